@@ -1,0 +1,5 @@
+subdir('quality')
+subdir('report')
+subdir('runtime')
+subdir('backends')
+subdir('tool')

@@ -1,0 +1,3 @@
+subdir('gearshift')
+subdir('simulators')
+subdir('library')

@@ -1,0 +1,38 @@
+#include "common/base/axis.h"
+
+#include <math.h>
+
+double axis_to_unit(const struct axis *axis, double value) {
+    if (axis->log)
+        return (log(value) - log(axis->min)) / (log(axis->max) - log(axis->min));
+    return (value - axis->min) / (axis->max - axis->min);
+}
+
+double axis_levels(const struct axis *axis) {
+    /* The slack keeps the last level when rounding leaves the ratio just short of it. */
+    return axis->step > 0 ? floor((axis->max - axis->min) / axis->step + 1e-9) + 1 : INFINITY;
+}
+
+double axis_level(const struct axis *axis, double index) {
+    double value = axis->min + index * axis->step;
+    /* Steps of 0.1 should give 0.3, not 0.30000000000000004: drop the rounding error. */
+    double scale = pow(10, 14 - ceil(log10(fmax(fabs(axis->min), fabs(axis->max)))));
+    if (scale >= 1 && scale <= 1e22 && axis->step * scale >= 1e3)
+        value = round(value * scale) / scale;
+    return fmax(axis->min, fmin(value, axis->max)) + 0.0;
+}
+
+double axis_from_unit(const struct axis *axis, double unit) {
+    double value = axis->min;
+    if (unit >= 1)
+        value = axis->max;
+    else if (unit > 0 && axis->log)
+        value = exp(log(axis->min) + unit * (log(axis->max) - log(axis->min)));
+    else if (unit > 0)
+        value = axis->min + unit * (axis->max - axis->min);
+    value = value < axis->min ? axis->min : value > axis->max ? axis->max : value;
+    if (axis->step > 0)
+        return axis_level(axis,
+                          fmin(round((value - axis->min) / axis->step), axis_levels(axis) - 1));
+    return value;
+}

@@ -1,0 +1,73 @@
+/* A validated config file. */
+#pragma once
+
+#include "common/base/error.h"
+#include "common/config/objective.h"
+#include "common/config/space.h"
+#include "common/search_options.h"
+
+#include <stdint.h>
+
+struct config;
+struct config_node; /* one TOML value with its place in the file; see node.h */
+
+/* Everything a config is made from. The master sends it to workers and stores it in the archive. */
+struct config_source {
+    char *path;   /* as the user typed it, for messages */
+    char *folder; /* absolute; paths in the config are relative to it */
+    char *text;
+    size_t n_overrides;
+    char **overrides; /* "run.seed=3" */
+};
+
+struct run_config {
+    char *archive; /* absolute */
+    size_t max_evaluations;
+    double max_time; /* seconds; infinite if unset */
+    uint64_t seed;
+    double checkpoint_interval;
+    size_t in_flight; /* 0: follow the worker count */
+    bool reproducible;
+};
+
+struct simulator_config {
+    char *backend;
+    size_t n_outputs;
+    char **outputs;
+    char **output_units; /* "" if none */
+    double timeout;      /* seconds; 0 if unset */
+    size_t retries;
+    size_t n_files; /* files that decide the results: library, program, templates, FMU */
+    char **files;
+    void *settings; /* the back end's own; see struct simulator_schema */
+};
+
+/* The back ends read their own keys, so the config knows none of them. */
+struct simulator_schema {
+    /* Runs before [parameters] is read. Reads all of [simulator] into config->simulator. */
+    bool (*read)(struct config_node *table, struct config *config, struct error *error);
+    /* Fills the bounds, unit and start that the model itself gives this parameter, if any. */
+    void (*describe)(const struct config *config, const char *name, struct parameter *defaults);
+    /* Runs once config->space is complete, to resolve parameter names. */
+    bool (*bind)(struct config_node *table, struct config *config, struct error *error);
+    void (*release)(void *settings);
+};
+
+struct config {
+    struct config_source source;
+    struct run_config run;
+    struct space space;
+    struct simulator_config simulator;
+    struct objective *objective;
+    struct search_options search;
+    const struct simulator_schema *schema;
+};
+
+bool config_source_read(struct config_source *source, const char *path, size_t n_overrides,
+                        char *const *overrides, struct error *error);
+void config_source_free(struct config_source *source);
+
+/* Copies the source. Returns NULL on error; release with config_free. */
+struct config *config_load(const struct config_source *source,
+                           const struct simulator_schema *schema, struct error *error);
+void config_free(struct config *config);

@@ -1,0 +1,37 @@
+/* The parameters as the user wrote them.
+ *
+ * `values` is what a simulator gets and the archive stores: every parameter in the order written,
+ * fixed ones too, then the contexts' variables. A `point` is what a search sees: one coordinate
+ * for each free parameter, which for a list of choices is the index of the choice. */
+#pragma once
+
+#include "common/base/axis.h"
+
+#include <stddef.h>
+
+struct parameter {
+    char *name;
+    char *unit; /* "" if none */
+    bool free;
+    struct axis axis; /* if free */
+    double start;     /* NaN if none; the value of a fixed parameter */
+    size_t n_choices;
+    double *choices; /* each choice's value; its index if the choices are text */
+    char **labels;   /* each choice's text; NULL if the choices are numbers */
+};
+
+struct space {
+    size_t n_values, dim;
+    struct parameter *parameters; /* n_values */
+    struct axis *axes;            /* dim */
+    size_t n_contexts;            /* at least 1 */
+    char **context_names;
+    double *fixed; /* n_contexts x n_values; NaN where free */
+};
+
+void space_expand(const struct space *space, size_t context, const double *point, double *values);
+/* The exact inverse. False if a free value is not one that the space allows. */
+bool space_reduce(const struct space *space, const double *values, double *point);
+/* The user's start point, with the middle of the range where a parameter gives none.
+ * Returns whether any parameter gave one. */
+bool space_start(const struct space *space, double *point);

@@ -1,0 +1,33 @@
+/* What can be said of one simulation. The values are stored in archives: only add at the end. */
+#pragma once
+
+enum sample_status {
+    SAMPLE_OK,
+    SAMPLE_FAILED,  /* the simulator reported an error, or its results could not be read */
+    SAMPLE_CRASHED, /* it died of a signal */
+    SAMPLE_TIMEOUT,
+    SAMPLE_INVALID, /* an output, the objective or a constraint is not finite */
+    SAMPLE_STATUS_COUNT,
+};
+
+/* Why the point was proposed. */
+enum stage {
+    STAGE_START,    /* the user suggested it */
+    STAGE_IMPORTED, /* it came with its result, and costs no evaluation */
+    STAGE_EXPLORE,  /* drawn over the whole box */
+    STAGE_POLICY,   /* drawn from a cluster's policy */
+    STAGE_MODEL,    /* chosen by a model of a cluster */
+    STAGE_PROBE,    /* tests whether two points share a basin */
+    STAGE_REPEAT,   /* simulated again to measure noise */
+    STAGE_COUNT,
+};
+
+enum cluster_state {
+    CLUSTER_ACTIVE,
+    CLUSTER_PAUSED,
+    CLUSTER_CONVERGED,
+    CLUSTER_MERGED,
+    CLUSTER_STATE_COUNT,
+};
+
+#define NO_CLUSTER (-1)

@@ -1,0 +1,1 @@
+method_sources = files('../../../common/search_options.c')

@@ -1,0 +1,113 @@
+/* The ask/tell search. It uses no MPI, file, clock or global, so the same calls in the same order
+ * give the same points. Points are in the axes' own units, and a higher reward is better. */
+#pragma once
+
+#include "common/base/axis.h"
+#include "common/base/codec.h"
+#include "common/sample.h"
+#include "common/search_options.h"
+
+#include <stdint.h>
+
+#define NO_TICKET UINT64_MAX
+#define NO_ROW SIZE_MAX
+
+/* A constraint's excess is at most 0 where it holds. */
+struct search_problem {
+    size_t dim;
+    const struct axis *axes; /* copied */
+    size_t n_residuals;      /* if not 0, the reward is minus the sum of their squares */
+    size_t n_constraints;    /* known only after simulating */
+    size_t n_screens;        /* known from the point alone: no proposal breaks one */
+    void (*screen)(void *context, const double *point, double *excesses);
+    void *screen_context;
+    uint64_t seed, stream; /* searches of one run share the seed and differ in stream */
+    size_t budget;         /* results, not counting imported ones */
+    size_t in_flight;      /* how many proposals the caller keeps open; a hint, not a limit */
+    struct search_options options;
+};
+
+struct proposal {
+    uint64_t ticket; /* counts up from 0 */
+    enum stage stage;
+    int32_t cluster;
+};
+
+struct search_result {
+    uint64_t ticket;  /* NO_TICKET for a point that this search did not ask for */
+    enum stage stage; /* the proposal's, or STAGE_IMPORTED */
+    const double *point;
+    double reward; /* NaN if the simulation failed; the next two are then not read */
+    const double *residuals;
+    const double *constraints;
+};
+
+enum ask_status {
+    ASK_POINT,
+    ASK_WAIT, /* ask again after the next tell; never the answer when no proposal is open */
+    ASK_DONE, /* the budget is spent, the space has run out or the method has ended */
+};
+
+/* Rows count this search's results in the order told. */
+struct optimum {
+    size_t row;
+    double reward;         /* the mean of the repeats if the simulator is noisy */
+    double standard_error; /* 0 without noise */
+    size_t repeats;        /* simulations of this very point */
+    int32_t cluster;
+    bool converged;
+    bool flat; /* one of several points that stand for a continuum of equally good ones */
+};
+
+/* The mean is in the axes' units; the covariance and spread are in unit-cube coordinates. */
+struct cluster_view {
+    int32_t id;
+    enum cluster_state state;
+    size_t best_row; /* or NO_ROW */
+    size_t evaluations;
+    double *mean;       /* dim; the caller provides the room */
+    double *covariance; /* dim x dim; the caller provides the room */
+};
+
+struct cluster_event {
+    int32_t cluster;
+    int32_t state; /* enum cluster_state */
+    uint64_t rows; /* results told by then */
+    double reward; /* the cluster's best so far */
+    double spread; /* root mean variance of its policy */
+};
+
+struct search;
+
+struct search *search_create(const struct search_problem *problem);
+void search_destroy(struct search *search);
+
+/* Queues a point to be proposed before any other, unless it has been simulated. */
+void search_suggest(struct search *search, const double *point);
+enum ask_status search_ask(struct search *search, struct proposal *proposal, double *point);
+/* Takes results in any order. Each adds one row. */
+void search_tell(struct search *search, const struct search_result *result);
+
+/* The proposals that await a result, in no particular order. */
+size_t search_open_count(const struct search *search);
+void search_open_at(const struct search *search, size_t index, struct proposal *proposal,
+                    double *point);
+
+/* The distinct feasible optima that `within` admits, best first. The caller frees the list.
+ * Like the other queries, it never changes what is proposed next. */
+size_t search_optima(const struct search *search, struct optimum **optima);
+/* The best feasible row, else the nearest miss, else NO_ROW. */
+size_t search_best_row(const struct search *search);
+/* Whether every point of a finite space, or every one that passes the screens, has been tried. */
+bool search_exhausted(const struct search *search);
+size_t search_cluster_count(const struct search *search);
+void search_cluster_at(const struct search *search, size_t index, struct cluster_view *view);
+/* The events stay the search's, and are valid until the next ask or tell. */
+size_t search_cluster_events(const struct search *search, const struct cluster_event **events);
+
+/* A checkpoint leaves out the results, as the archive has them. To resume: create a search (the
+ * budget and in_flight may differ), recall each result in its order, then transfer with a loader.
+ * If that fails (damage, another method, another release's layout), destroy the search, create
+ * a new one and tell it every result with NO_TICKET. */
+void search_recall(struct search *search, const struct search_result *result);
+bool search_transfer(struct search *search, struct codec *codec);

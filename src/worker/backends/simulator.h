@@ -1,0 +1,39 @@
+/* Runs the user's simulator, whatever its back end, safely away from the calling process. */
+#pragma once
+
+#include "common/config/config.h"
+#include "common/sample.h"
+
+extern const struct simulator_schema simulator_schema;
+
+struct simulation {
+    enum sample_status status;
+    double started; /* Unix time */
+    double seconds;
+    char message[256]; /* the cause, in the simulator's words where it gave any; "" if ok */
+};
+
+struct simulator;
+
+/* Every main() calls this first. In a child that a simulator started, it never returns. */
+void simulator_serve_if_child(int argc, char **argv);
+
+/* The config must outlive the simulator. Returns NULL if the simulator cannot start at all. */
+struct simulator *simulator_open(const struct config *config, struct error *error);
+void simulator_close(struct simulator *simulator);
+
+struct simulator_batch {
+    size_t count;
+    const double *values;       /* count x space.n_values */
+    double *outputs;            /* count x n_outputs; NaN unless ok */
+    struct simulation *results; /* count */
+    double timeout;             /* seconds for each point; may be infinite */
+    /* Optional. Called at least every 50 ms of waiting, with the number of points finished.
+     * Returning false kills the running simulation and ends the batch. */
+    bool (*keep_going)(void *context, size_t finished);
+    void *context;
+};
+
+/* Simulates the points in order and returns how many finished. A crash, hang or error is that
+ * point's status, and the next point runs as usual. */
+size_t simulator_run(struct simulator *simulator, const struct simulator_batch *batch);

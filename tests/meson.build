@@ -1,0 +1,6 @@
+cmocka_dep = dependency('cmocka', required: false, disabler: true)
+unit_dep = declare_dependency(include_directories: 'unit', dependencies: [cmocka_dep, base_dep])
+
+foreach area : ['config', 'backends', 'runtime', 'methods', 'auto', 'problems', 'tool']
+  subdir('unit' / area)
+endforeach
