@@ -1,0 +1,19 @@
+/* C has no call for the shortest exact digits, and printf takes ten times as long to try. */
+extern "C" {
+#include "common/display/text.h"
+}
+
+#include <charconv>
+#include <cmath>
+
+short_text text_exact(double value) {
+    short_text result{};
+    /* The shortest form of 100000 is 1e+05, which a reader of integers would refuse. */
+    bool whole = std::fabs(value) < 1e15 && value == std::trunc(value);
+    char *last = result.text + sizeof result.text - 1;
+    if (whole)
+        std::to_chars(result.text, last, value, std::chars_format::fixed);
+    else
+        std::to_chars(result.text, last, std::isnan(value) ? NAN : value);
+    return result;
+}

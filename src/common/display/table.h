@@ -1,0 +1,35 @@
+/* An aligned table for people. Any text is safe in a cell (see text.h).
+ *
+ *     struct table table = table_make("lrl");
+ *     table_row(&table), table_text(&table, "gain"), table_number(&table, 0.25), ...
+ *     table_print(&table, stdout);
+ */
+#pragma once
+
+#include <stdio.h>
+
+struct table_cell {
+    size_t row, column;
+    char *text;
+};
+
+struct table {
+    const char *alignment; /* 'l' or 'r' for each column; the last stands for the rest */
+    /* If not 0, a table wider than the terminal is printed in parts, each of which starts with
+     * this many of the first columns. */
+    size_t label_columns;
+    size_t indent;
+    size_t n_rows, n_columns, n_cells, capacity;
+    struct table_cell *cells;
+};
+
+struct table table_make(const char *alignment);
+/* Starts the next row. A header is a row like any other, and a row may be short or empty. */
+void table_row(struct table *table);
+void table_text(struct table *table, const char *text);
+void table_format(struct table *table, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
+/* Six significant digits; "-" for NaN. */
+void table_number(struct table *table, double value);
+/* Leaves out columns that are wholly empty. Frees the cells. */
+void table_print(struct table *table, FILE *stream);
