@@ -2,6 +2,7 @@
 subdir('common/base')
 subdir('common/display')
 subdir('master/search')
+subdir('common/text')
 subdir('common/config')
 subdir('common/archive')
 subdir('worker/backends')

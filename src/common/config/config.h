@@ -8,6 +8,11 @@
 
 #include <stdint.h>
 
+#define CONFIG_MAX_BYTES (1 << 20)
+#define CONFIG_MAX_VALUES 1000 /* parameters and contexts' variables */
+#define CONFIG_MAX_OUTPUTS 10000
+#define CONFIG_MAX_CONTEXTS 1000
+
 struct config;
 struct config_node; /* one TOML value with its place in the file; see node.h */
 
@@ -28,8 +33,11 @@ struct run_config {
     double checkpoint_interval;
     size_t in_flight; /* 0: follow the worker count */
     bool reproducible;
+    size_t n_start_from; /* CSV files and archives of known points; see known.h */
+    char **start_from;   /* absolute */
 };
 
+/* config_free frees the text and the lists. */
 struct simulator_config {
     char *backend;
     size_t n_outputs;
@@ -46,7 +54,8 @@ struct simulator_config {
 struct simulator_schema {
     /* Runs before [parameters] is read. Reads all of [simulator] into config->simulator. */
     bool (*read)(struct config_node *table, struct config *config, struct error *error);
-    /* Fills the bounds, unit and start that the model itself gives this parameter, if any. */
+    /* Fills what the model itself says of this parameter, if anything: axis.min, axis.max and
+     * start (NaN before), axis.step (0 before) and unit (NULL before; it is copied). */
     void (*describe)(const struct config *config, const char *name, struct parameter *defaults);
     /* Runs once config->space is complete, to resolve parameter names. */
     bool (*bind)(struct config_node *table, struct config *config, struct error *error);
@@ -61,6 +70,7 @@ struct config {
     struct objective *objective;
     struct search_options search;
     const struct simulator_schema *schema;
+    struct config_node *root; /* so text from the getters lives as long as the config */
 };
 
 bool config_source_read(struct config_source *source, const char *path, size_t n_overrides,

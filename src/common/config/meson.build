@@ -1,0 +1,1 @@
+config_dep = declare_dependency(dependencies: text_dep)

@@ -27,3 +27,17 @@ struct objective_shape objective_shape(const struct objective *objective, size_t
 bool objective_score(struct objective *objective, size_t context, const double *values,
                      const double *outputs, struct score *score);
 void objective_screen(struct objective *objective, const double *values, double *excesses);
+
+struct target {
+    char *name; /* an output, or a formula of outputs and parameters */
+    double value, weight;
+};
+
+/* `index` is below the context's n_residuals. */
+const struct target *objective_target(const struct objective *objective, size_t context,
+                                      size_t index);
+/* The formula to maximize or minimize; NULL with targets. */
+const char *objective_formula(const struct objective *objective);
+/* As the user wrote them. A range such as "1 <= x <= 2" is two constraints. */
+const char *objective_constraint_text(const struct objective *objective, size_t index);
+const char *objective_screen_text(const struct objective *objective, size_t index);

@@ -25,7 +25,7 @@ struct space {
     struct parameter *parameters; /* n_values */
     struct axis *axes;            /* dim */
     size_t n_contexts;            /* at least 1 */
-    char **context_names;
+    char **context_names;         /* "" for the only context of a config without any */
     double *fixed; /* n_contexts x n_values; NaN where free */
 };
 
@@ -35,3 +35,9 @@ bool space_reduce(const struct space *space, const double *values, double *point
 /* The user's start point, with the middle of the range where a parameter gives none.
  * Returns whether any parameter gave one. */
 bool space_start(const struct space *space, double *point);
+/* The context whose fixed values these are, or n_contexts if there is none. */
+size_t space_context_of(const struct space *space, const double *values);
+/* The index of the value with this name, or n_values. */
+size_t space_find(const struct space *space, const char *name);
+/* The text of this value if the parameter's choices are text, else NULL. */
+const char *parameter_label(const struct parameter *parameter, double value);

@@ -1,0 +1,58 @@
+#include "common/text/number.h"
+
+#include <ctype.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MAX_LENGTH = 400 }; /* room for any double printed with %f */
+
+bool number_parse(const char *text, size_t length, char decimal, double *value) {
+    for (; length && isspace((unsigned char)*text); length--)
+        text++;
+    while (length && isspace((unsigned char)text[length - 1]))
+        length--;
+    if (length == 0 || length > MAX_LENGTH)
+        return false;
+
+    /* Respell it for strtod. */
+    char plain[2 * MAX_LENGTH + 1];
+    size_t n = 0;
+    bool fraction = false;
+    for (size_t i = 0; i < length; i++) {
+        char c = text[i];
+        if (c == decimal) {
+            c = '.';
+            fraction = true;
+        } else if (c == '.' || c == 'x' || c == 'X') {
+            return false;
+        } else if (c == 'd' || c == 'D') {
+            c = 'e';
+        } else if ((c == '+' || c == '-') && fraction && i + 4 == length &&
+                   isdigit((unsigned char)text[i - 1])) {
+            plain[n++] = 'e'; /* Fortran drops the letter from an exponent of three digits */
+        } else if (length - i >= 3 && memcmp(text + i, "\u2212", 3) == 0) {
+            c = '-';
+            i += 2;
+        }
+        plain[n++] = c;
+    }
+    plain[n] = '\0';
+    char *end = NULL;
+    double parsed = strtod(plain, &end);
+    if (end != plain + n)
+        return false;
+    *value = parsed;
+    return true;
+}
+
+struct number_text number_format(double value) {
+    struct number_text number = {"nan"};
+    for (int digits = 15; digits <= 17 && !isnan(value); digits++) {
+        snprintf(number.text, sizeof number.text, "%.*g", digits, value);
+        if (digits == 17 || strtod(number.text, NULL) == value)
+            break;
+    }
+    return number;
+}

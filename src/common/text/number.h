@@ -1,0 +1,17 @@
+/* Numbers to and from text. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+
+/* The whole text, blanks around it aside, must be one decimal number. Fortran's 1.5D-03 and
+ * 0.5771964-104 count, and so do nan and inf; asterisks, hexadecimal and trailing junk do not.
+ * `decimal` is the decimal mark, '.' or ','. The text need not end with a NUL. */
+bool number_parse(const char *text, size_t length, char decimal, double *value);
+
+/* The shortest of 15, 16 or 17 digits that reads back as the same double. Use it in place, as in
+ * printf("%s", number_format(x).text). */
+struct number_text {
+    char text[32];
+};
+struct number_text number_format(double value);
