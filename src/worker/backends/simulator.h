@@ -4,6 +4,8 @@
 #include "common/config/config.h"
 #include "common/sample.h"
 
+#include <stdio.h>
+
 extern const struct simulator_schema simulator_schema;
 
 struct simulation {
@@ -18,8 +20,21 @@ struct simulator;
 /* Every main() calls this first. In a child that a simulator started, it never returns. */
 void simulator_serve_if_child(int argc, char **argv);
 
-/* The config must outlive the simulator. Returns NULL if the simulator cannot start at all. */
-struct simulator *simulator_open(const struct config *config, struct error *error);
+/* Every field is optional. */
+struct simulator_options {
+    /* Is told each run's input, command, printed text, and each value read with its source. */
+    FILE *trace;
+    /* A folder to create and fill with the files of the one run that follows. */
+    const char *keep_folder;
+    /* Called while a slow simulator starts, as in a batch. Returning false gives up. */
+    bool (*keep_going)(void *context, size_t finished);
+    void *context;
+};
+
+/* The config must outlive the simulator; options may be NULL.
+ * Returns NULL if the simulator cannot start at all. */
+struct simulator *simulator_open(const struct config *config,
+                                 const struct simulator_options *options, struct error *error);
 void simulator_close(struct simulator *simulator);
 
 struct simulator_batch {
@@ -37,3 +52,7 @@ struct simulator_batch {
 /* Simulates the points in order and returns how many finished. A crash, hang or error is that
  * point's status, and the next point runs as usual. */
 size_t simulator_run(struct simulator *simulator, const struct simulator_batch *batch);
+
+/* Ask when a batch ends early. False if no more points can run, for a reason that is no point's
+ * fault: the simulator's files changed under the run, or no process could be started. */
+bool simulator_usable(const struct simulator *simulator, struct error *error);
