@@ -1,0 +1,141 @@
+/* A run's archive in memory. docs/archive.md gives the layout of its file. */
+#pragma once
+
+#include "common/archive/samples.h"
+#include "common/base/error.h"
+#include "common/config/config.h"
+
+#define ARCHIVE_FORMAT_VERSION 1
+#define NO_SAMPLE SIZE_MAX
+
+/* Archives store the names, not the values. */
+enum stop_reason {
+    STOP_RUNNING, /* or killed, if the archive is not live */
+    STOP_MAX_EVALUATIONS,
+    STOP_EXHAUSTED, /* every allowed point has been simulated */
+    STOP_CONVERGED, /* the method ended by its own rule */
+    STOP_MAX_TIME,
+    STOP_SIGNAL,
+    STOP_REQUESTED,
+    STOP_ERROR,
+    STOP_MERGED, /* `mmopt merge` wrote the archive */
+    STOP_REASON_COUNT,
+};
+/* "running", "max_evaluations" and so on. Ends with NULL. */
+extern const char *const stop_reason_names[];
+
+struct texts {
+    size_t count;
+    char **items;
+};
+
+/* What was optimised. */
+struct archive_problem {
+    struct space space;
+    struct texts output_names, output_units;
+    bool maximize;
+    char *objective; /* the formula; "" with targets */
+    struct texts constraints;
+    double *targets, *weights; /* n_contexts x n_outputs; NaN where there is no target */
+    /* Everything that decides the results, as names and values: ("parameters.gain", "0 to 1"),
+     * ("file ./sim", its size and checksum). Runs of one problem have equal lists. */
+    struct texts input_names, input_values;
+};
+
+struct archive_run {
+    struct config_source source; /* of the latest launch */
+    char *version;               /* of the program that wrote the archive */
+    char *method;
+    double within, tolerance;
+    uint64_t seed, max_evaluations;
+    uint64_t in_flight, workers; /* of the latest launch */
+    double created, updated;     /* Unix time */
+    double elapsed;              /* seconds, over all launches */
+    enum stop_reason stop_reason;
+    char *stop_message; /* what went wrong, for STOP_ERROR; otherwise "" */
+};
+
+struct archive_optimum {
+    size_t sample;
+    double objective;      /* with the user's sign; the mean of the repeats if noisy */
+    double standard_error; /* 0 without noise */
+    size_t repeats;
+    int32_t context, cluster;
+    bool converged, flat;
+};
+
+/* Ids count within a context. Means and covariances cover the free parameters. */
+struct archive_cluster {
+    int32_t context, id;
+    uint8_t state;      /* enum cluster_state */
+    size_t best_sample; /* or NO_SAMPLE */
+    size_t evaluations;
+};
+
+struct archive_event {
+    int32_t context, cluster;
+    uint8_t state;  /* enum cluster_state */
+    size_t samples; /* rows of the sample table by then */
+    double objective, spread;
+};
+
+/* What the searches had found when the file was written. */
+struct archive_findings {
+    size_t n_optima, n_clusters, n_events;
+    struct archive_optimum *optima; /* by context, then best first */
+    struct archive_cluster *clusters;
+    double *means;       /* n_clusters x dim, in the user's units */
+    double *covariances; /* n_clusters x dim x dim, in the unit cube */
+    struct archive_event *events;
+};
+
+struct archive_bytes {
+    size_t size;
+    unsigned char *data;
+};
+
+/* Only the master uses it. All zero is valid: the searches then restart from the samples. */
+struct archive_checkpoint {
+    uint64_t journal_id, journal_offset; /* where the journal goes on from this file */
+    struct archive_bytes waiting;        /* journal records of results that have no row yet */
+    struct archive_bytes state;
+};
+
+/* Owns all that it points to, each from malloc. */
+struct archive {
+    struct archive_problem problem;
+    struct archive_run run;
+    struct sample_table samples;
+    struct archive_findings findings;
+    struct archive_checkpoint checkpoint;
+    size_t checkpointed; /* rows that `findings` knew of; later ones came from the journal */
+    bool live;           /* a run held the archive when it was read */
+};
+
+/* Each level reads what the one before does, and more. */
+enum archive_detail {
+    /* All but the clusters. Values and outputs are filled in only for the optima's rows and those
+     * that archive_start_sample and archive_best_sample name; the rest are zero. */
+    ARCHIVE_SUMMARY,
+    ARCHIVE_OUTPUTS, /* every row's outputs */
+    ARCHIVE_FULL,    /* every row's values, checked for damage, and the clusters */
+};
+
+/* Reads a finished, killed or live run, with the results that only its journal has yet. It takes
+ * no lock and writes nothing. Returns NULL on error; release with archive_free. */
+struct archive *archive_read(const char *path, enum archive_detail detail, struct error *error);
+/* Replaces the file in one step, once the new one is safely on disk. */
+bool archive_write(const struct archive *archive, const char *path, struct error *error);
+void archive_free(struct archive *archive);
+void archive_findings_free(struct archive_findings *findings);
+
+/* Rows that count against the budget: all but the imported ones. */
+size_t archive_evaluations(const struct archive *archive);
+/* The first row with the user's start point, or NO_SAMPLE. */
+size_t archive_start_sample(const struct archive *archive, size_t context);
+/* The best feasible row, else the nearest miss, else NO_SAMPLE. */
+size_t archive_best_sample(const struct archive *archive, size_t context);
+
+/* Asks the run that holds the archive to stop. Fails if none does. */
+bool archive_request_stop(const char *path, struct error *error);
+bool archive_is_live(const char *path);
