@@ -12,7 +12,9 @@ struct search_core {
     struct search_problem problem;
     struct history history;
     struct rng rng;
-    size_t spent; /* results that count against the budget, and open proposals */
+    size_t spent;     /* results that count against the budget, and open proposals */
+    double *explored; /* the first exploration samples' rewards, ascending */
+    size_t n_explored;
     struct cluster_event *events;
     size_t n_events, events_capacity;
 };
@@ -57,14 +59,15 @@ struct method {
 const struct method *method_find(enum search_method method);
 
 /* The median reward of the exploration samples, and how far the best reward is above it.
- * The span is positive even for a constant objective. Both take time in proportion to a bounded
- * number of samples. */
+ * The span is positive even for a constant objective. */
 struct reward_scale {
     double median, span;
     double tolerance; /* the user's, or the default share of the span */
     double wanted;    /* the least reward that `within` admits */
 };
 struct reward_scale core_reward_scale(const struct search_core *core);
+/* The same, for a method whose best reward is not the best row's, as under noise. */
+struct reward_scale core_reward_scale_at(const struct search_core *core, double best);
 /* Adds to the clusters' history that the archive keeps. */
 void core_log_cluster(struct search_core *core, int32_t cluster, enum cluster_state state,
                       double reward, double spread);

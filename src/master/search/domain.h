@@ -1,0 +1,19 @@
+/* Which points of the unit cube may be simulated: those on the axes' steps that pass the screens.
+ */
+#pragma once
+
+#include "master/search/search.h"
+
+void domain_to_unit(const struct search_problem *problem, const double *point, double *unit);
+/* Moves `unit` to where it would be simulated, and gives that point in the axes' units. */
+void domain_snap(const struct search_problem *problem, double *unit, double *point);
+/* Fills the screens' excesses at a point in the axes' units, and returns their violation. */
+double domain_screen(const struct search_problem *problem, const double *point, double *excesses);
+/* Moves `unit` to a nearby point of the cube that passes the screens. False if it finds none. */
+bool domain_repair(const struct search_problem *problem, double *unit);
+/* The unit coordinate `count` steps from `unit` on an axis with a step, within its bounds. */
+double domain_neighbour(const struct axis *axis, double unit, int count);
+/* The number of points; infinite if any axis is continuous. */
+double domain_size(const struct search_problem *problem);
+/* The point of a finite domain with this index. */
+void domain_point_at(const struct search_problem *problem, uint64_t index, double *unit);

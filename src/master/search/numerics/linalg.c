@@ -1,0 +1,51 @@
+#include "master/search/numerics/linalg.h"
+
+#include "common/base/memory.h"
+
+#include <lapacke.h>
+#include <math.h>
+
+void matrix_set_identity(size_t dim, double *matrix, double diagonal) {
+    vector_fill(dim * dim, matrix, 0);
+    for (size_t i = 0; i < dim; i++)
+        matrix[i * dim + i] = diagonal;
+}
+
+void matrix_apply(size_t rows, size_t columns, const double *matrix, const double *vector,
+                  double *product) {
+    for (size_t i = 0; i < rows; i++)
+        product[i] = vector_dot(columns, matrix + i * columns, vector);
+}
+
+void matrix_apply_transposed(size_t rows, size_t columns, const double *matrix,
+                             const double *vector, double *product) {
+    vector_fill(columns, product, 0);
+    for (size_t i = 0; i < rows; i++)
+        vector_add(columns, product, vector[i], matrix + i * columns);
+}
+
+bool matrix_eigen(size_t dim, double *matrix, double *values) {
+    lapack_int order = (lapack_int)dim, room = 8 * order;
+    double *work = NEW(double, (size_t)room);
+    /* LAPACK's columns are our rows. */
+    bool solved = isfinite(vector_dot(dim * dim, matrix, matrix)) &&
+                  LAPACKE_dsyev_work(LAPACK_COL_MAJOR, 'V', 'U', order, matrix, order, values, work,
+                                     room) == 0;
+    free(work);
+    if (!solved) {
+        matrix_set_identity(dim, matrix, 1);
+        vector_fill(dim, values, 1);
+    }
+    return solved;
+}
+
+static int compare_doubles(const void *left, const void *right) {
+    double first = *(const double *)left, second = *(const double *)right;
+    return (first > second) - (first < second);
+}
+
+double values_quantile(size_t count, double *values, double share) {
+    qsort(values, count, sizeof *values, compare_doubles);
+    double place = share * (double)(count - 1), low = values[(size_t)place];
+    return low + (place - floor(place)) * (values[(size_t)ceil(place)] - low);
+}

@@ -1,0 +1,258 @@
+#include "master/search/search.h"
+
+#include "common/base/memory.h"
+#include "master/search/core.h"
+#include "master/search/domain.h"
+#include "master/search/numerics/linalg.h"
+#include "master/search/open_set.h"
+#include "master/search/shortlist.h"
+
+enum {
+    LAYOUT = 1,
+    /* Candidates in a row that may need no simulation before an untried point is forced in. */
+    PATIENCE = 2000,
+    PATIENCE_AFTER_STALL = 50,
+    RANDOM_TRIES = 2000,
+};
+static const double most_enumerated = 1e7;
+
+struct search {
+    struct search_core core;
+    const struct method *method;
+    void *state;
+    struct open_set open;
+    uint64_t next_ticket;
+    uint64_t swept; /* a finite domain has no untried point below this index */
+    bool stalled, exhausted;
+    double *suggestions;
+    size_t n_suggested, suggestions_capacity, next_suggested; /* in coordinates */
+    double *unit, *point, *scratch;                           /* the first two are adjacent */
+};
+
+struct search *search_create(const struct search_problem *problem) {
+    struct search *search = NEW(struct search, 1);
+    core_init(&search->core, problem);
+    search->open.dim = problem->dim;
+    search->unit = NEW(double, 3 * problem->dim + problem->n_screens);
+    search->point = search->unit + problem->dim;
+    search->scratch = search->point + problem->dim;
+    search->method = method_find((enum search_method)problem->options.method);
+    search->state = search->method->create(&search->core);
+    return search;
+}
+
+void search_destroy(struct search *search) {
+    if (!search)
+        return;
+    search->method->destroy(search->state);
+    open_set_free(&search->open);
+    core_free(&search->core);
+    free(search->suggestions);
+    free(search->unit);
+    free(search);
+}
+
+void search_suggest(struct search *search, const double *point) {
+    size_t dim = search->core.problem.dim;
+    RESERVE(search->suggestions, search->suggestions_capacity, search->n_suggested + dim);
+    vector_copy(dim, search->suggestions + search->n_suggested, point);
+    search->n_suggested += dim;
+}
+
+static void tell_row(struct search *search, uint64_t tag, size_t row, bool fresh) {
+    const struct history *history = &search->core.history;
+    struct outcome outcome = {tag,
+                              row,
+                              fresh,
+                              history_point(history, row),
+                              history->rewards[row],
+                              history->violations[row]};
+    search->method->tell(search->state, &outcome);
+}
+
+static bool is_untried(struct search *search) {
+    return history_find(&search->core.history, search->unit) == NO_ROW &&
+           !open_set_find(&search->open, search->unit) &&
+           domain_screen(&search->core.problem, search->point, search->scratch) == 0;
+}
+
+static bool take_suggestion(struct search *search) {
+    const struct search_problem *problem = &search->core.problem;
+    while (search->next_suggested + problem->dim <= search->n_suggested && problem->dim) {
+        vector_copy(problem->dim, search->point, search->suggestions + search->next_suggested);
+        search->next_suggested += problem->dim;
+        domain_to_unit(problem, search->point, search->unit);
+        if (is_untried(search))
+            return true;
+    }
+    return false;
+}
+
+/* Answers a candidate that needs no simulation of its own. */
+static bool answer_at_once(struct search *search, const struct candidate *candidate) {
+    const struct search_problem *problem = &search->core.problem;
+    struct outcome refusal = {candidate->tag, NO_ROW, false, search->unit, NAN, 0};
+    for (size_t i = 0; i < problem->dim; i++)
+        if (!(search->unit[i] >= 0 && search->unit[i] <= 1))
+            refusal.violation = INFINITY;
+    if (refusal.violation == 0) {
+        domain_snap(problem, search->unit, search->point);
+        refusal.violation = domain_screen(problem, search->point, search->scratch);
+    }
+    if (refusal.violation > 0) {
+        search->method->tell(search->state, &refusal);
+        return true;
+    }
+    if (candidate->stage == STAGE_REPEAT)
+        return false;
+    size_t row = history_find(&search->core.history, search->unit);
+    struct open_proposal *twin = row == NO_ROW ? open_set_find(&search->open, search->unit) : NULL;
+    if (row != NO_ROW)
+        tell_row(search, candidate->tag, row, false);
+    else if (twin)
+        open_proposal_add_tag(twin, candidate->tag);
+    return row != NO_ROW || twin;
+}
+
+static bool find_untried(struct search *search) {
+    const struct search_problem *problem = &search->core.problem;
+    double size = domain_size(problem);
+    for (int i = 0; i < RANDOM_TRIES && !search->swept; i++) {
+        rng_uniforms(&search->core.rng, problem->dim, search->unit);
+        domain_repair(problem, search->unit);
+        domain_snap(problem, search->unit, search->point);
+        if (is_untried(search))
+            return true;
+    }
+    while (size <= most_enumerated && (double)search->swept < size) {
+        domain_point_at(problem, search->swept++, search->unit);
+        domain_snap(problem, search->unit, search->point);
+        if (is_untried(search))
+            return true;
+    }
+    return false;
+}
+
+/* Leaves the point in search->unit and search->point. */
+static enum ask_status choose(struct search *search, struct candidate *candidate) {
+    const struct candidate blank = {search->unit, STAGE_EXPLORE, NO_CLUSTER, NO_TAG};
+    *candidate = blank;
+    if (take_suggestion(search)) {
+        candidate->stage = STAGE_START;
+        return ASK_POINT;
+    }
+    int patience = search->stalled && !search->exhausted ? PATIENCE_AFTER_STALL : PATIENCE;
+    search->stalled = false;
+    for (; patience > 0; patience--) {
+        enum ask_status status = search->method->ask(search->state, candidate);
+        if (status != ASK_POINT || !answer_at_once(search, candidate))
+            return status;
+        *candidate = blank;
+    }
+    search->stalled = true;
+    search->exhausted = search->exhausted || !find_untried(search);
+    return search->exhausted ? ASK_DONE : ASK_POINT;
+}
+
+enum ask_status search_ask(struct search *search, struct proposal *proposal, double *point) {
+    struct search_core *core = &search->core;
+    struct candidate candidate;
+    if (core->spent >= core->problem.budget || choose(search, &candidate) != ASK_POINT)
+        return search->open.count ? ASK_WAIT : ASK_DONE;
+    *proposal = (struct proposal){search->next_ticket++, candidate.stage, candidate.cluster};
+    open_proposal_add_tag(open_set_add(&search->open, *proposal, search->unit), candidate.tag);
+    core->spent++;
+    vector_copy(core->problem.dim, point, search->point);
+    return ASK_POINT;
+}
+
+void search_tell(struct search *search, const struct search_result *result) {
+    struct open_proposal *open = open_set_take(&search->open, result->ticket);
+    size_t row = core_record(&search->core, result, search->scratch);
+    if (!open) {
+        search->core.spent += result->stage != STAGE_IMPORTED;
+        tell_row(search, NO_TAG, row, true);
+    }
+    for (size_t i = 0; open && i < open->n_tags; i++)
+        tell_row(search, open->tags[i], row, i == 0);
+    open_proposal_free(open);
+}
+
+size_t search_open_count(const struct search *search) {
+    return search->open.count;
+}
+
+void search_open_at(const struct search *search, size_t index, struct proposal *proposal,
+                    double *point) {
+    const struct open_proposal *open = search->open.items[index];
+    *proposal = open->proposal;
+    vector_copy(open->dim, point, open->coordinates + open->dim);
+}
+
+size_t search_optima(const struct search *search, struct optimum **optima) {
+    *optima = NULL;
+    size_t count = search->method->optima(search->state, optima);
+    return shortlist_optima(&search->core, count, *optima);
+}
+
+size_t search_best_row(const struct search *search) {
+    return search->core.history.best;
+}
+
+bool search_exhausted(const struct search *search) {
+    return search->exhausted ||
+           (double)search->core.history.distinct >= domain_size(&search->core.problem);
+}
+
+size_t search_cluster_count(const struct search *search) {
+    return search->method->cluster_count ? search->method->cluster_count(search->state) : 0;
+}
+
+void search_cluster_at(const struct search *search, size_t index, struct cluster_view *view) {
+    search->method->cluster_at(search->state, index, view);
+    for (size_t i = 0; i < search->core.problem.dim; i++) {
+        struct axis smooth = search->core.problem.axes[i];
+        smooth.step = 0;
+        view->mean[i] = axis_from_unit(&smooth, view->mean[i]);
+    }
+}
+
+size_t search_cluster_events(const struct search *search, const struct cluster_event **events) {
+    *events = search->core.events;
+    return search->core.n_events;
+}
+
+void search_recall(struct search *search, const struct search_result *result) {
+    core_record(&search->core, result, search->scratch);
+    search->core.spent += result->stage != STAGE_IMPORTED;
+}
+
+bool search_transfer(struct search *search, struct codec *codec) {
+    struct search_core *core = &search->core;
+    const uint64_t expected[] = {LAYOUT,
+                                 (uint64_t)core->problem.options.method,
+                                 search->method->layout,
+                                 core->problem.dim,
+                                 core->history.n_residuals,
+                                 core->history.n_constraints,
+                                 core->history.count};
+    uint64_t header[LENGTH(expected)];
+    memcpy(header, expected, sizeof header);
+    CODEC_VALUE(codec, header);
+    if (!codec_require(codec, !memcmp(header, expected, sizeof header)))
+        return false;
+    CODEC_VALUE(codec, core->rng);
+    CODEC_VALUE(codec, search->next_ticket);
+    CODEC_VALUE(codec, search->swept);
+    codec_flag(codec, &search->stalled);
+    codec_flag(codec, &search->exhausted);
+    CODEC_ARRAY(codec, search->suggestions, search->n_suggested, search->suggestions_capacity);
+    codec_index(codec, &search->next_suggested, search->n_suggested + 1);
+    CODEC_ARRAY(codec, core->events, core->n_events, core->events_capacity);
+    open_set_transfer(&search->open, codec);
+    for (size_t i = 0; codec->loading && i < search->open.count; i++, core->spent++)
+        codec_require(codec, search->open.items[i]->proposal.ticket < search->next_ticket);
+    if (!codec->failed)
+        search->method->transfer(search->state, codec);
+    return codec_require(codec, codec->position == codec->size);
+}

@@ -1,0 +1,8 @@
+/* Turns the basins that a method knows into the list that the user sees. */
+#pragma once
+
+#include "master/search/method.h"
+
+/* Ranks the optima in place and keeps those that are feasible, wanted and far enough apart, with
+ * a well-spread handful for each flat region. Returns how many are left. */
+size_t shortlist_optima(const struct search_core *core, size_t count, struct optimum *optima);
