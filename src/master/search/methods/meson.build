@@ -1,1 +1,6 @@
-method_sources = files('../../../common/search_options.c')
+method_sources = files(
+  'registry.c', 'sample.c',
+  '../cluster/nearest_better.c',
+  '../explore/halton.c',
+  '../population/peaks.c', '../population/pool.c',
+)

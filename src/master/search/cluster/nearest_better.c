@@ -1,0 +1,44 @@
+#include "master/search/cluster/nearest_better.h"
+
+#include <math.h>
+
+void nearest_better_edges(size_t count, size_t dim, const double *points,
+                          struct better_edge *edges) {
+    for (size_t i = 0; i < count; i++) {
+        struct better_edge edge = {.length = INFINITY};
+        for (size_t j = 0; j < i; j++) {
+            double squared = TMP_SQUARED(dim, points + i * dim, points + j * dim);
+            if (squared < edge.length)
+                edge = (struct better_edge){j, squared};
+        }
+        edges[i] = (struct better_edge){edge.parent, sqrt(edge.length)};
+    }
+}
+
+double nearest_better_cut(size_t count, const struct better_edge *edges) {
+    double sum = 0;
+    for (size_t i = 1; i < count; i++)
+        sum += edges[i].length;
+    return count > 1 ? 2 * sum / (double)(count - 1) : 0;
+}
+
+static size_t count_longer(size_t count, const struct better_edge *edges, size_t index) {
+    size_t longer = 0;
+    for (size_t i = 0; i < count; i++)
+        longer += edges[i].length > edges[index].length ||
+                  (edges[i].length == edges[index].length && i < index);
+    return longer;
+}
+
+size_t nearest_better_labels(size_t count, const struct better_edge *edges, size_t max_clusters,
+                             size_t *labels) {
+    double cut = nearest_better_cut(count, edges);
+    size_t clusters = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (i == 0 || (edges[i].length > cut && count_longer(count, edges, i) < max_clusters))
+            labels[i] = clusters++;
+        else
+            labels[i] = labels[edges[i].parent];
+    }
+    return clusters;
+}

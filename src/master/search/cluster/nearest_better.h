@@ -1,0 +1,28 @@
+/* Nearest-better clustering (Preuss 2015): each point joins the nearest point that is better, and
+ * the long edges are cut, as they cross from one basin to another. Takes count^2 x dim steps. */
+#pragma once
+
+#include <stddef.h>
+
+struct better_edge {
+    size_t parent; /* the nearest earlier point; the first point is its own parent */
+    double length; /* infinite for the first point */
+};
+
+/* The points are sorted best first. */
+void nearest_better_edges(size_t count, size_t dim, const double *points,
+                          struct better_edge *edges);
+/* The length past which an edge is cut: twice the mean. */
+double nearest_better_cut(size_t count, const struct better_edge *edges);
+/* Numbers the clusters from 0 in the order of their best points, and returns how many there are.
+ * Only the longest edges are cut if there would be more than `max_clusters`. */
+size_t nearest_better_labels(size_t count, const struct better_edge *edges, size_t max_clusters,
+                             size_t *labels);
+
+static inline double TMP_SQUARED(size_t dim, const double *a, const double *b) {
+    double sum = 0;
+#pragma omp simd reduction(+ : sum)
+    for (size_t i = 0; i < dim; i++)
+        sum += (a[i] - b[i]) * (a[i] - b[i]);
+    return sum;
+}

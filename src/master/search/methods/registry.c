@@ -1,0 +1,6 @@
+#include "master/search/auto/auto.h"
+#include "master/search/methods/methods.h"
+
+const struct method *method_find(enum search_method method) {
+    return method == METHOD_AUTO ? &auto_method : &sample_method;
+}

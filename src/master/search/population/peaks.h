@@ -1,0 +1,12 @@
+/* The optima that a population shows without any further simulation. */
+#pragma once
+
+#include "master/search/population/pool.h"
+
+/* How many of the best members are looked at. */
+#define PEAKS_MAX_MEMBERS 1000
+
+/* The best member of each nearest-better cluster. One counts as converged if a member very close
+ * to it is within `tolerance` of its reward; a negative tolerance marks none. The caller frees
+ * the list. */
+size_t peaks_find(const struct pool *population, double tolerance, struct optimum **optima);
