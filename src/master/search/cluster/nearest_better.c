@@ -1,5 +1,7 @@
 #include "master/search/cluster/nearest_better.h"
 
+#include "master/search/numerics/linalg.h"
+
 #include <math.h>
 
 void nearest_better_edges(size_t count, size_t dim, const double *points,
@@ -7,7 +9,7 @@ void nearest_better_edges(size_t count, size_t dim, const double *points,
     for (size_t i = 0; i < count; i++) {
         struct better_edge edge = {.length = INFINITY};
         for (size_t j = 0; j < i; j++) {
-            double squared = TMP_SQUARED(dim, points + i * dim, points + j * dim);
+            double squared = vector_distance2(dim, points + i * dim, points + j * dim);
             if (squared < edge.length)
                 edge = (struct better_edge){j, squared};
         }

@@ -18,11 +18,3 @@ double nearest_better_cut(size_t count, const struct better_edge *edges);
  * Only the longest edges are cut if there would be more than `max_clusters`. */
 size_t nearest_better_labels(size_t count, const struct better_edge *edges, size_t max_clusters,
                              size_t *labels);
-
-static inline double TMP_SQUARED(size_t dim, const double *a, const double *b) {
-    double sum = 0;
-#pragma omp simd reduction(+ : sum)
-    for (size_t i = 0; i < dim; i++)
-        sum += (a[i] - b[i]) * (a[i] - b[i]);
-    return sum;
-}

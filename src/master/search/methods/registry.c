@@ -1,6 +1,9 @@
-#include "master/search/auto/auto.h"
 #include "master/search/methods/methods.h"
 
 const struct method *method_find(enum search_method method) {
-    return method == METHOD_AUTO ? &auto_method : &sample_method;
+    static const struct method *const methods[METHOD_COUNT] = {
+        [METHOD_AUTO] = &sample_method,
+        [METHOD_SAMPLE] = &sample_method,
+    };
+    return methods[method] ? methods[method] : &sample_method;
 }

@@ -2,6 +2,7 @@
 
 #include "common/base/memory.h"
 #include "master/search/cluster/nearest_better.h"
+#include "master/search/numerics/linalg.h"
 
 /* A twin is this close in the unit cube, and ten times closer than any better member. */
 #define TWIN_DISTANCE 1e-3
@@ -19,7 +20,7 @@ static void settle_twins(struct pool *pool, const struct better_edge *edges, dou
 static bool overlooks_neighbours(const struct pool *pool, size_t index, double radius) {
     size_t inside = 0;
     for (size_t i = index + 1; i < pool->count; i++)
-        inside += TMP_SQUARED(pool->dim, pool_point(pool, index), pool_point(pool, i)) <
+        inside += vector_distance2(pool->dim, pool_point(pool, index), pool_point(pool, i)) <
                   radius * radius;
     return (double)inside >= fmin(4 * (double)pool->dim + 4, (double)pool->count / 20);
 }

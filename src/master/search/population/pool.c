@@ -1,7 +1,7 @@
 #include "master/search/population/pool.h"
 
 #include "common/base/memory.h"
-#include "master/search/cluster/nearest_better.h"
+#include "master/search/numerics/linalg.h"
 
 #include <string.h>
 
@@ -83,7 +83,7 @@ size_t pool_nearest(const struct pool *pool, const double *point, size_t except,
     size_t nearest = except == 0 ? 1 : 0;
     double least = INFINITY;
     for (size_t i = 0; i < pool->count; i++) {
-        double squared = TMP_SQUARED(pool->dim, point, pool_point(pool, i));
+        double squared = vector_distance2(pool->dim, point, pool_point(pool, i));
         if (squared < least && i != except) {
             least = squared;
             nearest = i;
