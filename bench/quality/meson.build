@@ -1,0 +1,8 @@
+# Shared, so that the Python peers evaluate and score through the same code as the driver.
+problems_lib = shared_library('problems', 'problems/equations.c', 'problems/geometry.c',
+  'problems/problem.c', 'problems/spectrum.c', 'problems/trial.c', 'problems/wells.c',
+  dependencies: functions_dep)
+problems_dep = declare_dependency(link_with: problems_lib, include_directories: '.',
+  dependencies: base_dep)
+
+executable('quality', 'main.c', 'run.c', dependencies: [problems_dep, search_dep])

@@ -1,0 +1,15 @@
+/* The seeded families. Each gets a problem with `dim` and `n_optima` set and the box [-5, 5]^dim,
+ * and draws one instance into it. */
+#pragma once
+
+#include "problem.h"
+
+typedef void family_draw(struct problem *problem, struct rng *rng);
+
+/* wells.c: there are three poorer wells to every two best ones. */
+family_draw draw_peaks, draw_ridges, draw_bounds, draw_valleys, draw_wells, draw_noisy, draw_kinks,
+    draw_creases, draw_funnels;
+/* equations.c: n_optima is a power of two. */
+family_draw draw_roots, draw_fit, draw_misfit;
+/* spectrum.c: n_optima is the factorial of dim / 3. */
+family_draw draw_spectrum;
