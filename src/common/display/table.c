@@ -3,7 +3,6 @@
 #include "common/base/memory.h"
 #include "common/display/text.h"
 
-#include <math.h>
 #include <stdarg.h>
 #include <stdbool.h>
 #include <string.h>
@@ -40,12 +39,7 @@ void table_format(struct table *table, const char *format, ...) {
 }
 
 void table_number(struct table *table, double value) {
-    if (isnan(value))
-        table_text(table, "-");
-    else if (fabs(value) < 1e12 && value == trunc(value))
-        table_format(table, "%.0f", value + 0.0);
-    else
-        table_format(table, "%.6g", value);
+    table_text(table, text_number(value).text);
 }
 
 static bool aligns_right(const struct table *table, size_t column) {
@@ -90,13 +84,48 @@ static size_t part_end(const struct table *table, const size_t *widths, size_t f
     return end;
 }
 
-void table_print(struct table *table, FILE *stream) {
+static size_t *column_widths(const struct table *table) {
     size_t *widths = NEW(size_t, table->n_columns);
     for (size_t i = 0; i < table->n_cells; i++) {
         size_t width = text_width(table->cells[i].text);
         if (width > widths[table->cells[i].column])
             widths[table->cells[i].column] = width;
     }
+    return widths;
+}
+
+size_t table_width(const struct table *table) {
+    size_t *widths = column_widths(table), total = 0;
+    for (size_t column = 0; column < table->n_columns; column++)
+        total += widths[column] ? widths[column] + (total ? GAP : 0) : 0;
+    free(widths);
+    return table->indent + total;
+}
+
+void table_transpose(struct table *table) {
+    size_t *widths = column_widths(table);
+    const char **grid = NEW(const char *, table->n_columns * table->n_rows);
+    for (const struct table_cell *cell = table->cells; cell < table->cells + table->n_cells; cell++)
+        grid[cell->column * table->n_rows + cell->row] = cell->text;
+    struct table turned = table_make(table->alignment);
+    turned.indent = table->indent;
+    for (size_t column = 0; column < table->n_columns; column++) {
+        if (!widths[column])
+            continue;
+        table_row(&turned);
+        for (size_t row = 0; row < table->n_rows; row++) {
+            const char *text = grid[column * table->n_rows + row];
+            table_text(&turned, text ? text : "");
+        }
+    }
+    free(grid);
+    free(widths);
+    table_clear(table);
+    *table = turned;
+}
+
+void table_print(struct table *table, FILE *stream) {
+    size_t *widths = column_widths(table);
     size_t room = text_columns(stream), first = table->label_columns;
     do {
         size_t end = part_end(table, widths, first, room);
@@ -106,6 +135,10 @@ void table_print(struct table *table, FILE *stream) {
         first = end;
     } while (first < table->n_columns);
     free(widths);
+    table_clear(table);
+}
+
+void table_clear(struct table *table) {
     for (size_t i = 0; i < table->n_cells; i++)
         free(table->cells[i].text);
     free(table->cells);

@@ -29,7 +29,11 @@ void table_row(struct table *table);
 void table_text(struct table *table, const char *text);
 void table_format(struct table *table, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
-/* Six significant digits; "-" for NaN. */
+/* As text_number gives it. */
 void table_number(struct table *table, double value);
-/* Leaves out columns that are wholly empty. Frees the cells. */
+/* Columns that are wholly empty are left out by all of these. */
+size_t table_width(const struct table *table);
+void table_transpose(struct table *table);
+/* Frees the cells, like table_clear. */
 void table_print(struct table *table, FILE *stream);
+void table_clear(struct table *table);

@@ -33,6 +33,9 @@ static char *escape(const char *text, const char *allowed) {
         if (size <= left &&
             (strchr(allowed, *text) || (wcwidth(character) >= 0 && !reorders_text(character)))) {
             end = mempcpy(end, text, size);
+        } else if (*text == '\n' || *text == '\t') {
+            size = 1;
+            end = stpcpy(end, *text == '\n' ? "\\n" : "\\t");
         } else {
             size = 1;
             end += snprintf(end, 5, "\\x%02x", (unsigned char)*text);
@@ -84,6 +87,15 @@ size_t text_columns(FILE *stream) {
 
 const char *text_plural(size_t count) {
     return count == 1 ? "" : "s";
+}
+
+struct short_text text_number(double value) {
+    struct short_text result = {"-"};
+    if (fabs(value) < 1e12 && value == trunc(value))
+        snprintf(result.text, sizeof result.text, "%.0f", value + 0.0);
+    else if (!isnan(value))
+        snprintf(result.text, sizeof result.text, "%.6g", value);
+    return result;
 }
 
 struct short_text text_duration(double seconds) {

@@ -19,6 +19,8 @@ const char *text_plural(size_t count);
 struct short_text {
     char text[32];
 };
+/* Six significant digits, or all of a whole number; "-" for NaN. */
+struct short_text text_number(double value);
 /* "350 us", "12.5 s", "3m20s", "11h30m", "2d04h". */
 struct short_text text_duration(double seconds);
 /* The fewest digits that read back as exactly this number, in any locale. */
