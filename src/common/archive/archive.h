@@ -29,6 +29,12 @@ struct texts {
     char **items;
 };
 
+/* Copies the text. */
+void texts_add(struct texts *texts, const char *text);
+/* Its index, or the count. */
+size_t texts_find(const struct texts *texts, const char *text);
+void texts_free(struct texts *texts);
+
 /* What was optimised. */
 struct archive_problem {
     struct space space;
@@ -36,10 +42,11 @@ struct archive_problem {
     bool maximize;
     char *objective; /* the formula; "" with targets */
     struct texts constraints;
-    double *targets, *weights; /* n_contexts x n_outputs; NaN where there is no target */
-    /* Everything that decides the results, as names and values: ("parameters.gain", "0 to 1"),
-     * ("file ./sim", its size and checksum). Runs of one problem have equal lists. */
-    struct texts input_names, input_values;
+    struct texts target_names; /* of all contexts together: outputs, or formulas */
+    double *targets, *weights; /* n_contexts x target_names.count; NaN where there is none */
+    char *description;         /* see config/description.h */
+    /* The simulator's files, and the size and checksum of each. */
+    struct texts files, file_checksums;
 };
 
 struct archive_run {
@@ -108,8 +115,9 @@ struct archive {
     struct sample_table samples;
     struct archive_findings findings;
     struct archive_checkpoint checkpoint;
-    size_t checkpointed; /* rows that `findings` knew of; later ones came from the journal */
-    bool live;           /* a run held the archive when it was read */
+    size_t checkpointed;   /* rows that `findings` knew of; later ones came from the journal */
+    size_t *stored_starts; /* the reader's: by context, if it left the values out */
+    bool live;             /* a run held the archive when it was read */
 };
 
 /* Each level reads what the one before does, and more. */
@@ -127,6 +135,7 @@ struct archive *archive_read(const char *path, enum archive_detail detail, struc
 /* Replaces the file in one step, once the new one is safely on disk. */
 bool archive_write(const struct archive *archive, const char *path, struct error *error);
 void archive_free(struct archive *archive);
+void archive_problem_free(struct archive_problem *problem);
 void archive_findings_free(struct archive_findings *findings);
 
 /* Rows that count against the budget: all but the imported ones. */

@@ -50,6 +50,8 @@ size_t samples_add(struct sample_table *table, const struct sample *sample);
 struct sample samples_at(const struct sample_table *table, size_t row);
 void samples_set_score(struct sample_table *table, size_t row, enum sample_status status,
                        double objective, double violation);
+/* Whether the row still matches its checksum. */
+bool samples_intact(const struct sample_table *table, size_t row);
 
 /* As the archive's enums spell them: "ok", "explore", "active". Each ends with NULL. */
 extern const char *const sample_status_names[];
