@@ -70,9 +70,17 @@ static void draw_coordinates(struct system *system, struct rng *rng) {
         system->centre[i] = draw_between(rng, -2, 2);
         system->phase[i] = draw_between(rng, 0, 2 * M_PI);
         system->roots[i][0] = draw_between(rng, -2.8, -1.5);
-        system->roots[i][1] = i ? draw_between(rng, 1, 2.5) : draw_between(rng, 0, 0.6);
+        system->roots[i][1] = i ? draw_between(rng, 1, 2.5) : draw_between(rng, 0.2, 0.8);
     }
     system->dip = draw_between(rng, 2.6, 3.2);
+    /* Unless the forks straddle the box, one root's basin fills it. */
+    for (size_t i = 0; i < system->n_forks; i++) {
+        const double *row = system->rotation + i * system->dim;
+        double middle = (system->roots[i][0] + system->roots[i][1]) / 2;
+        double shift = dot(system->dim, row, system->centre) + middle + draw_between(rng, -0.4, 0.4);
+        for (size_t j = 0; j < system->dim; j++)
+            system->centre[j] -= shift * row[j];
+    }
 }
 
 static void draw_system(struct problem *problem, struct rng *rng, bool exact) {
