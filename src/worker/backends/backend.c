@@ -1,0 +1,70 @@
+#include "worker/backends/backend.h"
+
+#include "common/base/memory.h"
+
+#include <dirent.h>
+#include <string.h>
+
+static void append(char ***list, size_t count, const char *text) {
+    *list = memory_resize(*list, count + 1, sizeof **list);
+    (*list)[count] = memory_printf("%s", text);
+}
+
+void backend_add_output(struct config *config, const char *name, const char *unit) {
+    struct simulator_config *simulator = &config->simulator;
+    append(&simulator->outputs, simulator->n_outputs, name);
+    append(&simulator->output_units, simulator->n_outputs++, unit);
+}
+
+/* Hidden files and Python's caches change without changing any result. */
+static int decides_results(const struct dirent *entry) {
+    return entry->d_name[0] != '.' && strcmp(entry->d_name, "__pycache__") != 0;
+}
+
+void backend_add_file(struct config *config, const char *path) {
+    struct simulator_config *simulator = &config->simulator;
+    struct dirent **entries = NULL;
+    int count = scandir(path, &entries, decides_results, alphasort);
+    for (int i = 0; i < count; i++) {
+        char *inner = memory_printf("%s/%s", path, entries[i]->d_name);
+        backend_add_file(config, inner);
+        free(inner);
+        free(entries[i]);
+    }
+    free(entries);
+    bool skip = count >= 0;
+    for (size_t i = 0; i < simulator->n_files && !skip; i++)
+        skip = strcmp(simulator->files[i], path) == 0;
+    if (!skip)
+        append(&simulator->files, simulator->n_files++, path);
+}
+
+struct config_node *backend_output_node(struct config_node *table, size_t output) {
+    struct config_node *outputs = node_find(table, "outputs");
+    return outputs->kind == NODE_TABLE ? outputs->items[output] : node_list_item(outputs, output);
+}
+
+struct config_node *backend_output_table(struct config_node *table, size_t output) {
+    struct config_node *node = backend_output_node(table, output);
+    return node->kind == NODE_TABLE ? node : NULL;
+}
+
+bool backend_read_outputs(struct config_node *table, struct config *config, struct error *error) {
+    if (!node_require(table, "outputs", "[\"jerk\", \"shift_time\"]", error))
+        return false;
+    struct config_node *outputs = node_find(table, "outputs");
+    bool described = outputs->kind == NODE_TABLE;
+    size_t count = described ? outputs->count : node_list_count(outputs);
+    if (count == 0 || count > CONFIG_MAX_OUTPUTS)
+        return node_fail(outputs, error, "has %zu names; give 1 to %d", count, CONFIG_MAX_OUTPUTS);
+    for (size_t i = 0; i < count; i++) {
+        struct config_node *node = backend_output_node(table, i);
+        const char *name = node->key;
+        const char *unit = "";
+        if (described ? !node_text(node, node->kind == NODE_TABLE ? "unit" : NULL, &unit, error)
+                      : !node_text(node, NULL, &name, error))
+            return false;
+        backend_add_output(config, name, unit);
+    }
+    return true;
+}

@@ -1,0 +1,86 @@
+/* One way to simulate a point. schema.c lists them all. */
+#pragma once
+
+#include "common/config/config.h"
+#include "common/config/node.h"
+#include "common/sample.h"
+
+#include <stdio.h>
+
+/* The most that one run may print, and the largest result file. */
+#define BACKEND_MAX_OUTPUT ((size_t)256 << 20)
+
+/* The folder in the scratch folder whose files are kept after a failure. */
+#define BACKEND_RUN_FOLDER "run"
+
+/* What the process that holds a back end offers it. */
+struct workplace {
+    const char *scratch; /* a private folder that outlives crashes; NULL unless asked for */
+    FILE *trace;         /* NULL unless the user wants each step explained */
+    /* Time between true and false counts towards start_timeout instead of the point's timeout. */
+    void (*set_starting)(bool starting);
+};
+
+struct evaluation {
+    const double *values;
+    double *outputs;    /* NaN at first */
+    struct error error; /* the cause of a failure */
+    int signal;         /* the signal that seems to have caused it, or 0 */
+    bool restart;       /* this process should not simulate another point */
+};
+
+/* Only `name`, `settings_size`, `read` and `evaluate` are required. */
+struct backend {
+    const char *name;
+    bool isolated;      /* it runs the user's code, so it gets a process of its own */
+    bool needs_scratch; /* see struct workplace */
+    bool rereads_files; /* each run opens the simulator's files again */
+    size_t settings_size;
+
+    /* The steps of struct simulator_schema. The settings start as zeros, and `release` frees what
+     * they point to, after a failure too. */
+    bool (*read)(void *settings, struct config_node *table, struct config *config,
+                 struct error *error);
+    void (*describe)(const void *settings, const char *name, struct parameter *defaults);
+    bool (*bind)(void *settings, struct config_node *table, struct config *config,
+                 struct error *error);
+    void (*release)(void *settings);
+
+    /* Returns the state for the next two, or NULL. Without `open`, the settings are the state. */
+    void *(*open)(void *settings, const struct config *config, const struct workplace *workplace,
+                  struct error *error);
+    enum sample_status (*evaluate)(void *state, struct evaluation *evaluation);
+    void (*close)(void *state);
+};
+
+extern const struct backend builtin_backend;
+extern const struct backend command_backend;
+extern const struct backend fmu_backend;
+extern const struct backend formula_backend;
+extern const struct backend plugin_backend;
+
+/* What config->simulator.settings points to. */
+struct backend_settings {
+    const struct backend *backend;
+    void *own;
+    double start_timeout;
+    bool fresh_process;
+    size_t keep_failed;
+    char *scratch_folder;            /* NULL for the system's */
+    struct config_node *environment; /* NULL if none */
+};
+
+static inline const struct backend_settings *backend_settings(const struct config *config) {
+    return config->simulator.settings;
+}
+
+/* Fills the config's outputs from `outputs`, a list of names or a table with an entry for each.
+ * An entry is a unit, or a table in which the back end may read keys other than `unit`. */
+bool backend_read_outputs(struct config_node *table, struct config *config, struct error *error);
+/* The table that describes this output, or NULL if it has only a name. */
+struct config_node *backend_output_table(struct config_node *table, size_t output);
+/* The node to blame for this output. */
+struct config_node *backend_output_node(struct config_node *table, size_t output);
+void backend_add_output(struct config *config, const char *name, const char *unit);
+/* Notes that this file, or each file in this folder, decides the results. */
+void backend_add_file(struct config *config, const char *path);

@@ -1,0 +1,12 @@
+/* simulator.h for back ends that run in a process of their own. See channel.h. */
+#pragma once
+
+#include "worker/backends/simulator.h"
+
+struct supervisor;
+
+struct supervisor *supervisor_open(const struct config *config,
+                                   const struct simulator_options *options, struct error *error);
+void supervisor_close(struct supervisor *supervisor);
+size_t supervisor_run(struct supervisor *supervisor, const struct simulator_batch *batch);
+bool supervisor_usable(const struct supervisor *supervisor, struct error *error);

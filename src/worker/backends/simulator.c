@@ -1,0 +1,61 @@
+/* Back ends that run only this project's code stay in the calling process; the rest are isolated.
+ */
+#include "worker/backends/simulator.h"
+
+#include "common/base/memory.h"
+#include "worker/backends/isolation/supervisor.h"
+#include "worker/backends/model.h"
+
+struct simulator {
+    struct supervisor *supervisor; /* NULL if the model is here */
+    struct workplace workplace;
+    struct model model;
+};
+
+struct simulator *simulator_open(const struct config *config,
+                                 const struct simulator_options *options, struct error *error) {
+    static const struct simulator_options none;
+    options = options ? options : &none;
+    struct simulator *simulator = NEW(struct simulator, 1);
+    if (backend_settings(config)->backend->isolated) {
+        simulator->supervisor = supervisor_open(config, options, error);
+        if (simulator->supervisor)
+            return simulator;
+    } else if (model_open(&simulator->model, config, &simulator->workplace, error)) {
+        return simulator;
+    }
+    free(simulator);
+    return NULL;
+}
+
+void simulator_close(struct simulator *simulator) {
+    if (!simulator)
+        return;
+    supervisor_close(simulator->supervisor);
+    model_close(&simulator->model);
+    free(simulator);
+}
+
+size_t simulator_run(struct simulator *simulator, const struct simulator_batch *batch) {
+    if (simulator->supervisor)
+        return supervisor_run(simulator->supervisor, batch);
+    const struct config *config = simulator->model.config;
+    struct evaluation evaluation;
+    double busy = 0;
+    for (size_t i = 0; i < batch->count; i++) {
+        if (busy > 0.02 && batch->keep_going) {
+            if (!batch->keep_going(batch->context, i))
+                return i;
+            busy = 0;
+        }
+        evaluation.values = batch->values + i * config->space.n_values;
+        evaluation.outputs = batch->outputs + i * config->simulator.n_outputs;
+        model_evaluate(&simulator->model, &evaluation, &batch->results[i]);
+        busy += batch->results[i].seconds;
+    }
+    return batch->count;
+}
+
+bool simulator_usable(const struct simulator *simulator, struct error *error) {
+    return !simulator->supervisor || supervisor_usable(simulator->supervisor, error);
+}
