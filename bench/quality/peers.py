@@ -8,6 +8,7 @@ import subprocess
 import sys
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -16,6 +17,8 @@ from scipy.stats import qmc
 
 import results
 from trial import Finished, Trial, Vector
+
+FULL = 10**9  # no limit but the problem's budget
 
 
 def starts(trial: Trial) -> Iterator[Vector]:
@@ -48,14 +51,15 @@ def bobyqa(trial: Trial) -> None:
             return
 
 
-def l_bfgs_b(trial: Trial) -> None:
+def l_bfgs_b(trial: Trial, tolerance: float = 1e-7) -> None:
     # Its first step has length 1, which would cross the whole unit cube.
     width = 10
     step = 0.3 if trial.state.noise else 1e-7
     for start in starts(trial):
         minimize(lambda x: trial.cost(x / width), start * width, method="L-BFGS-B",
                  bounds=[(0, width)] * trial.dim,
-                 options={"ftol": 1e-7, "gtol": 1e-6, "maxcor": 40, "eps": step, "maxfun": 10**6})
+                 options={"ftol": tolerance, "gtol": 1e-6, "maxcor": 60, "eps": step,
+                          "maxfun": FULL})
 
 
 def trust_region_fit(trial: Trial, method: str = "trf") -> None:
@@ -96,8 +100,8 @@ def aposmm(trial: Trial) -> None:
         # Without a manager it asks for a gradient, which BOBYQA never reads.
         "standalone": {"eval_max": trial.limit, "obj_func": trial.cost, "grad_func": np.zeros_like},
     }
-    # Three workers: the generator, one local run and one that samples.
-    generate([], {"rand_stream": trial.rng, "nworkers": 3},
+    # One worker is the generator, so evaluations are serial.
+    generate([], {"rand_stream": trial.rng, "nworkers": 2},
              {"in": [], "out": fields, "user": settings}, {"comm": []})
 
 
@@ -110,17 +114,17 @@ class Peer:
     max_dim: int = 50
 
 
-FULL = 10**9
 PEERS = {
     "BOBYQA": Peer(bobyqa, "nlopt", {
-        "smooth": FULL, "large": FULL, "targets": 20000, "rough": 20000, "gearshift": 5000}),
+        "smooth": 40000, "large": 30000, "targets": 20000, "rough": 20000, "gearshift": 5000}),
     "L-BFGS-B": Peer(l_bfgs_b, "scipy", {
-        "smooth": FULL, "large": FULL, "targets": 5000, "rough": 10000, "gearshift": 5000}),
+        "smooth": 40000, "large": FULL, "targets": 5000, "rough": 10000, "gearshift": 5000}),
+    "L-BFGS-B tight": Peer(partial(l_bfgs_b, tolerance=1e-9), "scipy", {"smooth": FULL}),
     "least_squares": Peer(trust_region_fit, "scipy", {"targets": FULL, "gearshift": FULL}),
-    "dogbox": Peer(lambda trial: trust_region_fit(trial, "dogbox"), "scipy", {"targets": 10000}),
+    "dogbox": Peer(partial(trust_region_fit, method="dogbox"), "scipy", {"targets": 10000}),
     "CMA-ES": Peer(cma_es, "cma", {"smooth": 5000, "rough": FULL}),
-    "CMA-ES x4": Peer(lambda trial: cma_es(trial, 4), "cma", {"rough": FULL}, max_dim=6),
-    "APOSMM": Peer(aposmm, "libensemble", {"smooth": 3000, "rough": 3000}, max_dim=10),
+    "CMA-ES x4": Peer(partial(cma_es, size_factor=4), "cma", {"rough": FULL}, max_dim=6),
+    "APOSMM": Peer(aposmm, "libensemble", {"smooth": 2000}, max_dim=10),
 }
 
 
