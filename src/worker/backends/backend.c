@@ -3,6 +3,7 @@
 #include "common/base/memory.h"
 
 #include <dirent.h>
+#include <math.h>
 #include <string.h>
 
 static void append(char ***list, size_t count, const char *text) {
@@ -67,4 +68,10 @@ bool backend_read_outputs(struct config_node *table, struct config *config, stru
         backend_add_output(config, name, unit);
     }
     return true;
+}
+
+bool parameter_is_real(const struct parameter *parameter) {
+    const struct axis *axis = &parameter->axis;
+    return parameter->free && parameter->n_choices == 0 &&
+           (axis->step == 0 || axis->step != trunc(axis->step) || axis->min != trunc(axis->min));
 }

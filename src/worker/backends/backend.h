@@ -84,3 +84,6 @@ struct config_node *backend_output_node(struct config_node *table, size_t output
 void backend_add_output(struct config *config, const char *name, const char *unit);
 /* Notes that this file, or each file in this folder, decides the results. */
 void backend_add_file(struct config *config, const char *path);
+
+/* Whether the search may give this parameter a value that is not a whole number, choices aside. */
+bool parameter_is_real(const struct parameter *parameter);

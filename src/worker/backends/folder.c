@@ -57,6 +57,12 @@ void folder_make_parents(const char *path) {
     free(copy);
 }
 
+const char *folder_plain_name(const char *path) {
+    while (strncmp(path, "./", 2) == 0)
+        path += 1 + strspn(path + 1, "/");
+    return path;
+}
+
 bool folder_contains(const char *path) {
     char *framed = memory_printf("/%s/", path);
     bool inside = path[0] && path[0] != '/' && !strstr(framed, "/../");
@@ -66,6 +72,11 @@ bool folder_contains(const char *path) {
 
 static bool fail(const char *action, const char *path, struct error *error) {
     return error_set(error, ERROR_RUNTIME, "cannot %s %s: %s", action, path, strerror(errno));
+}
+
+bool folder_renew(const char *path, struct error *error) {
+    folder_remove(path);
+    return mkdir(path, 0700) == 0 || fail("create", path, error);
 }
 
 static bool copy_file(const char *from, const char *to, mode_t mode, struct error *error) {

@@ -7,9 +7,13 @@
 
 /* Removes whatever it can, and follows no link. */
 void folder_remove(const char *path);
+/* Leaves an empty folder at `path`, whatever was there. */
+bool folder_renew(const char *path, struct error *error);
 bool folder_is_empty(const char *path);
 /* Creates the folders that lead to `path`. A failure shows when the file is opened. */
 void folder_make_parents(const char *path);
+/* The path without any "./" at its start. */
+const char *folder_plain_name(const char *path);
 /* Whether a relative path names something inside the folder where it starts. */
 bool folder_contains(const char *path);
 

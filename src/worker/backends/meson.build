@@ -1,8 +1,15 @@
-backends_lib = static_library('backends',
-  'backend.c', 'folder.c', 'formula.c', 'leak.c', 'model.c', 'plugin.c', 'process.c', 'schema.c',
-  'simulator.c', 'builtin/builtin.c',
+backends_sources = files(
+  'backend.c', 'folder.c', 'formula.c', 'leak.c', 'model.c', 'plugin.c', 'printed.c', 'process.c',
+  'schema.c', 'simulator.c',
+  'builtin/builtin.c',
+  'command/command.c', 'command/field.c', 'command/inputs.c', 'command/plain.c',
+  'command/program.c', 'command/reading.c', 'command/results.c', 'command/results_keys.c',
+  'command/session.c', 'command/template.c',
   'isolation/channel.c', 'isolation/environment.c', 'isolation/guardian.c', 'isolation/host.c',
-  'isolation/keep.c', 'isolation/link.c', 'isolation/printed.c', 'isolation/stamps.c',
-  'isolation/supervisor.c',
-  dependencies: [config_dep, display_dep, functions_dep, cc.find_library('dl')])
+  'isolation/keep.c', 'isolation/link.c', 'isolation/stamps.c', 'isolation/supervisor.c',
+  'signal/measure.c', 'signal/measure_keys.c', 'signal/signal.c')
+readers_dep = [dependency('jansson'), dependency('libpcre2-8')]
+
+backends_lib = static_library('backends', backends_sources,
+  dependencies: [config_dep, display_dep, functions_dep, readers_dep, cc.find_library('dl')])
 backends_dep = declare_dependency(link_with: backends_lib, dependencies: config_dep)

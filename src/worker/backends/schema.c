@@ -8,6 +8,7 @@
 
 static const struct backend *const backends[] = {
     &plugin_backend,
+    &command_backend,
     &formula_backend,
     &builtin_backend,
 };

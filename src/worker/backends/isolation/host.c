@@ -3,9 +3,9 @@
 #include "common/base/clock.h"
 #include "common/base/memory.h"
 #include "worker/backends/folder.h"
-#include "worker/backends/isolation/printed.h"
 #include "worker/backends/leak.h"
 #include "worker/backends/model.h"
+#include "worker/backends/printed.h"
 
 #include <errno.h>
 #include <signal.h>

@@ -4,7 +4,7 @@
 #include "common/display/text.h"
 #include "worker/backends/backend.h"
 #include "worker/backends/folder.h"
-#include "worker/backends/isolation/printed.h"
+#include "worker/backends/printed.h"
 
 #include <errno.h>
 #include <string.h>

@@ -4,7 +4,7 @@
 #include "worker/backends/backend.h"
 #include "worker/backends/folder.h"
 #include "worker/backends/isolation/environment.h"
-#include "worker/backends/isolation/printed.h"
+#include "worker/backends/printed.h"
 #include "worker/backends/process.h"
 
 #include <errno.h>

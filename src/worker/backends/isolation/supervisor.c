@@ -4,9 +4,9 @@
 #include "common/base/memory.h"
 #include "common/display/text.h"
 #include "worker/backends/isolation/keep.h"
-#include "worker/backends/isolation/printed.h"
 #include "worker/backends/isolation/stamps.h"
 #include "worker/backends/model.h"
+#include "worker/backends/printed.h"
 #include "worker/backends/process.h"
 
 #include <math.h>

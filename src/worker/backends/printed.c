@@ -1,4 +1,4 @@
-#include "worker/backends/isolation/printed.h"
+#include "worker/backends/printed.h"
 
 #include "common/base/memory.h"
 #include "common/display/text.h"

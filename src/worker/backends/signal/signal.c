@@ -1,0 +1,63 @@
+#include "worker/backends/signal/signal.h"
+
+#include "common/base/memory.h"
+
+#include <math.h>
+
+size_t signal_index(const struct signal *signal, double time) {
+    size_t low = 0;
+    for (size_t high = signal->count; high - low > 1;) {
+        size_t middle = low + (high - low) / 2;
+        if (signal->time[middle] <= time)
+            low = middle;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+double signal_at(const struct signal *signal, double time) {
+    size_t i = signal_index(signal, time);
+    if (i + 1 == signal->count || time <= signal->time[i])
+        return signal->value[i];
+    double share = (time - signal->time[i]) / (signal->time[i + 1] - signal->time[i]);
+    return signal->value[i] + share * (signal->value[i + 1] - signal->value[i]);
+}
+
+size_t signal_time_column(const struct sheet *sheet) {
+    static const char *const names[] = {"time", "t"};
+    for (size_t i = 0; i < LENGTH(names); i++) {
+        size_t column = SHEET_NO_COLUMN;
+        struct error ambiguous; /* ngspice repeats the time before each signal */
+        if (!sheet_find(sheet, names[i], true, &column, &ambiguous))
+            break;
+        if (column != SHEET_NO_COLUMN)
+            return column;
+    }
+    return 0;
+}
+
+double *signal_read_values(const struct sheet *sheet, size_t column, struct error *error) {
+    size_t count = sheet_rows(sheet);
+    double *values = NEW(double, count);
+    bool ok = count > 0 || error_set(error, ERROR_USAGE, "the table has no rows of numbers");
+    for (size_t i = 0; i < count && ok; i++)
+        ok = sheet_number(sheet, i, column, &values[i], error);
+    if (ok)
+        return values;
+    free(values);
+    return NULL;
+}
+
+double *signal_read_times(const struct sheet *sheet, size_t column, struct error *error) {
+    double *times = signal_read_values(sheet, column, error);
+    for (size_t i = 0; times && i < sheet_rows(sheet); i++)
+        if (!isfinite(times[i]) || (i > 0 && times[i] < times[i - 1])) {
+            error_set(error, ERROR_USAGE,
+                      "column %zu is taken for the time, which must not fall, but line %zu has %s",
+                      column + 1, sheet_line(sheet, i), sheet_text(sheet, i, column));
+            free(times);
+            return NULL;
+        }
+    return times;
+}
