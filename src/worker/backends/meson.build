@@ -5,10 +5,13 @@ backends_sources = files(
   'command/command.c', 'command/field.c', 'command/inputs.c', 'command/plain.c',
   'command/program.c', 'command/reading.c', 'command/results.c', 'command/results_keys.c',
   'command/session.c', 'command/template.c',
+  'fmu/description.c', 'fmu/element.c', 'fmu/experiment.c', 'fmu/fmu.c', 'fmu/instance.c',
+  'fmu/package.c', 'fmu/suit.c',
   'isolation/channel.c', 'isolation/environment.c', 'isolation/guardian.c', 'isolation/host.c',
   'isolation/keep.c', 'isolation/link.c', 'isolation/stamps.c', 'isolation/supervisor.c',
   'signal/measure.c', 'signal/measure_keys.c', 'signal/signal.c')
-readers_dep = [dependency('jansson'), dependency('libpcre2-8')]
+readers_dep = [dependency('jansson'), dependency('libpcre2-8'), dependency('libxml-2.0'),
+  dependency('libzip'), csv_dep]
 
 backends_lib = static_library('backends', backends_sources,
   dependencies: [config_dep, display_dep, functions_dep, readers_dep, cc.find_library('dl')])

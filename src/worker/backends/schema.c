@@ -7,10 +7,7 @@
 #include <string.h>
 
 static const struct backend *const backends[] = {
-    &plugin_backend,
-    &command_backend,
-    &formula_backend,
-    &builtin_backend,
+    &plugin_backend, &command_backend, &fmu_backend, &formula_backend, &builtin_backend,
 };
 
 static bool read_backend(struct config_node *table, const struct backend **backend,

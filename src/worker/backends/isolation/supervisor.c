@@ -286,7 +286,7 @@ struct supervisor *supervisor_open(const struct config *config,
     supervisor->settings = backend_settings(config);
     supervisor->options = *options;
     supervisor->stamps = stamps_take(&config->simulator);
-    if (link_open(&supervisor->link, config, options->trace != NULL, error) &&
+    if (link_open(&supervisor->link, config, options->trace || options->keep_folder, error) &&
         (!options->keep_folder || keep_prepare(options->keep_folder, error))) {
         struct simulator_batch none = {
             .timeout = INFINITY, .keep_going = options->keep_going, .context = options->context};

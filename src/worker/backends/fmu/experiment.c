@@ -1,0 +1,239 @@
+#include "worker/backends/fmu/experiment.h"
+
+#include "common/base/memory.h"
+#include "worker/backends/fmu/package.h"
+#include "worker/backends/fmu/suit.h"
+
+#include <math.h>
+#include <string.h>
+
+static const double MAX_RECORDED = 1e8; /* numbers in one run's signals */
+
+static bool load_model(struct experiment *experiment, struct error *error) {
+    struct fmu_description *description = &experiment->description;
+    struct package *package = package_open(experiment->path, error);
+    size_t size = 0;
+    char *xml = package
+                    ? package_read(package, "modelDescription.xml", FMU_MAX_XML_BYTES, &size, error)
+                    : NULL;
+    if (xml && fmu_description_parse(description, xml, size, error))
+        experiment->library =
+            package_find_library(package, description->version, description->identifier, error);
+    free(xml);
+    package_close(package);
+    return experiment->library || error_prefix(error, "%s", experiment->path);
+}
+
+static bool read_times(struct experiment *experiment, struct config_node *table,
+                       struct error *error) {
+    const struct fmu_description *description = &experiment->description;
+    experiment->start = isfinite(description->start_time) ? description->start_time : 0;
+    experiment->stop = description->stop_time;
+    experiment->tolerance = description->tolerance;
+    if ((!isfinite(experiment->stop) && !node_require(table, "stop_time", "10", error)) ||
+        !node_number(table, "start_time", NODE_ANY, &experiment->start, error) ||
+        !node_number(table, "stop_time", NODE_ANY, &experiment->stop, error) ||
+        !node_number(table, "tolerance", 1e-16, 1, &experiment->tolerance, error))
+        return false;
+    double span = experiment->stop - experiment->start;
+    if (span < 0)
+        return node_fail(table, error, "stop_time %g is before start_time %g", experiment->stop,
+                         experiment->start);
+    experiment->step = description->step_size > 0 ? description->step_size : span / 500;
+    if (!node_number(table, "step_size", 1e-300, 1e300, &experiment->step, error))
+        return false;
+
+    double steps = span > 0 ? span / experiment->step : 0;
+    bool whole = fabs(steps - round(steps)) <= 1e-9 * steps;
+    if (!(steps * (double)(experiment->n_probes + 1) <= MAX_RECORDED))
+        return node_fail(table, error,
+                         "%g steps of %zu outputs pass the limit of %g numbers; "
+                         "raise step_size",
+                         steps, experiment->n_probes, MAX_RECORDED);
+    if (!whole && !description->variable_step)
+        return node_fail(table, error,
+                         "this FMU takes only equal steps, so step_size %g must divide %g",
+                         experiment->step, span);
+    experiment->n_steps = (size_t)(whole ? round(steps) : ceil(steps));
+    return true;
+}
+
+static struct slot add_slot(struct ports *ports, struct fmu_element element) {
+    const struct fmu_variable *variable = element.variable;
+    for (size_t i = 0; i < ports->count; i++) /* aliases share a reference */
+        if (ports->items[i].variable->reference == variable->reference &&
+            ports->items[i].variable->type == variable->type &&
+            ports->items[i].count == element.count)
+            return (struct slot){i, element.index};
+    RESERVE(ports->items, ports->capacity, ports->count + 1);
+    double *values = NEW(double, element.count);
+    fmu_variable_starts(variable, element.count, values);
+    for (size_t i = 0; i < element.count; i++)
+        values[i] = isnan(values[i]) ? 0 : values[i];
+    ports->items[ports->count] = (struct port){variable, element.count, values, NULL, false};
+    return (struct slot){ports->count++, element.index};
+}
+
+/* Gives the output its variable's unit, as the measure changes it, unless it has its own. */
+static bool set_unit(char **unit, const struct fmu_variable *variable, enum measure_kind kind,
+                     struct error *error) {
+    const char *own = variable->unit ? variable->unit : "";
+    const char *suffix = kind == MEASURE_INTEGRAL ? ".s" : kind == MEASURE_PEAK_RATE ? "/s" : "";
+    if (kind == MEASURE_OVERSHOOT || kind == MEASURE_RISE_TIME || kind == MEASURE_SETTLING_TIME)
+        own = kind == MEASURE_OVERSHOOT ? "%" : "s";
+    if ((*unit)[0])
+        return suffix[0] || suit_unit(*unit, own, error);
+    free(*unit);
+    *unit = memory_printf("%s%s", own, own[0] ? suffix : "");
+    return true;
+}
+
+static bool read_probes(struct experiment *experiment, struct config_node *table,
+                        struct config *config, struct error *error) {
+    if (!backend_read_outputs(table, config, error))
+        return false;
+    experiment->n_probes = config->simulator.n_outputs;
+    experiment->probes = NEW(struct probe, experiment->n_probes);
+    for (size_t i = 0; i < experiment->n_probes; i++) {
+        struct probe *probe = &experiment->probes[i];
+        struct config_node *keys = backend_output_table(table, i);
+        struct config_node *node = backend_output_node(table, i);
+        struct fmu_element element;
+        probe->name = config->simulator.outputs[i];
+        if (!node_text(keys, "signal", &probe->name, error) ||
+            !measure_read(&probe->measure, keys, probe->name, config, error) ||
+            (keys && !node_check_keys(keys, error)))
+            return false;
+        if (!fmu_description_find(&experiment->description, probe->name, &element, error) ||
+            !set_unit(&config->simulator.output_units[i], element.variable, probe->measure.kind,
+                      error))
+            return node_blame(node, error);
+        if (element.variable->type > FMU_BOOLEAN)
+            return node_fail(node, error, "%s is not a number", probe->name);
+        probe->slot = add_slot(&experiment->read, element);
+    }
+    return true;
+}
+
+static bool add_feed(struct experiment *experiment, const struct sheet *sheet, size_t column,
+                     struct error *error) {
+    const char *heading = sheet_heading(sheet, column);
+    const char *unit = strstr(heading, " [");
+    char *name =
+        memory_printf("%.*s", (int)(unit ? (size_t)(unit - heading) : strlen(heading)), heading);
+    struct fmu_element element;
+    bool found = fmu_description_find(&experiment->description, heading, &element, error) ||
+                 fmu_description_find(&experiment->description, name, &element, error);
+    free(name);
+    if (!found)
+        return false;
+    if (!element.variable->input || element.variable->type > FMU_BOOLEAN)
+        return error_set(error, ERROR_USAGE, "%s is not a numeric input of the FMU", heading);
+    struct feed *feed = &experiment->feeds[experiment->n_feeds++];
+    feed->slot = add_slot(&experiment->written, element);
+    feed->signal = (struct signal){sheet_rows(sheet), experiment->feed_times,
+                                   signal_read_values(sheet, column, error)};
+    experiment->written.items[feed->slot.port].fed = true;
+    for (size_t i = 0; feed->signal.value && i < feed->signal.count; i++)
+        if (!suit_value(element.variable, feed->signal.value[i], error))
+            return error_prefix(error, "line %zu", sheet_line(sheet, i));
+    return feed->signal.value != NULL;
+}
+
+static bool load_feeds(struct experiment *experiment, const char *path, struct error *error) {
+    struct sheet *sheet = sheet_read(path, BACKEND_MAX_OUTPUT, 0, NULL, error);
+    if (!sheet)
+        return false;
+    size_t time = signal_time_column(sheet);
+    experiment->feeds = NEW(struct feed, sheet_columns(sheet));
+    experiment->feed_times = signal_read_times(sheet, time, error);
+    bool ok = experiment->feed_times != NULL;
+    if (ok && (sheet_columns(sheet) < 2 || !sheet_heading(sheet, time == 0)[0]))
+        ok = error_set(error, ERROR_USAGE, "needs a header with time and the inputs' names");
+    for (size_t i = 0; i < sheet_columns(sheet) && ok; i++)
+        ok = i == time || add_feed(experiment, sheet, i, error);
+    sheet_free(sheet);
+    return ok;
+}
+
+bool experiment_read(void *settings, struct config_node *table, struct config *config,
+                     struct error *error) {
+    struct experiment *experiment = settings;
+    if (!node_require(table, "model", "\"gearbox.fmu\"", error) ||
+        !node_existing_path(table, "model", &experiment->path, error))
+        return false;
+    if (!load_model(experiment, error))
+        return node_blame(node_find(table, "model"), error);
+    backend_add_file(config, experiment->path);
+    char *inputs = NULL;
+    bool ok = read_probes(experiment, table, config, error) &&
+              read_times(experiment, table, error) &&
+              node_existing_path(table, "inputs", &inputs, error) &&
+              (!inputs || load_feeds(experiment, inputs, error) ||
+               node_blame(node_find(table, "inputs"), error));
+    if (ok && inputs)
+        backend_add_file(config, inputs);
+    free(inputs);
+    return ok;
+}
+
+void experiment_describe(const void *settings, const char *name, struct parameter *defaults) {
+    const struct experiment *experiment = settings;
+    struct fmu_element element;
+    struct error reported_later;
+    if (fmu_description_find(&experiment->description, name, &element, &reported_later))
+        suit_defaults(element, defaults);
+}
+
+static bool is_taken(const struct experiment *experiment, size_t n_parameters, struct slot slot) {
+    for (size_t i = 0; i < n_parameters + experiment->n_feeds; i++) {
+        struct slot other =
+            i < n_parameters ? experiment->parameters[i] : experiment->feeds[i - n_parameters].slot;
+        if (other.port == slot.port && other.index == slot.index)
+            return true;
+    }
+    return false;
+}
+
+bool experiment_bind(void *settings, struct config_node *table, struct config *config,
+                     struct error *error) {
+    struct experiment *experiment = settings;
+    const struct space *space = &config->space;
+    experiment->parameters = NEW(struct slot, space->n_values);
+    for (size_t i = 0; i < space->n_values; i++) {
+        const char *name = space->parameters[i].name;
+        struct config_node *node = node_find(node_find(table->parent, "parameters"), name);
+        node = node ? node : node_find(table, "model");
+        struct fmu_element element;
+        if (!fmu_description_find(&experiment->description, name, &element, error) ||
+            !suit_parameter(element, space, i, error))
+            return node_blame(node, error);
+        experiment->parameters[i] = add_slot(&experiment->written, element);
+        if (is_taken(experiment, i, experiment->parameters[i]))
+            return node_fail(node, error, "an input signal or another parameter sets %s too", name);
+    }
+    return true;
+}
+
+static void free_ports(struct ports *ports) {
+    for (size_t i = 0; i < ports->count; i++)
+        free(ports->items[i].values);
+    free(ports->items);
+}
+
+void experiment_release(void *settings) {
+    struct experiment *experiment = settings;
+    for (size_t i = 0; i < experiment->n_feeds; i++)
+        free(experiment->feeds[i].signal.value);
+    for (size_t i = 0; i < experiment->n_probes; i++)
+        measure_free(&experiment->probes[i].measure);
+    free_ports(&experiment->written);
+    free_ports(&experiment->read);
+    fmu_description_free(&experiment->description);
+    free(experiment->path);
+    free(experiment->library);
+    free(experiment->parameters);
+    free(experiment->feeds);
+    free(experiment->feed_times);
+    free(experiment->probes);
+}

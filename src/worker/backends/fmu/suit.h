@@ -1,0 +1,18 @@
+/* Whether what a config gives suits an FMU's variable. */
+#pragma once
+
+#include "common/config/space.h"
+#include "worker/backends/fmu/description.h"
+
+/* See `describe` in struct simulator_schema. */
+void suit_defaults(struct fmu_element element, struct parameter *defaults);
+
+/* No unit is converted, so the two must agree unless one is empty. */
+bool suit_unit(const char *given, const char *own, struct error *error);
+bool suit_value(const struct fmu_variable *variable, double value, struct error *error);
+/* Checks every value that the space can give this parameter. */
+bool suit_parameter(struct fmu_element element, const struct space *space, size_t index,
+                    struct error *error);
+
+/* The number of an enumeration's item, or NaN. */
+double suit_item(const struct fmu_variable *variable, const char *name);
