@@ -30,7 +30,7 @@ static const char usage[] =
 struct request {
     struct run_settings settings;
     size_t first_seed, last_seed;
-    bool list;
+    bool list, help;
     size_t n_patterns;
     const char **patterns;
 };
@@ -110,6 +110,8 @@ static bool read_request(char **words, struct request *request, struct error *er
             request->settings.stop = true;
         } else if (strcmp(*words, "--list") == 0) {
             request->list = true;
+        } else if (strcmp(*words, "--help") == 0) {
+            request->help = true;
         } else if (words[1] && read_option(*words + 2, words[1], request)) {
             words++;
         } else {
@@ -117,7 +119,8 @@ static bool read_request(char **words, struct request *request, struct error *er
                              words[1] ? words[1] : "alone", usage);
         }
     }
-    return request->n_patterns || error_set(error, ERROR_USAGE, "name a problem\n\n%s", usage);
+    return request->help || request->n_patterns ||
+           error_set(error, ERROR_USAGE, "name a problem\n\n%s", usage);
 }
 
 static bool run_pattern(const struct request *request, const char *pattern, struct error *error) {
@@ -148,8 +151,12 @@ int main(int argc, char **argv) {
     openblas_set_num_threads(1);
 
     bool ok = read_request(argv + 1, &request, &error);
-    if (ok && !request.list)
+    if (ok && request.help) {
+        fputs(usage, stdout);
+        request.n_patterns = 0;
+    } else if (ok && !request.list) {
         run_print_header();
+    }
     for (size_t i = 0; ok && i < request.n_patterns; i++)
         ok = run_pattern(&request, request.patterns[i], &error);
     if (request.settings.dump && fclose(request.settings.dump) != 0 && ok)

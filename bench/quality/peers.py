@@ -2,9 +2,7 @@
 """Runs the peers on the seeded families, and adds the runs that it lacks to a table."""
 import argparse
 import contextlib
-import importlib.util
 import itertools
-import subprocess
 import sys
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -108,23 +106,22 @@ def aposmm(trial: Trial) -> None:
 @dataclass(frozen=True)
 class Peer:
     solve: Callable[[Trial], None]
-    module: str
     # The most evaluations that it gets in each group: the peers are slow in Python.
     limits: dict[str, int]
     max_dim: int = 50
 
 
 PEERS = {
-    "BOBYQA": Peer(bobyqa, "nlopt", {
+    "BOBYQA": Peer(bobyqa, {
         "smooth": 40000, "large": 30000, "targets": 20000, "rough": 20000, "gearshift": 5000}),
-    "L-BFGS-B": Peer(l_bfgs_b, "scipy", {
+    "L-BFGS-B": Peer(l_bfgs_b, {
         "smooth": 40000, "large": FULL, "targets": 5000, "rough": 10000, "gearshift": 5000}),
-    "L-BFGS-B tight": Peer(partial(l_bfgs_b, tolerance=1e-9), "scipy", {"smooth": FULL}),
-    "least_squares": Peer(trust_region_fit, "scipy", {"targets": FULL, "gearshift": FULL}),
-    "dogbox": Peer(partial(trust_region_fit, method="dogbox"), "scipy", {"targets": 10000}),
-    "CMA-ES": Peer(cma_es, "cma", {"smooth": 5000, "rough": FULL}),
-    "CMA-ES x4": Peer(partial(cma_es, size_factor=4), "cma", {"rough": FULL}, max_dim=6),
-    "APOSMM": Peer(aposmm, "libensemble", {"smooth": 2000}, max_dim=10),
+    "L-BFGS-B tight": Peer(partial(l_bfgs_b, tolerance=1e-9), {"smooth": FULL}),
+    "least_squares": Peer(trust_region_fit, {"targets": FULL, "gearshift": FULL}),
+    "dogbox": Peer(partial(trust_region_fit, method="dogbox"), {"targets": 10000}),
+    "CMA-ES": Peer(cma_es, {"smooth": 5000, "rough": FULL}),
+    "CMA-ES x4": Peer(partial(cma_es, size_factor=4), {"rough": FULL}, max_dim=6),
+    "APOSMM": Peer(aposmm, {"smooth": 2000}, max_dim=10),
 }
 
 
@@ -152,20 +149,20 @@ def main() -> None:
     parser.add_argument("--table", type=Path, default=results.PEER_TABLE)
     options = parser.parse_args()
 
-    listing = subprocess.check_output(
-        [options.build / "bench/quality/quality", "--list", *options.problems], text=True)
+    problems = results.list_problems(options.build, options.problems)
     known = results.read_runs(options.table) if options.table.exists() else []
     done = {(row.solver, row.problem, row.seed) for row in known}
     for solver in options.peer or PEERS:
-        if not importlib.util.find_spec(PEERS[solver].module):
-            print(f"{solver} is not run: {sys.executable} has no {PEERS[solver].module}",
-                  file=sys.stderr)
-            continue
-        for line, seed in itertools.product(listing.splitlines(), options.seeds):
-            problem, group = line.split()
-            if (solver, problem, seed) not in done:
+        for (problem, group), seed in itertools.product(problems.items(), options.seeds):
+            if (solver, problem, seed) in done:
+                continue
+            try:
                 if row := run(options.build, solver, problem, group, seed):
                     results.append_run(options.table, row)
+            except ModuleNotFoundError as missing:
+                print(f"{solver} is not run: {sys.executable} has no {missing.name}",
+                      file=sys.stderr)
+                break
 
 
 if __name__ == "__main__":

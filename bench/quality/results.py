@@ -2,6 +2,7 @@
 import csv
 import math
 import statistics
+import subprocess
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -46,6 +47,13 @@ class Milestone:
 def seed_range(text: str) -> range:
     first, _, last = text.partition("-")
     return range(int(first), int(last or first) + 1)
+
+
+def list_problems(build: Path, patterns: list[str]) -> dict[str, str]:
+    """The group of each problem that matches."""
+    listing = subprocess.check_output([build / "bench/quality/quality", "--list", *patterns],
+                                      text=True)
+    return dict(line.split() for line in listing.splitlines())
 
 
 def read_table(path: Path) -> list[dict[str, str]]:

@@ -2,13 +2,13 @@
 
 #include "problems/trial.h"
 
+#include "common/base/clock.h"
 #include "common/base/memory.h"
 #include "master/search/search.h"
 
 #include <inttypes.h>
 #include <math.h>
 #include <string.h>
-#include <time.h>
 
 static const char *const stage_names[STAGE_COUNT] = {"start", "imported", "explore", "policy",
                                                      "model", "probe",    "repeat"};
@@ -27,12 +27,6 @@ struct run {
     double problem_seconds; /* of wall time */
 };
 
-static double seconds(clockid_t clock) {
-    struct timespec now;
-    clock_gettime(clock, &now);
-    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
-}
-
 static double *row_point(const struct run *run, size_t row) {
     return run->points + row * run->trial->dim;
 }
@@ -46,7 +40,7 @@ static void dump_point(const struct run *run, size_t row) {
 static void tell_oldest(struct run *run) {
     size_t row = run->trial->evaluations, hits_before = run->trial->n_hits;
     const struct proposal *proposal = &run->proposals[row];
-    double residuals[PROBLEM_MAX_RESIDUALS], start = seconds(CLOCK_MONOTONIC);
+    double residuals[PROBLEM_MAX_RESIDUALS], start = clock_now();
     double reward = trial_evaluate(run->trial, row_point(run, row), residuals);
     if (run->settings->dump) {
         fprintf(run->settings->dump, "%s\t%zu\t%s\t%d\t%.12g",
@@ -54,7 +48,7 @@ static void tell_oldest(struct run *run) {
                 stage_names[proposal->stage], proposal->cluster, reward);
         dump_point(run, row);
     }
-    run->problem_seconds += seconds(CLOCK_MONOTONIC) - start;
+    run->problem_seconds += clock_now() - start;
     run->by_stage[proposal->stage]++;
     search_tell(run->search, &(struct search_result){.ticket = proposal->ticket,
                                                      .stage = proposal->stage,
@@ -119,9 +113,13 @@ void run_print_header(void) {
 
 static void print_row(const struct run *run, uint64_t seed, bool ended, double search_seconds) {
     const struct trial *trial = run->trial;
-    printf("%s\t%s\t%s\t%" PRIu64 "\t%zu\t%zu\t%zu\t%zu\t%.4g", trial->problem.name,
-           trial->problem.group, search_method_names[run->settings->search.method], seed,
-           trial->n_optima, trial->budget, trial->evaluations, run->settings->in_flight,
+    const struct search_options *options = &run->settings->search;
+    printf("%s\t%s\t%s", trial->problem.name, trial->problem.group,
+           search_method_names[options->method]);
+    if (options->ablation)
+        printf(" without %u", options->ablation);
+    printf("\t%" PRIu64 "\t%zu\t%zu\t%zu\t%zu\t%.4g", seed, trial->n_optima, trial->budget,
+           trial->evaluations, run->settings->in_flight,
            (double)trial->n_hits / (double)trial->n_optima);
     print_list_scores(run, ended);
     for (size_t stage = STAGE_EXPLORE; stage < STAGE_COUNT; stage++)
@@ -148,7 +146,7 @@ bool run_problem(const struct run_settings *settings, const char *name, uint64_t
     if (settings->dump)
         fprintf(settings->dump, "run\t%s\t%" PRIu64 "\n", name, seed);
 
-    double cpu = seconds(CLOCK_PROCESS_CPUTIME_ID), wall = seconds(CLOCK_MONOTONIC);
+    double cpu = clock_read(CLOCK_PROCESS_CPUTIME_ID), wall = clock_now();
     run.search = search_create(&(struct search_problem){.dim = trial->dim,
                                                         .axes = trial->problem.axes,
                                                         .n_residuals = trial->n_residuals,
@@ -158,8 +156,8 @@ bool run_problem(const struct run_settings *settings, const char *name, uint64_t
                                                         .options = settings->search});
     bool ended = drive(&run);
     /* The CPU clock is too slow to read at each evaluation, so wall time gives the split. */
-    double search_share = 1 - run.problem_seconds / (seconds(CLOCK_MONOTONIC) - wall);
-    print_row(&run, seed, ended, search_share * (seconds(CLOCK_PROCESS_CPUTIME_ID) - cpu));
+    double search_share = 1 - run.problem_seconds / (clock_now() - wall);
+    print_row(&run, seed, ended, search_share * (clock_read(CLOCK_PROCESS_CPUTIME_ID) - cpu));
 
     search_destroy(run.search);
     free(run.points);

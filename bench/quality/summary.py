@@ -69,6 +69,20 @@ def print_group(name: str, runs: list[Run], marks: dict[str, list[Milestone]]) -
     print_table(rows)
 
 
+def print_overview(runs: list[Run], marks: dict[str, list[Milestone]]) -> None:
+    """One row for each method or ablation."""
+    groups = list(results.split(runs, "group"))
+    rows = [["speed-up (peak ratio)", *groups]]
+    for solver, own in results.split(runs, "solver").items():
+        cells = dict.fromkeys(groups, "")
+        for name, group in results.split(own, "group").items():
+            gain = geometric_mean(speed_up(ours, marks[problem])
+                                  for problem, ours in results.split(group, "problem").items())
+            cells[name] = f"{shown(gain, 2)} ({mean(run.peak_ratio(1) for run in group):.3f})"
+        rows.append([solver, *cells.values()])
+    print_table(rows)
+
+
 def print_peers(peers: list[Run]) -> None:
     """Each peer's median evaluations to half and to all of the optima."""
     solvers = list(results.split(peers, "solver"))
@@ -102,9 +116,9 @@ def draw_curves(path: Path, runs: list[Run], peers: list[Run],
     from matplotlib.figure import Figure
 
     problems = results.split(runs, "problem")
-    columns = min(6, len(problems))
-    n_rows = math.ceil(len(problems) / columns)
-    figure = Figure(figsize=(max(3 * columns, 8), 2.3 * n_rows + 0.8), layout="constrained")
+    columns = min(6, len(problems) + 1)
+    n_rows = len(problems) // columns + 1
+    figure = Figure(figsize=(3 * columns, 2.3 * n_rows + 0.8), layout="constrained")
     solvers, lines = list(results.split(runs + peers, "solver")), {}
     for index, (problem, ours) in enumerate(problems.items()):
         axes = figure.add_subplot(n_rows, columns, index + 1, title=problem, xscale="log")
@@ -119,7 +133,9 @@ def draw_curves(path: Path, runs: list[Run], peers: list[Run],
             lines["best peer's median"], = axes.plot(mark.evaluations, mark.count, "k+")
     figure.supxlabel("evaluations")
     figure.supylabel("optima hit, mean over seeds")
-    figure.legend(lines.values(), lines.keys(), loc="lower right", ncols=len(lines), frameon=False)
+    key = figure.add_subplot(n_rows, columns, len(problems) + 1)
+    key.legend(lines.values(), lines.keys(), loc="center", frameon=False, fontsize="small")
+    key.set_axis_off()
     figure.savefig(path, dpi=90)
 
 
@@ -129,6 +145,7 @@ def main() -> None:
     parser.add_argument("--cec", type=Path, help="the CEC 2013 folder, with best-peer.tsv")
     parser.add_argument("--peers", type=Path, default=results.PEER_TABLE)
     parser.add_argument("--show-peers", type=results.seed_range, metavar="SEEDS")
+    parser.add_argument("--brief", action="store_true", help="no rows for single problems")
     parser.add_argument("--curves", type=Path, metavar="PICTURE")
     options = parser.parse_args()
 
@@ -143,9 +160,11 @@ def main() -> None:
              for problem, ours in results.split(runs, "problem").items()}
     if options.cec:
         marks.update(results.cec_milestones(options.cec))
-    for own in results.split(runs, "solver").values():
+    for own in [] if options.brief else results.split(runs, "solver").values():
         for name, group in results.split(own, "group").items():
             print_group(name, group, marks)
+    if runs:
+        print_overview(runs, marks)
     if wide:
         print_slowdown(runs, wide)
     if options.curves:

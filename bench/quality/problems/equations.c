@@ -40,11 +40,11 @@ static double evaluate(const struct problem *problem, const double *x, double *r
     for (size_t i = 0; i < dim; i++)
         p[i] = equation(system, i, z[i] + bend(system, i, z));
     transform(dim, system->mix, p, residuals);
-    double sum = dot(dim, residuals, residuals);
+    double sum = vector_dot(dim, residuals, residuals);
     if (system->exact)
         return -sum;
     /* A target that cannot be met, and whose curvature Gauss-Newton steps do not see. */
-    residuals[dim] = MISFIT + log1p(0.2 * dot(dim, p, p));
+    residuals[dim] = MISFIT + log1p(0.2 * vector_dot(dim, p, p));
     return -sum - residuals[dim] * residuals[dim];
 }
 
@@ -77,7 +77,8 @@ static void draw_coordinates(struct system *system, struct rng *rng) {
     for (size_t i = 0; i < system->n_forks; i++) {
         const double *row = system->rotation + i * system->dim;
         double middle = (system->roots[i][0] + system->roots[i][1]) / 2;
-        double shift = dot(system->dim, row, system->centre) + middle + draw_between(rng, -0.4, 0.4);
+        double shift =
+            vector_dot(system->dim, row, system->centre) + middle + draw_between(rng, -0.4, 0.4);
         for (size_t j = 0; j < system->dim; j++)
             system->centre[j] -= shift * row[j];
     }

@@ -10,11 +10,11 @@ void draw_rotation(struct rng *rng, size_t dim, double *matrix) {
     rng_normals(rng, dim * dim, matrix);
     for (double *row = matrix; row < matrix + dim * dim; row += dim) {
         for (const double *earlier = matrix; earlier < row; earlier += dim) {
-            double overlap = dot(dim, row, earlier);
+            double overlap = vector_dot(dim, row, earlier);
             for (size_t i = 0; i < dim; i++)
                 row[i] -= overlap * earlier[i];
         }
-        double length = sqrt(dot(dim, row, row));
+        double length = sqrt(vector_dot(dim, row, row));
         for (size_t i = 0; i < dim; i++)
             row[i] /= length;
     }
@@ -30,20 +30,5 @@ void stretch_rows(size_t dim, double ratio, double *matrix) {
 
 void transform(size_t dim, const double *matrix, const double *x, double *result) {
     for (size_t row = 0; row < dim; row++)
-        result[row] = dot(dim, matrix + row * dim, x);
-}
-
-double dot(size_t dim, const double *a, const double *b) {
-    double sum = 0;
-#pragma omp simd reduction(+ : sum)
-    for (size_t i = 0; i < dim; i++)
-        sum += a[i] * b[i];
-    return sum;
-}
-
-double distance(size_t dim, const double *a, const double *b) {
-    double sum = 0;
-    for (size_t i = 0; i < dim; i++)
-        sum += (a[i] - b[i]) * (a[i] - b[i]);
-    return sqrt(sum);
+        result[row] = vector_dot(dim, matrix + row * dim, x);
 }

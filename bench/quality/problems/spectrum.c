@@ -23,7 +23,7 @@ static double evaluate(const struct problem *problem, const double *x, double *r
     const double *measured = problem->instance;
     for (size_t channel = 0; channel < N_CHANNELS; channel++)
         residuals[channel] = channel_value(problem->dim, x, channel) - measured[channel];
-    return -dot(N_CHANNELS, residuals, residuals);
+    return -vector_dot(N_CHANNELS, residuals, residuals);
 }
 
 /* Reads `order` as a number in the factorial base. */

@@ -36,7 +36,7 @@ static const double *nearest_optimum(const struct problem *problem, const double
     size_t dim = problem->dim;
     const double *nearest = problem->optima;
     for (size_t k = 1; k < problem->n_optima; k++)
-        if (distance(dim, x, problem->optima + k * dim) < distance(dim, x, nearest))
+        if (vector_distance2(dim, x, problem->optima + k * dim) < vector_distance2(dim, x, nearest))
             nearest = problem->optima + k * dim;
     return nearest;
 }
@@ -49,7 +49,7 @@ static bool add_hit(const struct problem *problem, const double *x, double rewar
         return false;
     const double *place = problem->optima ? nearest_optimum(problem, x) : x;
     for (size_t k = 0; k < n_hits; k++)
-        if (distance(dim, place, hits + k * dim) <= problem->radius)
+        if (vector_distance2(dim, place, hits + k * dim) <= problem->radius * problem->radius)
             return false;
     memcpy(hits + n_hits * dim, place, dim * sizeof(double));
     return true;

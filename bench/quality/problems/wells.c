@@ -32,7 +32,7 @@ struct landscape {
 };
 
 static double bowl(size_t dim, const double *z) {
-    return dot(dim, z, z);
+    return vector_dot(dim, z, z);
 }
 
 /* Steeper on one side, so that no transform of the reward is exactly quadratic. */
@@ -91,7 +91,7 @@ static double well_rise(const struct landscape *landscape, size_t index, const d
     for (size_t i = 0; i < dim; i++)
         offset[i] = x[i] - well->centre[i];
     transform(dim, well->matrix, offset, z);
-    return landscape->style.shape(dim, z) + dot(dim, well->slope, offset);
+    return landscape->style.shape(dim, z) + vector_dot(dim, well->slope, offset);
 }
 
 static double evaluate(const struct problem *problem, const double *x, double *residuals) {
@@ -108,8 +108,8 @@ static double evaluate(const struct problem *problem, const double *x, double *r
 
 static bool stands_apart(const struct landscape *landscape, size_t index) {
     for (size_t k = 0; k < index; k++)
-        if (distance(landscape->dim, landscape->wells[k].centre, landscape->wells[index].centre) <
-            1.5)
+        if (vector_distance2(landscape->dim, landscape->wells[k].centre,
+                             landscape->wells[index].centre) < 1.5 * 1.5)
             return false;
     return true;
 }
