@@ -1,6 +1,7 @@
 /* The config's [search] table. The config reader and the searches share this one description. */
 #pragma once
 
+#include <stdbool.h>
 #include <stddef.h>
 
 enum search_method {
@@ -17,12 +18,31 @@ enum search_method {
     METHOD_COUNT,
 };
 
+enum { START_UNIFORM, START_DE_NRAND };
+enum {
+    CLUSTERING_VBEM,
+    CLUSTERING_CORDUNEANU_BISHOP,
+    CLUSTERING_SPLITTING,
+    CLUSTERING_NEAREST_BETTER,
+};
+enum { POLICY_RWR, POLICY_DIAGONAL_RWR, POLICY_CE, POLICY_CMA_ES };
+enum { SURROGATE_GP, SURROGATE_NETWORK };
+enum { BOUNDS_ZERO_REWARD, BOUNDS_REDRAW };
+enum { LEAST_POPULATION = 4, MOST_POPULATION = 100000 };
+
 struct search_options {
     int method; /* enum search_method */
     double within;
     double tolerance;  /* 0: relative to the objective's range */
     double separation; /* least distance between listed optima in the unit cube; 0: automatic */
     unsigned ablation; /* devices of `auto` to switch off; only benchmarks set it */
+
+    /* The other methods' options; docs/report-methods.md explains them. A count of 0 asks for a
+     * default that suits the problem. */
+    int start, clustering, policy, surrogate, bounds;
+    size_t start_samples, population, max_clusters, batch, updates;
+    double mutation, crossover, dirichlet_prior, elite, optimism;
+    bool importance_weights, eigenmap, fully_adaptive, dynamic_archive;
 };
 
 enum option_kind {
@@ -47,3 +67,5 @@ extern const struct option_spec search_option_specs[];
 extern const char *const search_method_names[];
 
 struct search_options search_options_default(void);
+/* A flag is 0 or 1, and a choice its index. */
+double search_option_value(const struct search_options *options, const struct option_spec *spec);

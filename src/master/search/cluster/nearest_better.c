@@ -1,5 +1,7 @@
 #include "master/search/cluster/nearest_better.h"
 
+#include "common/base/memory.h"
+#include "master/search/cluster/clusterer.h"
 #include "master/search/numerics/linalg.h"
 
 #include <math.h>
@@ -43,4 +45,13 @@ size_t nearest_better_labels(size_t count, const struct better_edge *edges, size
             labels[i] = labels[edges[i].parent];
     }
     return clusters;
+}
+
+void cluster_by_nearest_better(const struct cluster_task *task, struct rng *rng, size_t *labels) {
+    (void)rng;
+    const struct weighted_points *data = &task->data;
+    struct better_edge *edges = NEW(struct better_edge, data->count);
+    nearest_better_edges(data->count, data->dim, data->points, edges);
+    nearest_better_labels(data->count, edges, task->max_clusters, labels);
+    free(edges);
 }

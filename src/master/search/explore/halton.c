@@ -1,9 +1,22 @@
-#include "master/search/explore/halton.h"
-
+/* Halton's low-discrepancy sequence. Random digit permutations remove the correlation between
+ * its higher coordinates, and a random shift makes each point uniform in the unit cube. */
 #include "common/base/memory.h"
+#include "master/search/explore/explorer.h"
 
-/* Past this the bases start again with new permutations, which bounds the tables' size. */
-#define LARGEST_BASE 2000
+/* Past the largest base they start again with new permutations, which bounds the tables' size. */
+enum { LARGEST_BASE = 2000, RESTART_BASE = 101 };
+
+struct halton_axis {
+    uint32_t base;
+    uint16_t *digits; /* a permutation that keeps 0 */
+    double shift;
+};
+
+struct halton {
+    uint32_t next;
+    size_t dim;
+    struct halton_axis axes[];
+};
 
 static uint32_t next_base(uint32_t base) {
     for (uint32_t candidate = base + 1; candidate <= LARGEST_BASE; candidate++) {
@@ -13,13 +26,16 @@ static uint32_t next_base(uint32_t base) {
         if (factor * factor > candidate)
             return candidate;
     }
-    return 101;
+    return RESTART_BASE;
 }
 
-void halton_init(struct halton *halton, size_t dim, struct rng rng) {
-    *halton = (struct halton){dim, NEW(struct halton_axis, dim)};
+static void *create(const struct exploration *exploration) {
+    const struct search_problem *problem = &exploration->core->problem;
+    /* The tables follow from the seed alone, so a checkpoint leaves them out. */
+    struct rng rng = rng_make(~problem->seed, problem->stream);
+    struct halton *halton = memory_new(1, sizeof *halton + problem->dim * sizeof *halton->axes);
     uint32_t base = 1;
-    for (size_t i = 0; i < dim; i++) {
+    for (; halton->dim < problem->dim; halton->dim++) {
         base = next_base(base);
         uint16_t *digits = NEW(uint16_t, base);
         for (uint32_t digit = 1; digit < base; digit++) {
@@ -27,26 +43,38 @@ void halton_init(struct halton *halton, size_t dim, struct rng rng) {
             digits[digit] = digits[place];
             digits[place] = (uint16_t)digit;
         }
-        halton->axes[i] = (struct halton_axis){base, digits, rng_uniform(&rng)};
+        halton->axes[halton->dim] = (struct halton_axis){base, digits, rng_uniform(&rng)};
     }
+    return halton;
 }
 
-void halton_free(struct halton *halton) {
+static void destroy(void *state) {
+    struct halton *halton = state;
     for (size_t i = 0; i < halton->dim; i++)
         free(halton->axes[i].digits);
-    free(halton->axes);
+    free(halton);
 }
 
-void halton_point(const struct halton *halton, uint32_t index, double *point) {
+static uint64_t ask(struct exploration *exploration, double *point) {
+    struct halton *halton = exploration->state;
     for (size_t i = 0; i < halton->dim; i++) {
         const struct halton_axis *axis = &halton->axes[i];
-        uint64_t reversed = 0;
-        uint64_t scale = 1;
-        for (uint32_t rest = index; rest > 0; rest /= axis->base) {
+        uint64_t reversed = 0, scale = 1;
+        for (uint32_t rest = halton->next; rest > 0; rest /= axis->base) {
             reversed = reversed * axis->base + axis->digits[rest % axis->base];
             scale *= axis->base;
         }
         double value = (double)reversed / (double)scale + axis->shift;
         point[i] = value < 1 ? value : value - 1;
     }
+    halton->next++;
+    return 0;
 }
+
+static void transfer(struct exploration *exploration, struct codec *codec) {
+    struct halton *halton = exploration->state;
+    CODEC_VALUE(codec, halton->next);
+}
+
+const struct explorer halton_explorer = {false,   create, destroy, ask, exploration_keep_best,
+                                         transfer};

@@ -4,25 +4,38 @@
 #include "master/search/cluster/nearest_better.h"
 #include "master/search/numerics/linalg.h"
 
-/* A twin is this close in the unit cube, and ten times closer than any better member. */
-#define TWIN_DISTANCE 1e-3
+/* Members closer than this in the unit cube share a peak. */
+static const double close_distance = 1e-3;
 
-static void settle_twins(struct pool *pool, const struct better_edge *edges, double tolerance) {
-    for (size_t i = 1; i < pool->count; i++) {
-        struct member *parent = &pool->members[edges[i].parent];
-        if (edges[i].length < fmin(TWIN_DISTANCE, edges[edges[i].parent].length / 10) &&
-            parent->reward - pool->members[i].reward <= tolerance)
-            parent->settled = true;
+/* How many later members lie within the radius, and how many of them fall below `level`. */
+struct census {
+    size_t inside, below;
+};
+
+static struct census take_census(const struct pool *pool, size_t index, double radius,
+                                 double level) {
+    struct census census = {0};
+    for (size_t i = index + 1; i < pool->count; i++) {
+        double gap2 = vector_distance2(pool->dim, pool_point(pool, index), pool_point(pool, i));
+        if (gap2 > 0 && gap2 < radius * radius) {
+            census.inside++;
+            census.below += pool->members[i].violation > 0 || pool->members[i].reward < level;
+        }
     }
+    return census;
+}
+
+static bool has_settled(const struct pool *pool, size_t index, double edge, double tolerance) {
+    const struct member *member = &pool->members[index];
+    struct census close =
+        take_census(pool, index, fmin(close_distance, edge / 10), member->reward - tolerance);
+    return member->settled || (close.inside > 0 && 2 * close.below < close.inside);
 }
 
 /* By chance, a sparse spot on a slope has a long edge too, but few worse points inside it. */
-static bool overlooks_neighbours(const struct pool *pool, size_t index, double radius) {
-    size_t inside = 0;
-    for (size_t i = index + 1; i < pool->count; i++)
-        inside += vector_distance2(pool->dim, pool_point(pool, index), pool_point(pool, i)) <
-                  radius * radius;
-    return (double)inside >= fmin(4 * (double)pool->dim + 4, (double)pool->count / 20);
+static bool stands_out(const struct pool *pool, size_t index, double edge) {
+    size_t worse = take_census(pool, index, edge, pool->members[index].reward).below;
+    return (double)worse >= fmin(4 * (double)pool->dim + 4, (double)pool->count / 20);
 }
 
 size_t peaks_find(const struct pool *population, double tolerance, struct optimum **optima) {
@@ -31,21 +44,18 @@ size_t peaks_find(const struct pool *population, double tolerance, struct optimu
     pool_keep_best(&pool, PEAKS_MAX_MEMBERS);
     struct better_edge *edges = NEW(struct better_edge, pool.count);
     nearest_better_edges(pool.count, pool.dim, pool.points, edges);
-    settle_twins(&pool, edges, tolerance);
-
-    double cut = fmax(nearest_better_cut(pool.count, edges), TWIN_DISTANCE);
+    double cut = nearest_better_cut(pool.count, edges);
     *optima = NEW(struct optimum, pool.count);
     size_t count = 0;
     for (size_t i = 0; i < pool.count; i++) {
         const struct member *member = &pool.members[i];
-        double length = edges[i].length;
-        if (i == 0 || (member->settled && length > TWIN_DISTANCE) ||
-            (length > cut && overlooks_neighbours(&pool, i, length)))
-            (*optima)[count++] = (struct optimum){.row = member->row,
-                                                  .reward = member->reward,
-                                                  .repeats = 1,
-                                                  .cluster = NO_CLUSTER,
-                                                  .converged = member->settled};
+        double edge = edges[i].length;
+        if (edge < close_distance)
+            continue;
+        bool converged = tolerance > 0 && has_settled(&pool, i, edge, tolerance);
+        if (i == 0 || converged || (edge > cut && stands_out(&pool, i, edge)))
+            (*optima)[count++] = (struct optimum){member->row, member->reward, .repeats = 1,
+                                                  .cluster = NO_CLUSTER, .converged = converged};
     }
     free(edges);
     pool_free(&pool);

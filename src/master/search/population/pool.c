@@ -18,9 +18,18 @@ void member_transfer(struct member *member, struct codec *codec, const struct hi
     CODEC_VALUE(codec, member->log_density);
     CODEC_VALUE(codec, member->row);
     codec_flag(codec, &member->settled);
-    if (!codec_require(codec, member->violation >= 0 &&
-                                  (member->row == NO_ROW || member->row < history->count)))
+    bool known = member->row == NO_ROW ? member->violation > 0 : member->row < history->count;
+    bool rewarded = member->violation > 0 || (member->violation == 0 && isfinite(member->reward));
+    if (!codec_require(codec, known && rewarded && fabs(member->log_density) < 1e7))
         *member = NO_MEMBER;
+}
+
+uint32_t density_pack(double log_density) {
+    return (uint32_t)(clamp(log_density / 1024, -1000, 1000) * 0x1p21 + 0x1p31);
+}
+
+double density_unpack(uint64_t tag) {
+    return ((double)(uint32_t)tag - 0x1p31) / 0x1p21 * 1024;
 }
 
 void pool_free(struct pool *pool) {

@@ -23,6 +23,10 @@ struct pool {
 struct member member_of(const struct outcome *outcome, double log_density);
 void member_transfer(struct member *member, struct codec *codec, const struct history *history);
 
+/* A draw's log density rides in the low 32 bits of its tag, so open draws need no table. */
+uint32_t density_pack(double log_density);
+double density_unpack(uint64_t tag);
+
 /* The order of history_better. */
 static inline bool member_better(const struct member *member, const struct member *other) {
     if (member->violation != other->violation)

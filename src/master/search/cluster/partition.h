@@ -1,0 +1,29 @@
+/* From samples to first policies: importance weights, a bounded subset, the eigenmap, labels and
+ * one Gaussian for each cluster (lines 4, 5 and 8 of the report's Algorithm 5). */
+#pragma once
+
+#include "master/search/cluster/clusterer.h"
+#include "master/search/population/pool.h"
+
+struct partition_plan {
+    clusterer *label;
+    bool weighted; /* by importance */
+    bool embedded; /* labels come from the eigenmap */
+    double share;  /* of the samples that is kept: the heaviest, or without weights the best */
+    size_t max_clusters;
+    double dirichlet_prior;
+};
+
+struct part {
+    struct gaussian gaussian;
+    double mass;
+    size_t head; /* its heaviest sample, or without weights its best */
+};
+
+/* exp(c (R - Rmax) / (Rmax - Rmin)) / q(x), scaled to sum to the count. The caller frees them. */
+double *importance_weights(const struct pool *samples);
+
+/* The samples must all be scored. It leaves those that it used, best first. The caller frees the
+ * parts and their Gaussians. */
+size_t partition_samples(struct pool *samples, const struct partition_plan *plan, struct rng *rng,
+                         struct part **parts);

@@ -1,0 +1,18 @@
+/* Independent uniform draws, as the report starts from. */
+#include "master/search/explore/explorer.h"
+#include "master/search/population/peaks.h"
+
+static uint64_t ask(struct exploration *exploration, double *point) {
+    rng_uniforms(&exploration->core->rng, exploration->population.dim, point);
+    return 0;
+}
+
+void exploration_keep_best(struct exploration *exploration, const struct outcome *outcome) {
+    struct member member = member_of(outcome, 0);
+    if (outcome->fresh && member_scored(&member))
+        pool_add(&exploration->population, outcome->point, member);
+    if (exploration->population.count / 2 >= PEAKS_MAX_MEMBERS)
+        pool_keep_best(&exploration->population, PEAKS_MAX_MEMBERS);
+}
+
+const struct explorer uniform_explorer = {.ask = ask, .tell = exploration_keep_best};

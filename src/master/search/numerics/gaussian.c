@@ -1,0 +1,134 @@
+#include "master/search/numerics/gaussian.h"
+
+#include "common/base/memory.h"
+#include "master/search/numerics/linalg.h"
+
+#include <cblas.h>
+#include <lapacke.h>
+#include <math.h>
+
+static const double least_variance = 1e-40;
+
+double weighted_moments(const struct weighted_points *data, double *mean, double *scatter) {
+    size_t dim = data->dim;
+    double total = 0;
+    for (size_t i = 0; i < data->count; i++)
+        total += data->weights[i];
+    matrix_apply_transposed(data->count, dim, data->points, data->weights, mean);
+    for (size_t j = 0; j < dim && total > 0; j++)
+        mean[j] /= total;
+
+    double *rows = memory_resize(NULL, data->count * dim, sizeof *rows);
+    size_t used = 0;
+    for (size_t i = 0; i < data->count; i++) {
+        if (!(data->weights[i] > 1e-18 * total))
+            continue;
+        double root = sqrt(data->weights[i]), *row = rows + used++ * dim;
+        for (size_t j = 0; j < dim; j++)
+            row[j] = root * (data->points[i * dim + j] - mean[j]);
+    }
+    vector_fill(dim * dim, scatter, 0);
+    cblas_dsyrk(CblasRowMajor, CblasLower, CblasTrans, (int)dim, (int)used, 1, rows, (int)dim, 1,
+                scatter, (int)dim);
+    for (size_t i = 0; i < dim; i++)
+        for (size_t j = 0; j < i; j++)
+            scatter[j * dim + i] = scatter[i * dim + j];
+    free(rows);
+    return total;
+}
+
+double weighted_size(const struct weighted_points *data) {
+    double total = 0;
+    for (size_t i = 0; i < data->count; i++)
+        total += data->weights[i];
+    return total * total / vector_dot(data->count, data->weights, data->weights);
+}
+
+void matrix_add_outer(size_t dim, double *matrix, double factor, const double *vector) {
+    for (size_t i = 0; i < dim; i++)
+        vector_add(dim, matrix + i * dim, factor * vector[i], vector);
+}
+
+double matrix_mean_diagonal(size_t dim, const double *matrix) {
+    double sum = 0;
+    for (size_t i = 0; i < dim; i++)
+        sum += matrix[i * dim + i];
+    return sum / (double)dim;
+}
+
+void gaussian_init(struct gaussian *gaussian, size_t dim) {
+    double *block = NEW(double, dim + 2 * dim * dim);
+    *gaussian = (struct gaussian){dim, block, block + dim, block + dim + dim * dim, 0};
+}
+
+struct gaussian gaussian_clone(const struct gaussian *gaussian) {
+    struct gaussian clone;
+    gaussian_init(&clone, gaussian->dim);
+    vector_copy(clone.dim + 2 * clone.dim * clone.dim, clone.mean, gaussian->mean);
+    clone.log_determinant = gaussian->log_determinant;
+    return clone;
+}
+
+void gaussian_free(struct gaussian *gaussian) {
+    free(gaussian->mean);
+    *gaussian = (struct gaussian){0};
+}
+
+static bool try_cholesky(struct gaussian *gaussian) {
+    size_t dim = gaussian->dim;
+    vector_copy(dim * dim, gaussian->factor, gaussian->covariance);
+    /* LAPACK's upper triangle is our lower one. */
+    if (LAPACKE_dpotrf_work(LAPACK_COL_MAJOR, 'U', (int)dim, gaussian->factor, (int)dim) != 0)
+        return false;
+    gaussian->log_determinant = 0;
+    for (size_t i = 0; i < dim; i++)
+        gaussian->log_determinant += 2 * log(gaussian->factor[i * dim + i]);
+    return isfinite(gaussian->log_determinant);
+}
+
+void gaussian_factorize(struct gaussian *gaussian) {
+    size_t dim = gaussian->dim;
+    double variance = clamp(matrix_mean_diagonal(dim, gaussian->covariance), least_variance, 1e100);
+    for (int attempt = 0; !try_cholesky(gaussian); attempt++) {
+        for (size_t i = 0; i < dim; i++)
+            gaussian->covariance[i * dim + i] += variance * 1e-14 * pow(100, attempt);
+        if (attempt == 7)
+            matrix_set_identity(dim, gaussian->covariance, variance);
+    }
+}
+
+double gaussian_log_density(const struct gaussian *gaussian, double distance2) {
+    return -((double)gaussian->dim * log(2 * M_PI) + gaussian->log_determinant + distance2) / 2;
+}
+
+double gaussian_draw(const struct gaussian *gaussian, struct rng *rng, double *point) {
+    size_t dim = gaussian->dim;
+    rng_normals(rng, dim, point);
+    double distance2 = vector_dot(dim, point, point);
+    for (size_t i = dim; i-- > 0;)
+        point[i] = gaussian->mean[i] + vector_dot(i + 1, gaussian->factor + i * dim, point);
+    return gaussian_log_density(gaussian, distance2);
+}
+
+void gaussian_distances2(const struct gaussian *gaussian, size_t count, const double *points,
+                         double *distances2) {
+    size_t dim = gaussian->dim;
+    double *rows = memory_clone(points, count * dim, sizeof *rows);
+    for (size_t i = 0; i < count; i++)
+        vector_add(dim, rows + i * dim, -1, gaussian->mean);
+    cblas_dtrsm(CblasRowMajor, CblasRight, CblasLower, CblasTrans, CblasNonUnit, (int)count,
+                (int)dim, 1, gaussian->factor, (int)dim, rows, (int)dim);
+    for (size_t i = 0; i < count; i++)
+        distances2[i] = vector_dot(dim, rows + i * dim, rows + i * dim);
+    free(rows);
+}
+
+double gaussian_spread(const struct gaussian *gaussian) {
+    return sqrt(matrix_mean_diagonal(gaussian->dim, gaussian->covariance));
+}
+
+void gaussian_transfer(struct gaussian *gaussian, struct codec *codec) {
+    codec_doubles(codec, gaussian->mean, gaussian->dim + gaussian->dim * gaussian->dim);
+    if (codec->loading)
+        gaussian_factorize(gaussian);
+}

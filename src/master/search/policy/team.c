@@ -1,0 +1,313 @@
+#include "master/search/policy/team.h"
+
+#include "common/base/memory.h"
+#include "master/search/domain.h"
+#include "master/search/numerics/linalg.h"
+
+/* A tag holds TEAM_TAG, this bit, the cluster's index and a packed density. */
+#define PROBE_TAG (UINT64_C(1) << 62)
+
+enum { VALLEY_PROBES = 5 };
+/* A wider policy may still turn off to an optimum of its own. */
+static const double merging_spread = 0.003;
+/* An optimum can lie this many of a policy's radii away from it. */
+static const double reach = 6;
+
+void team_init(struct team *team, struct search_core *core, struct policy_plan plan) {
+    *team = (struct team){.climb = {core, plan}, .stepped = NEW(size_t, core->problem.dim)};
+    for (size_t i = 0; i < core->problem.dim; i++)
+        if (core->problem.axes[i].step > 0)
+            team->stepped[team->n_stepped++] = i;
+}
+
+void team_free(struct team *team) {
+    for (size_t i = 0; i < team->count; i++)
+        climber_free(&team->clusters[i].climber, &team->climb);
+    free(team->clusters);
+    free(team->stepped);
+}
+
+static void set_state(struct team *team, size_t index, enum cluster_state state) {
+    struct climber *climber = &team->clusters[index].climber;
+    team->clusters[index].state = state;
+    if (state != CLUSTER_ACTIVE)
+        pool_free(&climber->batch);
+    core_log_cluster(team->climb.core, (int32_t)index, state, climber->best.reward,
+                     gaussian_spread(&climber->gaussian));
+}
+
+void team_add(struct team *team, struct gaussian start, struct member best) {
+    RESERVE(team->clusters, team->capacity, team->count + 1);
+    team->clusters[team->count] = (struct cluster){.review.better = NO_MEMBER};
+    climber_init(&team->clusters[team->count].climber, &team->climb, start, best);
+    set_state(team, team->count++, CLUSTER_ACTIVE);
+}
+
+size_t team_count_active(const struct team *team) {
+    size_t active = 0;
+    for (size_t i = 0; i < team->count; i++)
+        active += team->clusters[i].state == CLUSTER_ACTIVE;
+    return active;
+}
+
+static bool leads(const struct team *team, size_t index, size_t other) {
+    const struct member *own = &team->clusters[index].climber.best;
+    const struct member *theirs = &team->clusters[other].climber.best;
+    return index < other ? !member_better(theirs, own) : member_better(own, theirs);
+}
+
+void team_trim(struct team *team, size_t limit) {
+    for (size_t active = team_count_active(team); active > limit; active--) {
+        size_t poorest = team->count;
+        for (size_t i = 0; i < team->count; i++)
+            if (team->clusters[i].state == CLUSTER_ACTIVE &&
+                (poorest == team->count || leads(team, poorest, i)))
+                poorest = i;
+        set_state(team, poorest, CLUSTER_PAUSED);
+    }
+}
+
+static const double *best_point(const struct team *team, size_t index) {
+    return climber_best_point(&team->clusters[index].climber, &team->climb);
+}
+
+static double distance2(const struct team *team, size_t index, const double *point) {
+    return vector_distance2(team->climb.core->problem.dim, best_point(team, index), point);
+}
+
+static bool is_reviewed(const struct cluster *cluster) {
+    return cluster->climber.arrival != ARRIVAL_NONE &&
+           (cluster->state == CLUSTER_CONVERGED || cluster->state == CLUSTER_PAUSED);
+}
+
+static size_t find_rival(const struct team *team, size_t index) {
+    size_t rival = index;
+    double least = INFINITY;
+    for (size_t i = 0; i < team->count; i++) {
+        if (!is_reviewed(&team->clusters[i]))
+            continue;
+        double gap = distance2(team, i, best_point(team, index));
+        if (gap < least) {
+            least = gap;
+            rival = i;
+        }
+    }
+    return rival;
+}
+
+static size_t review_length(const struct team *team, size_t index) {
+    return 2 * team->n_stepped + (team->clusters[index].review.rival != index ? VALLEY_PROBES : 0);
+}
+
+static void accept(struct team *team, size_t index) {
+    bool stuck = team->clusters[index].climber.arrival == ARRIVAL_STUCK;
+    set_state(team, index, stuck ? CLUSTER_PAUSED : CLUSTER_CONVERGED);
+}
+
+static void start_review(struct team *team, size_t index) {
+    team->clusters[index].review =
+        (struct review){.rival = find_rival(team, index), .better = NO_MEMBER};
+    if (review_length(team, index) == 0)
+        accept(team, index);
+}
+
+static void end_review(struct team *team, size_t index) {
+    struct climber *climber = &team->clusters[index].climber;
+    const struct review *review = &team->clusters[index].review;
+    if (member_scored(&review->better)) {
+        const double *point = history_point(&team->climb.core->history, review->better.row);
+        double spread = sqrt(distance2(team, index, point) / (double)climber->gaussian.dim) / 4;
+        climber->best = review->better;
+        climber_return(climber, &team->climb, spread);
+        return;
+    }
+    if (review->rival != index && !review->valley) {
+        size_t loser = leads(team, review->rival, index) ? index : review->rival;
+        set_state(team, loser, CLUSTER_MERGED);
+        if (loser == index)
+            return;
+    }
+    /* The rival may have gone, or a nearer one have arrived. */
+    if (find_rival(team, index) == review->rival)
+        accept(team, index);
+    else
+        start_review(team, index);
+}
+
+static uint64_t tag_of(size_t index) {
+    return TEAM_TAG | (uint64_t)index << 32;
+}
+
+static void place_probe(struct team *team, size_t index, struct candidate *candidate) {
+    const struct search_problem *problem = &team->climb.core->problem;
+    struct review *review = &team->clusters[index].review;
+    size_t probe = review->asked++;
+    double *point = candidate->point;
+    vector_copy(problem->dim, point, best_point(team, index));
+    if (probe < 2 * team->n_stepped) {
+        size_t axis = team->stepped[probe / 2];
+        point[axis] = domain_neighbour(&problem->axes[axis], point[axis], probe % 2 ? 1 : -1);
+    } else {
+        double share = ((double)(probe - 2 * team->n_stepped) + 0.5) / VALLEY_PROBES;
+        for (size_t i = 0; i < problem->dim; i++)
+            point[i] += share * (best_point(team, review->rival)[i] - point[i]);
+    }
+    vector_clamp_to_cube(problem->dim, point);
+    *candidate =
+        (struct candidate){point, STAGE_PROBE, (int32_t)index, tag_of(index) | PROBE_TAG | probe};
+}
+
+bool team_probe(struct team *team, struct candidate *candidate) {
+    for (size_t i = team->count; i-- > 0;) {
+        const struct cluster *cluster = &team->clusters[i];
+        if (cluster->state == CLUSTER_ACTIVE && !cluster_climbs(cluster) &&
+            cluster->review.asked < review_length(team, i)) {
+            place_probe(team, i, candidate);
+            return true;
+        }
+    }
+    return false;
+}
+
+static void read_probe(struct team *team, size_t index, size_t probe, struct member member) {
+    const struct climber *climber = &team->clusters[index].climber;
+    struct review *review = &team->clusters[index].review;
+    double floor = fmin(climber->tally.floor, team->clusters[review->rival].climber.tally.floor);
+    if (probe >= 2 * team->n_stepped)
+        review->valley = review->valley || member.violation > 0 || member.reward < floor;
+    else if (member_scored(&member) && member_better(&member, &climber->best) &&
+             member_better(&member, &review->better))
+        review->better = member;
+    if (++review->answered == review_length(team, index))
+        end_review(team, index);
+}
+
+void team_draw(struct team *team, size_t index, struct candidate *candidate) {
+    double log_density =
+        climber_draw(&team->clusters[index].climber, &team->climb, candidate->point);
+    *candidate = (struct candidate){candidate->point, STAGE_POLICY, (int32_t)index,
+                                    tag_of(index) | density_pack(log_density)};
+}
+
+/* Whether a narrow policy covers the best point of a better cluster. */
+static bool has_caught_up(const struct team *team, size_t index) {
+    const struct gaussian *gaussian = &team->clusters[index].climber.gaussian;
+    double radius = sqrt((double)gaussian->dim) + 1;
+    if (gaussian_spread(gaussian) > merging_spread)
+        return false;
+    for (size_t i = 0; i < team->count; i++) {
+        const struct cluster *other = &team->clusters[i];
+        double gap2 = INFINITY;
+        if (i != index && (other->state == CLUSTER_ACTIVE || is_reviewed(other)) &&
+            leads(team, i, index))
+            gaussian_distances2(gaussian, 1, best_point(team, i), &gap2);
+        if (gap2 < radius * radius)
+            return true;
+    }
+    return false;
+}
+
+const struct cluster *team_tell(struct team *team, const struct outcome *outcome) {
+    size_t index = (outcome->tag & ~(TEAM_TAG | PROBE_TAG)) >> 32;
+    if (index >= team->count)
+        return NULL;
+    struct cluster *cluster = &team->clusters[index];
+    struct climber *climber = &cluster->climber;
+    climber->tally.evaluations += outcome->fresh;
+    if (outcome->tag & PROBE_TAG) {
+        if (cluster->state == CLUSTER_ACTIVE)
+            read_probe(team, index, (uint32_t)outcome->tag, member_of(outcome, 0));
+        return NULL;
+    }
+    climber->tally.open--;
+    struct member member = member_of(outcome, density_unpack(outcome->tag));
+    if (!cluster_climbs(cluster) || !climber_learn(climber, &team->climb, outcome->point, member))
+        return NULL;
+    set_state(team, index, has_caught_up(team, index) ? CLUSTER_MERGED : CLUSTER_ACTIVE);
+    if (cluster->state == CLUSTER_ACTIVE && climber->arrival != ARRIVAL_NONE)
+        start_review(team, index);
+    return cluster;
+}
+
+static bool within_reach(const struct team *team, size_t index, const double *point) {
+    const struct gaussian *gaussian = &team->clusters[index].climber.gaussian;
+    double spread = fmax(gaussian_spread(gaussian), merging_spread);
+    return distance2(team, index, point) < reach * reach * spread * spread * (double)gaussian->dim;
+}
+
+/* A cluster on its way stands for a basin only if no better one is within its reach. */
+static bool is_listed(const struct team *team, size_t index) {
+    const struct cluster *cluster = &team->clusters[index];
+    if (is_reviewed(cluster) || cluster->state == CLUSTER_MERGED)
+        return cluster->state != CLUSTER_MERGED;
+    for (size_t i = 0; i < team->count; i++) {
+        const struct cluster *other = &team->clusters[i];
+        if (i != index && other->state != CLUSTER_MERGED && leads(team, i, index) &&
+            within_reach(team, index, best_point(team, i)))
+            return false;
+    }
+    return true;
+}
+
+/* The best sample of all may be one that no policy drew, such as the user's start point. */
+static size_t list_best_sample(const struct team *team, size_t count, struct optimum *optima) {
+    const struct history *history = &team->climb.core->history;
+    const double *point = history_point(history, history->best);
+    double reward = history->rewards[history->best];
+    double tolerance = core_reward_scale(team->climb.core).tolerance;
+    for (size_t i = 0; i < count; i++)
+        if (history->violations[optima[i].row] == 0 && optima[i].reward >= reward - tolerance)
+            return count;
+    size_t kept = 0;
+    for (size_t i = 0; i < count; i++)
+        if (!within_reach(team, (size_t)optima[i].cluster, point))
+            optima[kept++] = optima[i];
+    optima[kept] = (struct optimum){history->best, reward, .repeats = 1, .cluster = NO_CLUSTER};
+    return kept + 1;
+}
+
+size_t team_optima(const struct team *team, struct optimum **optima) {
+    *optima = NEW(struct optimum, team->count + 1);
+    size_t count = 0;
+    for (size_t i = 0; i < team->count; i++) {
+        const struct cluster *cluster = &team->clusters[i];
+        if (is_listed(team, i))
+            (*optima)[count++] = (struct optimum){.row = cluster->climber.best.row,
+                                                  .reward = cluster->climber.best.reward,
+                                                  .repeats = 1,
+                                                  .cluster = (int32_t)i,
+                                                  .converged = cluster->state == CLUSTER_CONVERGED,
+                                                  .flat = cluster->climber.arrival == ARRIVAL_FLAT};
+    }
+    return list_best_sample(team, count, *optima);
+}
+
+void team_cluster_at(const struct team *team, size_t index, struct cluster_view *view) {
+    const struct climber *climber = &team->clusters[index].climber;
+    size_t dim = climber->gaussian.dim;
+    view->id = (int32_t)index;
+    view->state = (enum cluster_state)team->clusters[index].state;
+    view->best_row = climber->best.row;
+    view->evaluations = climber->tally.evaluations;
+    vector_copy(dim, view->mean, climber->gaussian.mean);
+    vector_copy(dim * dim, view->covariance, climber->gaussian.covariance);
+}
+
+void team_transfer(struct team *team, struct codec *codec) {
+    size_t count = team->count, dim = team->climb.core->problem.dim;
+    codec_length(codec, &count, dim * dim * sizeof(double));
+    for (size_t i = 0; i < count && !codec->failed; i++) {
+        if (codec->loading) {
+            RESERVE(team->clusters, team->capacity, i + 1);
+            team->clusters[team->count++] = (struct cluster){0};
+        }
+        struct cluster *cluster = &team->clusters[i];
+        climber_transfer(&cluster->climber, &team->climb, codec);
+        codec_index(codec, &cluster->state, CLUSTER_STATE_COUNT);
+        codec_index(codec, &cluster->review.rival, count);
+        CODEC_VALUE(codec, cluster->review.asked);
+        CODEC_VALUE(codec, cluster->review.answered);
+        member_transfer(&cluster->review.better, codec, &team->climb.core->history);
+        codec_flag(codec, &cluster->review.valley);
+    }
+}
