@@ -5,8 +5,6 @@
 #include "master/search/explore/explorer.h"
 #include "master/search/numerics/linalg.h"
 
-/* With every component narrower than this, the mixture has chosen its modes. */
-static const double settled_spread = 2e-3;
 enum { FEWEST_KEPT = 16 };
 
 struct mixture {
@@ -85,11 +83,10 @@ static void refit(struct exploration *exploration) {
     clear(mixture);
     mixture->count = partition_samples(&used, &exploration->plan->partition,
                                        &exploration->core->rng, &mixture->parts);
-    exploration->settled = true;
-    for (size_t k = 0; k < mixture->count; k++) {
+    for (size_t k = 0; k < mixture->count; k++)
         mixture->shares[k] = mixture->parts[k].mass / (double)used.count;
-        exploration->settled &= gaussian_spread(&mixture->parts[k].gaussian) < settled_spread;
-    }
+    exploration->settled = fabs(used.members[0].reward - used.members[used.count - 1].reward) <=
+                           core_reward_scale(exploration->core).tolerance;
     pool_free(&used);
 }
 
