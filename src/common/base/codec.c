@@ -2,6 +2,7 @@
 
 #include "common/base/memory.h"
 
+#include <stdint.h>
 #include <string.h>
 
 struct codec codec_saver(void) {
@@ -47,6 +48,12 @@ void codec_index(struct codec *codec, size_t *index, size_t limit) {
     CODEC_VALUE(codec, *index);
     if (!codec_require(codec, *index < limit))
         *index = 0;
+}
+
+void codec_optional_index(struct codec *codec, size_t *index, size_t limit) {
+    CODEC_VALUE(codec, *index);
+    if (!codec_require(codec, *index == SIZE_MAX || *index < limit))
+        *index = SIZE_MAX;
 }
 
 void codec_length(struct codec *codec, size_t *length, size_t item_size) {

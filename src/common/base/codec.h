@@ -22,6 +22,8 @@ void codec_doubles(struct codec *codec, double *values, size_t count);
 void codec_flag(struct codec *codec, bool *flag);
 /* A loaded index must be below `limit`. */
 void codec_index(struct codec *codec, size_t *index, size_t limit);
+/* The same, but SIZE_MAX is allowed too, for "none". */
+void codec_optional_index(struct codec *codec, size_t *index, size_t limit);
 /* The length of a list whose items each save at least `item_size` bytes; loading checks that
  * they can be there, so the length is safe to allocate. */
 void codec_length(struct codec *codec, size_t *length, size_t item_size);

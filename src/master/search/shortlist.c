@@ -3,10 +3,6 @@
 #include "common/base/memory.h"
 #include "master/search/numerics/linalg.h"
 
-enum { FLAT_HANDFUL = 8 };
-/* Members of a flat region that are closer than this share of the cube's side say nothing new. */
-static const double flat_separation = 0.05;
-
 static int compare_optima(const void *left, const void *right) {
     const struct optimum *first = left, *second = right;
     if (first->reward != second->reward)
@@ -33,34 +29,6 @@ static size_t drop_unusable(const struct history *history, size_t count, struct 
     return kept;
 }
 
-/* Of the flat optima that tie with the first, keeps each time the one farthest from those kept.
- * Returns the length of the run of ties. */
-static size_t thin_flat_region(const struct search_core *core, double tolerance, size_t count,
-                               struct optimum *optima) {
-    size_t ties = 1;
-    while (ties < count && optima[0].reward - optima[ties].reward <=
-                               tolerance + noise_margin(&optima[0], &optima[ties]))
-        ties++;
-    double *gaps = NEW(double, ties), separation = core->problem.options.separation;
-    separation = separation > 0 ? separation : flat_separation;
-    for (size_t i = 0; i < ties; i++)
-        gaps[i] = optima[i].flat ? INFINITY : -1;
-    for (size_t kept = 0, next = 0; kept < FLAT_HANDFUL && gaps[next] >= separation * separation;
-         kept++) {
-        const struct optimum *chosen = &optima[next];
-        gaps[next] = -1;
-        for (size_t i = 0; i < ties; i++)
-            gaps[i] = fmin(gaps[i], distance2(&core->history, chosen, &optima[i]));
-        for (size_t i = 0; i < ties; i++)
-            next = gaps[i] > gaps[next] ? i : next;
-    }
-    for (size_t i = 0; i < ties; i++)
-        if (gaps[i] >= 0)
-            optima[i].row = NO_ROW;
-    free(gaps);
-    return ties;
-}
-
 static size_t keep_separate(const struct search_core *core, size_t count, struct optimum *optima) {
     double separation = core->problem.options.separation;
     size_t kept = 0;
@@ -83,8 +51,5 @@ size_t shortlist_optima(const struct search_core *core, size_t count, struct opt
     for (size_t i = 1; i < count; i++)
         if (optima[i].reward + noise_margin(&optima[0], &optima[i]) < scale.wanted)
             optima[i].row = NO_ROW;
-    count = drop_unusable(&core->history, count, optima);
-    for (size_t i = 0; i < count;)
-        i += optima[i].flat ? thin_flat_region(core, scale.tolerance, count - i, optima + i) : 1;
     return keep_separate(core, drop_unusable(&core->history, count, optima), optima);
 }

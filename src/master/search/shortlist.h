@@ -3,6 +3,6 @@
 
 #include "master/search/method.h"
 
-/* Ranks the optima in place and keeps those that are feasible, wanted and far enough apart, with
- * a well-spread handful for each flat region. Returns how many are left. */
+/* Ranks the optima in place and keeps those that are feasible, wanted and far enough apart.
+ * Returns how many are left. */
 size_t shortlist_optima(const struct search_core *core, size_t count, struct optimum *optima);

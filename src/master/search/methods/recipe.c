@@ -3,7 +3,6 @@
 #include "master/search/numerics/linalg.h"
 
 static recipe_writer *const writers[METHOD_COUNT] = {
-    [METHOD_AUTO] = hierarchical_recipe,
     [METHOD_HIERARCHICAL] = hierarchical_recipe,
     [METHOD_NICHING_CE] = niching_ce_recipe,
     [METHOD_TWO_PHASE_CE] = two_phase_ce_recipe,

@@ -1,0 +1,43 @@
+#include "master/search/auto/listing.h"
+
+#include "common/base/memory.h"
+#include "master/search/auto/regions.h"
+
+/* A descent that is under way is more likely a repeat than a find once most descents are. */
+static bool is_credible(const struct atlas *atlas, const struct basin *basin) {
+    if (!basin_stands(basin) || atlas->core->history.violations[basin->row] > 0)
+        return false;
+    if (atlas->seen.noise > 0)
+        return basin->is.repeats > 0 && basin->is.state != BASIN_ACTIVE;
+    if (basin->is.state != BASIN_ACTIVE || basin->is.resumes)
+        return true;
+    return basin->is.reward > atlas->seen.best + atlas_scale(atlas).tolerance ||
+           (basin->is.separate && atlas->seen.novelty > 0.7 &&
+            basin->is.evaluations > 2 * atlas->core->problem.dim + 2);
+}
+
+size_t listing_optima(const struct atlas *atlas, struct optimum **optima) {
+    const struct history *history = &atlas->core->history;
+    double wanted = atlas_scale(atlas).wanted;
+    size_t count = 0;
+    *optima = NEW(struct optimum, atlas->count + 1);
+    for (size_t i = 0; i < atlas->count; i++) {
+        const struct basin *basin = &atlas->basins[i];
+        if (basin->is.reward >= wanted && is_credible(atlas, basin))
+            (*optima)[count++] =
+                (struct optimum){.row = basin->row,
+                                 .reward = basin->is.reward,
+                                 .standard_error = basin->is.repeats ? basin->is.standard_error : 0,
+                                 .repeats = basin->is.repeats ? basin->is.repeats : 1,
+                                 .cluster = (int32_t)i,
+                                 .converged = basin->is.state == BASIN_CONVERGED};
+    }
+    count = regions_thin(atlas, count, *optima);
+    if (!count && history->best != NO_ROW)
+        (*optima)[count++] = (struct optimum){.row = history->best,
+                                              .reward = history->rewards[history->best],
+                                              .standard_error = atlas->seen.noise,
+                                              .repeats = 1,
+                                              .cluster = NO_CLUSTER};
+    return count;
+}

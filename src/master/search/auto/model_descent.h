@@ -1,0 +1,50 @@
+/* Descends a smooth basin with trust-region steps on a local model. */
+#pragma once
+
+#include "master/search/auto/slope_probes.h"
+
+enum { FORECASTS = 32 };
+
+enum verdict {
+    VERDICT_GO_ON, /* the batch holds the next points */
+    VERDICT_CONVERGED,
+    VERDICT_ROUGH,   /* the model does not fit at any scale */
+    VERDICT_BLOCKED, /* the way down leads into failures */
+};
+
+/* Workspace that all descents share. */
+struct model_tools {
+    struct local_model model;
+    struct slope_probes probes;
+    struct model_step step;
+};
+
+struct model_descent {
+    struct neighbourhood near;
+    struct penalty *penalties;
+    struct {
+        double radius;
+        double predicted, step_length; /* of the step under way; 0 if probes are */
+        double ratio;                  /* of the last step's gain to its prediction */
+        double last_gain;
+        double past_costs[FORECASTS], past_forecasts[FORECASTS];
+        uint64_t forecasts;
+        double remaining; /* the gain that the model still expects; infinite if it cannot tell */
+        double failures;  /* recent ones, fading */
+        double curvature,
+            curvature_unit; /* a mark to see whether curvature grows as steps shrink */
+        int32_t on_edge, idle_steps, probes_since_step, rough_marks, polled;
+    } now;
+};
+
+void model_tools_init(struct model_tools *tools, struct search_core *core);
+void model_tools_free(struct model_tools *tools);
+
+void model_descent_init(struct model_descent *descent, const struct history *history, size_t start,
+                        double radius);
+void model_descent_free(struct model_descent *descent);
+/* Takes in the answered batch and plans the next. `precision` is a cost that does not matter. */
+enum verdict model_descent_advance(struct model_descent *descent, struct model_tools *tools,
+                                   double precision, double noise, struct batch *batch);
+void model_descent_transfer(struct model_descent *descent, const struct history *history,
+                            struct codec *codec);

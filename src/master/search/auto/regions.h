@@ -1,0 +1,16 @@
+/* Flat regions: continua of equally good points, which are listed by a well-spread handful. */
+#pragma once
+
+#include "master/search/auto/atlas.h"
+
+/* For two converged basins with no valley between them. If they tie and lie well apart, it puts
+ * them in one region and returns true; otherwise they are one optimum. */
+bool regions_join(struct atlas *atlas, size_t basin, size_t other);
+/* Takes every optimum that ties with this one to lie on the same curved continuum. */
+void regions_mark_curved(struct atlas *atlas, size_t basin);
+/* The first basin of its region, or NO_BASIN. */
+size_t regions_find(const struct atlas *atlas, size_t basin);
+/* Whether a descent into this basin would add a useful member to its region. */
+bool regions_want_more(const struct atlas *atlas, size_t basin);
+/* Marks the optima that lie in regions and keeps a handful of them. Returns how many are left. */
+size_t regions_thin(const struct atlas *atlas, size_t count, struct optimum *optima);

@@ -1,0 +1,105 @@
+#include "master/search/auto/seed_queue.h"
+
+#include "common/base/memory.h"
+#include "master/search/auto/auto.h"
+#include "master/search/auto/tune.h"
+#include "master/search/numerics/linalg.h"
+
+void seed_queue_free(struct seed_queue *queue) {
+    free(queue->heap);
+}
+
+void seed_queue_insert(struct seed_queue *queue, struct seed seed) {
+    RESERVE(queue->heap, queue->capacity, queue->count + 1);
+    size_t place = queue->count++;
+    for (; place > 0 && queue->heap[(place - 1) / 2].priority < seed.priority;
+         place = (place - 1) / 2)
+        queue->heap[place] = queue->heap[(place - 1) / 2];
+    queue->heap[place] = seed;
+}
+
+struct seed seed_queue_take(struct seed_queue *queue) {
+    struct seed top = queue->heap[0], last = queue->heap[--queue->count];
+    size_t place = 0;
+    for (size_t child = 1; child < queue->count; place = child, child = 2 * child + 1) {
+        child += child + 1 < queue->count &&
+                 queue->heap[child + 1].priority > queue->heap[child].priority;
+        if (!(queue->heap[child].priority > last.priority))
+            break;
+        queue->heap[place] = queue->heap[child];
+    }
+    queue->heap[place] = last;
+    return top;
+}
+
+/* The share of the exploration samples that are better. */
+static double rank_share(const struct search_core *core, double reward) {
+    size_t low = 0, high = core->n_explored;
+    while (low < high) {
+        size_t middle = (low + high) / 2;
+        if (core->explored[middle] < reward)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return (double)(core->n_explored - low + 1) / (double)(core->n_explored + 1);
+}
+
+static void rate(struct seed *seed, const struct atlas *atlas, const struct seed_weights *weights) {
+    const struct history *history = &atlas->core->history;
+    struct row_query query = {.point = history_point(history, seed->row), .better_than = seed->row};
+    struct row_match match = {.distance2 = (double)history->dim / 2};
+    if (seed->basin == NO_BASIN)
+        row_tree_nearest(&atlas->landmarks, &query, 1, &match);
+    else
+        atlas_nearest(atlas, query.point, seed->row, 1, &match);
+    seed->isolation = sqrt(match.distance2);
+    struct reward_scale scale = atlas_scale(atlas);
+    double reward = history->rewards[seed->row];
+    double gap = clamp(1 - (reward - scale.median) / scale.span, TUNE(gap_floor, 0.01), 2);
+    double share = rank_share(atlas->core, reward);
+    if (history->violations[seed->row] > 0)
+        gap = share = 2;
+    seed->priority = weights->isolation * log(seed->isolation + 1e-300) -
+                     weights->rank * log(share) - weights->gap * log(gap) -
+                     weights->tries * log1p(seed->tries);
+    if (!device_on(atlas->core, DEVICE_CLUSTERING))
+        seed->priority = sin((double)seed->row * 1e3) - seed->tries;
+    if (history->stages[seed->row] == STAGE_START && seed->basin == NO_BASIN)
+        seed->priority += 2;
+}
+
+void seed_queue_push(struct seed_queue *queue, const struct atlas *atlas,
+                     const struct seed_weights *weights, struct seed seed) {
+    rate(&seed, atlas, weights);
+    seed_queue_insert(queue, seed);
+}
+
+bool seed_is_current(const struct seed *seed, const struct atlas *atlas) {
+    if (seed->basin == NO_BASIN)
+        return true;
+    const struct basin *basin = &atlas->basins[seed->basin];
+    return basin->row == seed->row && basin_stands(basin) && basin->is.state != BASIN_ACTIVE;
+}
+
+/* Priorities fall as better points turn up, so only the top one needs rating again. */
+bool seed_queue_pop(struct seed_queue *queue, const struct atlas *atlas,
+                    const struct seed_weights *weights, struct seed *seed) {
+    while (queue->count) {
+        *seed = seed_queue_take(queue);
+        if (!seed_is_current(seed, atlas))
+            continue;
+        rate(seed, atlas, weights);
+        if (!queue->count || !(seed->priority < queue->heap[0].priority - 0.05))
+            return true;
+        seed_queue_insert(queue, *seed);
+    }
+    return false;
+}
+
+void seed_queue_transfer(struct seed_queue *queue, const struct atlas *atlas, struct codec *codec) {
+    CODEC_ARRAY(codec, queue->heap, queue->count, queue->capacity);
+    for (const struct seed *seed = queue->heap; seed < queue->heap + queue->count; seed++)
+        codec_require(codec, seed->row < atlas->core->history.count &&
+                                 (seed->basin == NO_BASIN || seed->basin < atlas->count));
+}

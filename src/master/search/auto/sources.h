@@ -1,0 +1,41 @@
+/* Where descents start: exploration samples, hops from known optima, funnels and paused basins. */
+#pragma once
+
+#include "master/search/auto/allocation.h"
+#include "master/search/auto/descent.h"
+#include "master/search/auto/seed_queue.h"
+
+enum queue {
+    QUEUE_EXPLORED,
+    QUEUE_HOPPED,
+    QUEUE_HOP_FROM,
+    QUEUE_FUNNELS,
+    QUEUE_PAUSED,
+    QUEUE_UNCHECKED, /* optima that may lie on a continuum */
+    QUEUE_COUNT,
+};
+
+struct sources {
+    struct atlas *atlas;
+
+    struct seed_queue queues[QUEUE_COUNT];
+    size_t *foreign, n_foreign, foreign_capacity; /* rows told from outside, not yet looked at */
+    struct {
+        uint64_t drawn, explored, wide_runs;
+        double explore_debt, hop_debt; /* samples owed before the next descent starts */
+    } now;
+};
+
+/* A source offers a lone sample to simulate, a descent, or nothing. */
+enum offer { OFFER_NONE, OFFER_SAMPLE, OFFER_DESCENT };
+
+void sources_init(struct sources *sources, struct atlas *atlas);
+void sources_free(struct sources *sources);
+void sources_urgency(const struct sources *sources, double *urgency);
+enum offer sources_offer(struct sources *sources, enum source source, struct candidate *sample,
+                         struct descent_plan *plan);
+void sources_take_sample(struct sources *sources, enum source source, size_t row);
+void sources_take_foreign(struct sources *sources, size_t row);
+/* Learns from a descent that has ended, and returns how much it found. */
+double sources_take_descent(struct sources *sources, const struct descent *descent);
+void sources_transfer(struct sources *sources, struct codec *codec);
