@@ -87,7 +87,7 @@ static double deep(double cost) {
 static double well_rise(const struct landscape *landscape, size_t index, const double *x) {
     const struct well *well = &landscape->wells[index];
     size_t dim = landscape->dim;
-    double offset[PROBLEM_MAX_DIM], z[PROBLEM_MAX_DIM];
+    double offset[PROBLEM_MAX_DIM] = {0}, z[PROBLEM_MAX_DIM];
     for (size_t i = 0; i < dim; i++)
         offset[i] = x[i] - well->centre[i];
     transform(dim, well->matrix, offset, z);
