@@ -2,7 +2,6 @@
 
 #include "common/base/memory.h"
 
-#include <assert.h>
 #include <getopt.h>
 #include <math.h>
 #include <stdio.h>
@@ -18,6 +17,14 @@ static size_t option_count(const struct command *command) {
     return count;
 }
 
+/* The count if the command has no such option. */
+static size_t option_index(const struct command *command, const char *name) {
+    size_t count = option_count(command), index = 0;
+    while (index < count && strcmp(command->options[index].name, name) != 0)
+        index++;
+    return index;
+}
+
 static bool reject_option(const struct command *command, int code, const char *word,
                           struct error *error) {
     if (optopt >= FIRST_OPTION) {
@@ -27,6 +34,8 @@ static bool reject_option(const struct command *command, int code, const char *w
                            : error_set(error, ERROR_USAGE, "--%s takes no value", option->name);
     }
     const char letter[] = {'-', (char)optopt, '\0'};
+    if (code == ':')
+        return error_set(error, ERROR_USAGE, "%s needs a value", letter);
     return error_set(error, ERROR_USAGE, "unknown option %s; `mmopt %s --help` lists the options",
                      optopt ? letter : word, command->name);
 }
@@ -34,9 +43,12 @@ static bool reject_option(const struct command *command, int code, const char *w
 static bool read_options(struct arguments *arguments, const struct option *specs, int argc,
                          char **argv, struct error *error) {
     const struct command *command = arguments->command;
+    size_t output = option_index(command, "output");
     optind = 0;
     /* The leading '-' hands over operands in place, whatever POSIXLY_CORRECT says. */
-    for (int code; (code = getopt_long(argc, argv, "-:", specs, NULL)) != -1;) {
+    const char *letters = output < option_count(command) ? "-:o:" : "-:";
+    for (int code; (code = getopt_long(argc, argv, letters, specs, NULL)) != -1;) {
+        code = code == 'o' ? FIRST_OPTION + (int)output : code;
         if (code == 1) {
             arguments->operands[arguments->n_operands++] = optarg;
             continue;
@@ -89,11 +101,9 @@ void arguments_free(struct arguments *arguments) {
 }
 
 struct argument_values arguments_all(const struct arguments *arguments, const char *name) {
-    size_t count = option_count(arguments->command), i = 0;
-    while (i < count && strcmp(arguments->command->options[i].name, name) != 0)
-        i++;
-    assert(i < count);
-    return arguments->options[i];
+    size_t index = option_index(arguments->command, name);
+    return index < option_count(arguments->command) ? arguments->options[index]
+                                                    : (struct argument_values){0};
 }
 
 bool arguments_flag(const struct arguments *arguments, const char *name) {

@@ -7,7 +7,7 @@
 #include <stdint.h>
 
 struct command_option {
-    const char *name;  /* without the dashes */
+    const char *name;  /* without the dashes; "output" is also -o */
     const char *value; /* how help names its value; NULL for a flag */
     const char *help;
     bool repeatable;
@@ -40,6 +40,7 @@ bool arguments_parse(struct arguments *arguments, const struct command *command,
                      char **argv, struct error *error);
 void arguments_free(struct arguments *arguments);
 
+/* An option that the command does not have counts as not given. */
 bool arguments_flag(const struct arguments *arguments, const char *name);
 /* NULL if the option was not given. */
 const char *arguments_text(const struct arguments *arguments, const char *name);

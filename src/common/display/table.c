@@ -27,6 +27,15 @@ void table_text(struct table *table, const char *text) {
         table->n_columns = cell->column + 1;
 }
 
+void table_heading(struct table *table, ...) {
+    va_list texts;
+    va_start(texts, table);
+    table_row(table);
+    for (const char *text; (text = va_arg(texts, const char *));)
+        table_text(table, text);
+    va_end(texts);
+}
+
 void table_format(struct table *table, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);

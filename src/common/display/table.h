@@ -26,6 +26,8 @@ struct table {
 struct table table_make(const char *alignment);
 /* Starts the next row. A header is a row like any other, and a row may be short or empty. */
 void table_row(struct table *table);
+/* Starts the next row with these texts. The list ends with NULL. */
+void table_heading(struct table *table, ...) __attribute__((sentinel));
 void table_text(struct table *table, const char *text);
 void table_format(struct table *table, const char *format, ...)
     __attribute__((format(printf, 2, 3)));

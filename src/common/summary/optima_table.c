@@ -19,13 +19,34 @@ struct listing {
     const struct optima_selection *selection;
     FILE *stream;
     size_t context, start;
-    size_t first, total; /* its optima among the findings */
+    struct optima_span span;
     size_t *shown, n_shown;
     bool units;                    /* whether the latest table has a row of them */
     bool unconverged, flat, noisy; /* whether any optimum printed so far is */
 };
 
 enum { WITH_PARAMETERS = 1, WITH_OUTPUTS = 2, WITH_ALL = 3 };
+
+static size_t first_optimum(const struct archive_findings *findings, size_t context) {
+    size_t low = 0, high = findings->n_optima;
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        if ((size_t)findings->optima[middle].context < context)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+struct optima_span optima_of_context(const struct archive_findings *findings, size_t context) {
+    size_t first = first_optimum(findings, context);
+    return (struct optima_span){first, first_optimum(findings, context + 1) - first};
+}
+
+size_t optima_rank(const struct archive_findings *findings, size_t index) {
+    return index - first_optimum(findings, (size_t)findings->optima[index].context) + 1;
+}
 
 char *optima_goal(const struct archive_problem *problem) {
     return memory_printf("%s %s", problem->maximize ? "maximize" : "minimize",
@@ -50,6 +71,13 @@ static void add_blanks(struct table *table, size_t count) {
         table_text(table, "");
 }
 
+static double target_of(const struct listing *listing, size_t output) {
+    const struct archive_problem *problem = &listing->archive->problem;
+    size_t count = problem->target_names.count;
+    size_t index = texts_find(&problem->target_names, problem->output_names.items[output]);
+    return index < count ? problem->targets[listing->context * count + index] : NAN;
+}
+
 /* The columns are: label, objective, standard error, gain, parameters, outputs, note. */
 static void add_heading(struct listing *listing, struct table *table, unsigned parts) {
     const struct archive_problem *problem = &listing->archive->problem;
@@ -59,7 +87,6 @@ static void add_heading(struct listing *listing, struct table *table, unsigned p
         noisy |= listing->archive->findings.optima[listing->shown[i]].standard_error > 0;
     size_t n_values = parts & WITH_PARAMETERS ? space->n_values : 0;
     size_t n_outputs = parts & WITH_OUTPUTS ? problem->output_names.count : 0;
-    const double *target = problem->targets + listing->context * problem->output_names.count;
 
     table_row(table);
     table_text(table, "rank");
@@ -74,7 +101,7 @@ static void add_heading(struct listing *listing, struct table *table, unsigned p
     for (size_t i = 0; i < n_outputs; i++) {
         table_text(table, problem->output_names.items[i]);
         units |= *problem->output_units.items[i] != '\0';
-        targets |= !isnan(target[i]);
+        targets |= !isnan(target_of(listing, i));
     }
     listing->units = units;
     if (units) {
@@ -89,8 +116,10 @@ static void add_heading(struct listing *listing, struct table *table, unsigned p
         table_row(table);
         table_text(table, "target");
         add_blanks(table, 3 + n_values);
-        for (size_t i = 0; i < n_outputs; i++)
-            table_text(table, isnan(target[i]) ? "" : text_number(target[i]).text);
+        for (size_t i = 0; i < n_outputs; i++) {
+            double target = target_of(listing, i);
+            table_text(table, isnan(target) ? "" : text_number(target).text);
+        }
     }
 }
 
@@ -139,7 +168,7 @@ static void add_optimum(struct listing *listing, struct table *table, size_t ind
     const struct archive_optimum *optimum = &listing->archive->findings.optima[index];
     bool unconverged = !optimum->converged && !listing->selection->unrefined;
     table_row(table);
-    table_format(table, "%zu", index - listing->first + 1);
+    table_format(table, "%zu", index - listing->span.first + 1);
     table_number(table, optimum->objective);
     if (optimum->standard_error > 0)
         table_format(table, "%.2g (%zu)", optimum->standard_error, optimum->repeats);
@@ -241,7 +270,7 @@ static void print_context(struct listing *listing) {
     const struct optima_selection *selection = listing->selection;
     size_t matching = 0;
     listing->n_shown = 0;
-    for (size_t i = listing->first; i < listing->first + listing->total; i++)
+    for (size_t i = listing->span.first; i < listing->span.first + listing->span.count; i++)
         if ((!selection->optima || selection->optima[i]) && matching++ < selection->most)
             listing->shown[listing->n_shown++] = i;
     listing->start = archive_start_sample(listing->archive, listing->context);
@@ -249,16 +278,18 @@ static void print_context(struct listing *listing) {
     FILE *stream = listing->stream;
     fputc('\n', stream);
     print_context_name(&listing->archive->problem.space, listing->context, stream);
-    if (!listing->total) {
+    if (!listing->span.count) {
         print_without_optima(listing);
         return;
     }
-    if (listing->n_shown < listing->total)
+    if (listing->n_shown < listing->span.count)
         fprintf(stream, "%zu of ", listing->n_shown);
     if (selection->unrefined)
-        fprintf(stream, "%zu distinct point%s\n", listing->total, text_plural(listing->total));
+        fprintf(stream, "%zu distinct point%s\n", listing->span.count,
+                text_plural(listing->span.count));
     else
-        fprintf(stream, "%zu distinct optim%s\n", listing->total, listing->total == 1 ? "um" : "a");
+        fprintf(stream, "%zu distinct optim%s\n", listing->span.count,
+                listing->span.count == 1 ? "um" : "a");
     if (listing->n_shown) {
         fputc('\n', stream);
         print_tables(listing);
@@ -289,16 +320,6 @@ static void print_legend(const struct listing *listing) {
               stream);
 }
 
-/* Moves on to the optima of listing->context, which follow those of the context before. */
-static void find_optima(struct listing *listing) {
-    const struct archive_findings *findings = &listing->archive->findings;
-    listing->first += listing->total;
-    listing->total = 0;
-    while (listing->first + listing->total < findings->n_optima &&
-           (size_t)findings->optima[listing->first + listing->total].context == listing->context)
-        listing->total++;
-}
-
 void optima_print_selection(const struct archive *archive, const struct optima_selection *selection,
                             FILE *stream) {
     struct listing listing = {.archive = archive,
@@ -307,7 +328,7 @@ void optima_print_selection(const struct archive *archive, const struct optima_s
                               .shown = NEW(size_t, archive->findings.n_optima)};
     print_goal(&archive->problem, stream);
     for (; listing.context < archive->problem.space.n_contexts; listing.context++) {
-        find_optima(&listing);
+        listing.span = optima_of_context(&archive->findings, listing.context);
         if (!selection->contexts || selection->contexts[listing.context])
             print_context(&listing);
     }
@@ -316,20 +337,15 @@ void optima_print_selection(const struct archive *archive, const struct optima_s
 }
 
 static void print_context_overview(const struct archive *archive, FILE *stream) {
-    static const char *const heading[] = {"context", "optima", "best", "gain over start"};
-    struct listing listing = {.archive = archive};
     struct table table = table_make("lr");
-    table_row(&table);
-    for (size_t i = 0; i < LENGTH(heading); i++)
-        table_text(&table, heading[i]);
-    for (; listing.context < archive->problem.space.n_contexts; listing.context++) {
-        find_optima(&listing);
-        double best = listing.total ? archive->findings.optima[listing.first].objective : NAN;
-        table_row(&table);
-        table_text(&table, archive->problem.space.context_names[listing.context]);
-        table_format(&table, "%zu", listing.total);
+    table_heading(&table, "context", "optima", "best", "gain over start", NULL);
+    for (size_t context = 0; context < archive->problem.space.n_contexts; context++) {
+        struct optima_span span = optima_of_context(&archive->findings, context);
+        double best = span.count ? archive->findings.optima[span.first].objective : NAN;
+        table_heading(&table, archive->problem.space.context_names[context], NULL);
+        table_format(&table, "%zu", span.count);
         table_number(&table, best);
-        add_gain(archive, &table, archive_start_sample(archive, listing.context), best);
+        add_gain(archive, &table, archive_start_sample(archive, context), best);
     }
     print_goal(&archive->problem, stream);
     fputc('\n', stream);
