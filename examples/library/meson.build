@@ -1,0 +1,1 @@
+executable('himmelblau', 'himmelblau.c', dependencies: mmopt_library_dep)
