@@ -82,3 +82,16 @@ double search_option_value(const struct search_options *options, const struct op
         return *(const double *)field;
     }
 }
+
+void search_option_set(struct search_options *options, const struct option_spec *spec,
+                       double value) {
+    void *field = (char *)options + spec->offset;
+    if (spec->kind == OPTION_COUNT)
+        *(size_t *)field = (size_t)value;
+    else if (spec->kind == OPTION_FLAG)
+        *(bool *)field = value != 0;
+    else if (spec->kind == OPTION_CHOICE)
+        *(int *)field = (int)value;
+    else
+        *(double *)field = value;
+}

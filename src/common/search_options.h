@@ -69,3 +69,6 @@ extern const char *const search_method_names[];
 struct search_options search_options_default(void);
 /* A flag is 0 or 1, and a choice its index. */
 double search_option_value(const struct search_options *options, const struct option_spec *spec);
+/* The value must be one that the spec allows. */
+void search_option_set(struct search_options *options, const struct option_spec *spec,
+                       double value);

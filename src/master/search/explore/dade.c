@@ -41,13 +41,12 @@ static void end_generation(struct dade *dade, const struct pool *population) {
     dade->radius = fmin(dade->radius, sum / (double)population->count);
 }
 
-static uint64_t ask(struct exploration *exploration, double *point) {
+static void ask(struct exploration *exploration, struct candidate *candidate) {
     struct dade *dade = exploration->state;
     struct rng *rng = &exploration->core->rng;
-    size_t target;
-    if (evolution_next(exploration, &dade->turn, &target, point))
-        return target;
-    if (target == 0)
+    if (evolution_next(exploration, &dade->turn, candidate))
+        return;
+    if (candidate->tag == 0)
         end_generation(dade, &exploration->population);
     double mutation = 0, normal;
     while (mutation <= 0)
@@ -55,10 +54,10 @@ static uint64_t ask(struct exploration *exploration, double *point) {
     rng_normals(rng, 1, &normal);
     double mutation_level = ceil(LEVELS * fmin(mutation, 1));
     double crossover_level = round(LEVELS * clamp(dade->crossover + control_spread * normal, 0, 1));
-    evolution_breed(exploration, target, true, mutation_level / LEVELS, crossover_level / LEVELS,
-                    point);
-    return target | (uint64_t)mutation_level << MUTATION_SHIFT |
-           (uint64_t)crossover_level << CROSSOVER_SHIFT;
+    evolution_breed(exploration, true, mutation_level / LEVELS, crossover_level / LEVELS,
+                    candidate);
+    candidate->tag |= (uint64_t)mutation_level << MUTATION_SHIFT | (uint64_t)crossover_level
+                                                                       << CROSSOVER_SHIFT;
 }
 
 static void note_success(struct dade *dade, uint64_t tag) {

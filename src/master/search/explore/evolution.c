@@ -18,15 +18,15 @@ static bool has_gathered(const struct exploration *exploration) {
     return true;
 }
 
-bool evolution_next(struct exploration *exploration, size_t *turn, size_t *target, double *point) {
+bool evolution_next(struct exploration *exploration, size_t *turn, struct candidate *candidate) {
     struct pool *population = &exploration->population;
     if (population->count >= exploration->plan->population) {
-        *target = (*turn)++ % population->count;
+        candidate->tag = (*turn)++ % population->count;
         return false;
     }
-    rng_uniforms(&exploration->core->rng, population->dim, point);
-    *target = population->count;
-    pool_add(population, point, NO_MEMBER);
+    rng_uniforms(&exploration->core->rng, population->dim, candidate->point);
+    candidate->tag = population->count;
+    pool_add(population, candidate->point, NO_MEMBER);
     return true;
 }
 
@@ -38,8 +38,9 @@ static size_t draw_other(struct rng *rng, size_t count, size_t first, size_t sec
     }
 }
 
-void evolution_breed(struct exploration *exploration, size_t target, bool niching, double mutation,
-                     double crossover, double *point) {
+void evolution_breed(struct exploration *exploration, bool niching, double mutation,
+                     double crossover, struct candidate *candidate) {
+    size_t target = (uint32_t)candidate->tag;
     const struct pool *population = &exploration->population;
     struct rng *rng = &exploration->core->rng;
     const double *parent = pool_point(population, target);
@@ -56,14 +57,15 @@ void evolution_breed(struct exploration *exploration, size_t target, bool nichin
         /* Half way to the bound that it crossed, which lets it reach an optimum there. */
         if (mutant < 0 || mutant > 1)
             mutant = (base[i] + clamp(mutant, 0, 1)) / 2;
-        point[i] = i == forced || rng_uniform(rng) < crossover ? mutant : parent[i];
+        candidate->point[i] = i == forced || rng_uniform(rng) < crossover ? mutant : parent[i];
     }
+    candidate->stage = STAGE_POLICY;
 }
 
 size_t evolution_select(struct exploration *exploration, const struct outcome *outcome) {
     struct pool *population = &exploration->population;
     struct member member = member_of(outcome, 0);
-    size_t target = evolution_target(outcome->tag);
+    size_t target = (uint32_t)outcome->tag;
     if (!isfinite(member.violation))
         return NO_ROW;
     if (target >= population->count && population->count < exploration->plan->population) {
@@ -84,23 +86,21 @@ static void *create(const struct exploration *exploration) {
     return NEW(size_t, 1);
 }
 
-static uint64_t ask_with(struct exploration *exploration, bool niching, double *point) {
+static void ask_with(struct exploration *exploration, bool niching, struct candidate *candidate) {
     const struct explore_plan *plan = exploration->plan;
-    size_t target;
-    if (evolution_next(exploration, exploration->state, &target, point))
-        return target;
-    evolution_breed(exploration, target, niching, plan->mutation, plan->crossover, point);
-    if (target == 0)
+    if (evolution_next(exploration, exploration->state, candidate))
+        return;
+    evolution_breed(exploration, niching, plan->mutation, plan->crossover, candidate);
+    if (candidate->tag == 0)
         exploration->settled = has_gathered(exploration);
-    return target;
 }
 
-static uint64_t ask_classic(struct exploration *exploration, double *point) {
-    return ask_with(exploration, false, point);
+static void ask_classic(struct exploration *exploration, struct candidate *candidate) {
+    ask_with(exploration, false, candidate);
 }
 
-static uint64_t ask_niching(struct exploration *exploration, double *point) {
-    return ask_with(exploration, true, point);
+static void ask_niching(struct exploration *exploration, struct candidate *candidate) {
+    ask_with(exploration, true, candidate);
 }
 
 static void tell(struct exploration *exploration, const struct outcome *outcome) {

@@ -27,8 +27,9 @@ struct explorer {
     bool refines; /* it converges, so its optima can be marked so and it has generations */
     void *(*create)(const struct exploration *exploration);
     void (*destroy)(void *state);
-    /* Returns a tag below 2^62. It never has to wait. */
-    uint64_t (*ask)(struct exploration *exploration, double *point);
+    /* Gets a candidate with STAGE_EXPLORE, which is right only for a draw over the whole cube, and
+     * may set a tag below 2^62. It never has to wait. */
+    void (*ask)(struct exploration *exploration, struct candidate *candidate);
     /* The tag may be NO_TAG, or one that an earlier exploration gave. */
     void (*tell)(struct exploration *exploration, const struct outcome *outcome);
     void (*transfer)(struct exploration *exploration, struct codec *codec);

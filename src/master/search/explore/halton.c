@@ -55,7 +55,7 @@ static void destroy(void *state) {
     free(halton);
 }
 
-static uint64_t ask(struct exploration *exploration, double *point) {
+static void ask(struct exploration *exploration, struct candidate *candidate) {
     struct halton *halton = exploration->state;
     for (size_t i = 0; i < halton->dim; i++) {
         const struct halton_axis *axis = &halton->axes[i];
@@ -65,10 +65,9 @@ static uint64_t ask(struct exploration *exploration, double *point) {
             scale *= axis->base;
         }
         double value = (double)reversed / (double)scale + axis->shift;
-        point[i] = value < 1 ? value : value - 1;
+        candidate->point[i] = value < 1 ? value : value - 1;
     }
     halton->next++;
-    return 0;
 }
 
 static void transfer(struct exploration *exploration, struct codec *codec) {

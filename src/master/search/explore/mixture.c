@@ -44,20 +44,23 @@ static double log_density(const struct mixture *mixture, const double *point) {
     return sum;
 }
 
-static uint64_t ask(struct exploration *exploration, double *point) {
+static void ask(struct exploration *exploration, struct candidate *candidate) {
+    double *point = candidate->point;
     const struct mixture *mixture = exploration->state;
     struct rng *rng = &exploration->core->rng;
     size_t dim = exploration->population.dim;
     if (!mixture->count) {
         rng_uniforms(rng, dim, point);
-        return density_pack(0);
+        candidate->tag = density_pack(0);
+        return;
     }
     gaussian_draw(&mixture->parts[draw_weighted(mixture->count, mixture->shares, rng)].gaussian,
                   rng, point);
     /* Mirrored at the bounds: with many parameters, a wide mixture hardly ever draws inside. */
     for (size_t i = 0; i < dim; i++)
         point[i] = fabs(remainder(point[i], 2));
-    return density_pack(log_density(mixture, point));
+    candidate->stage = STAGE_POLICY;
+    candidate->tag = density_pack(log_density(mixture, point));
 }
 
 static void cut_below_best(struct pool *samples, double cut) {

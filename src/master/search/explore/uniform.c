@@ -2,9 +2,8 @@
 #include "master/search/explore/explorer.h"
 #include "master/search/population/peaks.h"
 
-static uint64_t ask(struct exploration *exploration, double *point) {
-    rng_uniforms(&exploration->core->rng, exploration->population.dim, point);
-    return 0;
+static void ask(struct exploration *exploration, struct candidate *candidate) {
+    rng_uniforms(&exploration->core->rng, exploration->population.dim, candidate->point);
 }
 
 void exploration_keep_best(struct exploration *exploration, const struct outcome *outcome) {

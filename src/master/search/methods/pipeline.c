@@ -3,7 +3,7 @@
 #include "common/base/memory.h"
 #include "master/search/methods/recipe.h"
 #include "master/search/numerics/linalg.h"
-#include "master/search/policy/team.h"
+#include "master/search/policy/standings.h"
 #include "master/search/population/peaks.h"
 #include "master/search/surrogate/ucb.h"
 
@@ -177,8 +177,8 @@ static enum ask_status ask(void *state, struct candidate *candidate) {
     if (explorer_must_wait(pipeline))
         return ASK_WAIT;
     pipeline->tally.exploring++;
-    uint64_t tag = recipe->explorer->ask(&pipeline->exploration, candidate->point);
-    *candidate = (struct candidate){candidate->point, STAGE_EXPLORE, NO_CLUSTER, tag};
+    *candidate = (struct candidate){candidate->point, STAGE_EXPLORE, NO_CLUSTER, 0};
+    recipe->explorer->ask(&pipeline->exploration, candidate);
     return ASK_POINT;
 }
 
@@ -211,11 +211,10 @@ static void tell(void *state, const struct outcome *outcome) {
 static size_t list_optima(const void *state, struct optimum **optima) {
     const struct pipeline *pipeline = state;
     if (pipeline->team.count)
-        return team_optima(&pipeline->team, optima);
+        return standings_list(&pipeline->team, optima);
     struct pool samples = explored_samples(pipeline);
     bool refined = pipeline->recipe.explorer->refines && !pipeline->recipe.policy.rule;
-    size_t count =
-        peaks_find(&samples, refined ? core_reward_scale(pipeline->core).tolerance : 0, optima);
+    size_t count = peaks_find(pipeline->core, &samples, refined, optima);
     pool_free(&samples);
     return count;
 }

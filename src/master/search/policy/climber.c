@@ -108,7 +108,12 @@ static void judge_batch(struct climber *climber, const struct climb *climb) {
         return;
     bool strayed =
         top->violation > climber->best.violation || top->reward < climber->best.reward - tolerance;
-    if (strayed && climber->tally.returns++ < MOST_RETURNS) {
+    /* Pressed against a constraint, a policy can narrow before it has slid along it. */
+    bool pressed = quiet && climber->batch.members[climber->batch.count - 1].violation > 0;
+    if (pressed && !strayed && climber->tally.returns == 0) {
+        climber->tally.returns++;
+        climber_return(climber, climb, narrow_spread);
+    } else if (strayed && climber->tally.returns++ < MOST_RETURNS) {
         double gap2 =
             vector_distance2(dim, climber->gaussian.mean, climber_best_point(climber, climb));
         climber_return(climber, climb, sqrt(gap2 / (double)dim) / 20 + least_spread);

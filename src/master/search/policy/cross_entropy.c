@@ -6,8 +6,8 @@
 #include "master/search/policy/policy.h"
 #include "master/search/policy/regression.h"
 
-/* FACE's batch runs from a third of the plain one to four times it. */
-enum { FACE_SHRINK = 3, FACE_GROWTH = 12 };
+/* FACE's batch runs from half the plain one to four times it. */
+enum { FACE_SHRINK = 2, FACE_GROWTH = 8 };
 
 struct levels {
     struct member best, threshold;
@@ -17,25 +17,22 @@ static size_t default_batch(size_t dim) {
     return 40 + 5 * dim;
 }
 
-static size_t count_elites(const struct pool *batch, double wanted) {
-    size_t elites = (size_t)clamp(ceil(wanted), 1, (double)batch->count);
-    while (!isfinite(batch->members[elites - 1].violation))
-        elites--;
-    return elites;
+static size_t count_elites(double share, size_t count) {
+    return (size_t)ceil(share * (double)count);
 }
 
 static void fit_elites(const struct pool *batch, size_t elites, struct gaussian *gaussian) {
-    double *weights = NEW(double, elites);
+    double *weights = NEW(double, batch->count);
     vector_fill(elites, weights, 1);
-    regression_update(gaussian,
-                      &(struct weighted_points){elites, batch->dim, batch->points, weights}, false);
+    struct weighted_points data = usable_points(batch, weights);
+    regression_update(gaussian, &data, false);
     free(weights);
 }
 
 static bool update(void *state, const struct policy_plan *plan, const struct pool *batch,
                    struct gaussian *gaussian) {
     (void)state;
-    fit_elites(batch, count_elites(batch, plan->elite * (double)batch->count), gaussian);
+    fit_elites(batch, count_elites(plan->elite, usable_points(batch, NULL).count), gaussian);
     return true;
 }
 
@@ -55,11 +52,13 @@ static void *adaptive_create(const struct gaussian *start) {
 static bool adaptive_update(void *state, const struct policy_plan *plan, const struct pool *batch,
                             struct gaussian *gaussian) {
     struct levels *last = state;
-    size_t elites = count_elites(batch, fmin(FACE_SHRINK * plan->elite, 0.5) * (double)plan->batch);
+    size_t usable = usable_points(batch, NULL).count;
+    size_t elites = count_elites(fmin(FACE_SHRINK * plan->elite, 0.5),
+                                 usable < plan->batch ? usable : plan->batch);
     struct levels now = {batch->members[0], batch->members[elites - 1]};
-    if (!member_better(&now.best, &last->best) &&
-        !member_better(&now.threshold, &last->threshold) &&
-        batch->count < FACE_GROWTH * plan->batch)
+    bool improved =
+        member_better(&now.best, &last->best) || member_better(&now.threshold, &last->threshold);
+    if ((!improved || usable < plan->batch) && batch->count < FACE_GROWTH * plan->batch)
         return false;
     *last = now;
     fit_elites(batch, elites, gaussian);

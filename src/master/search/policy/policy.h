@@ -4,6 +4,8 @@
 #include "master/search/numerics/gaussian.h"
 #include "master/search/population/pool.h"
 
+#include <float.h>
+
 struct policy_plan {
     const struct policy_rule *rule;
     size_t batch; /* the report's SampleNum */
@@ -22,6 +24,16 @@ struct policy_rule {
                    struct gaussian *gaussian);
     void (*transfer)(void *state, struct codec *codec, const struct history *history);
 };
+
+/* The members of a sorted batch that a regression can use: the feasible ones, if there are any. */
+static inline struct weighted_points usable_points(const struct pool *batch,
+                                                   const double *weights) {
+    double most = batch->members[0].violation > 0 ? DBL_MAX : 0;
+    size_t count = batch->count;
+    while (batch->members[count - 1].violation > most)
+        count--;
+    return (struct weighted_points){count, batch->dim, batch->points, weights};
+}
 
 extern const struct policy_rule rwr_rule, diagonal_rwr_rule, cross_entropy_rule,
     adaptive_cross_entropy_rule, cma_es_rule;

@@ -16,7 +16,7 @@ void weights_from_logs(size_t count, double *logs) {
 /* How far an estimate from `size` points is trusted, by the number of unknowns in it. */
 static double shape_rate(double size, size_t dim, bool diagonal) {
     double side = (double)dim + 1;
-    return size / (size + (diagonal ? 2 * side : side * side / 2));
+    return size / (size + (diagonal ? 2 * side : side * side / 4));
 }
 
 void regression_fit(struct gaussian *gaussian, const struct weighted_points *data,
@@ -36,24 +36,30 @@ void regression_fit(struct gaussian *gaussian, const struct weighted_points *dat
     gaussian_factorize(gaussian);
 }
 
+/* Mean squared lengths of steps in the policy's own measure, as a share of the dimension. */
+struct lengths {
+    double weighted, plain;
+};
+
 /* The points as steps from the mean. One that an older policy drew, or that was rounded to an
- * axis's step, can be far out: it is shortened. Returns the mean squared length of the steps in
- * the policy's own measure, which is 1 if the weights say nothing. */
-static double take_steps(const struct gaussian *gaussian, const struct weighted_points *data,
-                         double *steps) {
+ * axis's step, can be far out: it is shortened. */
+static struct lengths take_steps(const struct gaussian *gaussian,
+                                 const struct weighted_points *data, double *steps) {
     size_t dim = data->dim;
-    double *lengths2 = NEW(double, data->count), longest = sqrt((double)dim) + 3;
-    double total = 0, sum = 0;
+    double *lengths2 = NEW(double, data->count), longest = sqrt((double)dim) + 3, total = 0;
+    struct lengths sums = {0};
     gaussian_distances2(gaussian, data->count, data->points, lengths2);
     for (size_t i = 0; i < data->count; i++) {
         double cut = fmin(1, longest / sqrt(lengths2[i]));
         for (size_t j = 0; j < dim; j++)
             steps[i * dim + j] = cut * (data->points[i * dim + j] - gaussian->mean[j]);
+        double length = fmin(lengths2[i], longest * longest) / (double)dim;
         total += data->weights[i];
-        sum += data->weights[i] * fmin(lengths2[i], longest * longest);
+        sums.weighted += data->weights[i] * length;
+        sums.plain += length;
     }
     free(lengths2);
-    return sum / total / (double)dim;
+    return (struct lengths){sums.weighted / total, sums.plain / (double)data->count};
 }
 
 void regression_update(struct gaussian *gaussian, const struct weighted_points *data,
@@ -61,16 +67,19 @@ void regression_update(struct gaussian *gaussian, const struct weighted_points *
     size_t dim = data->dim;
     double *move = memory_new(dim * (1 + dim + data->count), sizeof(double)),
            *estimate = move + dim;
-    double *steps = estimate + dim * dim, growth = take_steps(gaussian, data, steps);
+    double *steps = estimate + dim * dim;
+    struct lengths lengths = take_steps(gaussian, data, steps);
     double total = weighted_moments(
         &(struct weighted_points){data->count, dim, steps, data->weights}, move, estimate);
     matrix_add_outer(dim, estimate, total, move);
     vector_add(dim, gaussian->mean, 1, move);
 
-    /* The size is one unknown, which every coordinate of every point tells of. */
+    /* The overall size is one unknown, so it is learnt faster than the shape. It grows if the
+     * heavy steps are longer than the others: bounds shorten them all, and must not shrink it. */
+    double growth = lengths.plain > 0 ? lengths.weighted / fmin(lengths.plain, 1) : 1;
     double size = weighted_size(data), rate = shape_rate(size, dim, diagonal);
-    double size_rate = size * (double)dim / (size * (double)dim + 2);
-    double scale = (1 - size_rate + size_rate * growth) / (1 - rate + rate * growth);
+    double size_rate = size * (double)dim / (size * (double)dim + 6);
+    double scale = (1 - size_rate + size_rate * growth) / (1 - rate + rate * lengths.weighted);
     for (size_t i = 0; i < dim * dim; i++) {
         double blend = (1 - rate) * gaussian->covariance[i] + rate * estimate[i] / total;
         gaussian->covariance[i] = diagonal && i % (dim + 1) ? 0 : scale * blend;

@@ -16,9 +16,8 @@ static bool update(void *state, const struct policy_plan *plan, const struct poo
     for (size_t i = 0; i < batch->count; i++)
         weights[i] *= REWARD_SHARPNESS;
     weights_from_logs(batch->count, weights);
-    regression_update(gaussian,
-                      &(struct weighted_points){batch->count, batch->dim, batch->points, weights},
-                      plan->rule == &diagonal_rwr_rule);
+    struct weighted_points data = usable_points(batch, weights);
+    regression_update(gaussian, &data, plan->rule == &diagonal_rwr_rule);
     free(weights);
     return true;
 }

@@ -10,21 +10,15 @@
 enum { VALLEY_PROBES = 5 };
 /* A wider policy may still turn off to an optimum of its own. */
 static const double merging_spread = 0.003;
-/* An optimum can lie this many of a policy's radii away from it. */
-static const double reach = 6;
 
 void team_init(struct team *team, struct search_core *core, struct policy_plan plan) {
-    *team = (struct team){.climb = {core, plan}, .stepped = NEW(size_t, core->problem.dim)};
-    for (size_t i = 0; i < core->problem.dim; i++)
-        if (core->problem.axes[i].step > 0)
-            team->stepped[team->n_stepped++] = i;
+    *team = (struct team){.climb = {core, plan}};
 }
 
 void team_free(struct team *team) {
     for (size_t i = 0; i < team->count; i++)
         climber_free(&team->clusters[i].climber, &team->climb);
     free(team->clusters);
-    free(team->stepped);
 }
 
 static void set_state(struct team *team, size_t index, enum cluster_state state) {
@@ -50,7 +44,7 @@ size_t team_count_active(const struct team *team) {
     return active;
 }
 
-static bool leads(const struct team *team, size_t index, size_t other) {
+bool team_leads(const struct team *team, size_t index, size_t other) {
     const struct member *own = &team->clusters[index].climber.best;
     const struct member *theirs = &team->clusters[other].climber.best;
     return index < other ? !member_better(theirs, own) : member_better(own, theirs);
@@ -61,7 +55,7 @@ void team_trim(struct team *team, size_t limit) {
         size_t poorest = team->count;
         for (size_t i = 0; i < team->count; i++)
             if (team->clusters[i].state == CLUSTER_ACTIVE &&
-                (poorest == team->count || leads(team, poorest, i)))
+                (poorest == team->count || team_leads(team, poorest, i)))
                 poorest = i;
         set_state(team, poorest, CLUSTER_PAUSED);
     }
@@ -75,16 +69,11 @@ static double distance2(const struct team *team, size_t index, const double *poi
     return vector_distance2(team->climb.core->problem.dim, best_point(team, index), point);
 }
 
-static bool is_reviewed(const struct cluster *cluster) {
-    return cluster->climber.arrival != ARRIVAL_NONE &&
-           (cluster->state == CLUSTER_CONVERGED || cluster->state == CLUSTER_PAUSED);
-}
-
 static size_t find_rival(const struct team *team, size_t index) {
     size_t rival = index;
     double least = INFINITY;
     for (size_t i = 0; i < team->count; i++) {
-        if (!is_reviewed(&team->clusters[i]))
+        if (!cluster_reviewed(&team->clusters[i]))
             continue;
         double gap = distance2(team, i, best_point(team, index));
         if (gap < least) {
@@ -95,8 +84,13 @@ static size_t find_rival(const struct team *team, size_t index) {
     return rival;
 }
 
+static size_t neighbour_count(const struct team *team) {
+    return 2 * team->climb.core->problem.dim;
+}
+
 static size_t review_length(const struct team *team, size_t index) {
-    return 2 * team->n_stepped + (team->clusters[index].review.rival != index ? VALLEY_PROBES : 0);
+    return neighbour_count(team) +
+           (team->clusters[index].review.rival != index ? VALLEY_PROBES : 0);
 }
 
 static void accept(struct team *team, size_t index) {
@@ -107,8 +101,6 @@ static void accept(struct team *team, size_t index) {
 static void start_review(struct team *team, size_t index) {
     team->clusters[index].review =
         (struct review){.rival = find_rival(team, index), .better = NO_MEMBER};
-    if (review_length(team, index) == 0)
-        accept(team, index);
 }
 
 static void end_review(struct team *team, size_t index) {
@@ -122,7 +114,7 @@ static void end_review(struct team *team, size_t index) {
         return;
     }
     if (review->rival != index && !review->valley) {
-        size_t loser = leads(team, review->rival, index) ? index : review->rival;
+        size_t loser = team_leads(team, review->rival, index) ? index : review->rival;
         set_state(team, loser, CLUSTER_MERGED);
         if (loser == index)
             return;
@@ -144,11 +136,15 @@ static void place_probe(struct team *team, size_t index, struct candidate *candi
     size_t probe = review->asked++;
     double *point = candidate->point;
     vector_copy(problem->dim, point, best_point(team, index));
-    if (probe < 2 * team->n_stepped) {
-        size_t axis = team->stepped[probe / 2];
-        point[axis] = domain_neighbour(&problem->axes[axis], point[axis], probe % 2 ? 1 : -1);
+    if (probe < neighbour_count(team)) {
+        const struct axis *axis = &problem->axes[probe / 2];
+        double stride = 30 * gaussian_spread(&team->clusters[index].climber.gaussian);
+        double *coordinate = &point[probe / 2];
+        int side = probe % 2 ? 1 : -1;
+        *coordinate = axis->step > 0 ? domain_neighbour(axis, *coordinate, side)
+                                     : *coordinate + side * clamp(stride, 1e-9, merging_spread);
     } else {
-        double share = ((double)(probe - 2 * team->n_stepped) + 0.5) / VALLEY_PROBES;
+        double share = ((double)(probe - neighbour_count(team)) + 0.5) / VALLEY_PROBES;
         for (size_t i = 0; i < problem->dim; i++)
             point[i] += share * (best_point(team, review->rival)[i] - point[i]);
     }
@@ -173,9 +169,11 @@ static void read_probe(struct team *team, size_t index, size_t probe, struct mem
     const struct climber *climber = &team->clusters[index].climber;
     struct review *review = &team->clusters[index].review;
     double floor = fmin(climber->tally.floor, team->clusters[review->rival].climber.tally.floor);
-    if (probe >= 2 * team->n_stepped)
+    struct member bar = climber->best;
+    bar.reward += core_reward_scale(team->climb.core).tolerance / 10;
+    if (probe >= neighbour_count(team))
         review->valley = review->valley || member.violation > 0 || member.reward < floor;
-    else if (member_scored(&member) && member_better(&member, &climber->best) &&
+    else if (member_scored(&member) && member_better(&member, &bar) &&
              member_better(&member, &review->better))
         review->better = member;
     if (++review->answered == review_length(team, index))
@@ -198,8 +196,8 @@ static bool has_caught_up(const struct team *team, size_t index) {
     for (size_t i = 0; i < team->count; i++) {
         const struct cluster *other = &team->clusters[i];
         double gap2 = INFINITY;
-        if (i != index && (other->state == CLUSTER_ACTIVE || is_reviewed(other)) &&
-            leads(team, i, index))
+        if (i != index && (other->state == CLUSTER_ACTIVE || cluster_reviewed(other)) &&
+            team_leads(team, i, index))
             gaussian_distances2(gaussian, 1, best_point(team, i), &gap2);
         if (gap2 < radius * radius)
             return true;
@@ -227,59 +225,6 @@ const struct cluster *team_tell(struct team *team, const struct outcome *outcome
     if (cluster->state == CLUSTER_ACTIVE && climber->arrival != ARRIVAL_NONE)
         start_review(team, index);
     return cluster;
-}
-
-static bool within_reach(const struct team *team, size_t index, const double *point) {
-    const struct gaussian *gaussian = &team->clusters[index].climber.gaussian;
-    double spread = fmax(gaussian_spread(gaussian), merging_spread);
-    return distance2(team, index, point) < reach * reach * spread * spread * (double)gaussian->dim;
-}
-
-/* A cluster on its way stands for a basin only if no better one is within its reach. */
-static bool is_listed(const struct team *team, size_t index) {
-    const struct cluster *cluster = &team->clusters[index];
-    if (is_reviewed(cluster) || cluster->state == CLUSTER_MERGED)
-        return cluster->state != CLUSTER_MERGED;
-    for (size_t i = 0; i < team->count; i++) {
-        const struct cluster *other = &team->clusters[i];
-        if (i != index && other->state != CLUSTER_MERGED && leads(team, i, index) &&
-            within_reach(team, index, best_point(team, i)))
-            return false;
-    }
-    return true;
-}
-
-/* The best sample of all may be one that no policy drew, such as the user's start point. */
-static size_t list_best_sample(const struct team *team, size_t count, struct optimum *optima) {
-    const struct history *history = &team->climb.core->history;
-    const double *point = history_point(history, history->best);
-    double reward = history->rewards[history->best];
-    double tolerance = core_reward_scale(team->climb.core).tolerance;
-    for (size_t i = 0; i < count; i++)
-        if (history->violations[optima[i].row] == 0 && optima[i].reward >= reward - tolerance)
-            return count;
-    size_t kept = 0;
-    for (size_t i = 0; i < count; i++)
-        if (!within_reach(team, (size_t)optima[i].cluster, point))
-            optima[kept++] = optima[i];
-    optima[kept] = (struct optimum){history->best, reward, .repeats = 1, .cluster = NO_CLUSTER};
-    return kept + 1;
-}
-
-size_t team_optima(const struct team *team, struct optimum **optima) {
-    *optima = NEW(struct optimum, team->count + 1);
-    size_t count = 0;
-    for (size_t i = 0; i < team->count; i++) {
-        const struct cluster *cluster = &team->clusters[i];
-        if (is_listed(team, i))
-            (*optima)[count++] = (struct optimum){.row = cluster->climber.best.row,
-                                                  .reward = cluster->climber.best.reward,
-                                                  .repeats = 1,
-                                                  .cluster = (int32_t)i,
-                                                  .converged = cluster->state == CLUSTER_CONVERGED,
-                                                  .flat = cluster->climber.arrival == ARRIVAL_FLAT};
-    }
-    return list_best_sample(team, count, *optima);
 }
 
 void team_cluster_at(const struct team *team, size_t index, struct cluster_view *view) {

@@ -1,5 +1,5 @@
 /* All the clusters of one search. A climber that arrives is reviewed before it counts as an
- * optimum: no neighbour on a stepped axis may be better, and a valley must part it from the
+ * optimum: no small step along an axis may improve it, and a valley must part it from the
  * nearest known optimum. So each basin is listed once. */
 #pragma once
 
@@ -22,7 +22,6 @@ struct team {
     struct climb climb;
     struct cluster *clusters;
     size_t count, capacity;
-    size_t *stepped, n_stepped; /* the axes that have a step */
 };
 
 void team_init(struct team *team, struct search_core *core, struct policy_plan plan);
@@ -37,6 +36,14 @@ static inline bool cluster_climbs(const struct cluster *cluster) {
     return cluster->state == CLUSTER_ACTIVE && cluster->climber.arrival == ARRIVAL_NONE;
 }
 
+static inline bool cluster_reviewed(const struct cluster *cluster) {
+    return cluster->climber.arrival != ARRIVAL_NONE &&
+           (cluster->state == CLUSTER_CONVERGED || cluster->state == CLUSTER_PAUSED);
+}
+
+/* Whether one cluster's best sample beats another's. The older wins a tie. */
+bool team_leads(const struct team *team, size_t index, size_t other);
+
 /* Candidates' tags have the top bit set, which no other stage's may. */
 #define TEAM_TAG (UINT64_C(1) << 63)
 
@@ -46,7 +53,5 @@ bool team_probe(struct team *team, struct candidate *candidate);
 /* Returns the cluster whose policy this changed, or NULL. */
 const struct cluster *team_tell(struct team *team, const struct outcome *outcome);
 
-/* The team must have a cluster. The caller frees the list. */
-size_t team_optima(const struct team *team, struct optimum **optima);
 void team_cluster_at(const struct team *team, size_t index, struct cluster_view *view);
 void team_transfer(struct team *team, struct codec *codec);

@@ -2,10 +2,13 @@
 
 #include "common/base/memory.h"
 #include "master/search/cluster/nearest_better.h"
+#include "master/search/domain.h"
 #include "master/search/numerics/linalg.h"
 
 /* Members closer than this in the unit cube share a peak. */
 static const double close_distance = 1e-3;
+
+enum { LOCAL_CROWD = 4 };
 
 /* How many later members lie within the radius, and how many of them fall below `level`. */
 struct census {
@@ -25,11 +28,13 @@ static struct census take_census(const struct pool *pool, size_t index, double r
     return census;
 }
 
+/* Two members can also meet on a slope, so below the best it takes a crowd. */
 static bool has_settled(const struct pool *pool, size_t index, double edge, double tolerance) {
     const struct member *member = &pool->members[index];
+    size_t crowd = member->reward >= pool->members[0].reward - tolerance ? 1 : LOCAL_CROWD;
     struct census close =
         take_census(pool, index, fmin(close_distance, edge / 10), member->reward - tolerance);
-    return member->settled || (close.inside > 0 && 2 * close.below < close.inside);
+    return member->settled || (close.inside >= crowd && 2 * close.below < close.inside);
 }
 
 /* By chance, a sparse spot on a slope has a long edge too, but few worse points inside it. */
@@ -38,7 +43,30 @@ static bool stands_out(const struct pool *pool, size_t index, double edge) {
     return (double)worse >= fmin(4 * (double)pool->dim + 4, (double)pool->count / 20);
 }
 
-size_t peaks_find(const struct pool *population, double tolerance, struct optimum **optima) {
+double distance_beyond_steps(const struct search_problem *problem, const double *point,
+                             size_t count, const double *others) {
+    size_t dim = problem->dim;
+    double *low = NEW(double, 2 * dim), *high = low + dim, least = INFINITY;
+    for (size_t j = 0; j < dim; j++) {
+        const struct axis *axis = &problem->axes[j];
+        low[j] = axis->step > 0 ? domain_neighbour(axis, point[j], -1) : point[j];
+        high[j] = axis->step > 0 ? domain_neighbour(axis, point[j], 1) : point[j];
+    }
+    for (const double *other = others; other < others + count * dim; other += dim) {
+        double sum = 0;
+        for (size_t j = 0; j < dim; j++) {
+            double excess = other[j] - clamp(other[j], low[j], high[j]);
+            sum += excess * excess;
+        }
+        least = fmin(least, sum);
+    }
+    free(low);
+    return sqrt(least);
+}
+
+size_t peaks_find(const struct search_core *core, const struct pool *population, bool refined,
+                  struct optimum **optima) {
+    struct reward_scale scale = core_reward_scale(core);
     struct pool pool = {.dim = population->dim};
     pool_add_scored(&pool, population);
     pool_keep_best(&pool, PEAKS_MAX_MEMBERS);
@@ -49,13 +77,19 @@ size_t peaks_find(const struct pool *population, double tolerance, struct optimu
     size_t count = 0;
     for (size_t i = 0; i < pool.count; i++) {
         const struct member *member = &pool.members[i];
-        double edge = edges[i].length;
-        if (edge < close_distance)
+        /* It ties with the typical point, so they lie on one plateau. */
+        bool flat = fabs(member->reward - scale.median) <= scale.tolerance;
+        if (edges[i].length < close_distance || (flat && i > 0))
             continue;
-        bool converged = tolerance > 0 && has_settled(&pool, i, edge, tolerance);
-        if (i == 0 || converged || (edge > cut && stands_out(&pool, i, edge)))
-            (*optima)[count++] = (struct optimum){member->row, member->reward, .repeats = 1,
-                                                  .cluster = NO_CLUSTER, .converged = converged};
+        bool converged = refined && has_settled(&pool, i, edges[i].length, scale.tolerance);
+        if (!converged && edges[i].length <= cut)
+            continue;
+        double edge = distance_beyond_steps(&core->problem, pool_point(&pool, i), i, pool.points);
+        if (i == 0 ||
+            (converged ? edge > 10 * close_distance : edge > cut / 2 && stands_out(&pool, i, edge)))
+            (*optima)[count++] =
+                (struct optimum){member->row,           member->reward,         .repeats = 1,
+                                 .cluster = NO_CLUSTER, .converged = converged, .flat = flat};
     }
     free(edges);
     pool_free(&pool);
