@@ -8,3 +8,10 @@ foreach method : ['auto', 'hierarchical', 'niching-ce', 'two-phase-ce', 'cluster
   test('conformance of ' + method, conformance, args: method, env: one_thread, suite: 'methods',
     timeout: 300)
 endforeach
+
+foreach name : ['behaviour', 'clustering', 'surrogates']
+  test(name, executable(name, name + '.c', dependencies: drive_dep), env: one_thread,
+    suite: 'methods', timeout: 300)
+endforeach
+
+executable('fit_models', 'fit_models.c', dependencies: search_dep)

@@ -6,7 +6,6 @@
 
 #include <math.h>
 
-enum { MAX_ITERATIONS = 100 };
 static const double least_mass = 1e-5;
 /* As a share of the mean variance. It keeps the prior proper when the data lie in a subspace. */
 static const double prior_ridge = 1e-3;
@@ -159,7 +158,7 @@ void variational_cluster(const struct cluster_task *task, double dirichlet_prior
         for (size_t i = 0; i < task->data.count; i++)
             row[i] = labels[i] == k;
     }
-    variational_fit(&mixture, MAX_ITERATIONS, 1e-2);
+    variational_fit(&mixture, VARIATIONAL_ITERATIONS, 1e-2);
     variational_label(&mixture, labels);
     variational_free(&mixture);
 }

@@ -4,6 +4,9 @@
 
 #include "master/search/cluster/clusterer.h"
 
+/* A needless component can take a few hundred iterations to fade. */
+#define VARIATIONAL_ITERATIONS 300
+
 struct component {
     struct gaussian posterior; /* Bishop's m and W^-1 */
     double mass;               /* N */

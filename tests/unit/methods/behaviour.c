@@ -1,0 +1,143 @@
+/* What sets each method apart from the others. */
+#include "drive.h"
+
+#include "common/base/memory.h"
+
+static struct search_options options_for(enum search_method method) {
+    struct search_options options = search_options_default();
+    options.method = (int)method;
+    return options;
+}
+
+static double himmelblau(size_t dim, const double *x) {
+    (void)dim;
+    return -pow(x[0] * x[0] + x[1] - 11, 2) - pow(x[0] + x[1] * x[1] - 7, 2);
+}
+
+static const struct axis square[] = {{.min = -6, .max = 6}, {.min = -6, .max = 6}};
+static const struct landscape four_roots = {2, 6000, square, .reward = himmelblau};
+
+/* How many quadrants hold a converged optimum; 0 if anything else is listed. */
+static int count_roots(const struct landscape *landscape, struct search_options options,
+                       size_t in_flight, uint64_t seed) {
+    struct drive drive;
+    struct optimum *optima;
+    drive_start(&drive, landscape, options, in_flight, seed);
+    size_t count = drive_finish(&drive, &optima);
+    unsigned quadrants = 0;
+    for (size_t k = 0; k < count; k++) {
+        const double *x = drive.told[optima[k].row].point;
+        if (optima[k].converged && optima[k].reward > -1e-4)
+            quadrants |= 1U << (2 * (x[0] > 0) + (x[1] > 0));
+    }
+    free(optima);
+    drive_end(&drive);
+    return (size_t)__builtin_popcount(quadrants) == count ? (int)count : 0;
+}
+
+static void hierarchical_lists_the_four_roots_and_no_others(void **state) {
+    (void)state;
+    for (size_t in_flight = 1; in_flight <= 31; in_flight += 30) {
+        int right = 0;
+        for (uint64_t seed = 1; seed <= 20; seed++)
+            right +=
+                count_roots(&four_roots, options_for(METHOD_HIERARCHICAL), in_flight, seed) == 4;
+        assert_in_range(right, 19, 20);
+    }
+}
+
+static void hierarchical_clusters_again_after_some_updates(void **state) {
+    (void)state;
+    size_t explored[2] = {0};
+    for (size_t often = 0; often < 2; often++) {
+        struct search_options options = options_for(METHOD_HIERARCHICAL);
+        options.updates = often ? 20 : 0;
+        struct drive drive;
+        drive_start(&drive, &four_roots, options, 1, 1);
+        while (drive_step(&drive))
+            explored[often] += drive.told[drive.n_told - 1].proposal.stage == STAGE_EXPLORE;
+        drive_end(&drive);
+    }
+    assert_true(explored[1] > 2 * explored[0]);
+}
+
+/* Over five seeds. */
+static double mean_roots(struct search_options options) {
+    struct landscape landscape = four_roots;
+    landscape.budget = 30000;
+    int sum = 0;
+    for (uint64_t seed = 1; seed <= 5; seed++)
+        sum += count_roots(&landscape, options, 1, seed);
+    return sum / 5.0;
+}
+
+static void niching_keeps_what_plain_methods_lose(void **state) {
+    (void)state;
+    struct search_options archiving = options_for(METHOD_DE_NRAND);
+    archiving.dynamic_archive = true;
+    assert_near(mean_roots(options_for(METHOD_CE)), 1, 0);
+    assert_near(mean_roots(options_for(METHOD_DE)), 1, 0);
+    assert_near(mean_roots(options_for(METHOD_DE_NRAND)), 4, 0);
+    assert_near(mean_roots(archiving), 4, 0);
+    assert_near(mean_roots(options_for(METHOD_NICHING_CE)), 4, 0.5);
+    assert_near(mean_roots(options_for(METHOD_TWO_PHASE_CE)), 4, 0.5);
+}
+
+static void sample_fills_space_evenly_and_marks_nothing_converged(void **state) {
+    (void)state;
+    enum { DIM = 30, BINS = 4, BUDGET = 4000 };
+    struct drive drive;
+    struct optimum *optima;
+    drive_start(&drive, &(struct landscape){DIM, BUDGET, .reward = himmelblau},
+                options_for(METHOD_SAMPLE), 1, 1);
+    for (size_t k = drive_finish(&drive, &optima); k-- > 0;)
+        assert_false(optima[k].converged);
+    /* Over the cells of each pair of axes, independent draws would give a chi-square of 15. */
+    double chi_square = 0, expected = (double)BUDGET / (BINS * BINS);
+    for (size_t axis = 1; axis < DIM; axis++) {
+        double cells[BINS * BINS] = {0};
+        for (size_t i = 0; i < BUDGET; i++) {
+            const double *x = drive.told[i].point + axis;
+            cells[BINS * (int)(BINS * x[-1]) + (int)(BINS * x[0])]++;
+        }
+        for (size_t i = 0; i < LENGTH(cells); i++)
+            chi_square += pow(cells[i] - expected, 2) / expected / (DIM - 1);
+    }
+    assert_near(chi_square, 0, 3);
+    free(optima);
+    drive_end(&drive);
+}
+
+static void a_checkpoint_takes_a_larger_budget_but_no_other_stages(void **state) {
+    (void)state;
+    struct landscape landscape = four_roots;
+    landscape.budget = 900;
+    struct drive drive;
+    drive_start(&drive, &landscape, options_for(METHOD_HIERARCHICAL), 1, 1);
+    while (drive_step(&drive))
+        continue;
+    struct codec saved = drive_save(&drive);
+    drive.problem.options.policy = POLICY_DIAGONAL_RWR;
+    assert_false(drive_load(&drive, saved.output, saved.size));
+    drive.problem.options.policy = POLICY_RWR;
+    drive.problem.options.within = 0.01;
+    drive.problem.budget = 6000;
+    assert_true(drive_load(&drive, saved.output, saved.size));
+    struct optimum *optima;
+    assert_int_equal(drive_finish(&drive, &optima), 4);
+    assert_int_equal(drive.n_told, 6000);
+    free(optima);
+    free(saved.output);
+    drive_end(&drive);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(hierarchical_lists_the_four_roots_and_no_others),
+        cmocka_unit_test(hierarchical_clusters_again_after_some_updates),
+        cmocka_unit_test(niching_keeps_what_plain_methods_lose),
+        cmocka_unit_test(sample_fills_space_evenly_and_marks_nothing_converged),
+        cmocka_unit_test(a_checkpoint_takes_a_larger_budget_but_no_other_stages),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
