@@ -12,6 +12,10 @@
 #define CONFIG_MAX_VALUES 1000 /* parameters and contexts' variables */
 #define CONFIG_MAX_OUTPUTS 10000
 #define CONFIG_MAX_CONTEXTS 1000
+#define CONFIG_MAX_CHOICES 1000
+#define CONFIG_MAX_CONSTRAINTS 1000
+#define CONFIG_MAX_TARGETS 100000 /* over all contexts */
+#define CONFIG_MAX_NAME 200       /* bytes */
 
 struct config;
 struct config_node; /* one TOML value with its place in the file; see node.h */
@@ -81,3 +85,9 @@ void config_source_free(struct config_source *source);
 struct config *config_load(const struct config_source *source,
                            const struct simulator_schema *schema, struct error *error);
 void config_free(struct config *config);
+
+/* Reads and loads a file in one step. */
+struct config *config_open(const char *path, size_t n_overrides, char *const *overrides,
+                           const struct simulator_schema *schema, struct error *error);
+/* Counts through the space's values and then the outputs. */
+const char *config_name(const struct config *config, size_t index);

@@ -17,4 +17,5 @@ void formula_free(struct formula *formula);
 
 /* `values` is in the order of the names. NaN if any value that the formula uses is NaN. */
 double formula_evaluate(struct formula *formula, const double *values);
-bool formula_uses(const struct formula *formula, size_t name);
+/* Whether it uses any of the names from `first` up to, but not including, `end`. */
+bool formula_uses(const struct formula *formula, size_t first, size_t end);

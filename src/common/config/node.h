@@ -17,9 +17,9 @@ struct config_node {
     enum node_kind kind;
     char *key; /* NULL for the root and an array's items */
     struct config_node *parent;
-    size_t count; /* of a table or array */
+    size_t count, capacity; /* of a table or array */
     struct config_node **items;
-    char *text;
+    char *text;    /* also of a date, and of a number or flag typed after --set */
     double number; /* of an integer too */
     int64_t integer;
     bool flag;
@@ -28,12 +28,16 @@ struct config_node {
     char *file;   /* the root's only, as is the next */
     char *folder; /* absolute */
     bool known;
-    size_t n_asked, capacity;
+    bool neutral; /* a back end sets it on keys that cannot change a result, such as a timeout */
+    size_t n_asked;
     char **asked;
 };
 
 /* NULL if absent. `table` may be NULL. */
 struct config_node *node_find(struct config_node *table, const char *key);
+/* The key's place in the table, or its count. This does not make the key known. */
+size_t node_index(const struct config_node *table, const char *key);
+const struct config_node *node_root(const struct config_node *node);
 /* Fails if the key is absent. `example` is a value that would do, in TOML. */
 bool node_require(struct config_node *table, const char *key, const char *example,
                   struct error *error);
@@ -70,9 +74,11 @@ struct config_node *node_list_item(struct config_node *node, size_t index);
 bool node_check_keys(const struct config_node *table, struct error *error);
 bool node_check_tree(const struct config_node *root, struct error *error);
 
-/* A usage error at this node. Both return false. */
+/* A usage error at this node. All three return false. */
 bool node_fail(const struct config_node *node, struct error *error, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
+/* "must be <wanted>, not <what it is>". */
+bool node_mismatch(const struct config_node *node, const char *wanted, struct error *error);
 /* Puts the node's place before an error that something else made. */
 bool node_blame(const struct config_node *node, struct error *error);
 

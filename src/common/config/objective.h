@@ -18,8 +18,8 @@ struct score {
     double objective;    /* with the user's sign */
     double reward;       /* higher is better */
     bool feasible;       /* constraints and screens all hold */
-    double *residuals;   /* sqrt(weight) * (output - target); the caller provides the room */
-    double *constraints; /* excesses; the caller provides the room */
+    double *residuals;   /* sqrt(weight) * (output - target); room from the caller, or NULL */
+    double *constraints; /* excesses; room from the caller, or NULL */
 };
 
 struct objective_shape objective_shape(const struct objective *objective, size_t context);

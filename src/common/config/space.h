@@ -6,6 +6,7 @@
 #pragma once
 
 #include "common/base/axis.h"
+#include "common/base/error.h"
 
 #include <stddef.h>
 
@@ -26,8 +27,10 @@ struct space {
     struct axis *axes;            /* dim */
     size_t n_contexts;            /* at least 1 */
     char **context_names;         /* "" for the only context of a config without any */
-    double *fixed; /* n_contexts x n_values; NaN where free */
+    double *fixed;                /* n_contexts x n_values; NaN where free */
 };
+
+void space_free(struct space *space);
 
 void space_expand(const struct space *space, size_t context, const double *point, double *values);
 /* The exact inverse. False if a free value is not one that the space allows. */
@@ -35,9 +38,20 @@ bool space_reduce(const struct space *space, const double *values, double *point
 /* The user's start point, with the middle of the range where a parameter gives none.
  * Returns whether any parameter gave one. */
 bool space_start(const struct space *space, double *point);
-/* The context whose fixed values these are, or n_contexts if there is none. */
+/* Whether the fixed values among these are the context's. NaN matches any. */
+bool space_in_context(const struct space *space, size_t context, const double *values);
+/* The first such context, or n_contexts if there is none. */
 size_t space_context_of(const struct space *space, const double *values);
+bool space_find_context(const struct space *space, const char *name, size_t *context,
+                        struct error *error);
 /* The index of the value with this name, or n_values. */
 size_t space_find(const struct space *space, const char *name);
+
+/* Reads a value as the user types it: a number, or a choice's text. */
+bool parameter_parse(const struct parameter *parameter, const char *text, double *value,
+                     struct error *error);
+/* Fails, saying what would do, unless a free parameter allows the value. Rounding error on an
+ * axis with steps is taken out. */
+bool parameter_admit(const struct parameter *parameter, double *value, struct error *error);
 /* The text of this value if the parameter's choices are text, else NULL. */
 const char *parameter_label(const struct parameter *parameter, double value);

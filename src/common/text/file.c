@@ -38,3 +38,13 @@ char *file_read(const char *path, size_t limit, size_t *size, struct error *erro
         *size = length;
     return bytes;
 }
+
+char *file_read_text(const char *path, size_t limit, struct error *error) {
+    size_t size = 0;
+    char *text = file_read(path, limit, &size, error);
+    if (!text || strlen(text) == size)
+        return text;
+    free(text);
+    error_set(error, ERROR_USAGE, "%s is not UTF-8 text; save it as UTF-8", path);
+    return NULL;
+}

@@ -1,8 +1,6 @@
 #include "common/text/number.h"
 
 #include <ctype.h>
-#include <math.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -45,14 +43,4 @@ bool number_parse(const char *text, size_t length, char decimal, double *value) 
         return false;
     *value = parsed;
     return true;
-}
-
-struct number_text number_format(double value) {
-    struct number_text number = {"nan"};
-    for (int digits = 15; digits <= 17 && !isnan(value); digits++) {
-        snprintf(number.text, sizeof number.text, "%.*g", digits, value);
-        if (digits == 17 || strtod(number.text, NULL) == value)
-            break;
-    }
-    return number;
 }

@@ -1,4 +1,4 @@
-/* Numbers to and from text. */
+/* Numbers as people and simulators write them. */
 #pragma once
 
 #include <stdbool.h>
@@ -8,10 +8,3 @@
  * 0.5771964-104 count, and so do nan and inf; asterisks, hexadecimal and trailing junk do not.
  * `decimal` is the decimal mark, '.' or ','. The text need not end with a NUL. */
 bool number_parse(const char *text, size_t length, char decimal, double *value);
-
-/* The shortest of 15, 16 or 17 digits that reads back as the same double. Use it in place, as in
- * printf("%s", number_format(x).text). */
-struct number_text {
-    char text[32];
-};
-struct number_text number_format(double value);

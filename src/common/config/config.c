@@ -1,0 +1,244 @@
+#include "common/config/config.h"
+
+#include "common/base/memory.h"
+#include "common/config/sections.h"
+#include "common/config/toml.h"
+#include "common/text/file.h"
+
+#include <errno.h>
+#include <libgen.h>
+#include <math.h>
+#include <string.h>
+
+enum { DEFAULT_EVALUATIONS_PER_PARAMETER = 1000, MAX_IN_FLIGHT = 1000000 };
+
+static char **copy_texts(char *const *texts, size_t count) {
+    char **copy = NEW(char *, count);
+    for (size_t i = 0; i < count; i++)
+        copy[i] = memory_printf("%s", texts[i]);
+    return copy;
+}
+
+static void free_texts(char **texts, size_t count) {
+    for (size_t i = 0; texts && i < count; i++)
+        free(texts[i]);
+    free(texts);
+}
+
+bool config_source_read(struct config_source *source, const char *path, size_t n_overrides,
+                        char *const *overrides, struct error *error) {
+    *source = (struct config_source){0};
+    source->text = file_read_text(path, CONFIG_MAX_BYTES, error);
+    if (!source->text)
+        return false;
+    char *scratch = memory_printf("%s", path);
+    source->folder = realpath(dirname(scratch), NULL);
+    if (!source->folder)
+        error_set(error, ERROR_USAGE, "cannot find the folder of %s: %s", path, strerror(errno));
+    free(scratch);
+    if (!source->folder) {
+        config_source_free(source);
+        return false;
+    }
+    source->path = memory_printf("%s", path);
+    source->n_overrides = n_overrides;
+    source->overrides = copy_texts(overrides, n_overrides);
+    return true;
+}
+
+void config_source_free(struct config_source *source) {
+    free(source->path);
+    free(source->folder);
+    free(source->text);
+    free_texts(source->overrides, source->n_overrides);
+    *source = (struct config_source){0};
+}
+
+static char *default_archive(const struct config_source *source) {
+    const char *slash = strrchr(source->path, '/');
+    const char *name = slash ? slash + 1 : source->path;
+    const char *dot = strrchr(name, '.');
+    /* Only .toml goes, or run.a and run.b would share an archive. */
+    size_t stem = dot && strcasecmp(dot, ".toml") == 0 ? (size_t)(dot - name) : strlen(name);
+    return memory_printf("%s/%.*s.h5", source->folder, (int)stem, name);
+}
+
+static bool read_start_from(struct config_node *list, struct run_config *run, struct error *error) {
+    run->n_start_from = node_list_count(list);
+    run->start_from = NEW(char *, run->n_start_from);
+    for (size_t i = 0; i < run->n_start_from; i++) {
+        struct config_node *item = node_list_item(list, i);
+        if (!node_path(item, NULL, &run->start_from[i], error))
+            return false;
+        if (strcmp(run->start_from[i], run->archive) == 0)
+            return node_fail(item, error,
+                             "this is the run's own archive; set run.archive to a new "
+                             "name, or drop this to resume it");
+    }
+    return true;
+}
+
+static bool read_run(struct config_node *table, struct config *config, struct error *error) {
+    struct run_config *run = &config->run;
+    size_t seed = 1;
+    run->max_time = INFINITY;
+    run->checkpoint_interval = 60;
+    if (!node_path(table, "archive", &run->archive, error))
+        return false;
+    if (!run->archive)
+        run->archive = default_archive(&config->source);
+    bool done =
+        node_count(table, "max_evaluations", 1, 1000000000000000, &run->max_evaluations, error) &&
+        node_duration(table, "max_time", &run->max_time, error) &&
+        node_count(table, "seed", 0, INT64_MAX, &seed, error) &&
+        node_duration(table, "checkpoint_interval", &run->checkpoint_interval, error) &&
+        node_count(table, "in_flight", 1, MAX_IN_FLIGHT, &run->in_flight, error) &&
+        node_flag(table, "reproducible", &run->reproducible, error) &&
+        read_start_from(node_find(table, "start_from"), run, error);
+    run->seed = seed;
+    return done && node_check_keys(table, error);
+}
+
+static bool read_option(struct config_node *table, const struct option_spec *spec,
+                        struct search_options *options, struct error *error) {
+    void *field = (char *)options + spec->offset;
+    if (spec->kind == OPTION_REAL)
+        return node_number(table, spec->name, spec->min, spec->max, field, error);
+    if (spec->kind == OPTION_COUNT)
+        return node_count(table, spec->name, (size_t)spec->min, (size_t)fmin(spec->max, 1e15),
+                          field, error);
+    if (spec->kind == OPTION_FLAG)
+        return node_flag(table, spec->name, field, error);
+    return node_choice(table, spec->name, spec->choices, field, error);
+}
+
+static bool refuse_option(const struct config_node *node, const struct option_spec *spec,
+                          int method, struct error *error) {
+    char users[256] = "";
+    for (size_t m = 0, used = 0; m < METHOD_COUNT; m++)
+        if (spec->methods >> m & 1)
+            used += (size_t)snprintf(users + used, sizeof users - used, "%s%s", used ? ", " : "",
+                                     search_method_names[m]);
+    return node_fail(node, error, "has no effect on method \"%s\"; it is for %s",
+                     search_method_names[method], users);
+}
+
+static bool read_search(struct config_node *table, struct search_options *options,
+                        struct error *error) {
+    *options = search_options_default();
+    for (const struct option_spec *spec = search_option_specs; spec->name; spec++)
+        if (!read_option(table, spec, options, error))
+            return false;
+    if (!node_check_keys(table, error))
+        return false;
+    for (const struct option_spec *spec = search_option_specs; spec->name; spec++) {
+        const struct config_node *node = node_find(table, spec->name);
+        if (node && spec->methods && !(spec->methods >> options->method & 1))
+            return refuse_option(node, spec, options->method, error);
+    }
+    return true;
+}
+
+static bool read_simulator(struct config_node *table, struct config *config, struct error *error) {
+    if (!table)
+        return node_fail(config->root, error,
+                         "[simulator] is missing; add it with backend = \"command\", \"plugin\", "
+                         "\"fmu\", \"builtin\" or \"formula\"");
+    return config->schema->read(table, config, error);
+}
+
+static bool read_tables(struct config *config, struct error *error) {
+    struct config_node *root = config->root, *run = NULL, *parameters = NULL, *simulator = NULL,
+                       *objective = NULL, *search = NULL, *contexts = node_find(root, "contexts");
+    if (!node_table(root, "run", &run, error) ||
+        !node_table(root, "parameters", &parameters, error) ||
+        !node_table(root, "simulator", &simulator, error) ||
+        !node_table(root, "objective", &objective, error) ||
+        !node_table(root, "search", &search, error) || !node_check_keys(root, error))
+        return false;
+    if (!parameters)
+        return node_fail(root, error,
+                         "[parameters] is missing; add it with lines such as x = { min = 0, max = "
+                         "1 }, or start from `mmopt init`");
+    return read_run(run, config, error) && read_search(search, &config->search, error) &&
+           read_simulator(simulator, config, error) && parameters_read(parameters, config, error) &&
+           contexts_read(contexts, config, error) &&
+           config->schema->bind(simulator, config, error) && node_check_tree(simulator, error) &&
+           objective_read(objective, contexts, config, error);
+}
+
+static bool parse(struct config *config, struct error *error) {
+    const struct config_source *source = &config->source;
+    config->root = toml_parse(source->path, source->text, error);
+    if (!config->root)
+        return false;
+    config->root->file = memory_printf("%s", source->path);
+    config->root->folder = memory_printf("%s", source->folder);
+    for (size_t i = 0; i < source->n_overrides; i++)
+        if (!override_apply(config->root, source->overrides[i], error))
+            return false;
+    return true;
+}
+
+struct config *config_load_with(const struct config_source *source,
+                                const struct simulator_schema *schema, void *settings,
+                                struct error *error) {
+    struct config *config = NEW(struct config, 1);
+    config->schema = schema;
+    config->simulator.settings = settings;
+    config->source = (struct config_source){
+        .path = memory_printf("%s", source->path),
+        .folder = memory_printf("%s", source->folder),
+        .text = memory_printf("%s", source->text),
+        .n_overrides = source->n_overrides,
+        .overrides = copy_texts(source->overrides, source->n_overrides),
+    };
+    if (!parse(config, error) || !read_tables(config, error)) {
+        config_free(config);
+        return NULL;
+    }
+    if (!config->run.max_evaluations)
+        config->run.max_evaluations =
+            DEFAULT_EVALUATIONS_PER_PARAMETER * config->space.dim * config->space.n_contexts;
+    return config;
+}
+
+struct config *config_load(const struct config_source *source,
+                           const struct simulator_schema *schema, struct error *error) {
+    return config_load_with(source, schema, NULL, error);
+}
+
+void config_free(struct config *config) {
+    if (!config)
+        return;
+    struct simulator_config *simulator = &config->simulator;
+    if (simulator->settings)
+        config->schema->release(simulator->settings);
+    free(simulator->backend);
+    free_texts(simulator->outputs, simulator->n_outputs);
+    free_texts(simulator->output_units, simulator->n_outputs);
+    free_texts(simulator->files, simulator->n_files);
+    free(config->run.archive);
+    free_texts(config->run.start_from, config->run.n_start_from);
+    objective_free(config->objective);
+    space_free(&config->space);
+    node_free(config->root);
+    config_source_free(&config->source);
+    free(config);
+}
+
+struct config *config_open(const char *path, size_t n_overrides, char *const *overrides,
+                           const struct simulator_schema *schema, struct error *error) {
+    struct config_source source;
+    if (!config_source_read(&source, path, n_overrides, overrides, error))
+        return NULL;
+    struct config *config = config_load(&source, schema, error);
+    config_source_free(&source);
+    return config;
+}
+
+const char *config_name(const struct config *config, size_t index) {
+    size_t n_values = config->space.n_values;
+    return index < n_values ? config->space.parameters[index].name
+                            : config->simulator.outputs[index - n_values];
+}

@@ -1,0 +1,231 @@
+/* The description has one flat object of dotted keys for each kind of change, and a "model" object
+ * with what description_load needs in place of the simulator. */
+#include "common/config/description.h"
+
+#include "common/base/memory.h"
+#include "common/config/sections.h"
+#include "common/config/stored_model.h"
+#include "common/display/text.h"
+
+#include <ctype.h>
+#include <jansson.h>
+#include <stdarg.h>
+#include <string.h>
+
+enum { MAX_LINES = 20 };
+
+static void put(json_t *object, json_t *value, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
+static void put(json_t *object, json_t *value, const char *format, ...) {
+    char key[1024];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(key, sizeof key, format, arguments);
+    va_end(arguments);
+    char *valid = text_line(key);
+    json_object_set_new(object, valid, value);
+    free(valid);
+}
+
+/* Numbers are text too, so that 2 equals 2.0 and messages show them as the user wrote them. */
+static json_t *number(double value) {
+    return json_string(text_exact(value + 0.0).text);
+}
+
+static json_t *quoted(const char *text) {
+    char *valid = text_line(text);
+    json_t *value = json_sprintf("\"%s\"", valid);
+    free(valid);
+    return value;
+}
+
+static json_t *formula_text(const char *text) {
+    char *packed = NEW(char, strlen(text) + 1), *end = packed;
+    for (; *text; text++)
+        if (!isspace((unsigned char)*text))
+            *end++ = *text;
+    json_t *value = quoted(packed);
+    free(packed);
+    return value;
+}
+
+static json_t *describe_columns(const struct config *config) {
+    const struct space *space = &config->space;
+    json_t *keys = json_object();
+    for (size_t i = 0; i < space->n_values; i++) {
+        const struct parameter *parameter = &space->parameters[i];
+        put(keys, quoted(parameter->name), "parameter %zu", i + 1);
+        for (size_t k = 0; parameter->labels && k < parameter->n_choices; k++)
+            put(keys, quoted(parameter->labels[k]), "parameters.%s choice %zu", parameter->name,
+                k + 1);
+    }
+    for (size_t j = 0; j < config->simulator.n_outputs; j++)
+        put(keys, quoted(config->simulator.outputs[j]), "output %zu", j + 1);
+    for (size_t c = 0; c < space->n_contexts && *space->context_names[c]; c++)
+        put(keys, quoted(space->context_names[c]), "context %zu", c + 1);
+    return keys;
+}
+
+static json_t *describe_ranges(const struct config *config) {
+    json_t *keys = json_object();
+    for (size_t i = 0; i < config->space.n_values; i++) {
+        const struct parameter *parameter = &config->space.parameters[i];
+        const char *name = parameter->name;
+        if (!parameter->free)
+            continue;
+        for (size_t k = 0; k < parameter->n_choices; k++)
+            put(keys, number(parameter->choices[k]), "parameters.%s.choices[%zu]", name, k + 1);
+        if (parameter->n_choices)
+            continue;
+        put(keys, number(parameter->axis.min), "parameters.%s.min", name);
+        put(keys, number(parameter->axis.max), "parameters.%s.max", name);
+        if (parameter->axis.step > 0)
+            put(keys, number(parameter->axis.step), "parameters.%s.step", name);
+        if (parameter->axis.log)
+            put(keys, quoted("log"), "parameters.%s.scale", name);
+    }
+    return keys;
+}
+
+static void describe_node(json_t *keys, const struct config_node *node, const char *name) {
+    if (node->neutral)
+        return;
+    for (size_t i = 0; i < node->count; i++) {
+        const struct config_node *item = node->items[i];
+        char *inner = item->key ? memory_printf("%s.%s", name, item->key)
+                                : memory_printf("%s[%zu]", name, i + 1);
+        describe_node(keys, item, inner);
+        free(inner);
+    }
+    if (node->kind == NODE_INTEGER || node->kind == NODE_REAL)
+        put(keys, number(node->number), "%s", name);
+    else if (node->kind == NODE_FLAG)
+        put(keys, json_string(node->flag ? "true" : "false"), "%s", name);
+    else if (node->text)
+        put(keys, quoted(node->text), "%s", name);
+}
+
+static json_t *describe_simulator(const struct config *config) {
+    const struct space *space = &config->space;
+    json_t *keys = json_object();
+    describe_node(keys, node_find(config->root, "simulator"), "simulator");
+    for (size_t i = 0; i < space->n_values; i++) {
+        const struct parameter *parameter = &space->parameters[i];
+        if (parameter->free)
+            continue;
+        bool shared = true;
+        for (size_t c = 1; c < space->n_contexts; c++)
+            shared &= space->fixed[c * space->n_values + i] == space->fixed[i];
+        if (shared)
+            put(keys, number(space->fixed[i]), "parameters.%s.value", parameter->name);
+        for (size_t c = 0; !shared && c < space->n_contexts; c++)
+            put(keys, number(space->fixed[c * space->n_values + i]), "contexts[%zu].%s", c + 1,
+                parameter->name);
+    }
+    return keys;
+}
+
+static json_t *describe_objective(const struct config *config) {
+    const struct objective *objective = config->objective;
+    struct objective_shape shape = objective_shape(objective, 0);
+    json_t *keys = json_object();
+    if (objective_formula(objective))
+        put(keys, formula_text(objective_formula(objective)), "objective.%s",
+            shape.maximize ? "maximize" : "minimize");
+    for (size_t i = 0; i < shape.n_constraints; i++)
+        put(keys, formula_text(objective_constraint_text(objective, i)),
+            "constraint %zu on outputs", i + 1);
+    for (size_t i = 0; i < shape.n_screens; i++)
+        put(keys, formula_text(objective_screen_text(objective, i)), "constraint %zu on parameters",
+            i + 1);
+    for (size_t c = 0; c < config->space.n_contexts; c++) {
+        char owner[32] = "objective";
+        if (config->space.n_contexts > 1)
+            snprintf(owner, sizeof owner, "contexts[%zu]", c + 1);
+        for (size_t i = 0; i < objective_shape(objective, c).n_residuals; i++) {
+            const struct target *target = objective_target(objective, c, i);
+            put(keys, number(target->value), "%s.targets.%s.value", owner, target->name);
+            put(keys, number(target->weight), "%s.targets.%s.weight", owner, target->name);
+        }
+    }
+    return keys;
+}
+
+static const struct {
+    const char *name;
+    enum config_change change;
+    json_t *(*describe)(const struct config *config);
+} sections[] = {
+    {"columns", CHANGE_COLUMNS, describe_columns},
+    {"ranges", CHANGE_RANGES, describe_ranges},
+    {"simulator", CHANGE_SIMULATOR, describe_simulator},
+    {"objective", CHANGE_OBJECTIVE, describe_objective},
+};
+
+char *description_make(const struct config *config) {
+    json_t *description = json_object();
+    for (size_t s = 0; s < LENGTH(sections); s++)
+        json_object_set_new(description, sections[s].name, sections[s].describe(config));
+    json_object_set_new(description, "model", stored_model_make(config));
+    char *text = json_dumps(description, JSON_COMPACT);
+    json_decref(description);
+    return text;
+}
+
+struct differences {
+    size_t count;
+    char *lines;
+};
+
+static void note(struct differences *found, const char *key, const json_t *was, const json_t *is) {
+    if (json_equal(was, is) || ++found->count > MAX_LINES)
+        return;
+    char *lines = memory_printf("%s  %s was %.200s and is now %.200s\n", found->lines, key,
+                                json_is_string(was) ? json_string_value(was) : "not set",
+                                is ? json_string_value(is) : "not set");
+    free(found->lines);
+    found->lines = lines;
+}
+
+static void compare(json_t *before, json_t *now, struct differences *found) {
+    const char *key = NULL;
+    json_t *value = NULL;
+    json_object_foreach(before, key, value) {
+        note(found, key, value, json_object_get(now, key));
+    }
+    json_object_foreach(now, key, value) {
+        if (!json_object_get(before, key))
+            note(found, key, NULL, value);
+    }
+}
+
+unsigned description_compare(const char *before, const struct config *config, char **lines) {
+    json_t *stored = json_loads(before, 0, NULL);
+    if (!stored) {
+        *lines = memory_printf("  the archive's description of its config is damaged\n");
+        return CHANGE_COLUMNS | CHANGE_RANGES | CHANGE_SIMULATOR | CHANGE_OBJECTIVE;
+    }
+    unsigned changes = 0;
+    struct differences found = {.lines = memory_printf("%s", "")};
+    for (size_t s = 0; s < LENGTH(sections); s++) {
+        size_t count = found.count;
+        json_t *now = sections[s].describe(config);
+        compare(json_object_get(stored, sections[s].name), now, &found);
+        changes |= found.count > count ? sections[s].change : 0;
+        json_decref(now);
+    }
+    json_decref(stored);
+    *lines = found.count > MAX_LINES
+                 ? memory_printf("%s  and %zu more\n", found.lines, found.count - MAX_LINES)
+                 : memory_printf("%s", found.lines);
+    free(found.lines);
+    return changes;
+}
+
+struct config *description_load(const struct config_source *source, const char *description,
+                                struct error *error) {
+    json_t *stored = json_loads(description, 0, NULL);
+    json_t *model = json_incref(json_object_get(stored, "model"));
+    json_decref(stored);
+    return config_load_with(source, &stored_model_schema, model, error);
+}

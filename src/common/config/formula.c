@@ -1,0 +1,257 @@
+/* muparser evaluates; this file first respells the text for it. That gives users any name and `**`,
+ * and refuses what muparser would take in a sense that nobody means: `x = 5`, `1,5`, `a < b < c`.
+ */
+#include "common/config/formula.h"
+
+#include "common/base/memory.h"
+#include "common/config/functions.h"
+#include "common/text/suggest.h"
+
+#include <ctype.h>
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+enum { MAX_NESTING = 200 };
+
+struct formula {
+    muParserHandle_t parser; /* NULL if the formula is just one name */
+    size_t n_used;
+    size_t *used;      /* the indices of the names that it uses */
+    double *variables; /* their values, where muparser reads them */
+};
+
+struct translation {
+    const char *at;
+    size_t n_names;
+    const char *const *names;
+    struct formula *formula;
+    FILE *output;
+    bool after_value, after_function;
+    size_t depth;
+    struct {
+        bool call, compared;
+    } open[MAX_NESTING + 1];
+};
+
+enum role { ARITHMETIC, SIGN, COMPARISON, CONNECTIVE };
+
+/* Longer spellings come before their prefixes. */
+static const struct {
+    const char *written, *spelling;
+    enum role role;
+} operators[] = {
+    {"**", "^", ARITHMETIC},   {"^", "^", ARITHMETIC},   {"*", "*", ARITHMETIC},
+    {"/", "/", ARITHMETIC},    {"+", "+", SIGN},         {"-", "-", SIGN},
+    {"\u2212", "-", SIGN},     {"<=", "<=", COMPARISON}, {">=", ">=", COMPARISON},
+    {"==", "==", COMPARISON},  {"!=", "!=", COMPARISON}, {"<", "<", COMPARISON},
+    {">", ">", COMPARISON},    {"&&", "&&", CONNECTIVE}, {"||", "||", CONNECTIVE},
+    {"and", "&&", CONNECTIVE}, {"or", "||", CONNECTIVE}, {"?", "?", CONNECTIVE},
+    {":", ":", CONNECTIVE},
+};
+
+static bool in_word(char c) {
+    return isalnum((unsigned char)c) || c == '_' || c == '.';
+}
+
+/* The length of `token` if the text starts with it and it is not the start of a longer word. */
+static size_t match(const char *text, const char *token) {
+    size_t length = *text == *token ? strlen(token) : 0;
+    if (!length || strncmp(text, token, length) != 0)
+        return 0;
+    return in_word(token[length - 1]) && (in_word(text[length]) || text[length] == '[') ? 0
+                                                                                        : length;
+}
+
+static bool refuse(const struct translation *t, const char *problem, struct error *error) {
+    return error_set(error, ERROR_USAGE, "%s at \"%.30s\"", problem, t->at);
+}
+
+static bool refuse_word(const struct translation *t, struct error *error) {
+    size_t length = 0;
+    while (in_word(t->at[length]) || t->at[length] == '[' || t->at[length] == ']' ||
+           (unsigned char)t->at[length] >= 0x80)
+        length++;
+    if (length == 0)
+        return refuse(t, "a name or a number is missing", error);
+    char *word = memory_printf("%.*s", (int)(length < 200 ? length : 200), t->at);
+    if (t->at[length + strspn(t->at + length, " ")] == '(')
+        error_set(error, ERROR_USAGE, "unknown function \"%s\"; %s", word,
+                  functions_suggest(word).text);
+    else
+        error_set(error, ERROR_USAGE, "unknown name \"%s\"; %s", word,
+                  suggest(word, t->n_names, t->names).text);
+    free(word);
+    return false;
+}
+
+static size_t variable_for(struct formula *formula, size_t name) {
+    for (size_t v = 0; v < formula->n_used; v++)
+        if (formula->used[v] == name)
+            return v;
+    formula->used = memory_resize(formula->used, formula->n_used + 1, sizeof(size_t));
+    formula->used[formula->n_used] = name;
+    return formula->n_used++;
+}
+
+/* A name, a number, a constant or a function. The longest reading wins. */
+static bool translate_word(struct translation *t, struct error *error) {
+    size_t name = 0, name_length = 0;
+    for (size_t i = 0; i < t->n_names; i++) {
+        size_t length = match(t->at, t->names[i]);
+        if (length > name_length) {
+            name = i;
+            name_length = length;
+        }
+    }
+    char *end = NULL;
+    bool numeral = isdigit((unsigned char)*t->at) || *t->at == '.';
+    size_t length = 0;
+    if (numeral && isfinite(strtod(t->at, &end)))
+        length = (size_t)(end - t->at);
+    while (!numeral && in_word(t->at[length]))
+        length++;
+    bool call = !numeral && t->at[length + strspn(t->at + length, " ")] == '(';
+
+    if (name_length > length || (name_length == length && length && !call && !numeral)) {
+        fprintf(t->output, "v%zu", variable_for(t->formula, name));
+        length = name_length;
+        call = false;
+    } else if (length && (numeral || functions_have(t->at, length, call))) {
+        fprintf(t->output, "%.*s", (int)length, t->at);
+    } else {
+        return refuse_word(t, error);
+    }
+    t->at += length;
+    t->after_function = call;
+    t->after_value = !call;
+    return true;
+}
+
+static bool translate_operator(struct translation *t, struct error *error) {
+    size_t i = 0;
+    while (i < LENGTH(operators) && !match(t->at, operators[i].written))
+        i++;
+    if (i == LENGTH(operators) && !t->after_value)
+        return translate_word(t, error);
+    if (i == LENGTH(operators))
+        return refuse(t, *t->at == '=' ? "write ==, <= or >= to compare" : "an operator is missing",
+                      error);
+    enum role role = operators[i].role;
+    if (!t->after_value && role != SIGN)
+        return translate_word(t, error);
+    bool *compared = &t->open[t->depth].compared;
+    if (role == COMPARISON && *compared)
+        return refuse(t, "write a < b < c as a < b && b < c", error);
+    *compared = role == COMPARISON || (*compared && role != CONNECTIVE);
+    fputs(operators[i].spelling, t->output);
+    t->at += strlen(operators[i].written);
+    t->after_value = false;
+    return true;
+}
+
+static bool translate_punctuation(struct translation *t, struct error *error) {
+    char c = *t->at;
+    if (t->after_value == (c == '('))
+        return refuse(t, c == '(' ? "an operator is missing" : "a name or a number is missing",
+                      error);
+    if (c == '(' && t->depth == MAX_NESTING)
+        return refuse(t, "parentheses pass the limit of 200 levels", error);
+    if (c == ')' && t->depth == 0)
+        return refuse(t, "a parenthesis closes that was not opened", error);
+    if (c == ',' && !t->open[t->depth].call)
+        return refuse(t, "write decimals with a point and without grouping; there is a comma",
+                      error);
+    if (c == '(')
+        t->open[++t->depth].call = t->after_function;
+    t->open[t->depth].compared = false;
+    t->depth -= c == ')';
+    t->after_value = c == ')';
+    t->after_function = false;
+    fputc(*t->at++, t->output);
+    return true;
+}
+
+static bool translate(struct translation *t, struct error *error) {
+    while (*(t->at += strspn(t->at, " \t\r\n")))
+        if (strchr("(),", *t->at) ? !translate_punctuation(t, error)
+                                  : !translate_operator(t, error))
+            return false;
+    if (!t->after_value)
+        return error_set(error, ERROR_USAGE, "a name or a number is missing at the formula's end");
+    if (t->depth)
+        return error_set(error, ERROR_USAGE, "a closing parenthesis is missing");
+    return true;
+}
+
+static bool build_parser(struct formula *formula, const char *spelling, struct error *error) {
+    formula->variables = NEW(double, formula->n_used);
+    formula->parser = mupCreate(muBASETYPE_FLOAT);
+    functions_define(formula->parser);
+    for (size_t v = 0; v < formula->n_used; v++) {
+        char name[24];
+        snprintf(name, sizeof name, "v%zu", v);
+        mupDefineVar(formula->parser, name, &formula->variables[v]);
+    }
+    mupSetExpr(formula->parser, spelling);
+    if (!mupError(formula->parser)) {
+        mupEval(formula->parser); /* it parses on first use */
+        if (!mupError(formula->parser))
+            return true;
+    }
+    /* Its positions are in the respelt text, so they would mislead. */
+    const char *message = mupGetErrorMsg(formula->parser);
+    const char *position = strstr(message, " at ");
+    return error_set(error, ERROR_USAGE, "%.*s", position ? (int)(position - message) : 200,
+                     message);
+}
+
+struct formula *formula_compile(const char *text, size_t n_names, const char *const *names,
+                                struct error *error) {
+    if (strlen(text) > FORMULA_MAX_LENGTH) {
+        error_set(error, ERROR_USAGE, "the formula is longer than the limit of %d characters",
+                  FORMULA_MAX_LENGTH);
+        return NULL;
+    }
+    struct formula *formula = NEW(struct formula, 1);
+    size_t room = 8 * (strlen(text) + 1);
+    char *spelling = NEW(char, room);
+    struct translation t = {.at = text, .n_names = n_names, .names = names, .formula = formula};
+    t.output = fmemopen(spelling, room, "w");
+    bool done = translate(&t, error);
+    fclose(t.output);
+    done = done && (strcmp(spelling, "v0") == 0 || build_parser(formula, spelling, error));
+    free(spelling);
+    if (done)
+        return formula;
+    formula_free(formula);
+    return NULL;
+}
+
+void formula_free(struct formula *formula) {
+    if (!formula)
+        return;
+    if (formula->parser)
+        mupRelease(formula->parser);
+    free(formula->used);
+    free(formula->variables);
+    free(formula);
+}
+
+double formula_evaluate(struct formula *formula, const double *values) {
+    if (!formula->parser)
+        return values[formula->used[0]];
+    for (size_t v = 0; v < formula->n_used; v++) {
+        formula->variables[v] = values[formula->used[v]];
+        if (isnan(formula->variables[v]))
+            return NAN;
+    }
+    return mupEval(formula->parser);
+}
+
+bool formula_uses(const struct formula *formula, size_t first, size_t end) {
+    for (size_t v = 0; v < formula->n_used; v++)
+        if (formula->used[v] >= first && formula->used[v] < end)
+            return true;
+    return false;
+}

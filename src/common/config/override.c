@@ -1,0 +1,110 @@
+#include "common/config/sections.h"
+
+#include "common/base/memory.h"
+#include "common/config/toml.h"
+
+#include <string.h>
+
+static const char *const goals[] = {"maximize", "minimize", "targets"};
+
+static const char *find_equals(const char *text) {
+    bool quoted = false;
+    for (; *text && (quoted || *text != '='); text++)
+        quoted ^= *text == '"';
+    return *text ? text : NULL;
+}
+
+static void mark_as_typed(struct config_node *node) {
+    node->line = 0;
+    for (size_t i = 0; i < node->count; i++)
+        mark_as_typed(node->items[i]);
+}
+
+/* The shell has usually taken the quotes off text, so whatever is not TOML is text. */
+static struct config_node *parse_value(const char *typed) {
+    struct error ignored;
+    char *line = memory_printf("value = %s", typed);
+    struct config_node *root = toml_parse("", line, &ignored);
+    free(line);
+    struct config_node *value = NULL;
+    if (root && root->count == 1)
+        value = root->items[--root->count];
+    else
+        value = node_new(NODE_TEXT, NULL, 0);
+    node_free(root);
+    if (!value->text && value->kind != NODE_TABLE && value->kind != NODE_ARRAY)
+        value->text = memory_printf("%s", typed);
+    mark_as_typed(value);
+    return value;
+}
+
+/* Lists count from 1, as in contexts.2.torque. */
+static size_t find_item(const struct config_node *node, const char *key) {
+    if (node->kind != NODE_ARRAY)
+        return node_index(node, key);
+    char *end = NULL;
+    size_t place = strtoul(key, &end, 10);
+    return !*end && place >= 1 && place <= node->count ? place - 1 : node->count;
+}
+
+/* `path` is a chain of tables with one key each. */
+static bool assign(struct config_node *node, const struct config_node *path, const char *typed,
+                   struct error *error) {
+    size_t i = find_item(node, path->key);
+    if (node->kind == NODE_ARRAY && i == node->count)
+        return node_fail(node, error,
+                         "--set needs an item's number here, from 1 to %zu, not \"%s\"",
+                         node->count, path->key);
+    if (node->kind != NODE_TABLE && node->kind != NODE_ARRAY)
+        return node_fail(node, error, "is one value, so --set cannot set \"%s\" in it", path->key);
+    if (i == node->count)
+        node_add(node, node_new(NODE_TABLE, path->key, 0));
+    if (path->count)
+        return assign(node->items[i], path->items[0], typed, error);
+
+    struct config_node *value = parse_value(typed);
+    free(value->key);
+    value->key = node->kind == NODE_TABLE ? memory_printf("%s", path->key) : NULL;
+    value->parent = node;
+    node_free(node->items[i]);
+    node->items[i] = value;
+    return true;
+}
+
+/* An objective has one goal, so setting one drops the others. */
+static void drop_other_goals(struct config_node *root, const char *key) {
+    size_t chosen = 0;
+    while (chosen < LENGTH(goals) && strcmp(goals[chosen], key) != 0)
+        chosen++;
+    if (chosen == LENGTH(goals))
+        return;
+    for (size_t g = 0; g < LENGTH(goals); g++)
+        if (g != chosen)
+            node_remove(root->items[node_index(root, "objective")], goals[g]);
+    size_t contexts = node_index(root, "contexts");
+    if (strcmp(key, "targets") != 0 && contexts < root->count)
+        for (size_t c = 0; c < root->items[contexts]->count; c++)
+            node_remove(root->items[contexts]->items[c], "targets");
+}
+
+bool override_apply(struct config_node *root, const char *override, struct error *error) {
+    const char *equals = find_equals(override);
+    struct config_node *keys = NULL;
+    if (equals && !memchr(override, '\n', (size_t)(equals - override))) {
+        char *line = memory_printf("%.*s = 0", (int)(equals - override), override);
+        keys = toml_parse("", line, error);
+        free(line);
+    }
+    bool done = keys && keys->count == 1;
+    if (done) {
+        const struct config_node *path = keys->items[0];
+        done = assign(root, path, equals + 1, error);
+        if (done && path->count && strcmp(path->key, "objective") == 0)
+            drop_other_goals(root, path->items[0]->key);
+    } else {
+        error_set(error, ERROR_USAGE, "--set %.200s: write table.key=value, as in --set run.seed=3",
+                  override);
+    }
+    node_free(keys);
+    return done;
+}

@@ -1,0 +1,30 @@
+/* The readers of a config's parts, in the order in which config_load runs them. */
+#pragma once
+
+#include "common/config/config.h"
+#include "common/config/node.h"
+
+/* Applies one "key=value" of --set to the tree. */
+bool override_apply(struct config_node *root, const char *override, struct error *error);
+
+/* Fills space.parameters. */
+bool parameters_read(struct config_node *table, struct config *config, struct error *error);
+/* Appends a blank fixed parameter, unless the name is taken or there are too many. */
+struct parameter *parameters_add(struct config *config, const char *name,
+                                 const struct config_node *place, struct error *error);
+/* A number, true or false, or one of the parameter's labels. With `open`, new text joins them. */
+bool parameter_read_value(struct config_node *node, struct parameter *parameter, bool open,
+                          double *value, struct error *error);
+
+/* Adds the contexts' variables and completes the space. `list` may be NULL. */
+bool contexts_read(struct config_node *list, struct config *config, struct error *error);
+
+/* Sets config->objective even on failure. Either node may be NULL. */
+bool objective_read(struct config_node *table, struct config_node *contexts, struct config *config,
+                    struct error *error);
+void objective_free(struct objective *objective);
+
+/* config_load for a schema that starts from settings of its own. */
+struct config *config_load_with(const struct config_source *source,
+                                const struct simulator_schema *schema, void *settings,
+                                struct error *error);

@@ -1,0 +1,164 @@
+#include "common/config/space.h"
+
+#include "common/base/memory.h"
+#include "common/display/text.h"
+#include "common/text/number.h"
+#include "common/text/suggest.h"
+
+#include <math.h>
+#include <string.h>
+
+/* Spreadsheets keep 15 digits. */
+static bool same_number(double a, double b) {
+    return fabs(a - b) <= 1e-14 * fabs(b);
+}
+
+static size_t nearest_choice(const struct parameter *parameter, double value) {
+    size_t nearest = 0;
+    for (size_t k = 1; k < parameter->n_choices; k++)
+        if (fabs(parameter->choices[k] - value) < fabs(parameter->choices[nearest] - value))
+            nearest = k;
+    return nearest;
+}
+
+static double to_value(const struct parameter *parameter, double coordinate) {
+    return parameter->n_choices ? parameter->choices[lround(coordinate)] : coordinate;
+}
+
+/* Sets the coordinate of the nearest allowed value, and returns whether that is the value. */
+static bool to_coordinate(const struct parameter *parameter, double value, double *coordinate) {
+    const struct axis *axis = &parameter->axis;
+    if (parameter->n_choices) {
+        *coordinate = (double)nearest_choice(parameter, value);
+    } else if (axis->step > 0) {
+        double index = round((value - axis->min) / axis->step);
+        *coordinate = axis_level(axis, fmax(0, fmin(index, axis_levels(axis) - 1)));
+        if (fabs(value - *coordinate) <= 1e-9 * axis->step)
+            return true;
+    } else {
+        *coordinate = fmax(axis->min, fmin(value, axis->max));
+    }
+    return same_number(value, to_value(parameter, *coordinate));
+}
+
+bool parameter_admit(const struct parameter *parameter, double *value, struct error *error) {
+    if (!parameter->free)
+        return true;
+    const struct axis *axis = &parameter->axis;
+    double coordinate = 0;
+    if (to_coordinate(parameter, *value, &coordinate)) {
+        *value = to_value(parameter, coordinate);
+        return true;
+    }
+    if (!parameter->n_choices && !(*value >= axis->min && *value <= axis->max))
+        return error_set(error, ERROR_USAGE, "%s is outside the range from %s to %s",
+                         text_exact(*value).text, text_exact(axis->min).text,
+                         text_exact(axis->max).text);
+    return error_set(error, ERROR_USAGE, "%s is not one of the %s; the nearest is %s",
+                     text_exact(*value).text, parameter->n_choices ? "choices" : "steps",
+                     text_exact(to_value(parameter, coordinate)).text);
+}
+
+bool parameter_parse(const struct parameter *parameter, const char *text, double *value,
+                     struct error *error) {
+    if (!parameter->labels) {
+        if (number_parse(text, strlen(text), '.', value) && isfinite(*value))
+            return true;
+        return error_set(error, ERROR_USAGE, "\"%.200s\" is not a number such as 0.5", text);
+    }
+    for (size_t k = 0; k < parameter->n_choices; k++) {
+        if (strcmp(parameter->labels[k], text) == 0) {
+            *value = parameter->choices[k];
+            return true;
+        }
+    }
+    return error_set(
+        error, ERROR_USAGE, "\"%.200s\" is not a choice; %s", text,
+        suggest(text, parameter->n_choices, (const char *const *)parameter->labels).text);
+}
+
+const char *parameter_label(const struct parameter *parameter, double value) {
+    if (!parameter->labels || !(value >= 0 && value < (double)parameter->n_choices))
+        return NULL;
+    return parameter->labels[(size_t)value];
+}
+
+void space_expand(const struct space *space, size_t context, const double *point, double *values) {
+    const double *fixed = space->fixed + context * space->n_values;
+    for (size_t i = 0; i < space->n_values; i++)
+        values[i] =
+            space->parameters[i].free ? to_value(&space->parameters[i], *point++) : fixed[i];
+}
+
+bool space_reduce(const struct space *space, const double *values, double *point) {
+    bool allowed = true;
+    for (size_t i = 0; i < space->n_values; i++)
+        if (space->parameters[i].free)
+            allowed &= to_coordinate(&space->parameters[i], values[i], point++);
+    return allowed;
+}
+
+bool space_start(const struct space *space, double *point) {
+    bool given = false;
+    for (size_t i = 0; i < space->n_values; i++) {
+        const struct parameter *parameter = &space->parameters[i];
+        if (!parameter->free)
+            continue;
+        if (isnan(parameter->start))
+            *point = axis_from_unit(&parameter->axis, 0.5);
+        else
+            given |= to_coordinate(parameter, parameter->start, point);
+        point++;
+    }
+    return given;
+}
+
+bool space_in_context(const struct space *space, size_t context, const double *values) {
+    const double *fixed = space->fixed + context * space->n_values;
+    for (size_t i = 0; i < space->n_values; i++)
+        if (!space->parameters[i].free && !isnan(values[i]) && !same_number(values[i], fixed[i]))
+            return false;
+    return true;
+}
+
+size_t space_context_of(const struct space *space, const double *values) {
+    size_t context = 0;
+    while (context < space->n_contexts && !space_in_context(space, context, values))
+        context++;
+    return context;
+}
+
+bool space_find_context(const struct space *space, const char *name, size_t *context,
+                        struct error *error) {
+    for (*context = 0; *context < space->n_contexts; ++*context)
+        if (strcmp(space->context_names[*context], name) == 0)
+            return true;
+    size_t n_named = *space->context_names[0] ? space->n_contexts : 0;
+    return error_set(error, ERROR_USAGE, "no context is named \"%.200s\"; %s", name,
+                     suggest(name, n_named, (const char *const *)space->context_names).text);
+}
+
+size_t space_find(const struct space *space, const char *name) {
+    size_t i = 0;
+    while (i < space->n_values && strcmp(space->parameters[i].name, name) != 0)
+        i++;
+    return i;
+}
+
+void space_free(struct space *space) {
+    for (size_t i = 0; i < space->n_values; i++) {
+        struct parameter *parameter = &space->parameters[i];
+        for (size_t k = 0; parameter->labels && k < parameter->n_choices; k++)
+            free(parameter->labels[k]);
+        free(parameter->name);
+        free(parameter->unit);
+        free(parameter->choices);
+        free(parameter->labels);
+    }
+    for (size_t c = 0; c < space->n_contexts; c++)
+        free(space->context_names[c]);
+    free(space->parameters);
+    free(space->axes);
+    free(space->context_names);
+    free(space->fixed);
+}

@@ -1,0 +1,65 @@
+#include "common/config/stored_model.h"
+
+#include "common/base/memory.h"
+
+#include <math.h>
+
+json_t *stored_model_make(const struct config *config) {
+    const struct simulator_config *simulator = &config->simulator;
+    json_t *outputs = json_array(), *parameters = json_object();
+    for (size_t j = 0; j < simulator->n_outputs; j++)
+        json_array_append_new(outputs,
+                              json_pack("[ss]", simulator->outputs[j], simulator->output_units[j]));
+    for (size_t i = 0; i < config->space.n_values; i++) {
+        const struct parameter *parameter = &config->space.parameters[i];
+        const struct axis *axis = &parameter->axis;
+        json_t *entry = json_pack("{ss}", "unit", parameter->unit);
+        if (parameter->free && !parameter->n_choices)
+            json_object_set_new(entry, "axis",
+                                json_pack("[fff]", axis->min, axis->max, axis->step));
+        if (parameter->free && !isnan(parameter->start))
+            json_object_set_new(entry, "start", json_real(parameter->start));
+        json_object_set_new(parameters, parameter->name, entry);
+    }
+    return json_pack("{sssoso}", "backend", simulator->backend, "outputs", outputs, "parameters",
+                     parameters);
+}
+
+static bool read_outputs(struct config_node *table, struct config *config, struct error *error) {
+    (void)table;
+    struct simulator_config *simulator = &config->simulator;
+    const char *backend = "", *name = "", *unit = "";
+    json_t *outputs = NULL;
+    bool sound =
+        json_unpack(simulator->settings, "{ssso}", "backend", &backend, "outputs", &outputs) == 0;
+    simulator->backend = memory_printf("%s", backend);
+    simulator->n_outputs = json_array_size(outputs);
+    simulator->outputs = NEW(char *, simulator->n_outputs);
+    simulator->output_units = NEW(char *, simulator->n_outputs);
+    for (size_t j = 0; sound && j < simulator->n_outputs; j++) {
+        sound = json_unpack(json_array_get(outputs, j), "[ss]", &name, &unit) == 0;
+        simulator->outputs[j] = memory_printf("%s", name);
+        simulator->output_units[j] = memory_printf("%s", unit);
+    }
+    return sound ||
+           error_set(error, ERROR_RUNTIME, "the archive's description of its config is damaged");
+}
+
+static void describe(const struct config *config, const char *name, struct parameter *defaults) {
+    json_t *entry =
+        json_object_get(json_object_get(config->simulator.settings, "parameters"), name);
+    struct axis *axis = &defaults->axis;
+    json_unpack(entry, "{sss?[FFF]s?F}", "unit", &defaults->unit, "axis", &axis->min, &axis->max,
+                &axis->step, "start", &defaults->start);
+}
+
+static bool bind_nothing(struct config_node *table, struct config *config, struct error *error) {
+    (void)table, (void)config, (void)error;
+    return true;
+}
+
+static void release(void *settings) {
+    json_decref(settings);
+}
+
+const struct simulator_schema stored_model_schema = {read_outputs, describe, bind_nothing, release};

@@ -1,0 +1,97 @@
+#include "common/text/cells.h"
+
+#include "common/base/memory.h"
+
+#include <csv.h>
+#include <ctype.h>
+#include <string.h>
+
+struct splitter {
+    struct cells cells;
+    struct cell_row row; /* the one being read; its line is 0 until it starts */
+    bool blanks;
+};
+
+static void take_cell(void *bytes, size_t length, void *context) {
+    struct splitter *splitter = context;
+    struct cells *cells = &splitter->cells;
+    const char *text = bytes;
+    if (length == 0 && splitter->blanks)
+        return;
+    for (; length && isspace((unsigned char)*text); length--)
+        text++;
+    while (length && isspace((unsigned char)text[length - 1]))
+        length--;
+    RESERVE(cells->starts, cells->cells_capacity, cells->n_cells + 1);
+    RESERVE(cells->text, cells->text_capacity, cells->size + length + 1);
+    cells->starts[cells->n_cells++] = (uint32_t)cells->size;
+    if (length) {
+        memcpy(cells->text + cells->size, text, length);
+        splitter->row.width = (uint32_t)cells->n_cells - splitter->row.first;
+    }
+    cells->size += length;
+    cells->text[cells->size++] = '\0';
+}
+
+static void take_row(int terminator, void *context) {
+    (void)terminator;
+    struct splitter *splitter = context;
+    struct cells *cells = &splitter->cells;
+    cells->n_cells = splitter->row.first + splitter->row.width;
+    if (splitter->row.width) {
+        RESERVE(cells->rows, cells->rows_capacity, cells->n_rows + 1);
+        cells->rows[cells->n_rows++] = splitter->row;
+    }
+    splitter->row = (struct cell_row){.first = (uint32_t)cells->n_cells};
+}
+
+static void feed(struct csv_parser *parser, const char *text, const char *end,
+                 struct splitter *splitter) {
+    const char *tab = NULL;
+    while (splitter->blanks && (tab = memchr(text, '\t', (size_t)(end - text)))) {
+        csv_parse(parser, text, (size_t)(tab - text), take_cell, take_row, splitter);
+        csv_parse(parser, " ", 1, take_cell, take_row, splitter);
+        text = tab + 1;
+    }
+    csv_parse(parser, text, (size_t)(end - text), take_cell, take_row, splitter);
+}
+
+/* Lines end with LF, CRLF or CR. */
+static const char *next_line(const char *text, const char *end) {
+    while (text < end && *text != '\n' && *text != '\r')
+        text++;
+    if (end - text >= 2 && text[0] == '\r' && text[1] == '\n')
+        text++;
+    return text < end ? text + 1 : end;
+}
+
+struct cells cells_split(const char *text, size_t size, char delimiter, size_t max_rows) {
+    struct splitter splitter = {.blanks = delimiter == ' '};
+    struct csv_parser parser;
+    csv_init(&parser, CSV_REPALL_NL);
+    csv_set_delim(&parser, (unsigned char)delimiter);
+    csv_set_blk_size(&parser, 1 << 16);
+    const char *end = text + size;
+    /* libcsv does not count lines, so it gets one at a time. */
+    for (uint32_t line = 1; text < end && splitter.cells.n_rows < max_rows; line++) {
+        const char *next = next_line(text, end);
+        if (!splitter.row.line) {
+            splitter.row.line = line;
+            splitter.row.comment = *text == '#' || *text == '%';
+            text += splitter.row.comment;
+        }
+        feed(&parser, text, next, &splitter);
+        text = next;
+    }
+    csv_set_opts(&parser, CSV_STRICT | CSV_STRICT_FINI);
+    if (csv_fini(&parser, take_cell, take_row, &splitter) != 0)
+        splitter.cells.open_quote = splitter.row.line;
+    csv_free(&parser);
+    return splitter.cells;
+}
+
+void cells_free(struct cells *cells) {
+    free(cells->text);
+    free(cells->starts);
+    free(cells->rows);
+}

@@ -1,0 +1,34 @@
+/* Text split into rows of cells at one delimiter. Empty rows, and empty cells at a row's end, are
+ * left out. sheet.c decides what the rows mean. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* Offsets are 32 bits wide. */
+#define CELLS_MAX_BYTES ((size_t)1 << 31)
+
+struct cell_row {
+    uint32_t first, width, line;
+    bool comment; /* its line starts with # or %, which is not part of its cells */
+};
+
+struct cells {
+    char *text;       /* every cell, each with a NUL */
+    uint32_t *starts; /* of each cell in the text */
+    struct cell_row *rows;
+    size_t size, n_cells, n_rows;
+    size_t text_capacity, cells_capacity, rows_capacity;
+    size_t open_quote; /* the line of a quote that is never closed, or 0 */
+};
+
+/* A blank as the delimiter stands for any run of blanks and tabs. Stops after `max_rows`. */
+struct cells cells_split(const char *text, size_t size, char delimiter, size_t max_rows);
+void cells_free(struct cells *cells);
+
+/* "" past the row's end. */
+static inline const char *cells_at(const struct cells *cells, const struct cell_row *row,
+                                   size_t column) {
+    return column < row->width ? cells->text + cells->starts[row->first + column] : "";
+}

@@ -1,0 +1,204 @@
+#include "common/text/sheet.h"
+
+#include "common/base/memory.h"
+#include "common/text/file.h"
+#include "common/text/layout.h"
+#include "common/text/number.h"
+#include "common/text/suggest.h"
+
+#include <string.h>
+
+struct sheet {
+    char *name;
+    struct cells cells; /* its rows are only the data */
+    struct cell_row header;
+    size_t width;
+    bool doubt_point, doubt_comma; /* whether 1.234 or 1,234 could mean 1234 */
+};
+
+/* Such as 1,234 or -12.500, where the mark may group thousands. */
+static bool could_group(const char *text, const char *mark) {
+    text += *text == '-' || *text == '+';
+    size_t before = (size_t)(mark - text);
+    return before >= 1 && before <= 3 && *text != '0' && strspn(mark + 1, "0123456789") == 3 &&
+           !mark[4];
+}
+
+/* Whether some number can only be read with this decimal mark. */
+static bool proves_decimal(const struct sheet *sheet, char decimal) {
+    const struct cells *cells = &sheet->cells;
+    if (!cells->size || !memchr(cells->text, decimal, cells->size))
+        return false;
+    for (const struct cell_row *row = cells->rows; row < cells->rows + cells->n_rows; row++) {
+        for (size_t c = 0; c < row->width; c++) {
+            const char *text = cells_at(cells, row, c), *mark = strchr(text, decimal);
+            double value = 0;
+            if (mark && !could_group(text, mark) &&
+                number_parse(text, strlen(text), decimal, &value))
+                return true;
+        }
+    }
+    return false;
+}
+
+static void weigh_decimal_marks(struct sheet *sheet, char delimiter) {
+    bool point = proves_decimal(sheet, '.'), comma = proves_decimal(sheet, ',');
+    sheet->doubt_point = comma || (!point && delimiter == ';');
+    sheet->doubt_comma = point || (!comma && delimiter != ';');
+}
+
+static bool repeats_header(const struct sheet *sheet, const struct cell_row *row) {
+    for (size_t c = 0; c < row->width; c++)
+        if (strcmp(cells_at(&sheet->cells, row, c), sheet_heading(sheet, c)) != 0)
+            return false;
+    return true;
+}
+
+static bool keep_data_rows(struct sheet *sheet, const struct layout *layout, struct error *error) {
+    struct cells *cells = &sheet->cells;
+    if (cells->open_quote)
+        return error_set(error, ERROR_USAGE, "%s:%zu: a quote is never closed", sheet->name,
+                         cells->open_quote);
+    size_t kept = 0;
+    for (size_t r = layout->first_row; r < cells->n_rows; r++) {
+        const struct cell_row *row = &cells->rows[r];
+        if (row->comment || row_is_rule(cells, row) || repeats_header(sheet, row))
+            continue;
+        /* Between blanks, nothing shows which cell is the missing one. */
+        if (row->width > sheet->width || (row->width < sheet->width && layout->delimiter == ' '))
+            return error_set(error, ERROR_USAGE, "%s:%u: the row has %u cells, not %zu%s",
+                             sheet->name, row->line, row->width, sheet->width,
+                             layout->delimiter == ','
+                                 ? "; with decimal commas, separate cells by semicolons"
+                                 : "");
+        cells->rows[kept++] = *row;
+    }
+    cells->n_rows = kept;
+    return true;
+}
+
+struct sheet *sheet_parse(const char *name, const char *text, size_t size, size_t n_expected,
+                          const char *const *expected, struct error *error) {
+    if (size >= 3 && memcmp(text, "\ufeff", 3) == 0) {
+        text += 3;
+        size -= 3;
+    }
+    struct layout layout;
+    if (size >= CELLS_MAX_BYTES || memchr(text, '\0', size)) {
+        error_set(error, ERROR_USAGE, "%s is not UTF-8 text under 2 GiB; save it as UTF-8 CSV",
+                  name);
+        return NULL;
+    }
+    if (!layout_find(text, size, n_expected, expected, &layout)) {
+        if (n_expected)
+            error_set(error, ERROR_USAGE, "%s has no header row with a column such as \"%s\"", name,
+                      expected[0]);
+        else
+            error_set(error, ERROR_USAGE, "%s has no row of numbers", name);
+        return NULL;
+    }
+    struct sheet *sheet = NEW(struct sheet, 1);
+    sheet->name = memory_printf("%s", name);
+    sheet->cells = cells_split(text, size, layout.delimiter, SIZE_MAX);
+    sheet->width = layout.width;
+    if (layout.header < sheet->cells.n_rows)
+        sheet->header = sheet->cells.rows[layout.header];
+    if (!keep_data_rows(sheet, &layout, error)) {
+        sheet_free(sheet);
+        return NULL;
+    }
+    weigh_decimal_marks(sheet, layout.delimiter);
+    return sheet;
+}
+
+struct sheet *sheet_read(const char *path, size_t limit, size_t n_expected,
+                         const char *const *expected, struct error *error) {
+    size_t size = 0;
+    char *text = file_read(path, limit, &size, error);
+    struct sheet *sheet = text ? sheet_parse(path, text, size, n_expected, expected, error) : NULL;
+    free(text);
+    return sheet;
+}
+
+void sheet_free(struct sheet *sheet) {
+    if (!sheet)
+        return;
+    cells_free(&sheet->cells);
+    free(sheet->name);
+    free(sheet);
+}
+
+size_t sheet_rows(const struct sheet *sheet) {
+    return sheet->cells.n_rows;
+}
+
+size_t sheet_columns(const struct sheet *sheet) {
+    return sheet->width;
+}
+
+const char *sheet_heading(const struct sheet *sheet, size_t column) {
+    return cells_at(&sheet->cells, &sheet->header, column);
+}
+
+static bool refuse_name(const struct sheet *sheet, const char *name, struct error *error) {
+    const char **headings = NEW(const char *, sheet->header.width);
+    for (size_t c = 0; c < sheet->header.width; c++)
+        headings[c] = sheet_heading(sheet, c);
+    const char *nearest = suggest_nearest(name, sheet->header.width, headings);
+    error_set(error, ERROR_USAGE, "%s:%u: no column is headed \"%s\"%s%.200s%s", sheet->name,
+              sheet->header.line, name, nearest ? "; the nearest is \"" : "",
+              nearest ? nearest : "", nearest ? "\"" : "");
+    free(headings);
+    return false;
+}
+
+bool sheet_find(const struct sheet *sheet, const char *name, bool optional, size_t *column,
+                struct error *error) {
+    enum heading_match best = HEADING_OTHER;
+    size_t rival = SHEET_NO_COLUMN;
+    *column = SHEET_NO_COLUMN;
+    for (size_t c = 0; c < sheet->header.width; c++) {
+        enum heading_match match = heading_match(sheet_heading(sheet, c), name);
+        if (match > best) {
+            best = match;
+            *column = c;
+            rival = SHEET_NO_COLUMN;
+        } else if (match == best && match != HEADING_OTHER) {
+            rival = c;
+        }
+    }
+    if (rival != SHEET_NO_COLUMN)
+        return error_set(error, ERROR_USAGE, "%s:%u: columns %zu and %zu are both \"%s\"",
+                         sheet->name, sheet->header.line, *column + 1, rival + 1, name);
+    return best != HEADING_OTHER || optional || refuse_name(sheet, name, error);
+}
+
+size_t sheet_line(const struct sheet *sheet, size_t row) {
+    return sheet->cells.rows[row].line;
+}
+
+const char *sheet_text(const struct sheet *sheet, size_t row, size_t column) {
+    return cells_at(&sheet->cells, &sheet->cells.rows[row], column);
+}
+
+bool sheet_number(const struct sheet *sheet, size_t row, size_t column, double *value,
+                  struct error *error) {
+    const char *text = sheet_text(sheet, row, column), *mark = strpbrk(text, ".,");
+    char decimal = mark && *mark == ',' ? ',' : '.';
+    if (!*text)
+        error_set(error, ERROR_USAGE, "the cell is empty");
+    else if (!number_parse(text, strlen(text), decimal, value))
+        error_set(error, ERROR_USAGE, "\"%.60s\" is not a plain number such as 1234.5", text);
+    else if (mark && (decimal == ',' ? sheet->doubt_comma : sheet->doubt_point) &&
+             could_group(text, mark))
+        error_set(error, ERROR_USAGE,
+                  "\"%s\" may be decimals or thousands; write %s0 or leave out the '%c'", text,
+                  text, decimal);
+    else
+        return true;
+    if (*sheet_heading(sheet, column))
+        return error_prefix(error, "%s:%zu: %.200s", sheet->name, sheet_line(sheet, row),
+                            sheet_heading(sheet, column));
+    return error_prefix(error, "%s:%zu: column %zu", sheet->name, sheet_line(sheet, row),
+                        column + 1);
+}
