@@ -8,6 +8,7 @@
 #include <errno.h>
 #include <libgen.h>
 #include <math.h>
+#include <stdio.h>
 #include <string.h>
 
 enum { DEFAULT_EVALUATIONS_PER_PARAMETER = 1000, MAX_IN_FLIGHT = 1000000 };
@@ -83,6 +84,7 @@ static bool read_run(struct config_node *table, struct config *config, struct er
     size_t seed = 1;
     run->max_time = INFINITY;
     run->checkpoint_interval = 60;
+    run->worker_timeout = 120;
     if (!node_path(table, "archive", &run->archive, error))
         return false;
     if (!run->archive)
@@ -92,6 +94,7 @@ static bool read_run(struct config_node *table, struct config *config, struct er
         node_duration(table, "max_time", &run->max_time, error) &&
         node_count(table, "seed", 0, INT64_MAX, &seed, error) &&
         node_duration(table, "checkpoint_interval", &run->checkpoint_interval, error) &&
+        node_duration(table, "worker_timeout", &run->worker_timeout, error) &&
         node_count(table, "in_flight", 1, MAX_IN_FLIGHT, &run->in_flight, error) &&
         node_flag(table, "reproducible", &run->reproducible, error) &&
         read_start_from(node_find(table, "start_from"), run, error);

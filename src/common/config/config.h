@@ -35,7 +35,8 @@ struct run_config {
     double max_time; /* seconds; infinite if unset */
     uint64_t seed;
     double checkpoint_interval;
-    size_t in_flight; /* 0: follow the worker count */
+    double worker_timeout; /* the silence after which a rank counts as lost */
+    size_t in_flight;      /* 0: follow the worker count */
     bool reproducible;
     size_t n_start_from; /* CSV files and archives of known points; see known.h */
     char **start_from;   /* absolute */

@@ -6,6 +6,7 @@
 #include "common/config/sections.h"
 #include "common/config/stored_model.h"
 #include "common/display/text.h"
+#include "common/text/number.h"
 
 #include <ctype.h>
 #include <jansson.h>
@@ -29,7 +30,7 @@ static void put(json_t *object, json_t *value, const char *format, ...) {
 
 /* Numbers are text too, so that 2 equals 2.0 and messages show them as the user wrote them. */
 static json_t *number(double value) {
-    return json_string(text_exact(value + 0.0).text);
+    return json_string(number_format(value + 0.0).text);
 }
 
 static json_t *quoted(const char *text) {

@@ -1,12 +1,13 @@
 #include "common/config/node.h"
 
 #include "common/base/memory.h"
-#include "common/display/text.h"
+#include "common/text/number.h"
 #include "common/text/suggest.h"
 
 #include <ctype.h>
 #include <errno.h>
 #include <math.h>
+#include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -19,7 +20,7 @@ static struct config_node *pick(struct config_node *node, const char *key) {
 bool node_mismatch(const struct config_node *node, const char *wanted, struct error *error) {
     if (node->kind == NODE_TEXT)
         return node_fail(node, error, "must be %s, not the text \"%.200s\"", wanted, node->text);
-    struct short_text number = text_exact(node->number);
+    struct number_text number = number_format(node->number);
     const char *found = number.text;
     if (node->kind == NODE_TABLE || node->kind == NODE_ARRAY)
         found = node->kind == NODE_TABLE ? "a table" : "a list";
@@ -78,10 +79,10 @@ static bool refuse_range(const struct config_node *node, const char *noun, doubl
         snprintf(wanted, sizeof wanted, "a finite %s", noun);
     else if (max >= 1e15 && !(is_number(node) && isfinite(node->number) && node->number > max))
         snprintf(wanted, sizeof wanted, "a %s%s of at least %s",
-                 isinf(node->number) ? "finite " : "", noun, text_exact(min).text);
+                 isinf(node->number) ? "finite " : "", noun, number_format(min).text);
     else
-        snprintf(wanted, sizeof wanted, "a %s from %s to %s", noun, text_exact(min).text,
-                 text_exact(max).text);
+        snprintf(wanted, sizeof wanted, "a %s from %s to %s", noun, number_format(min).text,
+                 number_format(max).text);
     return node_mismatch(node, wanted, error);
 }
 

@@ -58,7 +58,9 @@ static bool find_columns(struct reader *reader, struct error *error) {
 
 static const char *cell(const struct reader *reader, size_t row, size_t name) {
     size_t column = reader->columns[name];
-    return column == SHEET_NO_COLUMN ? "" : sheet_text(reader->sheet, row, column);
+    const char *text = column == SHEET_NO_COLUMN ? "" : sheet_text(reader->sheet, row, column);
+    /* `mmopt export` marks text that a spreadsheet would take for a formula. */
+    return text + (text[0] == '\'' && text[1] && strchr("=+-@", text[1]));
 }
 
 static bool blame(const struct reader *reader, size_t row, size_t name, struct error *error) {

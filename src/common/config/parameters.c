@@ -2,7 +2,7 @@
 #include "common/config/sections.h"
 
 #include "common/base/memory.h"
-#include "common/display/text.h"
+#include "common/text/number.h"
 
 #include <math.h>
 #include <string.h>
@@ -110,16 +110,16 @@ static bool read_range(const struct entry *entry, const struct parameter *model,
                          fabs(axis->min) <= 1e300 ? "max" : "min");
     if (!(width > 0))
         return node_fail(entry->place, error, "min (%s) must be below max (%s)%s",
-                         text_exact(axis->min).text, text_exact(axis->max).text,
+                         number_format(axis->min).text, number_format(axis->max).text,
                          width == 0 ? "; to fix the parameter, give value instead" : "");
     if (axis->log && axis->min <= 0)
         return node_fail(entry->place, error, "a log scale needs a min above 0, not %s",
-                         text_exact(axis->min).text);
+                         number_format(axis->min).text);
     if ((entry->step || axis->step != 0) &&
         !(axis->step > 0 && axis_levels(axis) >= 2 && axis_levels(axis) < 1e15))
         return node_fail(entry->step ? entry->step : entry->place, error,
                          "the step must be from %g to %g (max - min), not %s", width * 1e-15, width,
-                         text_exact(axis->step).text);
+                         number_format(axis->step).text);
     return true;
 }
 

@@ -1,7 +1,6 @@
 #include "common/config/space.h"
 
 #include "common/base/memory.h"
-#include "common/display/text.h"
 #include "common/text/number.h"
 #include "common/text/suggest.h"
 
@@ -52,11 +51,11 @@ bool parameter_admit(const struct parameter *parameter, double *value, struct er
     }
     if (!parameter->n_choices && !(*value >= axis->min && *value <= axis->max))
         return error_set(error, ERROR_USAGE, "%s is outside the range from %s to %s",
-                         text_exact(*value).text, text_exact(axis->min).text,
-                         text_exact(axis->max).text);
+                         number_format(*value).text, number_format(axis->min).text,
+                         number_format(axis->max).text);
     return error_set(error, ERROR_USAGE, "%s is not one of the %s; the nearest is %s",
-                     text_exact(*value).text, parameter->n_choices ? "choices" : "steps",
-                     text_exact(to_value(parameter, coordinate)).text);
+                     number_format(*value).text, parameter->n_choices ? "choices" : "steps",
+                     number_format(to_value(parameter, coordinate)).text);
 }
 
 bool parameter_parse(const struct parameter *parameter, const char *text, double *value,

@@ -1,2 +1,2 @@
-display_lib = static_library('display', 'exact.cpp', 'table.c', 'text.c', dependencies: base_dep)
+display_lib = static_library('display', 'table.c', 'text.c', dependencies: base_dep)
 display_dep = declare_dependency(link_with: display_lib, dependencies: base_dep)

@@ -23,5 +23,3 @@ struct short_text {
 struct short_text text_number(double value);
 /* "350 us", "12.5 s", "3m20s", "11h30m", "2d04h". */
 struct short_text text_duration(double seconds);
-/* The fewest digits that read back as exactly this number, in any locale. */
-struct short_text text_exact(double value);

@@ -1,5 +1,6 @@
 csv_dep = cc.find_library('csv', has_headers: 'csv.h')
 
-text_lib = static_library('text', 'cells.c', 'file.c', 'layout.c', 'number.c', 'sheet.c', 'suggest.c',
+text_lib = static_library('text',
+  'cells.c', 'file.c', 'layout.c', 'number.c', 'number_format.cpp', 'sheet.c', 'suggest.c',
   dependencies: [base_dep, csv_dep])
 text_dep = declare_dependency(link_with: text_lib, dependencies: base_dep)

@@ -8,3 +8,10 @@
  * 0.5771964-104 count, and so do nan and inf; asterisks, hexadecimal and trailing junk do not.
  * `decimal` is the decimal mark, '.' or ','. The text need not end with a NUL. */
 bool number_parse(const char *text, size_t length, char decimal, double *value);
+
+/* The fewest digits that read back as exactly this number, in any locale. Use it in place, as in
+ * printf("%s", number_format(x).text). */
+struct number_text {
+    char text[32];
+};
+struct number_text number_format(double value);

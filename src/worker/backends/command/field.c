@@ -1,6 +1,7 @@
 #include "worker/backends/command/field.h"
 
 #include "common/display/text.h"
+#include "common/text/number.h"
 #include "worker/backends/backend.h"
 
 #include <math.h>
@@ -50,7 +51,7 @@ static void write_exact(const struct parameter *parameter, double value, char *t
     if (value == trunc(value) && fabs(value) < 1e15)
         snprintf(text, ROOM, "%.*f", parameter_is_real(parameter), value);
     else
-        snprintf(text, ROOM, "%s", text_exact(value).text);
+        snprintf(text, ROOM, "%s", number_format(value).text);
 }
 
 /* Turns 1.5e-05 into 1.5e-5, and 1.5e+05 into 1.5e5. */

@@ -2,6 +2,7 @@
 
 #include "common/base/memory.h"
 #include "common/display/text.h"
+#include "common/text/number.h"
 #include "worker/backends/command/plain.h"
 
 #include <string.h>
@@ -49,7 +50,7 @@ static void note_pair(void *context, struct span name, struct span value) {
 
 static void trace_value(const struct document *document, const struct source *source,
                         double value) {
-    fprintf(document->trace, "Read %s = %s from %s, ", source->name, text_exact(value).text,
+    fprintf(document->trace, "Read %s = %s from %s, ", source->name, number_format(value).text,
             document->origin);
 }
 

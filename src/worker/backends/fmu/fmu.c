@@ -1,6 +1,7 @@
 /* An FMU for co-simulation. Each point gets a new instance, and so a clean state. */
 #include "common/base/memory.h"
 #include "common/display/text.h"
+#include "common/text/number.h"
 #include "worker/backends/fmu/experiment.h"
 #include "worker/backends/fmu/instance.h"
 #include "worker/backends/fmu/package.h"
@@ -168,7 +169,7 @@ static bool measure_outputs(const struct fmu *fmu, double *outputs, struct error
         if (!measure_take(&probe->measure, &signal, &outputs[i], error))
             return error_prefix(error, "output \"%s\"", output);
         if (fmu->trace) {
-            fprintf(fmu->trace, "Read %s = %s from the FMU, ", output, text_exact(outputs[i]).text);
+            fprintf(fmu->trace, "Read %s = %s from the FMU, ", output, number_format(outputs[i]).text);
             measure_explain(&probe->measure, probe->name, &signal, fmu->trace);
             fputc('\n', fmu->trace);
         }
@@ -203,10 +204,10 @@ static bool save_record(const struct fmu *fmu, struct error *error) {
             csv_fwrite(stream, probes[i].name, strlen(probes[i].name));
     }
     for (size_t row = 0; row < fmu->rows; row++) {
-        fprintf(stream, "\n%s", text_exact(fmu->times[row]).text);
+        fprintf(stream, "\n%s", number_format(fmu->times[row]).text);
         for (size_t i = 0; i < n_probes; i++)
             if (!repeated[i])
-                fprintf(stream, ",%s", text_exact(fmu->record[i * fmu->room + row]).text);
+                fprintf(stream, ",%s", number_format(fmu->record[i * fmu->room + row]).text);
     }
     fputc('\n', stream);
     fclose(stream);

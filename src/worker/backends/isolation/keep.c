@@ -2,6 +2,7 @@
 
 #include "common/base/memory.h"
 #include "common/display/text.h"
+#include "common/text/number.h"
 #include "worker/backends/backend.h"
 #include "worker/backends/folder.h"
 #include "worker/backends/printed.h"
@@ -41,7 +42,7 @@ static char *describe_run(const struct space *space, const double *values,
     for (size_t i = 0; i < space->n_values; i++) {
         const char *label = parameter_label(&space->parameters[i], values[i]);
         fprintf(stream, "%s=%s\n", space->parameters[i].name,
-                label ? label : text_exact(values[i]).text);
+                label ? label : number_format(values[i]).text);
     }
     fclose(stream);
     return text;

@@ -1,13 +1,13 @@
 /* C has no call for the shortest exact digits, and printf takes ten times as long to try. */
 extern "C" {
-#include "common/display/text.h"
+#include "common/text/number.h"
 }
 
 #include <charconv>
 #include <cmath>
 
-short_text text_exact(double value) {
-    short_text result{};
+number_text number_format(double value) {
+    number_text result{};
     /* The shortest form of 100000 is 1e+05, which a reader of integers would refuse. */
     bool whole = std::fabs(value) < 1e15 && value == std::trunc(value);
     char *last = result.text + sizeof result.text - 1;
