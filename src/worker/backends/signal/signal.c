@@ -3,6 +3,7 @@
 #include "common/base/memory.h"
 
 #include <math.h>
+#include <strings.h>
 
 size_t signal_index(const struct signal *signal, double time) {
     size_t low = 0;
@@ -37,12 +38,18 @@ size_t signal_time_column(const struct sheet *sheet) {
     return 0;
 }
 
+static bool read_flag(const char *text, double *value) {
+    *value = strcasecmp(text, "true") == 0;
+    return *value == 1 || strcasecmp(text, "false") == 0;
+}
+
 double *signal_read_values(const struct sheet *sheet, size_t column, struct error *error) {
     size_t count = sheet_rows(sheet);
     double *values = NEW(double, count);
     bool ok = count > 0 || error_set(error, ERROR_USAGE, "the table has no rows of numbers");
     for (size_t i = 0; i < count && ok; i++)
-        ok = sheet_number(sheet, i, column, &values[i], error);
+        ok = sheet_number(sheet, i, column, &values[i], error) ||
+             read_flag(sheet_text(sheet, i, column), &values[i]);
     if (ok)
         return values;
     free(values);
