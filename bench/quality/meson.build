@@ -1,7 +1,10 @@
 # Shared, so that the Python peers evaluate and score through the same code as the driver.
-problems_lib = shared_library('problems', 'problems/equations.c', 'problems/geometry.c',
-  'problems/problem.c', 'problems/spectrum.c', 'problems/trial.c', 'problems/wells.c',
-  dependencies: functions_dep)
+problems_lib = shared_library('problems', 'problems/equations.c', 'problems/gearshift.c',
+  'problems/geometry.c', 'problems/problem.c', 'problems/spectrum.c', 'problems/trial.c',
+  'problems/wells.c',
+  c_args: ['-DGEARSHIFT_LIBRARY="@0@"'.format(gearshift_lib.full_path()),
+    '-DGEARSHIFT_CONFIG="@0@"'.format(meson.project_source_root() / 'examples/gearshift/gearshift.toml')],
+  dependencies: [backends_dep, functions_dep, gearshift_dep])
 problems_dep = declare_dependency(link_with: problems_lib, include_directories: '.',
   dependencies: base_dep)
 

@@ -13,3 +13,6 @@ family_draw draw_peaks, draw_ridges, draw_bounds, draw_valleys, draw_wells, draw
 family_draw draw_roots, draw_fit, draw_misfit;
 /* spectrum.c: n_optima is the factorial of dim / 3. */
 family_draw draw_spectrum;
+
+/* gearshift.c: the same for every seed. */
+bool open_gearshift(struct problem *problem, struct error *error);

@@ -43,6 +43,7 @@ static const struct member members[] = {
     {"noisy-30", "rough", draw_noisy, 30, 4, 100000},
     {"funnels-2", "rough", draw_funnels, 2, 4, 20000},
     {"funnels-6", "rough", draw_funnels, 6, 4, 150000},
+    {"gearshift", "gearshift", NULL, 30, 4, 12000},
 };
 
 const char *problem_name(size_t index) {
@@ -85,7 +86,8 @@ static bool open_builtin(struct problem *problem, const char *cec_data, struct e
     return true;
 }
 
-static void open_member(struct problem *problem, const struct member *member, uint64_t seed) {
+static bool open_member(struct problem *problem, const struct member *member, uint64_t seed,
+                        struct error *error) {
     struct rng rng = rng_make(seed, INSTANCE_STREAM + member->dim);
     problem->dim = member->dim;
     for (size_t i = 0; i < member->dim; i++)
@@ -93,7 +95,10 @@ static void open_member(struct problem *problem, const struct member *member, ui
     problem->budget = member->budget;
     problem->n_optima = member->n_optima;
     problem->release = free;
+    if (!member->draw)
+        return open_gearshift(problem, error);
     member->draw(problem, &rng);
+    return true;
 }
 
 bool problem_open(struct problem *problem, const char *name, uint64_t seed, const char *cec_data,
@@ -107,8 +112,7 @@ bool problem_open(struct problem *problem, const char *name, uint64_t seed, cons
         .name = problem_name(index), .group = problem_group(index), .accuracy = 1e-5};
     if (index >= LENGTH(members))
         return open_builtin(problem, cec_data, error);
-    open_member(problem, &members[index], seed);
-    return true;
+    return open_member(problem, &members[index], seed, error);
 }
 
 void problem_close(struct problem *problem) {
