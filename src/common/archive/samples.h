@@ -50,6 +50,12 @@ size_t samples_add(struct sample_table *table, const struct sample *sample);
 struct sample samples_at(const struct sample_table *table, size_t row);
 void samples_set_score(struct sample_table *table, size_t row, enum sample_status status,
                        double objective, double violation);
+/* Whether the row's status, stage and context are ones that exist. */
+static inline bool samples_in_range(const struct sample_table *table, size_t row,
+                                    size_t n_contexts) {
+    return table->status[row] < SAMPLE_STATUS_COUNT && table->stage[row] < STAGE_COUNT &&
+           (size_t)table->context[row] < n_contexts;
+}
 /* Whether the row still matches its checksum. */
 bool samples_intact(const struct sample_table *table, size_t row);
 

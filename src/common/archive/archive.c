@@ -1,0 +1,124 @@
+#include "common/archive/archive.h"
+
+#include "common/base/memory.h"
+
+#include <math.h>
+#include <string.h>
+
+const char *const stop_reason_names[] = {
+    "running", "max_evaluations", "exhausted", "converged", "max_time",
+    "signal",  "requested",       "error",     "merged",    NULL,
+};
+_Static_assert(LENGTH(stop_reason_names) == STOP_REASON_COUNT + 1, "a stop reason has no name");
+
+void texts_add(struct texts *texts, const char *text) {
+    texts->items = memory_resize(texts->items, texts->count + 1, sizeof *texts->items);
+    texts->items[texts->count++] = memory_printf("%s", text);
+}
+
+size_t texts_find(const struct texts *texts, const char *text) {
+    size_t index = 0;
+    while (index < texts->count && strcmp(texts->items[index], text) != 0)
+        index++;
+    return index;
+}
+
+void texts_free(struct texts *texts) {
+    for (size_t i = 0; texts->items && i < texts->count; i++)
+        free(texts->items[i]);
+    free(texts->items);
+    *texts = (struct texts){0};
+}
+
+void archive_problem_free(struct archive_problem *problem) {
+    space_free(&problem->space);
+    struct texts *lists[] = {&problem->output_names, &problem->output_units,
+                             &problem->constraints,  &problem->target_names,
+                             &problem->files,        &problem->file_checksums};
+    for (size_t i = 0; i < LENGTH(lists); i++)
+        texts_free(lists[i]);
+    free(problem->objective);
+    free(problem->targets);
+    free(problem->weights);
+    free(problem->description);
+    *problem = (struct archive_problem){0};
+}
+
+void archive_findings_free(struct archive_findings *findings) {
+    free(findings->optima);
+    free(findings->clusters);
+    free(findings->means);
+    free(findings->covariances);
+    free(findings->events);
+    *findings = (struct archive_findings){0};
+}
+
+void archive_free(struct archive *archive) {
+    if (!archive)
+        return;
+    archive_problem_free(&archive->problem);
+    config_source_free(&archive->run.source);
+    free(archive->run.version);
+    free(archive->run.method);
+    free(archive->run.stop_message);
+    samples_free(&archive->samples);
+    archive_findings_free(&archive->findings);
+    free(archive->checkpoint.waiting.data);
+    free(archive->checkpoint.state.data);
+    free(archive->stored_starts);
+    free(archive);
+}
+
+size_t archive_evaluations(const struct archive *archive) {
+    size_t count = 0;
+    for (size_t row = 0; row < archive->samples.count; row++)
+        count += archive->samples.stage[row] != STAGE_IMPORTED;
+    return count;
+}
+
+static bool equal_values(const double *values, const double *others, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        if (values[i] != others[i])
+            return false;
+    return true;
+}
+
+size_t archive_start_sample(const struct archive *archive, size_t context) {
+    if (archive->stored_starts && archive->stored_starts[context] != NO_SAMPLE)
+        return archive->stored_starts[context];
+    const struct space *space = &archive->problem.space;
+    const struct sample_table *samples = &archive->samples;
+    double *point = NEW(double, space->dim), *values = NEW(double, space->n_values);
+    size_t found = NO_SAMPLE;
+    if (space_start(space, point)) {
+        space_expand(space, context, point, values);
+        size_t row = archive->stored_starts ? archive->checkpointed : 0;
+        for (; row < samples->count && found == NO_SAMPLE; row++)
+            if ((size_t)samples->context[row] == context &&
+                equal_values(samples->values + row * space->n_values, values, space->n_values))
+                found = row;
+    }
+    free(point);
+    free(values);
+    return found;
+}
+
+static bool is_better(const struct archive *archive, size_t row, size_t other) {
+    const struct sample_table *samples = &archive->samples;
+    if (samples->status[row] != SAMPLE_OK)
+        return false;
+    if (other == NO_SAMPLE)
+        return true;
+    if (samples->violation[row] != samples->violation[other])
+        return samples->violation[row] < samples->violation[other];
+    return archive->problem.maximize ? samples->objective[row] > samples->objective[other]
+                                     : samples->objective[row] < samples->objective[other];
+}
+
+size_t archive_best_sample(const struct archive *archive, size_t context) {
+    size_t best = NO_SAMPLE;
+    for (size_t row = 0; row < archive->samples.count; row++)
+        if ((size_t)archive->samples.context[row] == context && is_better(archive, row, best))
+            best = row;
+    return best;
+}

@@ -1,0 +1,71 @@
+/* Reads and writes a whole archive, so that a kill or a live writer never shows a partial one. */
+#include "common/archive/files.h"
+#include "common/archive/layout.h"
+#include "common/archive/tail.h"
+
+#include <errno.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static bool add_tail(struct archive *archive, struct journal_reader *reader,
+                     enum journal_state state, const char *path, struct error *error) {
+    if (state == JOURNAL_NEWER)
+        return journal_refuse_newer(path, error);
+    bool follows = state == JOURNAL_SOUND && reader->header.id == archive->checkpoint.journal_id &&
+                   tail_fits(archive, &reader->header);
+    bool damaged = state == JOURNAL_HEADLESS;
+    if (follows) {
+        struct tail tail;
+        tail_init(&tail, archive);
+        journal_seek(reader, archive->checkpoint.journal_offset);
+        tail_read(&tail, reader, &archive->samples);
+        damaged = tail.gaps;
+        tail_free(&tail);
+    }
+    return !damaged ||
+           error_set(error, ERROR_RUNTIME,
+                     "%s is damaged; resume the run, which recovers what is sound", path);
+}
+
+struct archive *archive_read(const char *path, enum archive_detail detail, struct error *error) {
+    struct archive_files files = archive_files_of(path);
+    /* In this order, a run that ends meanwhile is seen either live or whole. */
+    bool live = archive_is_live(path);
+    FILE *journal = fopen(files.journal, "rbe");
+    enum layout_fault fault;
+    struct archive *archive =
+        layout_read(path, (struct layout_request){.detail = detail}, &fault, error);
+    struct journal_reader reader;
+    enum journal_state state = journal_open(&reader, journal);
+    if (archive && add_tail(archive, &reader, state, files.journal, error)) {
+        archive->live = live && archive->run.stop_reason == STOP_RUNNING;
+    } else {
+        archive_free(archive);
+        archive = NULL;
+    }
+    journal_close(&reader);
+    archive_files_free(&files);
+    return archive;
+}
+
+static bool publish(const struct archive_files *files, struct error *error) {
+    struct stat old;
+    if (stat(files->archive, &old) == 0)
+        chmod(files->temporary, old.st_mode & ALLPERMS);
+    return (archive_files_sync(files->temporary) && rename(files->temporary, files->archive) == 0 &&
+            archive_files_sync_name(files->archive)) ||
+           error_set(error, ERROR_RUNTIME, "%s", strerror(errno));
+}
+
+bool archive_write(const struct archive *archive, const char *path, struct error *error) {
+    struct archive_files files = archive_files_of(path);
+    unlink(files.temporary);
+    bool done = layout_write(archive, files.temporary, error) && publish(&files, error);
+    if (!done) {
+        unlink(files.temporary);
+        error_prefix(error, "cannot write %s", path);
+    }
+    archive_files_free(&files);
+    return done;
+}
