@@ -115,13 +115,13 @@ bool archive_files_stop_requested(const struct archive_files *files) {
     return access(files->stop, F_OK) == 0;
 }
 
-char *archive_files_set_aside(const char *path, const char *suffix, struct error *error) {
+char *archive_files_keep(const char *path, const char *suffix, struct error *error) {
     char *name = memory_printf("%s.%s", path, suffix);
     for (int number = 2; access(name, F_OK) == 0; number++) {
         free(name);
         name = memory_printf("%s.%d.%s", path, number, suffix);
     }
-    if (rename(path, name) == 0)
+    if (link(path, name) == 0 || rename(path, name) == 0)
         return name;
     error_set(error, ERROR_RUNTIME, "cannot rename %s to %s: %s", path, name, strerror(errno));
     free(name);

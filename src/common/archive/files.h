@@ -16,9 +16,9 @@ void archive_files_free(struct archive_files *files);
 /* Waits a few seconds for another job's lock, as ranks outlive a killed launcher. */
 bool archive_files_lock(struct archive_files *files, struct error *error);
 bool archive_files_stop_requested(const struct archive_files *files);
-/* Renames a file to an unused name that ends in the suffix, which the caller frees.
- * Returns NULL on error. */
-char *archive_files_set_aside(const char *path, const char *suffix, struct error *error);
+/* Keeps a file that is about to be replaced, under an unused name that ends in the suffix. Returns
+ * that name for the caller to free, or NULL on error. */
+char *archive_files_keep(const char *path, const char *suffix, struct error *error);
 /* Forces a file or folder to disk. Sets errno on failure. */
 bool archive_files_sync(const char *path);
 /* The same for the folder of a file, so that its name survives a power cut. */

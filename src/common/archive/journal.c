@@ -37,6 +37,7 @@ static void transfer_header(struct codec *codec, uint32_t *version, struct journ
     CODEC_VALUE(codec, header->n_values);
     CODEC_VALUE(codec, header->n_outputs);
     CODEC_VALUE(codec, header->n_contexts);
+    CODEC_VALUE(codec, header->problem);
     codec_require(codec,
                   header->n_values <= CONFIG_MAX_VALUES && header->n_outputs <= CONFIG_MAX_OUTPUTS);
 }

@@ -15,6 +15,7 @@ struct journal_header {
     uint64_t id; /* one more than the previous launch's */
     uint64_t first_row;
     uint32_t n_values, n_outputs, n_contexts;
+    uint32_t problem; /* see problem_checksum */
 };
 
 enum journal_kind {

@@ -92,6 +92,10 @@ bool samples_intact(const struct sample_table *table, size_t row) {
 void samples_set_score(struct sample_table *table, size_t row, enum sample_status status,
                        double objective, double violation) {
     table->status[row] = (uint8_t)status;
+    if (status == SAMPLE_OK)
+        table->message[row] = NO_MESSAGE;
+    else if (status == SAMPLE_INVALID && table->message[row] == NO_MESSAGE)
+        table->message[row] = store_message(table, "the objective or a constraint is not finite");
     table->objective[row] = objective;
     table->violation[row] = violation;
     table->feasible[row] = status == SAMPLE_OK && violation == 0;

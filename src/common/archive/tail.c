@@ -1,5 +1,6 @@
 #include "common/archive/tail.h"
 
+#include "common/archive/problem.h"
 #include "common/base/memory.h"
 
 #include <string.h>
@@ -11,6 +12,7 @@ struct journal_header tail_journal_header(const struct archive *archive) {
         .n_values = (uint32_t)archive->samples.n_values,
         .n_outputs = (uint32_t)archive->samples.n_outputs,
         .n_contexts = (uint32_t)archive->problem.space.n_contexts,
+        .problem = problem_checksum(&archive->problem),
     };
 }
 

@@ -1,0 +1,175 @@
+#include "common/archive/problem.h"
+
+#include "common/base/memory.h"
+#include "common/config/description.h"
+
+#include <errno.h>
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+#include <zlib.h>
+
+static char **clone_texts(char *const *texts, size_t count) {
+    char **clone = NEW(char *, count);
+    for (size_t i = 0; i < count; i++)
+        clone[i] = memory_printf("%s", texts[i]);
+    return clone;
+}
+
+static struct space clone_space(const struct space *space) {
+    struct space clone = *space;
+    clone.parameters = memory_clone(space->parameters, space->n_values, sizeof *space->parameters);
+    clone.axes = memory_clone(space->axes, space->dim, sizeof *space->axes);
+    clone.fixed = memory_clone(space->fixed, space->n_contexts * space->n_values, sizeof(double));
+    clone.context_names = clone_texts(space->context_names, space->n_contexts);
+    for (size_t i = 0; i < space->n_values; i++) {
+        struct parameter *parameter = &clone.parameters[i];
+        parameter->name = memory_printf("%s", parameter->name);
+        parameter->unit = memory_printf("%s", parameter->unit);
+        if (parameter->choices)
+            parameter->choices =
+                memory_clone(parameter->choices, parameter->n_choices, sizeof(double));
+        if (parameter->labels)
+            parameter->labels = clone_texts(parameter->labels, parameter->n_choices);
+    }
+    return clone;
+}
+
+static void add_once(struct texts *texts, const char *text) {
+    if (texts_find(texts, text) == texts->count)
+        texts_add(texts, text);
+}
+
+static void describe_targets(struct archive_problem *problem, const struct objective *objective) {
+    size_t n_contexts = problem->space.n_contexts;
+    for (size_t context = 0; context < n_contexts; context++)
+        for (size_t i = 0; i < objective_shape(objective, context).n_residuals; i++)
+            add_once(&problem->target_names, objective_target(objective, context, i)->name);
+    size_t width = problem->target_names.count;
+    problem->targets = NEW(double, n_contexts *width);
+    problem->weights = NEW(double, n_contexts *width);
+    for (size_t i = 0; i < n_contexts * width; i++)
+        problem->targets[i] = problem->weights[i] = NAN;
+    for (size_t context = 0; context < n_contexts; context++)
+        for (size_t i = 0; i < objective_shape(objective, context).n_residuals; i++) {
+            const struct target *target = objective_target(objective, context, i);
+            size_t cell = context * width + texts_find(&problem->target_names, target->name);
+            problem->targets[cell] = target->value;
+            problem->weights[cell] = target->weight;
+        }
+}
+
+void problem_describe(struct archive_problem *problem, const struct config *config) {
+    const struct simulator_config *simulator = &config->simulator;
+    struct objective_shape shape = objective_shape(config->objective, 0);
+    const char *formula = objective_formula(config->objective);
+    *problem = (struct archive_problem){
+        .space = clone_space(&config->space),
+        .output_names = {simulator->n_outputs,
+                         clone_texts(simulator->outputs, simulator->n_outputs)},
+        .output_units = {simulator->n_outputs,
+                         clone_texts(simulator->output_units, simulator->n_outputs)},
+        .maximize = shape.maximize,
+        .objective = memory_printf("%s", formula ? formula : ""),
+        .description = description_make(config),
+    };
+    for (size_t i = 0; i < shape.n_constraints; i++)
+        add_once(&problem->constraints, objective_constraint_text(config->objective, i));
+    for (size_t i = 0; i < shape.n_screens; i++)
+        add_once(&problem->constraints, objective_screen_text(config->objective, i));
+    describe_targets(problem, config->objective);
+}
+
+static bool add_checksum(struct texts *checksums, const char *path) {
+    FILE *file = fopen(path, "rbe");
+    if (!file)
+        return false;
+    unsigned char block[1 << 16];
+    uLong sum = 0;
+    size_t total = 0;
+    for (size_t size; (size = fread(block, 1, sizeof block, file)) > 0; total += size)
+        sum = crc32_z(sum, block, size);
+    bool done = !ferror(file);
+    fclose(file);
+    char text[64];
+    snprintf(text, sizeof text, "%zu bytes, CRC-32 %08lx", total, sum);
+    texts_add(checksums, text);
+    return done;
+}
+
+bool problem_add_files(struct archive_problem *problem, const struct config *config,
+                       struct error *error) {
+    for (size_t i = 0; i < config->simulator.n_files; i++) {
+        const char *path = config->simulator.files[i];
+        texts_add(&problem->files, path);
+        if (!add_checksum(&problem->file_checksums, path))
+            return error_set(error, ERROR_USAGE, "cannot read %s: %s", path, strerror(errno));
+    }
+    return true;
+}
+
+static uLong add_text(uLong sum, const char *text) {
+    return crc32_z(sum, (const Bytef *)text, strlen(text) + 1);
+}
+
+uint32_t problem_checksum(const struct archive_problem *problem) {
+    uLong sum = add_text(0, problem->description);
+    for (size_t i = 0; i < problem->file_checksums.count; i++)
+        sum = add_text(sum, problem->file_checksums.items[i]);
+    return (uint32_t)sum;
+}
+
+struct scorer scorer_make(const struct config *config) {
+    struct objective_shape shape = objective_shape(config->objective, 0);
+    for (size_t context = 1; context < config->space.n_contexts; context++) {
+        size_t count = objective_shape(config->objective, context).n_residuals;
+        shape.n_residuals = count > shape.n_residuals ? count : shape.n_residuals;
+    }
+    return (struct scorer){
+        .config = config,
+        .score = {.residuals = NEW(double, shape.n_residuals),
+                  .constraints = NEW(double, shape.n_constraints)},
+        .screens = NEW(double, shape.n_screens),
+    };
+}
+
+static double sum_excesses(const double *excesses, size_t count) {
+    double sum = 0;
+    for (size_t i = 0; i < count; i++)
+        sum += fmax(excesses[i], 0);
+    return sum;
+}
+
+static bool has_outputs(const struct sample *sample, size_t n_outputs) {
+    bool finite = sample->status == SAMPLE_OK || sample->status == SAMPLE_INVALID;
+    for (size_t i = 0; finite && i < n_outputs; i++)
+        finite = isfinite(sample->outputs[i]);
+    return finite;
+}
+
+void scorer_score(struct scorer *scorer, struct sample *sample) {
+    struct objective *objective = scorer->config->objective;
+    size_t context = (size_t)sample->context;
+    if (!has_outputs(sample, scorer->config->simulator.n_outputs) ||
+        !objective_score(objective, context, sample->values, sample->outputs, &scorer->score)) {
+        sample->objective = sample->violation = scorer->score.reward = NAN;
+        if (sample->status == SAMPLE_OK)
+            sample->status = SAMPLE_INVALID;
+        return;
+    }
+    sample->status = SAMPLE_OK;
+    sample->objective = scorer->score.objective;
+    sample->violation = 0;
+    if (!scorer->score.feasible) {
+        struct objective_shape shape = objective_shape(objective, context);
+        objective_screen(objective, sample->values, scorer->screens);
+        sample->violation = sum_excesses(scorer->score.constraints, shape.n_constraints) +
+                            sum_excesses(scorer->screens, shape.n_screens);
+    }
+}
+
+void scorer_free(struct scorer *scorer) {
+    free(scorer->score.residuals);
+    free(scorer->score.constraints);
+    free(scorer->screens);
+}
