@@ -10,6 +10,13 @@ enum sample_status {
     SAMPLE_STATUS_COUNT,
 };
 
+struct simulation {
+    enum sample_status status;
+    double started; /* Unix time */
+    double seconds;
+    char message[256]; /* the cause, in the simulator's words where it gave any; "" if ok */
+};
+
 /* Why the point was proposed. */
 enum stage {
     STAGE_START,    /* the user suggested it */

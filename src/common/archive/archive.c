@@ -53,6 +53,12 @@ void archive_findings_free(struct archive_findings *findings) {
     *findings = (struct archive_findings){0};
 }
 
+void archive_checkpoint_free(struct archive_checkpoint *checkpoint) {
+    free(checkpoint->waiting.data);
+    free(checkpoint->state.data);
+    checkpoint->waiting = checkpoint->state = (struct archive_bytes){0};
+}
+
 void archive_free(struct archive *archive) {
     if (!archive)
         return;
@@ -63,8 +69,7 @@ void archive_free(struct archive *archive) {
     free(archive->run.stop_message);
     samples_free(&archive->samples);
     archive_findings_free(&archive->findings);
-    free(archive->checkpoint.waiting.data);
-    free(archive->checkpoint.state.data);
+    archive_checkpoint_free(&archive->checkpoint);
     free(archive->stored_starts);
     free(archive);
 }

@@ -136,6 +136,8 @@ struct archive *archive_read(const char *path, enum archive_detail detail, struc
 bool archive_write(const struct archive *archive, const char *path, struct error *error);
 void archive_free(struct archive *archive);
 void archive_problem_free(struct archive_problem *problem);
+/* Frees the bytes and keeps the place in the journal. */
+void archive_checkpoint_free(struct archive_checkpoint *checkpoint);
 void archive_findings_free(struct archive_findings *findings);
 
 /* Rows that count against the budget: all but the imported ones. */

@@ -8,13 +8,6 @@
 
 extern const struct simulator_schema simulator_schema;
 
-struct simulation {
-    enum sample_status status;
-    double started; /* Unix time */
-    double seconds;
-    char message[256]; /* the cause, in the simulator's words where it gave any; "" if ok */
-};
-
 struct simulator;
 
 /* Every main() calls this first. In a child that a simulator started, it never returns. */

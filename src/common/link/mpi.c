@@ -1,0 +1,219 @@
+/* The only file that uses MPI. A blocking call would spin a core, or hang on a lost peer, so
+ * every transfer is started and then tested. */
+#include "common/base/clock.h"
+#include "common/base/memory.h"
+#include "common/link/link.h"
+
+#include <mpi.h>
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+#ifdef MMOPT_HAVE_ULFM
+#include <mpi-ext.h>
+#endif
+
+enum { FINALIZE_SECONDS = 30 };
+
+struct transfer {
+    struct packet packet;
+    MPI_Request request;
+};
+
+struct transfers {
+    struct transfer *items;
+    size_t count, capacity;
+};
+
+struct mpi_link {
+    struct link link;
+    struct transfers sends, receives;
+    int n_deaths, n_deaths_told;
+};
+
+static void transfers_add(struct transfers *list, struct transfer transfer) {
+    RESERVE(list->items, list->capacity, list->count + 1);
+    list->items[list->count++] = transfer;
+}
+
+/* A transfer that failed is over too; a pulse or the report of a death follows it up. */
+static bool is_over(struct transfer *transfer, bool *failed) {
+    int done = 0;
+    *failed = MPI_Test(&transfer->request, &done, MPI_STATUS_IGNORE) != MPI_SUCCESS;
+    return done || *failed;
+}
+
+static void finish_sends(struct transfers *sends) {
+    size_t kept = 0;
+    for (size_t i = 0; i < sends->count; i++) {
+        bool failed;
+        if (is_over(&sends->items[i], &failed))
+            free(sends->items[i].packet.bytes);
+        else
+            sends->items[kept++] = sends->items[i];
+    }
+    sends->count = kept;
+}
+
+static void mpi_send(struct link *link, struct packet packet) {
+    struct transfer transfer = {packet, MPI_REQUEST_NULL};
+    /* NOLINTBEGIN(clang-analyzer-optin.mpi.MPI-Checker): finish_sends completes the request. */
+    MPI_Isend(packet.bytes, (int)packet.size, MPI_BYTE, packet.peer, (int)packet.kind,
+              MPI_COMM_WORLD, &transfer.request);
+    transfers_add(&((struct mpi_link *)link)->sends, transfer);
+    /* NOLINTEND(clang-analyzer-optin.mpi.MPI-Checker) */
+}
+
+#ifdef MMOPT_HAVE_ULFM
+/* Probing for any source fails until every death has been acknowledged. */
+static void note_deaths(struct mpi_link *mpi) {
+    MPIX_Comm_ack_failed(MPI_COMM_WORLD, mpi->link.size, &mpi->n_deaths);
+}
+
+static int dead_rank(int index) {
+    MPI_Group dead, world;
+    int rank = MPI_UNDEFINED;
+    MPIX_Comm_get_failed(MPI_COMM_WORLD, &dead);
+    MPI_Comm_group(MPI_COMM_WORLD, &world);
+    MPI_Group_translate_ranks(dead, 1, &index, world, &rank);
+    MPI_Group_free(&dead);
+    MPI_Group_free(&world);
+    return rank;
+}
+#else
+static void note_deaths(struct mpi_link *mpi) {
+    (void)mpi;
+}
+
+static int dead_rank(int index) {
+    return index;
+}
+#endif
+
+static void start_receive(struct mpi_link *mpi) {
+    int found = 0, size = 0;
+    MPI_Message message;
+    MPI_Status status;
+    /* The first probe may only make the progress that lets the second see the message. */
+    for (int attempt = 0; attempt < 2 && !found; attempt++)
+        if (MPI_Improbe(MPI_ANY_SOURCE, MPI_ANY_TAG, MPI_COMM_WORLD, &found, &message, &status) !=
+            MPI_SUCCESS) {
+            note_deaths(mpi);
+            found = 0;
+        }
+    if (!found)
+        return;
+    MPI_Get_count(&status, MPI_BYTE, &size);
+    struct transfer transfer = {{status.MPI_SOURCE, (enum message_kind)status.MPI_TAG, (size_t)size,
+                                 memory_resize(NULL, (size_t)size, 1)},
+                                MPI_REQUEST_NULL};
+    if (MPI_Imrecv(transfer.packet.bytes, size, MPI_BYTE, &message, &transfer.request) !=
+        MPI_SUCCESS)
+        transfer.packet.kind = MESSAGE_DIED;
+    transfers_add(&mpi->receives, transfer);
+}
+
+static bool follows_another(const struct transfers *list, size_t index) {
+    for (size_t i = 0; i < index; i++)
+        if (list->items[i].packet.peer == list->items[index].packet.peer)
+            return true;
+    return false;
+}
+
+static bool finish_receive(struct transfers *receives, struct packet *packet) {
+    for (size_t i = 0; i < receives->count; i++) {
+        struct transfer *transfer = &receives->items[i];
+        bool failed;
+        if (follows_another(receives, i) || !is_over(transfer, &failed))
+            continue;
+        *packet = transfer->packet;
+        if (failed)
+            packet->kind = MESSAGE_DIED;
+        memmove(transfer, transfer + 1, (--receives->count - i) * sizeof *transfer);
+        return true;
+    }
+    return false;
+}
+
+static bool mpi_receive(struct link *link, struct packet *packet) {
+    struct mpi_link *mpi = (struct mpi_link *)link;
+    start_receive(mpi);
+    if (finish_receive(&mpi->receives, packet))
+        return true;
+    finish_sends(&mpi->sends);
+    if (mpi->n_deaths_told == mpi->n_deaths)
+        return false;
+    *packet = (struct packet){.peer = dead_rank(mpi->n_deaths_told++), .kind = MESSAGE_DIED};
+    return true;
+}
+
+static bool mpi_busy(struct link *link) {
+    struct mpi_link *mpi = (struct mpi_link *)link;
+    finish_sends(&mpi->sends);
+    return mpi->sends.count > 0 || mpi->receives.count > 0;
+}
+
+/* Lets the last messages out, and takes in those that nobody waits for any more. */
+static void drain(struct link *link) {
+    double start = clock_now();
+    do {
+        struct packet packet;
+        while (mpi_receive(link, &packet))
+            free(packet.bytes);
+        clock_sleep(link_pause(clock_now() - start));
+    } while (mpi_busy(link) && clock_now() - start < 1);
+}
+
+static volatile sig_atomic_t final_code;
+
+static void leave(int signal) {
+    (void)signal;
+    _exit(final_code);
+}
+
+static void mpi_close(struct link *link, bool intact, int exit_code) {
+    struct mpi_link *mpi = (struct mpi_link *)link;
+    fflush(NULL);
+    drain(link);
+    /* MPI_Finalize waits for every rank, so it never returns if one cannot be reached. */
+    final_code = exit_code;
+    signal(SIGALRM, leave);
+    if (link->rank == MASTER_RANK || !intact)
+        alarm(FINALIZE_SECONDS);
+    if (!intact && link->rank != MASTER_RANK)
+        _exit(exit_code);
+    if (!intact)
+        MPI_Abort(MPI_COMM_WORLD, exit_code);
+    MPI_Finalize();
+    struct transfers *lists[] = {&mpi->sends, &mpi->receives};
+    for (size_t list = 0; list < LENGTH(lists); list++) {
+        for (size_t i = 0; i < lists[list]->count; i++)
+            free(lists[list]->items[i].packet.bytes);
+        free(lists[list]->items);
+    }
+    free(mpi);
+}
+
+/* On its own, MPI_Init is slow and may need ssh, so a single process does without it. */
+static bool has_launcher(void) {
+    static const char *const names[] = {
+        "OMPI_COMM_WORLD_SIZE", "PMIX_RANK",  "PMI_RANK", "PMI_PORT",
+        "MV2_COMM_WORLD_SIZE",  "PALS_RANKID"};
+    for (size_t i = 0; i < LENGTH(names); i++)
+        if (getenv(names[i]))
+            return true;
+    return false;
+}
+
+struct link *link_open_mpi(int *argc, char ***argv) {
+    if (!has_launcher())
+        return NULL;
+    struct mpi_link *mpi = NEW(struct mpi_link, 1);
+    mpi->link = (struct link){0, 0, mpi_send, mpi_receive, mpi_busy, mpi_close};
+    int provided = 0;
+    MPI_Init_thread(argc, argv, MPI_THREAD_FUNNELED, &provided);
+    MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN);
+    MPI_Comm_rank(MPI_COMM_WORLD, &mpi->link.rank);
+    MPI_Comm_size(MPI_COMM_WORLD, &mpi->link.size);
+    return &mpi->link;
+}

@@ -1,0 +1,43 @@
+/* One proposed point, on its way from a search to a worker and back. */
+#pragma once
+
+#include "common/archive/journal.h"
+#include "master/search/search.h"
+
+/* The planner makes it and lends it to the scheduler, which may be in another thread. The planner
+ * then only reads the first group, until the job comes back with the second filled in. */
+struct job {
+    struct job *older, *newer; /* the planner's list of open jobs */
+    uint64_t serial;           /* counts the proposals of this launch */
+    uint32_t slot;             /* its name in the journal */
+    int32_t context;
+    struct proposal proposal;
+    bool answered;
+    double *values;
+
+    struct job *next; /* in whichever queue holds it */
+    struct simulation result;
+    double *outputs;
+    int32_t rank;
+    size_t retries, losses;
+    size_t suspect; /* a worker whose failure another is to confirm */
+};
+
+struct job_queue {
+    struct job *first, *last;
+    size_t count;
+};
+
+/* Release with free(). */
+struct job *job_create(size_t n_values, size_t n_outputs);
+/* Without a score. */
+struct sample job_sample(const struct job *job);
+/* Appends the journal record of its result. */
+void job_encode_result(const struct job *job, const struct journal_header *header,
+                       struct codec *out);
+
+void queue_push(struct job_queue *queue, struct job *job);
+/* NULL if it is empty. */
+struct job *queue_pop(struct job_queue *queue);
+/* Moves all of `from` to the end of `to`. */
+void queue_move(struct job_queue *to, struct job_queue *from);

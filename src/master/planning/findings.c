@@ -1,0 +1,97 @@
+#include "master/planning/findings.h"
+
+#include "common/base/memory.h"
+
+#include <math.h>
+
+static double objective_of(const struct planner *planner, double reward) {
+    return planner->archive->problem.maximize ? reward : 0 - reward;
+}
+
+static size_t sample_of(const struct context_search *context, size_t row) {
+    return row < context->n_rows ? context->rows[row] : NO_SAMPLE;
+}
+
+static void gather_optima(const struct planner *planner, size_t index,
+                          struct archive_findings *findings) {
+    const struct context_search *context = &planner->contexts[index];
+    struct optimum *optima = NULL;
+    size_t count = search_optima(context->search, &optima);
+    findings->optima =
+        memory_resize(findings->optima, findings->n_optima + count, sizeof *findings->optima);
+    for (const struct optimum *optimum = optima; count-- > 0; optimum++)
+        findings->optima[findings->n_optima++] = (struct archive_optimum){
+            .sample = sample_of(context, optimum->row),
+            .objective = objective_of(planner, optimum->reward),
+            .standard_error = optimum->standard_error,
+            .repeats = optimum->repeats,
+            .context = (int32_t)index,
+            .cluster = optimum->cluster,
+            .converged = optimum->converged,
+            .flat = optimum->flat,
+        };
+    free(optima);
+}
+
+static void gather_clusters(const struct planner *planner, size_t index,
+                            struct archive_findings *findings) {
+    const struct context_search *context = &planner->contexts[index];
+    size_t dim = planner->config->space.dim, count = search_cluster_count(context->search);
+    size_t total = findings->n_clusters + count;
+    findings->clusters = memory_resize(findings->clusters, total, sizeof *findings->clusters);
+    findings->means = memory_resize(findings->means, total * dim, sizeof(double));
+    findings->covariances = memory_resize(findings->covariances, total * dim * dim, sizeof(double));
+    for (size_t i = 0; i < count; i++) {
+        size_t at = findings->n_clusters++;
+        struct cluster_view view = {.mean = findings->means + at * dim,
+                                    .covariance = findings->covariances + at * dim * dim};
+        search_cluster_at(context->search, i, &view);
+        findings->clusters[at] =
+            (struct archive_cluster){(int32_t)index, view.id, (uint8_t)view.state,
+                                     sample_of(context, view.best_row), view.evaluations};
+    }
+}
+
+static void gather_events(const struct planner *planner, size_t index,
+                          struct archive_findings *findings) {
+    const struct context_search *context = &planner->contexts[index];
+    const struct cluster_event *event = NULL;
+    size_t count = search_cluster_events(context->search, &event);
+    findings->events =
+        memory_resize(findings->events, findings->n_events + count, sizeof *findings->events);
+    for (; count-- > 0; event++)
+        findings->events[findings->n_events++] = (struct archive_event){
+            .context = (int32_t)index,
+            .cluster = event->cluster,
+            .state = (uint8_t)event->state,
+            .samples = sample_of(context, event->rows - 1) + 1, /* 0 before the first row */
+            .objective = objective_of(planner, event->reward),
+            .spread = event->spread,
+        };
+}
+
+struct archive_findings findings_gather(const struct planner *planner) {
+    struct archive_findings findings = {0};
+    for (size_t context = 0; context < planner->config->space.n_contexts; context++) {
+        gather_optima(planner, context, &findings);
+        gather_clusters(planner, context, &findings);
+        gather_events(planner, context, &findings);
+    }
+    return findings;
+}
+
+size_t findings_count_optima(const struct planner *planner) {
+    struct archive_findings findings = {0};
+    for (size_t context = 0; context < planner->config->space.n_contexts; context++)
+        gather_optima(planner, context, &findings);
+    free(findings.optima);
+    return findings.n_optima;
+}
+
+double findings_best(const struct planner *planner) {
+    const struct sample_table *samples = &planner->archive->samples;
+    size_t row = sample_of(planner->contexts, search_best_row(planner->contexts->search));
+    bool known =
+        planner->config->space.n_contexts == 1 && row != NO_SAMPLE && samples->feasible[row];
+    return known ? samples->objective[row] : NAN;
+}

@@ -1,0 +1,24 @@
+/* What the master tells the user on standard error: one live line on a terminal, a plain line now
+ * and then in a log, and notes. Only the main thread calls it. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+
+struct progress_figures {
+    size_t evaluations, budget, failures, optima, busy, workers;
+    double best;      /* NaN if there is none to show */
+    double time_left; /* until run.max_time; may be infinite */
+};
+
+struct progress {
+    bool live;
+    double start, next;
+    size_t first_evaluations;
+};
+
+struct progress progress_start(double now, size_t evaluations);
+/* Prints only if `now` has reached progress->next. */
+void progress_show(struct progress *progress, double now, const struct progress_figures *figures);
+/* Prints "mmopt: <text>" in place of the live line. */
+void progress_note(const char *format, ...) __attribute__((format(printf, 1, 2)));

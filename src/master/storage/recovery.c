@@ -1,0 +1,267 @@
+#include "master/storage/recovery.h"
+
+#include "common/archive/layout.h"
+#include "common/base/clock.h"
+#include "common/base/memory.h"
+#include "common/display/text.h"
+#include "master/progress.h"
+#include "master/storage/changes.h"
+
+#include <errno.h>
+#include <string.h>
+#include <unistd.h>
+
+struct recovery {
+    struct remains *remains;
+    const struct archive_files *files;
+    struct archive_problem problem; /* the config's */
+    enum journal_state journal_state;
+    /* What is wrong with each file, if anything. Nothing is moved until the run is sure to go on.
+     */
+    char *archive_fault, *journal_fault;
+    const char *journal_suffix;
+};
+
+static void blame(char **fault, char *text) {
+    if (*fault)
+        free(text);
+    else
+        *fault = text;
+}
+
+static bool keep(const char *path, const char *fault, const char *suffix, struct error *error) {
+    char *name = fault ? archive_files_keep(path, suffix, error) : NULL;
+    if (name)
+        progress_note("%s; the file is kept as %s", fault, name);
+    free(name);
+    return !fault || name;
+}
+
+static void start_empty(struct recovery *recovery) {
+    struct archive *archive = NEW(struct archive, 1);
+    samples_init(&archive->samples, recovery->problem.space.n_values,
+                 recovery->problem.output_names.count);
+    archive->problem = recovery->problem;
+    recovery->problem = (struct archive_problem){0};
+    archive->run.created = clock_unix();
+    archive->checkpoint.journal_id = (uint64_t)(archive->run.created * 1e6);
+    recovery->remains->archive = archive;
+}
+
+static void drop_state(struct archive *archive) {
+    free(archive->checkpoint.state.data);
+    archive->checkpoint.state = (struct archive_bytes){0};
+}
+
+static bool is_sound(const struct archive *archive, size_t row) {
+    return samples_intact(&archive->samples, row) &&
+           samples_in_range(&archive->samples, row, archive->problem.space.n_contexts);
+}
+
+/* Keeps the sound rows before `end`. */
+static void keep_sound_rows(struct archive *archive, size_t end) {
+    struct sample_table sound;
+    samples_init(&sound, archive->samples.n_values, archive->samples.n_outputs);
+    for (size_t row = 0; row < end && row < archive->samples.count; row++)
+        if (is_sound(archive, row)) {
+            struct sample sample = samples_at(&archive->samples, row);
+            samples_add(&sound, &sample);
+        }
+    samples_free(&archive->samples);
+    archive->samples = sound;
+}
+
+static void blame_gaps(struct recovery *recovery) {
+    uint64_t at = recovery->remains->journal.damaged_at;
+    blame(&recovery->journal_fault,
+          memory_printf("%s is damaged from byte %llu on, and its sound records were recovered",
+                        recovery->files->journal, (unsigned long long)at));
+}
+
+/* Takes every row of the latest launch from its journal, which is open at its start. */
+static void rebuild_from_journal(struct recovery *recovery) {
+    struct remains *remains = recovery->remains;
+    tail_free(&remains->tail);
+    keep_sound_rows(remains->archive, remains->journal.header.first_row);
+    remains->tail.next_row = remains->journal.header.first_row;
+    tail_read(&remains->tail, &remains->journal, &remains->archive->samples);
+    if (remains->journal.damaged_at)
+        blame_gaps(recovery);
+}
+
+/* Whether the journal goes on from this archive. One whose header is damaged is taken on trust. */
+static bool adopt_journal(struct recovery *recovery) {
+    const struct archive *archive = recovery->remains->archive;
+    struct journal_header *header = &recovery->remains->journal.header;
+    const char *path = recovery->files->journal;
+    uint64_t id = archive->checkpoint.journal_id;
+    if (recovery->journal_state == JOURNAL_HEADLESS) {
+        *header = tail_journal_header(archive);
+        blame(&recovery->journal_fault, memory_printf("the header of %s is damaged", path));
+        return archive->run.stop_reason == STOP_RUNNING;
+    }
+    /* A kill may leave the journal of the launch before, whose results the archive has. */
+    if (recovery->journal_state == JOURNAL_ABSENT || header->id + 1 == id)
+        return false;
+    if (header->id == id && tail_fits(archive, header))
+        return true;
+    blame(&recovery->journal_fault, memory_printf("%s belongs to another archive", path));
+    recovery->journal_suffix = "old";
+    return false;
+}
+
+static size_t count_damaged_rows(const struct archive *archive) {
+    size_t count = 0;
+    for (size_t row = 0; row < archive->samples.count; row++)
+        count += !is_sound(archive, row);
+    return count;
+}
+
+static void read_on(struct recovery *recovery) {
+    struct remains *remains = recovery->remains;
+    struct archive *archive = remains->archive;
+    size_t damaged = count_damaged_rows(archive);
+    bool follows = adopt_journal(recovery);
+    tail_init(&remains->tail, archive);
+    if (damaged)
+        blame(&recovery->archive_fault,
+              memory_printf("%s is damaged in %zu row%s of /samples", recovery->files->archive,
+                            damaged, text_plural(damaged)));
+    if (remains->tail.gaps || !checkpoint_intact(&archive->checkpoint.state))
+        blame(&recovery->archive_fault,
+              memory_printf("%s is damaged in /checkpoint", recovery->files->archive));
+    if (recovery->archive_fault)
+        drop_state(archive);
+    if (recovery->archive_fault && follows && recovery->journal_state == JOURNAL_SOUND) {
+        rebuild_from_journal(recovery);
+        return;
+    }
+    if (damaged)
+        keep_sound_rows(archive, SIZE_MAX);
+    if (!follows)
+        return;
+    journal_seek(&remains->journal, archive->checkpoint.journal_offset);
+    bool more = remains->journal.position < remains->journal.end;
+    tail_read(&remains->tail, &remains->journal, &archive->samples);
+    remains->replayable = more && !remains->tail.gaps;
+    if (remains->journal.damaged_at)
+        blame_gaps(recovery);
+}
+
+/* The archive does not open at all, so only the journal is left. */
+static bool salvage(struct recovery *recovery, struct error *error) {
+    const struct journal_header *header = &recovery->remains->journal.header;
+    char *fault = memory_printf("%s", error->message);
+    blame(&recovery->archive_fault, fault);
+    start_empty(recovery);
+    struct archive *archive = recovery->remains->archive;
+    if (recovery->journal_state != JOURNAL_SOUND || !tail_fits(archive, header) ||
+        header->problem != problem_checksum(&archive->problem))
+        return error_set(
+            error, ERROR_RUNTIME,
+            "%s. It was left as it is: restore it from a copy, or move it away to start anew",
+            recovery->archive_fault);
+    archive->checkpoint.journal_id = header->id;
+    rebuild_from_journal(recovery);
+    if (header->first_row > 0)
+        progress_note("the first %llu results were only in the archive, and are lost",
+                      (unsigned long long)header->first_row);
+    return true;
+}
+
+static bool has_success(const struct remains *remains) {
+    const struct sample_table *samples = &remains->archive->samples;
+    for (size_t slot = 0; slot < remains->tail.n_slots; slot++)
+        if (remains->tail.slots[slot] && remains->tail.slots[slot]->sample.status == SAMPLE_OK)
+            return true;
+    for (size_t row = 0; row < samples->count; row++)
+        if (samples->status[row] == SAMPLE_OK || samples->status[row] == SAMPLE_INVALID)
+            return true;
+    return false;
+}
+
+/* After mending a simulator that never worked, the user wants a fresh start and no question. */
+static bool start_over(struct recovery *recovery, struct error *error) {
+    struct remains *remains = recovery->remains;
+    char *fault =
+        memory_printf("the inputs have changed and %s holds only failures, so the run starts anew",
+                      recovery->files->archive);
+    bool kept =
+        remains->archive->samples.count == 0 || keep(recovery->files->archive, fault, "old", error);
+    free(fault);
+    uint64_t id = remains->archive->checkpoint.journal_id;
+    archive_free(remains->archive);
+    tail_free(&remains->tail);
+    remains->replayable = false;
+    start_empty(recovery);
+    remains->archive->checkpoint.journal_id = id;
+    return kept;
+}
+
+static bool adopt_problem(struct recovery *recovery, const struct config *config, bool accept,
+                          struct error *error) {
+    struct remains *remains = recovery->remains;
+    struct archive *archive = remains->archive;
+    struct changes changes = changes_find(archive, &recovery->problem, config);
+    bool hopeless = changes.kinds && !has_success(remains) && !recovery->archive_fault;
+    bool allowed = hopeless || changes_allow(&changes, recovery->files->archive, accept, error);
+    free(changes.lines);
+    if (hopeless || !allowed)
+        return allowed && start_over(recovery, error);
+    if (changes.kinds)
+        drop_state(archive);
+    archive_problem_free(&archive->problem);
+    archive->problem = recovery->problem;
+    recovery->problem = (struct archive_problem){0};
+    return true;
+}
+
+static bool open_files(struct recovery *recovery, const struct config *config, bool accept,
+                       struct error *error) {
+    struct remains *remains = recovery->remains;
+    const struct archive_files *files = recovery->files;
+    FILE *journal = fopen(files->journal, "rbe");
+    if (!journal && errno != ENOENT)
+        return error_set(error, ERROR_RUNTIME, "cannot read %s: %s", files->journal,
+                         strerror(errno));
+    recovery->journal_state = journal_open(&remains->journal, journal);
+    if (recovery->journal_state == JOURNAL_NEWER)
+        return journal_refuse_newer(files->journal, error);
+    if (access(files->archive, F_OK) != 0 && errno == ENOENT) {
+        recovery->journal_suffix = "old";
+        if (recovery->journal_state != JOURNAL_ABSENT)
+            recovery->journal_fault =
+                memory_printf("%s has lost its archive, so the run starts anew", files->journal);
+        start_empty(recovery);
+        return true;
+    }
+    enum layout_fault fault;
+    remains->archive =
+        layout_read(files->archive, (struct layout_request){ARCHIVE_FULL, true}, &fault, error);
+    if (!remains->archive)
+        return fault == LAYOUT_DAMAGED && salvage(recovery, error);
+    remains->settings = (struct planner_settings){remains->archive->run.max_evaluations,
+                                                  remains->archive->run.in_flight};
+    read_on(recovery);
+    return adopt_problem(recovery, config, accept, error);
+}
+
+bool recovery_open(struct remains *remains, const struct archive_files *files,
+                   const struct config *config, bool accept_changes, struct error *error) {
+    *remains = (struct remains){0};
+    struct recovery recovery = {.remains = remains, .files = files, .journal_suffix = "damaged"};
+    problem_describe(&recovery.problem, config);
+    bool done = problem_add_files(&recovery.problem, config, error) &&
+                open_files(&recovery, config, accept_changes, error) &&
+                keep(files->archive, recovery.archive_fault, "damaged", error) &&
+                keep(files->journal, recovery.journal_fault, recovery.journal_suffix, error);
+    archive_problem_free(&recovery.problem);
+    free(recovery.archive_fault);
+    free(recovery.journal_fault);
+    return done;
+}
+
+void recovery_finish(struct remains *remains) {
+    tail_free(&remains->tail);
+    journal_close(&remains->journal);
+}

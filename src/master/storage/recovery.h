@@ -1,0 +1,12 @@
+/* Finds what earlier launches left: the archive, its journal, and whatever is sound of either. */
+#pragma once
+
+#include "common/archive/files.h"
+#include "master/planning/checkpoint.h"
+
+/* Gives an archive of the config's problem, empty if the run is new. A file that cannot be used
+ * whole is kept under another name. Fails if the inputs have changed, unless that is accepted.
+ * Call recovery_finish in any case; the archive, if any, is the caller's. */
+bool recovery_open(struct remains *remains, const struct archive_files *files,
+                   const struct config *config, bool accept_changes, struct error *error);
+void recovery_finish(struct remains *remains);
