@@ -5,7 +5,7 @@
 
 void allocation_charge(struct allocation *allocation, enum source source) {
     allocation->age++;
-    double keep = 1 - TUNE(fade, 1) / (allocation->age + 100);
+    double keep = 1 - TUNE(fade, 0.6) / (allocation->age + 100);
     for (int other = 0; other < SOURCE_COUNT; other++) {
         allocation->spent[other] *= keep;
         allocation->found[other] *= keep;
@@ -20,7 +20,7 @@ void allocation_bounds(const struct allocation *allocation, const struct search_
     for (int source = 0; source < SOURCE_COUNT; source++) {
         bool by_policy = source == SOURCE_FUNNEL || source == SOURCE_WIDE;
         double found = allocation->found[source],
-               first_try = (by_policy ? TUNE(try_policy, 20) : TUNE(try_model, 4)) * (dim + 1);
+               first_try = (by_policy ? TUNE(try_policy, 50) : TUNE(try_model, 2)) * (dim + 1);
         double worth = device_on(core, DEVICE_UCB)
                            ? TUNE(exploit, 0.5) * (found + sqrt(found)) + urgency[source]
                            : 1;

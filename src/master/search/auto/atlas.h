@@ -16,7 +16,7 @@ enum basin_state {
     BASIN_STATE_COUNT,
 };
 
-enum flatness { FLATNESS_UNKNOWN, FLATNESS_ISOLATED, FLATNESS_FLAT };
+enum flatness { FLATNESS_UNKNOWN, FLATNESS_ISOLATED, FLATNESS_NEARBY, FLATNESS_FLAT };
 
 struct basin {
     size_t row;         /* its best sample; under noise, the one that was repeated */
@@ -46,7 +46,9 @@ struct atlas {
         double noise, noise_mass; /* pooled standard deviation, and its degrees of freedom */
         double smoothness;        /* the mean logarithm of the models' length scales */
         double roughness, ripples, novelty; /* the recent shares of descents that met these */
-        uint64_t descents, failures;
+        double optimism; /* the logarithm of how far models' forecasts get exceeded */
+        double barrier;  /* the typical depth of the valley between two optima; 0 if unknown */
+        uint64_t descents, failures, isolated;
     } seen;
 };
 

@@ -145,9 +145,12 @@ static void tell(void *state, const struct outcome *outcome) {
     } else if (owner == OWNER_NOISE) {
         if (answer(&search->noise.batch, outcome))
             noise_check_advance(&search->noise, &search->atlas);
-    } else if (place < search->descents.count && search->descents.all[place] &&
-               answer(&search->descents.all[place]->batch, outcome)) {
-        advance(search, place);
+    } else if (place < search->descents.count && search->descents.all[place]) {
+        struct descent *descent = search->descents.all[place];
+        if (descent->basin != NO_BASIN)
+            search->atlas.basins[descent->basin].is.evaluations += outcome->fresh;
+        if (answer(&descent->batch, outcome))
+            advance(search, place);
     }
 }
 

@@ -9,19 +9,19 @@
 
 #include <lapacke.h>
 
-enum { MOST_NEIGHBOURS = 32 };
+enum { MOST_NEIGHBOURS = 128 };
 
 struct descent *descent_create(size_t dim, struct descent_plan plan, size_t source) {
     struct descent *descent = NEW(struct descent, 1);
-    *descent = (struct descent){
-        .plan = plan,
-        .basin = plan.basin,
-        .best = plan.start,
-        .tested = NO_ROW,
-        .source = source,
-        .batch.dim = dim,
-        .waiting.dim = dim,
-        .now = {.absorbed_reward = -INFINITY, .tested_gap = INFINITY, .tested_spread = INFINITY}};
+    *descent = (struct descent){.plan = plan,
+                                .basin = plan.basin,
+                                .best = plan.start,
+                                .tested = NO_ROW,
+                                .marked = plan.start,
+                                .source = source,
+                                .batch.dim = dim,
+                                .waiting.dim = dim,
+                                .now = {.absorbed_reward = -INFINITY, .tested_spread = INFINITY}};
     return descent;
 }
 
@@ -83,15 +83,19 @@ static void begin_model(struct descent *descent, const struct atlas *atlas, doub
         neighbourhood_normalise(near, history->dim);
     }
     if (atlas->seen.descents)
-        near->fitted.smoothness = exp(log(near->fitted.smoothness) * (1 - TUNE(inherit, 0.5)) +
-                                      TUNE(inherit, 0.5) * atlas->seen.smoothness);
+        near->fitted.smoothness = exp(log(near->fitted.smoothness) * (1 - TUNE(inherit, 0.65)) +
+                                      TUNE(inherit, 0.65) * atlas->seen.smoothness);
     struct row_match matches[MOST_NEIGHBOURS];
     struct row_query query = {.point = history_point(history, descent->best),
                               .better_than = NO_ROW};
     size_t count = row_tree_nearest(
         &atlas->landmarks, &query,
         (size_t)fmin(MOST_NEIGHBOURS, TUNE(borrow_n, 3) * (double)history->dim + 1), matches);
-    for (size_t i = 0; i < count && matches[i].distance2 < pow(TUNE(borrow, 1.5) * radius, 2); i++)
+    for (size_t i = 0;
+         i < count &&
+         matches[i].distance2 <
+             pow((history->n_residuals ? TUNE(borrow_ls, 1.1) : TUNE(borrow, 1.1)) * radius, 2);
+         i++)
         neighbourhood_add(near, history, matches[i].row);
     descent->modelling = true;
     descent->phase = PHASE_MODEL;
@@ -113,7 +117,12 @@ static void begin(struct descent *descent, struct atlas *atlas) {
     basin->is.state = BASIN_ACTIVE;
     size_t population = descent->plan.population;
     if (!population && device_on(atlas->core, DEVICE_MODEL)) {
-        begin_model(descent, atlas, descent->plan.radius, basin->covariance);
+        const double *shape = descent->plan.shift > 0
+                                  ? atlas->basins[descent->plan.checked].covariance
+                                  : basin->covariance;
+        begin_model(descent, atlas, descent->plan.radius, shape);
+        forecast_note_milestone(&descent->model.now.forecasts,
+                                (struct forecast){-basin->is.reward, basin->is.remaining});
         return;
     }
     policy_descent_init(&descent->policy, history->dim, history_point(history, descent->best),
@@ -179,6 +188,26 @@ static size_t find_neighbours(const struct descent *descent, const struct atlas 
     return count;
 }
 
+static void note_barrier(struct atlas *atlas, double depth) {
+    double known = atlas->seen.barrier;
+    if (depth > 0)
+        atlas->seen.barrier =
+            known > 0 ? known * pow(fmax(depth / known, 0.01),
+                                    depth < known ? TUNE(bar_down, 0.4) : TUNE(bar_up, 0.15))
+                      : depth;
+}
+
+/* Whether the last test found a valley on nearly the line that a new one would probe. */
+static bool valley_is_known(const struct descent *descent, const struct history *history,
+                            size_t row) {
+    const struct valley_test *test = &descent->valley;
+    const double *here = history_point(history, descent->best);
+    return test->done && test->to == row &&
+           vector_distance2(history->dim, here, history_point(history, test->from)) <
+               pow(TUNE(retest, 0.4), 2) *
+                   vector_distance2(history->dim, here, history_point(history, row));
+}
+
 static void test_arrival(struct descent *descent, struct atlas *atlas) {
     const struct history *history = &atlas->core->history;
     struct basin *basin = &atlas->basins[descent->basin];
@@ -188,6 +217,13 @@ static void test_arrival(struct descent *descent, struct atlas *atlas) {
            next = (size_t)descent->now.neighbours_tested++;
     bool matters = basin->is.reward >= scale.wanted || descent->ending == BASIN_ROUGH;
     double close = TUNE(close, 3) * spread_of(descent) * sqrt((double)history->dim);
+    if (next < count && descent->valley.rule.depth > 0 &&
+        valley_is_known(descent, history, matches[next].row)) {
+        if (descent->ending == BASIN_CONVERGED)
+            note_barrier(atlas, descent->valley.rule.depth + history->rewards[descent->best] -
+                                    history->rewards[descent->valley.from]);
+        next = (size_t)descent->now.neighbours_tested++;
+    }
     bool near = next < count && matches[next].distance2 < close * close;
     if (next >= count || next >= (history->dim > 3 ? 3 : 1) + (size_t)near * 8 ||
         !(matters || near)) {
@@ -209,11 +245,25 @@ static void test_arrival(struct descent *descent, struct atlas *atlas) {
                                     .rule.slack = scale.tolerance + 3 * atlas->seen.noise});
 }
 
+/* Below the valleys that part optima, a straight line cannot lead from one basin into another. */
+static bool is_low_enough(const struct descent *descent, const struct atlas *atlas,
+                          const struct warp *warp, double goal) {
+    const double *rewards = atlas->core->history.rewards;
+    double barrier = atlas->seen.barrier, haste = descent->plan.haste;
+    double limit =
+        barrier > 0 ? warp_apply(warp, -goal, barrier - goal)
+                    : TUNE(bar_none, 0.4) * warp_apply(warp, -goal, -rewards[descent->plan.start]);
+    return haste >= 1 ||
+           warp_apply(warp, -goal, -rewards[descent->best]) < haste * TUNE(bar_scale, 0.9) * limit;
+}
+
 static void follow_arrival(struct descent *descent, struct atlas *atlas) {
     enum valley_result result = valley_test_advance(&descent->valley, atlas->core, &descent->batch);
     if (result == VALLEY_PROBING)
         return;
     size_t other = descent->valley.basin;
+    if (result == VALLEY_FOUND && descent->ending == BASIN_CONVERGED)
+        note_barrier(atlas, descent->valley.rule.depth);
     bool same = result == VALLEY_NONE && atlas->basins[other].is.state != BASIN_ACTIVE &&
                 basin_stands(&atlas->basins[other]) &&
                 !(descent->ending == BASIN_CONVERGED && regions_join(atlas, descent->basin, other));
@@ -244,7 +294,11 @@ static void stop(struct descent *descent, struct descent_context *context,
     struct basin *basin = &atlas->basins[descent->basin];
     size_t dim = descent->batch.dim;
     descent->ending = ending;
-    if (ending == BASIN_BLOCKED) {
+    if (descent->plan.shift > 0 &&
+        regions_judge_shift(atlas, descent->plan.checked, descent->plan.shift, descent->basin,
+                            ending == BASIN_CONVERGED))
+        ending = BASIN_MERGED;
+    if (ending == BASIN_BLOCKED || ending == BASIN_MERGED) {
         conclude(descent, atlas, ending);
         return;
     }
@@ -290,7 +344,7 @@ static bool test_heading(struct descent *descent, struct descent_context *contex
     struct atlas *atlas = context->atlas;
     const struct history *history = &atlas->core->history;
     bool by_policy = descent->has_policy && !descent->modelling;
-    double spread = spread_of(descent), reward = history->rewards[descent->best];
+    double spread = spread_of(descent);
     if (!device_on(atlas->core, DEVICE_VALLEY) || descent->plan.haste == 0 ||
         descent->best == descent->tested ||
         (by_policy && spread > fmin(TUNE(policy_haste, 0.3) * descent->policy.now.first_spread,
@@ -303,7 +357,7 @@ static bool test_heading(struct descent *descent, struct descent_context *contex
     if (matches[0].row == NO_ROW || regions_want_more(atlas, matches[0].label))
         return false;
     const struct basin *other = &atlas->basins[matches[0].label];
-    double goal = history->rewards[matches[0].row], gap = goal - reward;
+    double goal = history->rewards[matches[0].row];
     const struct warp warp =
         descent->modelling ? descent->model.near.fitted.warp : (struct warp){0};
     if (by_policy) {
@@ -314,14 +368,11 @@ static bool test_heading(struct descent *descent, struct descent_context *contex
                 TUNE(policy_reach, 1) * (double)(history->dim * history->dim + 4))
             return false;
         descent->now.tested_spread = spread;
-    } else if (warp_apply(&warp, -goal, -reward) >
-                   descent->plan.haste *
-                       warp_apply(&warp, -goal, -history->rewards[descent->plan.start]) ||
-               (matches[0].label == descent->valley.basin &&
-                gap > TUNE(retest, 0.3) * descent->now.tested_gap)) {
+    } else if (!is_low_enough(descent, atlas, &warp, goal) ||
+               valley_is_known(descent, history, matches[0].row)) {
         return false;
     }
-    descent->now.tested_gap = gap;
+
     begin_test(descent, PHASE_HEADING,
                (struct valley_test){.from = descent->best,
                                     .to = matches[0].row,
@@ -330,13 +381,15 @@ static bool test_heading(struct descent *descent, struct descent_context *contex
                                                        : history->dim > 3 ? 3
                                                                           : TUNE(probes, 2)),
                                     .rule = {by_policy            ? TUNE(policy_strict, 0.5)
-                                             : descent->modelling ? TUNE(strictness, 1)
-                                                                  : TUNE(seed_strict, 0.3),
+                                             : descent->modelling ? TUNE(strictness, 0.75)
+                                                                  : TUNE(seed_strict, 0.15),
                                              2 * atlas->seen.noise, warp}});
     return true;
 }
 
 static void follow_heading(struct descent *descent, struct atlas *atlas) {
+    if (descent->batch.count && descent->batch.rows[0] != NO_ROW && TUNE(mark_probes, 1))
+        row_tree_add(&atlas->landmarks, descent->batch.rows[0], 0);
     enum valley_result result = valley_test_advance(&descent->valley, atlas->core, &descent->batch);
     if (result == VALLEY_NONE) {
         conclude(descent, atlas, BASIN_MERGED);
@@ -353,9 +406,16 @@ static void follow_heading(struct descent *descent, struct atlas *atlas) {
 static void review(struct descent *descent, struct descent_context *context, double remaining) {
     struct atlas *atlas = context->atlas;
     const struct search_core *core = atlas->core;
-    double reward = core->history.rewards[descent->best];
-    bool hopeless = device_on(core, DEVICE_PAUSE) && core->history.violations[descent->best] == 0 &&
-                    reward + descent->plan.hope * remaining < atlas_scale(atlas).wanted;
+    struct reward_scale scale = atlas_scale(atlas);
+    double gap = scale.wanted - core->history.rewards[descent->best];
+    /* A near miss gets the benefit of the doubt. */
+    bool hopeless =
+        device_on(core, DEVICE_PAUSE) && core->history.violations[descent->best] == 0 && gap > 0 &&
+        gap >
+            descent->plan.hope * remaining *
+                pow(1 + (descent->modelling ? TUNE(near_miss, 0.5) : TUNE(near_miss_policy, 0.01)) *
+                            scale.span / gap,
+                    TUNE(near_power, 0.7));
     bool has_had_turn =
         (double)descent->now.evaluations >
         fmax(TUNE(turn, 0.125) * (double)core->problem.budget, 30 * (double)core->problem.dim);
@@ -371,9 +431,17 @@ static void follow_model(struct descent *descent, struct descent_context *contex
         model_descent_advance(&descent->model, &context->tools, precision_of(descent, atlas),
                               atlas->seen.noise, &descent->batch);
     descent->now.met_roughness |= verdict == VERDICT_ROUGH;
+    if (verdict == VERDICT_CONVERGED) {
+        double excess = log(forecast_worst_excess(
+            &descent->model.now.forecasts, -atlas->basins[descent->basin].is.reward,
+            1e-3 * atlas_scale(atlas).span * TUNE(opt_least, 1)));
+        atlas->seen.optimism +=
+            (excess > atlas->seen.optimism ? TUNE(opt_up, 0.6) : TUNE(opt_down, 0.15)) *
+            (excess - atlas->seen.optimism);
+    }
     if (verdict == VERDICT_GO_ON)
         review(descent, context,
-               (TUNE(hope, 3) + TUNE(hope_dim, 0.5) * (double)descent->batch.dim) *
+               TUNE(hope, 4) * exp(TUNE(hope_learn, 1) * atlas->seen.optimism) *
                    descent->model.now.remaining);
     else if (verdict == VERDICT_ROUGH && descent->has_policy)
         draw_generation(descent, atlas->core);
@@ -433,9 +501,14 @@ static void note_results(struct descent *descent, struct atlas *atlas) {
         if (row_succeeded(history, row) && (leaving || history_better(history, row, descent->best)))
             descent->best = row;
     }
+    if (basin->row != descent->best && descent->modelling &&
+        vector_distance2(history->dim, history_point(history, descent->best),
+                         history_point(history, descent->marked)) >
+            pow(TUNE(mark_path, 0.25) * descent->plan.radius, 2))
+        row_tree_add(&atlas->landmarks, descent->marked = descent->best, 0);
     descent->now.evaluations += descent->batch.count;
     basin->row = descent->best;
-    basin->is.evaluations += descent->batch.count;
+
     basin->is.reward = history->rewards[descent->best];
     basin->is.repeats = 0;
     basin->is.spread = spread_of(descent);
@@ -451,8 +524,19 @@ void descent_advance(struct descent *descent, struct descent_context *context) {
         note_results(descent, atlas);
         switch (descent->phase) {
         case PHASE_NEW:
-            if (descent->plan.haste < 1 || !test_heading(descent, context))
+            if (descent->plan.shift > 0) {
+                regions_plan_shift(atlas, descent->plan.checked, descent->plan.shift,
+                                   &descent->batch);
+                descent->phase = PHASE_SHIFT;
+            } else if (descent->plan.haste < 1 || !test_heading(descent, context))
                 begin(descent, atlas);
+            break;
+        case PHASE_SHIFT:
+            if (row_succeeded(&atlas->core->history, descent->batch.rows[0])) {
+                descent->best = descent->batch.rows[0];
+                begin(descent, atlas);
+            } else
+                conclude(descent, atlas, BASIN_BLOCKED);
             break;
         case PHASE_MODEL:
             follow_model(descent, context);
@@ -480,21 +564,24 @@ void descent_advance(struct descent *descent, struct descent_context *context) {
 void descent_transfer(struct descent *descent, const struct atlas *atlas, struct codec *codec) {
     const struct history *history = &atlas->core->history;
     CODEC_VALUE(codec, descent->plan);
-    codec_require(codec, descent->plan.start < history->count);
+    codec_require(codec, descent->plan.start < history->count &&
+                             descent->plan.checked < atlas->count + !(descent->plan.shift > 0));
     codec_optional_index(codec, &descent->basin, atlas->count);
     codec_index(codec, &descent->best, history->count);
     CODEC_VALUE(codec, descent->tested);
+    codec_index(codec, &descent->marked, history->count);
     codec_index(codec, &descent->phase, PHASE_DONE);
     codec_index(codec, &descent->ending, BASIN_STATE_COUNT);
     codec_flag(codec, &descent->modelling);
     codec_flag(codec, &descent->has_policy);
     bool has_basin = descent->basin != NO_BASIN,
          by_policy = descent->phase == PHASE_POLICY || descent->phase == PHASE_LINE;
-    if (!codec_require(codec,
-                       (has_basin ? descent->modelling || descent->has_policy
-                                  : descent->phase == PHASE_HEADING && !descent->modelling) &&
-                           (descent->phase != PHASE_MODEL || descent->modelling) &&
-                           (!by_policy || descent->has_policy)))
+    if (!codec_require(codec, (has_basin ? descent->modelling || descent->has_policy
+                                         : (descent->phase == PHASE_HEADING ||
+                                            descent->phase == PHASE_SHIFT) &&
+                                               !descent->modelling) &&
+                                  (descent->phase != PHASE_MODEL || descent->modelling) &&
+                                  (!by_policy || descent->has_policy)))
         return;
     if (descent->modelling && codec->loading)
         model_descent_init(&descent->model, history, descent->best, 1);

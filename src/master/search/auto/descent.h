@@ -8,6 +8,7 @@
 
 enum phase {
     PHASE_NEW,
+    PHASE_SHIFT, /* moves its start aside */
     PHASE_MODEL,
     PHASE_POLICY,
     PHASE_LINE,    /* has the policy reached a smooth patch? */
@@ -27,12 +28,15 @@ struct descent_plan {
      * 1 tests the start itself, and 0 never tests. */
     double haste;
     double hope; /* scales the gain that it may still expect, before it counts as hopeless */
+    /* If not 0, it starts this far from the optimum of basin `checked`, to see if it comes back. */
+    double shift;
+    size_t checked;
 };
 
 struct descent {
     struct descent_plan plan;
     size_t basin;                 /* NO_BASIN until it has passed its first test */
-    size_t best, tested;          /* rows */
+    size_t best, tested, marked;  /* rows */
     size_t phase, ending, source; /* enum phase, enum basin_state, and who pays for it */
     bool modelling, has_policy;
     struct model_descent model;
@@ -41,7 +45,7 @@ struct descent {
     struct batch batch, waiting; /* the second holds its own points during a test */
     struct {
         uint64_t evaluations, logged;
-        double tested_gap, tested_spread, line_spread;
+        double tested_spread, line_spread;
         double absorbed_reward;
         int32_t met_roughness, refound, neighbours_tested;
     } now;

@@ -11,8 +11,8 @@
 void neighbourhood_init(struct neighbourhood *near, const struct history *history, size_t centre,
                         double unit) {
     size_t dim = history->dim;
-    *near = (struct neighbourhood){
-        .centre = centre, .fitted = {.unit = unit, .smoothness = TUNE(smooth0, 20) * unit}};
+    *near = (struct neighbourhood){.centre = centre,
+                                   .fitted = {.unit = unit, .smoothness = TUNE(smooth0, 8) * unit}};
     near->metric = NEW(double, dim *dim + history->n_constraints);
     near->multipliers = near->metric + dim * dim;
     matrix_set_identity(dim, near->metric, 1);
@@ -252,6 +252,7 @@ bool local_model_fit(struct local_model *model, struct neighbourhood *near, doub
     size_t dim = model->dim;
     if (!factor_metric(model, near))
         return false;
+    gp->noisy = noise > 0;
     place_samples(model, near);
     double unit2 = near->fitted.unit * near->fitted.unit;
     noise =
@@ -282,7 +283,7 @@ void local_model_learn_metric(struct local_model *model, struct neighbourhood *n
     int order = (int)dim;
     double rate = model->n_residuals
                       ? TUNE(rate_ls, 0)
-                      : TUNE(rate, 0.07) * pow(10.0 / (double)dim, TUNE(rate_power, 0.2));
+                      : TUNE(rate, 0.04) * pow(10.0 / (double)dim, TUNE(rate_power, 0.2));
     rate = fmin(rate, 1);
     double *root = NEW(double, dim *dim + dim), *logs = root + dim * dim, mean = 0;
     for (size_t k = 0; k < dim; k++)

@@ -50,16 +50,19 @@ static double gain_at(const struct model_descent *descent, const struct history 
                       -history->rewards[row]);
 }
 
-static void judge_step(struct model_descent *descent, const struct history *history, size_t row) {
+static void judge_step(struct model_descent *descent, const struct history *history, size_t row,
+                       double noise) {
     double gain = gain_at(descent, history, row), length = descent->now.step_length;
-    double ratio = descent->now.ratio = gain / descent->now.predicted;
+    double ratio = descent->now.ratio = (gain + 3 * noise) / (descent->now.predicted + 3 * noise);
     if (ratio > 0.7)
         descent->now.radius =
             fmax(descent->now.radius, (ratio > 0.9 ? TUNE(grow2, 3) : TUNE(grow, 2)) * length);
     else if (!(ratio > 0.1))
-        descent->now.radius =
-            fmin(descent->now.radius,
-                 fmax(TUNE(shrink, 0.65) * length, TUNE(shrink_r, 0.45) * descent->now.radius));
+        descent->now.radius = fmin(
+            descent->now.radius,
+            fmax(TUNE(shrink, 0.5) * length,
+                 pow(TUNE(shrink_r, 0.45), pow(5 / (double)history->dim, TUNE(shrink_dim, 0.3))) *
+                     descent->now.radius));
     descent->now.radius = fmin(descent->now.radius, sqrt((double)history->dim));
     descent->now.failures = 0.8 * descent->now.failures + !row_succeeded(history, row);
     if (gain > 2 * descent->now.last_gain && gain > 0)
@@ -70,9 +73,10 @@ static void judge_step(struct model_descent *descent, const struct history *hist
 }
 
 static void absorb(struct model_descent *descent, const struct history *history,
-                   const struct batch *batch) {
+                   const struct batch *batch, double noise) {
     size_t best = descent->near.centre, failed = 0;
-    double most = 0;
+    /* Under noise the model knows better than one sample: it takes its steps and distrusts luck. */
+    double most = (descent->now.predicted > 0 ? -2.5 : 4) * noise;
     for (size_t i = 0; i < batch->count; i++) {
         size_t row = batch->rows[i];
         double gain = gain_at(descent, history, row);
@@ -87,7 +91,7 @@ static void absorb(struct model_descent *descent, const struct history *history,
         }
     }
     if (descent->now.predicted > 0 && batch->count)
-        judge_step(descent, history, batch->rows[0]);
+        judge_step(descent, history, batch->rows[0], noise);
     else if (batch->count && failed == batch->count)
         descent->now.failures += 0.5;
     if (descent->now.polled && best != descent->near.centre)
@@ -130,22 +134,8 @@ static enum verdict finish(struct model_descent *descent, struct search_core *co
     return batch->count ? VERDICT_GO_ON : VERDICT_CONVERGED;
 }
 
-/* A model that has not yet learnt a basin's softest directions expects too little. This scales its
- * forecast by the most that recent ones have been exceeded. */
-static double correct_forecast(struct model_descent *descent, size_t dim, double cost,
-                               double forecast) {
-    size_t kept = (size_t)fmin(FORECASTS, TUNE(fc_base, 1) + TUNE(fc_dim, 1.5) * (double)dim),
-           count = descent->now.forecasts++;
-    double excess = 1;
-    for (size_t i = 0; i < kept && i < count; i++)
-        excess = fmax(excess, (descent->now.past_costs[i] - cost) / descent->now.past_forecasts[i]);
-    descent->now.past_costs[count % kept] = cost;
-    descent->now.past_forecasts[count % kept] = forecast;
-    return forecast * fmin(excess, 1e3) * (1 + TUNE(fc_margin, 0.2) * (double)dim);
-}
-
 static double probe_share(size_t dim) {
-    return TUNE(probe, 0.6) / pow((double)dim, TUNE(probe_power, 0.5));
+    return TUNE(probe, 0.9) / pow((double)dim, TUNE(probe_power, 0.5));
 }
 
 static bool plan_probes(struct model_descent *descent, struct model_tools *tools, double length,
@@ -168,9 +158,9 @@ static bool prefers_step(const struct model_descent *descent, const struct model
     const struct history *history = &tools->model.core->history;
     if (tools->model.gp.count < history->dim)
         return false;
-    double boldness = tools->model.n_residuals ? TUNE(bold_ls, 1) : TUNE(bold, 1.4);
+    double boldness = tools->model.n_residuals ? TUNE(bold_ls, 2.2) : TUNE(bold, 2.3);
     if (descent->now.probes_since_step == 0)
-        boldness *= descent->now.ratio > 0.1 ? (tools->model.n_residuals ? TUNE(bold_good_ls, 100)
+        boldness *= descent->now.ratio > 0.1 ? (tools->model.n_residuals ? TUNE(bold_good_ls, 400)
                                                                          : TUNE(bold_good, 2.5))
                                              : TUNE(bold_bad, 2);
     return boldness * tools->step.gain > hidden;
@@ -183,7 +173,8 @@ enum verdict model_descent_advance(struct model_descent *descent, struct model_t
     struct neighbourhood *near = &descent->near;
     struct model_step *step = &tools->step;
     size_t dim = history->dim;
-    absorb(descent, history, batch);
+    double answered = fmax((double)batch->count, 1);
+    absorb(descent, history, batch, noise);
     batch_begin(batch, STAGE_MODEL);
     if (descent->now.failures > 2.4)
         return VERDICT_BLOCKED;
@@ -205,9 +196,15 @@ enum verdict model_descent_advance(struct model_descent *descent, struct model_t
     double expected = fmax(step->gain, 0) + hidden;
     expected = fmax(expected, warp_gain(&near->fitted.warp, cost, expected));
     if (noise == 0)
-        expected = correct_forecast(descent, dim, cost, expected);
+        expected =
+            forecast_correct(&descent->now.forecasts, dim, (struct forecast){cost, expected});
     bool informed = taylor_gp_freedom(&tools->model.gp) >= (step->length > 0 ? 1 : -1);
-    descent->now.remaining = step->on_edge || !informed ? INFINITY : expected;
+    descent->now.remaining = step->on_edge || !informed
+                                 ? INFINITY
+                                 : fmax(expected, TUNE(rem_last, 0.5) * descent->now.last_gain) *
+                                       (noise > 0 ? TUNE(noisy_hope, 5) : 1);
+    forecast_note_milestone(&descent->now.forecasts,
+                            (struct forecast){cost, descent->now.remaining});
     if (TUNE(trace, 0) > 1)
         TRACE("n=%zu f=%.9g gain=%.2g hid=%.2g len=%.2g R=%.2g unit=%.2g L=%.2g ratio=%.2f edge=%d "
               "warp=%.3g,%.2f curv=%.2g..%.2g rough=%d viol=%.2g\n",
@@ -222,7 +219,7 @@ enum verdict model_descent_advance(struct model_descent *descent, struct model_t
     bool negligible = expected < precision && feasible;
     if (negligible && informed &&
         (!step->on_edge || descent->now.idle_steps >= 2 || !(step->gain > 0)) &&
-        (descent->now.last_gain < TUNE(last_gain, 1e4) * precision ||
+        (descent->now.last_gain < TUNE(last_gain, 1e3) * precision ||
          !(step->gain > 1e-6 * precision) || descent->now.idle_steps))
         return descent->now.rough_marks && TUNE(strict, 1) ? VERDICT_ROUGH
                                                            : finish(descent, core, batch);
@@ -232,11 +229,23 @@ enum verdict model_descent_advance(struct model_descent *descent, struct model_t
            curvature = fabs(tools->model.curvatures[dim / 2]) + step->damping;
     double reach = fmin(descent->now.radius,
                         hypot(step->length, unit * sqrt(2 * hidden / (curvature + 1e-300))));
-    reach = clamp(reach, unit / 30, descent->now.radius);
+    /* A finer scale sees ripples that this one averages out, so it is entered slowly. */
+    reach = fmax(
+        reach, unit * pow(TUNE(unit_drop, 0.01), pow(answered / (double)dim, TUNE(drop_power, 1))));
+    reach = fmin(reach, descent->now.radius * TUNE(reach_cap, 1));
     double length = probe_share(dim) * reach / unit;
-    if (noise > 0)
-        length = fmax(length, fmin(sqrt(noise / near->fitted.signal), descent->now.radius) / unit);
-    bool stepping = (negligible && step->gain > 0) || prefers_step(descent, tools, hidden) ||
+    if (noise > 0) {
+        /* A probe must rise well above the noise. */
+        double least = fmin(
+            sqrt(TUNE(noise_rise, 30) * noise / (fabs(tools->model.curvatures[dim / 2]) + 1e-300)) *
+                unit,
+            0.25);
+        length = fmax(length, least / unit);
+        reach = fmax(reach, least);
+        descent->now.radius = fmax(descent->now.radius, fmin(least, 2 * descent->now.radius));
+    }
+    bool stepping = (negligible && step->gain > 0) ||
+                    (prefers_step(descent, tools, hidden) && step->gain > 0.2 * noise) ||
                     descent->now.probes_since_step > 2 * (int32_t)dim ||
                     !plan_probes(descent, tools, length, batch);
     if (stepping && step->gain > 0) {

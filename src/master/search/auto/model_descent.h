@@ -1,9 +1,8 @@
 /* Descends a smooth basin with trust-region steps on a local model. */
 #pragma once
 
+#include "master/search/auto/forecast.h"
 #include "master/search/auto/slope_probes.h"
-
-enum { FORECASTS = 32 };
 
 enum verdict {
     VERDICT_GO_ON, /* the batch holds the next points */
@@ -27,8 +26,7 @@ struct model_descent {
         double predicted, step_length; /* of the step under way; 0 if probes are */
         double ratio;                  /* of the last step's gain to its prediction */
         double last_gain;
-        double past_costs[FORECASTS], past_forecasts[FORECASTS];
-        uint64_t forecasts;
+        struct forecast_record forecasts;
         double remaining; /* the gain that the model still expects; infinite if it cannot tell */
         double failures;  /* recent ones, fading */
         double curvature,

@@ -26,6 +26,9 @@ void noise_check_advance(struct noise_check *check, struct atlas *atlas) {
     size_t row = check->batch.rows[0];
     if (check->batch.count > 1) {
         noise_absorb_repeats(atlas, &check->batch, NULL);
+        /* The roughness seen so far may have been the noise. */
+        atlas->seen.roughness = 0;
+        atlas->seen.descents = 0;
     } else if (row_succeeded(history, row) &&
                fabs(history->rewards[row] - history->rewards[check->row]) >
                    0.01 * atlas_scale(atlas).tolerance) {

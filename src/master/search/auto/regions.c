@@ -1,6 +1,7 @@
 #include "master/search/auto/regions.h"
 
 #include "common/base/memory.h"
+#include "master/search/domain.h"
 #include "master/search/numerics/linalg.h"
 
 enum { HANDFUL = 8, ENOUGH_MEMBERS = 40 };
@@ -43,6 +44,56 @@ void regions_mark_curved(struct atlas *atlas, size_t basin) {
     atlas->basins[basin].region = regions_find(atlas, basin);
     if (atlas->basins[basin].region == NO_BASIN)
         atlas->basins[basin].region = basin;
+}
+
+double regions_next_shift(const struct basin *basin) {
+    return basin->is.flatness == FLATNESS_UNKNOWN  ? 0.005
+           : basin->is.flatness == FLATNESS_NEARBY ? 3 * least_gap
+                                                   : 0;
+}
+
+void regions_plan_shift(const struct atlas *atlas, size_t index, double shift,
+                        struct batch *batch) {
+    const struct basin *basin = &atlas->basins[index];
+    const double *origin = history_point(&atlas->core->history, basin->row);
+    size_t dim = batch->dim;
+    batch_begin(batch, STAGE_PROBE);
+    double *point = batch_add(batch), *move = NEW(double, dim), inwards = 0;
+    rng_normals(&atlas->core->rng, dim, move);
+    /* Power iteration turns the move towards the softest directions. */
+    for (int round = 0; round < 4; round++) {
+        vector_copy(dim, point, move);
+        if (basin->covariance)
+            matrix_apply(dim, dim, basin->covariance, move, point);
+        for (size_t i = 0; i < dim; i++)
+            point[i] *= atlas->core->problem.axes[i].step == 0;
+        vector_fill(dim, move, 0);
+        vector_add(dim, move, shift / sqrt(vector_dot(dim, point, point) + 1e-300), point);
+    }
+    for (size_t i = 0; i < dim; i++)
+        inwards += move[i] * (0.5 - origin[i]);
+    vector_copy(dim, point, origin);
+    vector_add(dim, point, copysign(1, inwards), move);
+    domain_repair(&atlas->core->problem, point);
+    free(move);
+}
+
+bool regions_judge_shift(struct atlas *atlas, size_t index, double shift, size_t landed,
+                         bool converged) {
+    struct basin *basin = &atlas->basins[index];
+    const struct basin *other = &atlas->basins[landed];
+    double gap = sqrt(gap2(atlas, basin->row, other->row));
+    bool tie = ties(atlas, basin, other), is_long = shift > least_gap;
+    bool stayed = tie && gap > (is_long ? 0.4 : 0.15) * shift && gap < 3 * shift;
+    if (basin->is.flatness != FLATNESS_FLAT && converged)
+        basin->is.flatness = !stayed   ? FLATNESS_ISOLATED
+                             : is_long ? FLATNESS_FLAT
+                                       : FLATNESS_NEARBY;
+    atlas->seen.isolated += !stayed;
+    bool adds =
+        stayed ? is_long
+               : converged && (gap > 3 * shift || (!tie && basin_better(atlas, landed, index)));
+    return !adds;
 }
 
 size_t regions_find(const struct atlas *atlas, size_t index) {

@@ -2,12 +2,20 @@
 #pragma once
 
 #include "master/search/auto/atlas.h"
+#include "master/search/auto/batch.h"
 
 /* For two converged basins with no valley between them. If they tie and lie well apart, it puts
  * them in one region and returns true; otherwise they are one optimum. */
 bool regions_join(struct atlas *atlas, size_t basin, size_t other);
 /* Takes every optimum that ties with this one to lie on the same curved continuum. */
 void regions_mark_curved(struct atlas *atlas, size_t basin);
+/* A descent that starts beside an optimum comes back to it, unless it lies on a continuum. A short
+ * shift tells a continuum from close neighbours, and then a long one from a blunt peak. */
+double regions_next_shift(const struct basin *basin);
+void regions_plan_shift(const struct atlas *atlas, size_t basin, double shift, struct batch *batch);
+/* Returns whether the basin in which the descent landed adds nothing to the list. */
+bool regions_judge_shift(struct atlas *atlas, size_t basin, double shift, size_t landed,
+                         bool converged);
 /* The first basin of its region, or NO_BASIN. */
 size_t regions_find(const struct atlas *atlas, size_t basin);
 /* Whether a descent into this basin would add a useful member to its region. */

@@ -56,7 +56,7 @@ static void rate(struct seed *seed, const struct atlas *atlas, const struct seed
     seed->isolation = sqrt(match.distance2);
     struct reward_scale scale = atlas_scale(atlas);
     double reward = history->rewards[seed->row];
-    double gap = clamp(1 - (reward - scale.median) / scale.span, TUNE(gap_floor, 0.01), 2);
+    double gap = clamp(1 - (reward - scale.median) / scale.span, TUNE(gap_floor, 0.025), 2);
     double share = rank_share(atlas->core, reward);
     if (history->violations[seed->row] > 0)
         gap = share = 2;

@@ -10,14 +10,14 @@
 enum { MOST_FOREIGN = 2000, MOST_KIN = 64 };
 
 static struct seed_weights weights_of(const struct sources *sources, enum queue queue) {
-    double dim = pow((double)sources->atlas->core->problem.dim, TUNE(w_dim, 0.7));
+    double dim = pow((double)sources->atlas->core->problem.dim, TUNE(w_dim, 0.6));
     switch (queue) {
     case QUEUE_EXPLORED:
-        return (struct seed_weights){dim, TUNE(we_rank, 0.5), TUNE(we_gap, 0.2), 0};
+        return (struct seed_weights){dim, TUNE(we_rank, 0.5), TUNE(we_gap, 0.33), 0};
     case QUEUE_HOPPED:
         return (struct seed_weights){1, TUNE(wh_rank, 0.3), TUNE(wh_gap, 1), 0};
     case QUEUE_HOP_FROM:
-        return (struct seed_weights){1, TUNE(wp_rank, 0.1), TUNE(wp_gap, 0.7), TUNE(wp_tries, 1.5)};
+        return (struct seed_weights){1, TUNE(wp_rank, 0.1), TUNE(wp_gap, 1.1), TUNE(wp_tries, 3)};
     default:
         return (struct seed_weights){dim, TUNE(wf_rank, 0.1), TUNE(wf_gap, 0.3), TUNE(wf_tries, 2)};
     }
@@ -37,7 +37,7 @@ void sources_init(struct sources *sources, struct atlas *atlas) {
     struct search_core *core = atlas->core;
     double dim = (double)core->problem.dim;
     *sources = (struct sources){.atlas = atlas};
-    sources->now.explore_debt = fmin(TUNE(first_base, 2) + TUNE(first_dim, 2) * dim,
+    sources->now.explore_debt = fmin(TUNE(first_base, 1.5) + TUNE(first_dim, 1.5) * dim,
                                      1 + 0.2 * (double)core->problem.budget);
 }
 
@@ -60,25 +60,25 @@ void sources_urgency(const struct sources *sources, double *urgency) {
     double rough = atlas->seen.roughness, rippled = atlas->seen.ripples;
     bool late = (double)core->spent > 0.8 * (double)core->problem.budget;
     urgency[SOURCE_QUICK] =
-        TUNE(u_quick, 1) * pow(2 / (double)core->problem.dim, TUNE(u_quick_dim, 0.5));
-    urgency[SOURCE_PATIENT] = TUNE(u_patient, 0.5);
+        TUNE(u_quick, 0.65) * pow(2 / (double)core->problem.dim, TUNE(u_quick_dim, 1.5));
+    urgency[SOURCE_PATIENT] = TUNE(u_patient, 1);
     urgency[SOURCE_HOP] = device_on(core, DEVICE_HOPS) && sources->queues[QUEUE_HOP_FROM].count > 1
-                              ? TUNE(u_hop, 0.1) + TUNE(u_hop_rippled, 1) * rippled
+                              ? TUNE(u_hop, 0.07) + TUNE(u_hop_rippled, 1.4) * rippled
                               : 0;
     urgency[SOURCE_FUNNEL] = sources->queues[QUEUE_FUNNELS].count
-                                 ? TUNE(u_funnel, 0.05) + TUNE(u_funnel_rough, 10) * rough +
+                                 ? TUNE(u_funnel, 0.05) + TUNE(u_funnel_rough, 4) * rough +
                                        TUNE(u_funnel_rippled, 2) * rippled
                                  : 0;
-    urgency[SOURCE_WIDE] =
-        atlas->seen.descents
-            ? TUNE(u_wide, 0.05) + TUNE(u_wide_rough, 2) * rough + TUNE(u_wide_rippled, 1) * rippled
-            : 0;
+    urgency[SOURCE_WIDE] = atlas->seen.descents
+                               ? TUNE(u_wide, 0.1) + TUNE(u_wide_rough, 2) * rough +
+                                     TUNE(u_wide_rippled, 0.5) * rippled
+                               : 0;
     if (!device_on(core, DEVICE_POLICY))
         urgency[SOURCE_FUNNEL] = urgency[SOURCE_WIDE] = 0;
     urgency[SOURCE_REVISIT] =
         top_is_wanted(sources, QUEUE_PAUSED) ? (late ? 100 : TUNE(u_polish, 3))
         : sources->queues[QUEUE_PAUSED].count || sources->queues[QUEUE_UNCHECKED].count
-            ? (late ? 1 : TUNE(u_revisit, 0.1))
+            ? (late ? 1 : TUNE(u_revisit, 0.08))
             : 0;
 }
 
@@ -105,9 +105,9 @@ static enum offer offer_exploration(struct sources *sources, struct candidate *s
     uint64_t index = sources->now.drawn++;
     bool fixed = index < (dim == 1 ? 3 : 1);
     double *point = NEW(double, dim), most = -1;
-    int tries =
-        fixed ? 1
-              : (int)fmax(sources->atlas->seen.failures ? 4 : 1, TUNE(candidates, 8) / (double)dim);
+    int tries = fixed ? 1
+                      : (int)fmax(sources->atlas->seen.failures ? 4 : 1,
+                                  TUNE(candidates, 20) / (double)dim);
     for (; tries > 0; tries--) {
         if (fixed)
             vector_fill(dim, point, index ? (double)index - 1 : 0.5);
@@ -164,11 +164,11 @@ static enum offer offer_explored(struct sources *sources, enum source source,
     admit_foreign(sources);
     if (sources->now.explore_debt > 0 || !pop(sources, QUEUE_EXPLORED, &seed))
         return offer_exploration(sources, sample);
-    sources->now.explore_debt = TUNE(debt_start, 1) + fmax(sources->now.explore_debt, -1);
+    sources->now.explore_debt = TUNE(debt_start, 0.9) + fmax(sources->now.explore_debt, -1);
     *plan = (struct descent_plan){
-        seed.row, NO_BASIN, 0, seed_radius(sources, &seed, TUNE(r_seed, 0.4)), 1, 1};
+        seed.row, NO_BASIN, 0, seed_radius(sources, &seed, TUNE(r_seed, 0.28)), 1, 1, 0, 0};
     if (source == SOURCE_PATIENT)
-        plan->haste = TUNE(haste, 0.3) * pow(TUNE(haste_range, 0.3), 2 * rng_uniform(&core->rng));
+        plan->haste = 0.9 * pow(TUNE(haste_range, 0.08), 2 * rng_uniform(&core->rng));
     if (source == SOURCE_WIDE) {
         double growth = pow((double)++sources->now.wide_runs, TUNE(wide_growth, 0.7));
         plan->population = population_for(sources, TUNE(wide_pop, 1.5) * growth);
@@ -207,7 +207,7 @@ static bool hop_by_difference(struct sources *sources, const struct seed *from, 
     struct row_match kin[MOST_KIN], known;
     size_t count =
         row_tree_nearest(&atlas->optima, &query,
-                         (size_t)fmin(MOST_KIN, TUNE(kin, 4) * (double)history->dim + 2), kin);
+                         (size_t)fmin(MOST_KIN, TUNE(kin, 4.5) * (double)history->dim + 2), kin);
     for (int tries = 0; count > 1 && tries < TUNE(hop_tries, 8); tries++) {
         const double *head = history_point(history, kin[rng_below(rng, count)].row);
         const double *tail = history_point(history, kin[rng_below(rng, count)].row);
@@ -233,19 +233,23 @@ static enum offer offer_hop(struct sources *sources, struct candidate *sample,
         atlas_nearest(sources->atlas, history_point(&core->history, seed.row), NO_ROW, 1, &nearest);
         seed.isolation = fmax(sqrt(nearest.distance2), 1e-9);
         sources->now.hop_debt = 1;
-        *plan = (struct descent_plan){seed.row,
-                                      NO_BASIN,
-                                      0,
-                                      seed_radius(sources, &seed, TUNE(r_hop, 0.15)),
-                                      TUNE(hop_haste, 0.5),
-                                      1};
+        *plan = (struct descent_plan){
+            seed.row,           NO_BASIN, 0, seed_radius(sources, &seed, TUNE(r_hop, 0.3)),
+            TUNE(hop_haste, 1), 1,        0, 0};
+        /* Neighbouring basins tend to be of one kind. */
+        if (nearest.distance2 < INFINITY && sources->atlas->basins[nearest.label].is.population &&
+            rng_uniform(&core->rng) < TUNE(hop_policy, 0.8)) {
+            plan->population = population_for(sources, TUNE(hop_pop, 1));
+            plan->radius *=
+                TUNE(r_hop_policy, 0.5) * pow(TUNE(r_hop_range, 0.3), rng_uniform(&core->rng));
+        }
         return OFFER_DESCENT;
     }
     if (!pop(sources, QUEUE_HOP_FROM, &seed))
         return OFFER_NONE;
     seed.tries++;
     push(sources, QUEUE_HOP_FROM, seed);
-    if (rng_uniform(&core->rng) < TUNE(hop_random, 0.3) ||
+    if (rng_uniform(&core->rng) < TUNE(hop_random, 0.17) ||
         !hop_by_difference(sources, &seed, sample->point)) {
         double length = seed_radius(sources, &seed, 0.5) * TUNE(hop_length, 1) *
                         pow(TUNE(hop_range, 0.05), rng_uniform(&core->rng));
@@ -273,7 +277,9 @@ static enum offer offer_funnel(struct sources *sources, struct descent_plan *pla
         population_for(sources, TUNE(funnel_pop, 1) * pow(TUNE(funnel_growth, 1.7), seed.tries)),
         seed_radius(sources, &seed, TUNE(r_funnel, 0.3)) * shrink * TUNE(r_funnel_all, 0.7),
         0.5,
-        1};
+        1,
+        0,
+        0};
     basin->is.funnel_tries = ++seed.tries;
     push(sources, QUEUE_FUNNELS, seed);
     return OFFER_DESCENT;
@@ -291,6 +297,16 @@ static bool take_current(struct sources *sources, enum queue queue, struct seed 
 static enum offer offer_revisit(struct sources *sources, struct descent_plan *plan) {
     struct atlas *atlas = sources->atlas;
     struct seed seed;
+    bool check_first =
+        !top_is_wanted(sources, QUEUE_PAUSED) &&
+        (!sources->queues[QUEUE_PAUSED].count ||
+         rng_uniform(&atlas->core->rng) * (1 + 0.1 * (double)atlas->seen.isolated) < 0.7);
+    while (check_first && take_current(sources, QUEUE_UNCHECKED, &seed)) {
+        double shift = regions_next_shift(&atlas->basins[seed.basin]);
+        *plan = (struct descent_plan){seed.row, NO_BASIN, 0, shift, 0, INFINITY, shift, seed.basin};
+        if (shift > 0 && atlas->basins[seed.basin].is.reward >= atlas_scale(atlas).wanted)
+            return OFFER_DESCENT;
+    }
     if (!take_current(sources, QUEUE_PAUSED, &seed))
         return OFFER_NONE;
     struct basin *basin = &atlas->basins[seed.basin];
@@ -301,7 +317,9 @@ static enum offer offer_revisit(struct sources *sources, struct descent_plan *pl
                                   basin->is.population,
                                   basin->is.population ? radius : 3 * radius,
                                   0.5,
-                                  pow(30, basin->is.resumes)};
+                                  pow(30, basin->is.resumes),
+                                  0,
+                                  0};
     return OFFER_DESCENT;
 }
 
@@ -339,7 +357,7 @@ static void blend(double *mean, double value, uint64_t count) {
 }
 
 static void note_character(struct atlas *atlas, const struct descent *descent) {
-    if (descent->plan.basin != NO_BASIN)
+    if (descent->plan.basin != NO_BASIN || descent->plan.shift > 0)
         return;
     blend(&atlas->seen.novelty, descent->ending != BASIN_MERGED && !descent->now.refound, 4);
     if (!descent->modelling || descent->has_policy || descent->source == SOURCE_HOP)
@@ -352,7 +370,54 @@ static void note_character(struct atlas *atlas, const struct descent *descent) {
     blend(&atlas->seen.ripples,
           basin_stands(basin) && !descent->now.refound &&
               basin->is.reward < atlas_scale(atlas).wanted,
-          count + (uint64_t)TUNE(ripple_delay, 10));
+          count + (uint64_t)TUNE(ripple_delay, 20));
+}
+
+/* With fewer targets than free parameters, an exact fit lies on a continuum of them. */
+static bool is_underdetermined(const struct atlas *atlas, const struct basin *basin) {
+    const struct search_problem *problem = &atlas->core->problem;
+    size_t free_axes = 0;
+    for (size_t i = 0; i < problem->dim; i++) {
+        double place = history_point(&atlas->core->history, basin->row)[i];
+        free_axes += problem->axes[i].step == 0 && place > 0 && place < 1;
+    }
+    return problem->n_residuals && problem->n_residuals < free_axes &&
+           -basin->is.reward <= atlas_scale(atlas).tolerance;
+}
+
+static void follow_flatness(struct sources *sources, const struct descent *descent) {
+    struct atlas *atlas = sources->atlas;
+    size_t index = descent->plan.shift > 0 ? descent->plan.checked : descent->basin;
+    if (index == NO_BASIN || atlas->basins[index].is.state != BASIN_CONVERGED)
+        return;
+    const struct basin *basin = &atlas->basins[index];
+    struct seed seed = {.row = basin->row,
+                        .basin = index,
+                        .priority =
+                            basin->is.flatness == FLATNESS_NEARBY ? INFINITY : basin->is.reward};
+    /* A flat optimum that the arrival test did not join to its neighbour lies on a curve. */
+    if (is_underdetermined(atlas, basin) ||
+        (basin->is.flatness == FLATNESS_FLAT && basin->region == NO_BASIN))
+        regions_mark_curved(atlas, index);
+    else if (atlas->seen.noise == 0 && !basin->is.population &&
+             isinf(domain_size(&atlas->core->problem)) &&
+             basin->is.reward >= atlas_scale(atlas).wanted &&
+             regions_next_shift(basin) > descent->plan.shift)
+        seed_queue_insert(&sources->queues[QUEUE_UNCHECKED], seed);
+}
+
+/* A basin that beats all its neighbours is a step down a funnel. */
+static double progress_of(const struct atlas *atlas, size_t index, double gap) {
+    const struct history *history = &atlas->core->history;
+    struct row_match matches[6];
+    size_t count = atlas_nearest(atlas, history_point(history, atlas->basins[index].row), NO_ROW,
+                                 LENGTH(matches), matches);
+    double best = -INFINITY;
+    for (size_t i = 0; i < count; i++)
+        best = matches[i].label == index ? best
+                                         : fmax(best, atlas->basins[matches[i].label].is.reward);
+    double rise = atlas->basins[index].is.reward - best;
+    return count == LENGTH(matches) && rise > 0 ? TUNE(progress, 0.1) * rise / (rise + gap) : 0;
 }
 
 double sources_take_descent(struct sources *sources, const struct descent *descent) {
@@ -362,8 +427,9 @@ double sources_take_descent(struct sources *sources, const struct descent *desce
         sources->now.hop_debt += TUNE(hop_debt, 0.4) * cost;
     else if (descent->source != SOURCE_FUNNEL && descent->source != SOURCE_REVISIT)
         sources->now.explore_debt +=
-            TUNE(debt, 0.5) * pow(2 / dim, TUNE(debt_dim, 0.7)) * fmin(cost, 50 * dim);
+            TUNE(debt, 0.22) * pow(2 / dim, TUNE(debt_dim, 0.7)) * fmin(cost, 50 * dim);
     note_character(atlas, descent);
+    follow_flatness(sources, descent);
     if (descent->basin == NO_BASIN || !basin_stands(&atlas->basins[descent->basin]))
         return 0;
     struct basin *basin = &atlas->basins[descent->basin];
@@ -398,10 +464,12 @@ double sources_take_descent(struct sources *sources, const struct descent *desce
                       3 * basin->is.resumes;
         seed_queue_insert(&sources->queues[QUEUE_PAUSED], seed);
     }
+    if (gap > 0 && basin->is.state != BASIN_ROUGH && descent->plan.basin == NO_BASIN)
+        return progress_of(atlas, descent->basin, gap);
     if (gap > 0 || basin->is.state == BASIN_ROUGH ||
         (descent->now.refound && descent->now.absorbed_reward >= scale.wanted))
         return 0;
-    return 1;
+    return regions_find(atlas, descent->basin) == NO_BASIN ? 1 : 0.2;
 }
 
 void sources_transfer(struct sources *sources, struct codec *codec) {

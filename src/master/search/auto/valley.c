@@ -25,7 +25,11 @@ static bool shows_valley(const struct valley_test *test, const struct history *h
 enum valley_result valley_test_advance(struct valley_test *test, const struct search_core *core,
                                        struct batch *batch) {
     const struct history *history = &core->history;
-    if (test->done && shows_valley(test, history, batch->count ? batch->rows[0] : NO_ROW))
+    size_t row = test->done && batch->count ? batch->rows[0] : NO_ROW;
+    test->rule.depth = row_succeeded(history, row)
+                           ? history->rewards[test->from] - history->rewards[row] - test->rule.slack
+                           : 0;
+    if (test->done && shows_valley(test, history, row))
         return VALLEY_FOUND;
     if (test->done >= test->needed || test->done == LENGTH(places))
         return VALLEY_NONE;

@@ -17,6 +17,7 @@ struct valley_test {
         double strictness;
         double slack; /* a difference in reward that means nothing */
         struct warp warp;
+        double depth; /* how much worse than `from` the last probe was */
     } rule;
 };
 

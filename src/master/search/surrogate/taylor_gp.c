@@ -10,7 +10,7 @@
 
 /* Prior variances, against 1 for an entry of the Hessian. */
 #define slope_prior TUNE(slope_prior, 1e6)
-#define trace_prior TUNE(trace_prior, 0.15)
+#define trace_prior (gp->noisy ? TUNE(trace_noisy, 100) : TUNE(trace_prior, 0.25))
 
 static double diagonal_prior(const struct taylor_gp *gp) {
     return TUNE(diag, 0.8) * (double)gp->dim;

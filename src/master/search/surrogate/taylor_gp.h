@@ -9,6 +9,7 @@
 
 struct taylor_gp {
     size_t dim, count, capacity;
+    bool noisy;
     /* The caller fills these after taylor_gp_resize, one row a sample. */
     double *offsets; /* from the centre, whitened */
     double *squares; /* the squared offsets along the parameters' own axes, on the same scale */
