@@ -2,15 +2,17 @@
 #include "common/display/text.h"
 #include "tool/command.h"
 
+#include <cblas.h>
 #include <errno.h>
 #include <stdio.h>
 #include <string.h>
 
 /* Each is defined in the file of its name. */
+extern const struct command status_command, optima_command, export_command, merge_command;
 
 /* In the order of the help text. */
 static const struct command *const commands[] = {
-    NULL,
+    &status_command, &optima_command, &export_command, &merge_command, NULL,
 };
 
 static void print_overview(FILE *stream) {
@@ -77,6 +79,8 @@ int main(int argc, char **argv) {
         print_overview(stderr);
         return ERROR_USAGE;
     }
+    /* The matrices are small, and more threads would only get in the way of a live run. */
+    openblas_set_num_threads(1);
     struct error error = {0};
     if (dispatch(argc - 1, argv + 1, &error) && finish_output(&error))
         return 0;

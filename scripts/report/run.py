@@ -1,0 +1,174 @@
+"""A run as the page needs it: the archive's tables, and what `mmopt` makes of them."""
+import json
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import h5py
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+Record = dict[str, Any]
+
+CHARTED_CONTEXTS = 4
+EXPLAINED_OPTIMA = 12  # over all charted contexts
+
+
+class ReportError(Exception):
+    def __init__(self, message: str, exit_code: int = 2):
+        super().__init__(message)
+        self.exit_code = exit_code
+
+
+@dataclass
+class Parameter:
+    column: int
+    name: str
+    unit: str
+    low: float
+    high: float
+    log: bool
+    choices: list[float]
+    labels: list[str]
+
+    def place(self, values: Any) -> Array:
+        """Where values lie in the range, from 0 to 1."""
+        values = np.asarray(values, dtype=float)
+        if self.choices:
+            order = np.argsort(self.choices)
+            values = np.interp(values, np.array(self.choices)[order], order)
+        scale = np.log if self.log else np.positive
+        with np.errstate(all="ignore"):
+            placed = (scale(values) - scale(self.low)) / (scale(self.high) - scale(self.low))
+        return np.asarray(np.nan_to_num(placed).clip(0, 1))
+
+
+@dataclass
+class Context:
+    index: int
+    name: str
+    variables: list[tuple[Parameter, float]]
+    targets: dict[str, float]
+    start: int  # a row of the samples, or -1
+    best: int
+    optima: list[Record]  # as `mmopt optima --json` gives them
+
+
+@dataclass
+class Run:
+    path: Path
+    attributes: Record
+    status: Record  # as `mmopt status --json` gives it
+    maximize: bool
+    objective: str
+    constraints: list[str]
+    free: list[Parameter]
+    outputs: list[tuple[str, str]]  # names and units
+    samples: dict[str, Array]
+    stages: dict[str, int]
+    history: dict[str, Array]
+    contexts: list[Context]
+    charted: list[Context]
+
+    def rows(self, context: Context) -> Array:
+        return np.flatnonzero(self.samples["context"] == context.index)
+
+    def places(self, rows: Array) -> Array:
+        """The rows' free parameters, each from 0 to 1."""
+        values = self.samples["parameters"][rows]
+        return np.column_stack([each.place(values[:, each.column]) for each in self.free])
+
+
+def mmopt(*arguments: str | Path) -> Any:
+    beside = Path(sys.argv[0]).resolve().parent
+    program = shutil.which("mmopt", path=f"{beside}{os.pathsep}{os.environ.get('PATH', '')}")
+    if not program:
+        raise ReportError("the mmopt program is neither beside mmopt-report nor on PATH")
+    done = subprocess.run([program, *map(str, arguments)], capture_output=True, check=False,
+                          encoding="utf-8", errors="replace")
+    if done.returncode:
+        raise ReportError(done.stderr.strip().removeprefix("mmopt: "), max(done.returncode, 1))
+    return json.loads(done.stdout or "null")
+
+
+def read_parameters(file: h5py.File) -> list[Parameter]:
+    table, described = file["samples/parameters"], file["problem/parameters"]
+    low, high, log = (described[name][:] for name in ("min", "max", "log"))
+    parameters = []
+    for column, (name, unit) in enumerate(zip(table.attrs["names"], table.attrs["units"])):
+        choices = described.get(f"choices/{column}")
+        parameters.append(Parameter(
+            column, name, unit, low[column], high[column], bool(log[column]),
+            [] if choices is None else list(choices[:]),
+            [] if choices is None else list(choices.attrs.get("labels", []))))
+    return parameters
+
+
+def read_contexts(file: h5py.File, parameters: list[Parameter]) -> list[Context]:
+    group = file["contexts"]
+    fixed, targets = group["parameters"][:], group["targets"][:]
+    varying = [each for each in parameters if np.ptp(fixed[:, each.column]) > 0]
+    names = list(group["targets"].attrs["names"])
+    starts, bests = group["start_sample"][:], group["best_sample"][:]
+    return [
+        Context(index, name, [(each, fixed[index, each.column]) for each in varying],
+                {key: value for key, value in zip(names, targets[index]) if not np.isnan(value)},
+                int(starts[index]), int(bests[index]), [])
+        for index, name in enumerate(group["names"].asstr(errors="replace")[:])]
+
+
+def choose_contexts(contexts: list[Context], names: list[str]) -> list[Context]:
+    known = {context.name: context for context in contexts if context.name}
+    for name in names:
+        if name not in known:
+            raise ReportError(f'there is no context "{name}"; the run has '
+                              + (", ".join(known) or "none"))
+    return [known[name] for name in dict.fromkeys(names)] or contexts[:CHARTED_CONTEXTS]
+
+
+def explain(source: Path, charted: list[Context], drop: str | None) -> Any:
+    return mmopt("optima", source, "--json", "--explain", *([f"--drop={drop}"] if drop else []),
+                 f"--top={max(1, EXPLAINED_OPTIMA // len(charted))}",
+                 *(f"--context={context.name}" for context in charted if context.name))
+
+
+def read_run(path: Path, source: Path, status: Record, names: list[str], drop: str | None) -> Run:
+    with h5py.File(source) as file, ThreadPoolExecutor() as pool:
+        parameters = read_parameters(file)
+        contexts = read_contexts(file, parameters)
+        charted = choose_contexts(contexts, names)
+        explained = pool.submit(explain, source, charted, drop)
+        problem, samples, outputs = file["problem"], file["samples"], file["samples/outputs"]
+        free = problem["parameters/free"][:]
+        run = Run(
+            path, dict(file.attrs), status, bool(problem.attrs["maximize"]),
+            problem.attrs["objective"], list(problem.attrs["constraints"]),
+            [each for each in parameters if free[each.column]],
+            list(zip(outputs.attrs["names"], outputs.attrs["units"])),
+            {name: table[:] for name, table in samples.items() if name != "messages"},
+            h5py.check_enum_dtype(samples["stage"].dtype),
+            {name: table[:] for name, table in file["clusters/history"].items()},
+            contexts, charted)
+        details = {optimum["sample"]: optimum for optimum in explained.result()}
+    for optimum in mmopt("optima", source, "--json"):
+        context = contexts[run.samples["context"][optimum["sample"]]]
+        context.optima.append(details.get(optimum["sample"], optimum))
+    return run
+
+
+def load_run(path: Path, context_names: list[str], drop: str | None) -> Run:
+    source = path.absolute()
+    status = mmopt("status", source, "--json")
+    with tempfile.TemporaryDirectory() as folder:
+        if status["stop_reason"] == "running":
+            # The copy holds still, and has the results that were only in the journal.
+            source = Path(folder) / "copy.h5"
+            mmopt("merge", path.absolute(), "-o", source)
+        return read_run(path, source, status, context_names, drop)

@@ -1,0 +1,230 @@
+#include "tool/analysis/combine.h"
+
+#include "common/base/memory.h"
+#include "common/summary/optima_table.h"
+#include "master/search/numerics/linalg.h"
+#include "tool/analysis/landscape.h"
+
+/* Finds a simulation by its point and its start time, which imports and copies keep. */
+struct stamp {
+    double key;
+    size_t row;
+};
+
+/* An optimum, and how close another run's must be to count as the same. */
+struct claim {
+    struct optimum optimum;
+    size_t run;
+    double radius;
+};
+
+static double stamp_time(double started) {
+    return isnan(started) ? 0 : started;
+}
+
+static int compare_stamps(const void *left, const void *right) {
+    const struct stamp *first = left, *second = right;
+    return (first->key > second->key) - (first->key < second->key);
+}
+
+static double stamp_of(const struct sample_table *samples, size_t row) {
+    struct sample sample = samples_at(samples, row);
+    double stamp = stamp_time(sample.started);
+    for (size_t i = 0; i < samples->n_values; i++)
+        stamp += sample.values[i] * (double)(i + 1);
+    return stamp;
+}
+
+static bool same_simulation(const struct sample_table *table, struct sample first,
+                            struct sample second) {
+    return first.context == second.context && first.status == second.status &&
+           stamp_time(first.started) == stamp_time(second.started) &&
+           !memcmp(first.values, second.values, table->n_values * sizeof(double)) &&
+           !memcmp(first.outputs, second.outputs, table->n_outputs * sizeof(double));
+}
+
+static size_t find_simulation(const struct sample_table *table, const struct stamp *stamps,
+                              size_t count, const struct sample_table *source, size_t row) {
+    struct stamp sought = {stamp_of(source, row), 0};
+    const struct stamp *stamp = bsearch(&sought, stamps, count, sizeof sought, compare_stamps);
+    while (stamp && stamp > stamps && stamp[-1].key == sought.key)
+        stamp--;
+    for (; stamp && stamp < stamps + count && stamp->key == sought.key; stamp++)
+        if (same_simulation(table, samples_at(table, stamp->row), samples_at(source, row)))
+            return stamp->row;
+    return NO_SAMPLE;
+}
+
+static int32_t shifted(int32_t cluster, int32_t shift) {
+    return cluster == NO_CLUSTER ? cluster : cluster + shift;
+}
+
+/* Returns the row that each of the source's has in the table. */
+static size_t *add_samples(struct sample_table *table, const struct sample_table *source,
+                           int32_t shift) {
+    size_t count = table->count, *rows = NEW(size_t, source->count);
+    struct stamp *stamps = NEW(struct stamp, count);
+    for (size_t row = 0; row < count; row++)
+        stamps[row] = (struct stamp){stamp_of(table, row), row};
+    qsort(stamps, count, sizeof *stamps, compare_stamps);
+    samples_reserve(table, count + source->count);
+    for (size_t row = 0; row < source->count; row++) {
+        struct sample sample = samples_at(source, row);
+        sample.cluster = shifted(sample.cluster, shift);
+        rows[row] = find_simulation(table, stamps, count, source, row);
+        if (rows[row] == NO_SAMPLE)
+            rows[row] = samples_add(table, &sample);
+    }
+    free(stamps);
+    return rows;
+}
+
+static int32_t unused_cluster_id(const struct archive *archive) {
+    int32_t last = NO_CLUSTER;
+    for (size_t row = 0; row < archive->samples.count; row++)
+        last = archive->samples.cluster[row] > last ? archive->samples.cluster[row] : last;
+    for (size_t i = 0; i < archive->findings.n_clusters; i++)
+        last = archive->findings.clusters[i].id > last ? archive->findings.clusters[i].id : last;
+    return last + 1;
+}
+
+static void *append(void *items, size_t count, const void *more, size_t n_more, size_t size) {
+    items = memory_resize(items, count + n_more, size);
+    if (n_more)
+        memcpy((char *)items + count * size, more, n_more * size);
+    return items;
+}
+
+/* Also renumbers the source's optima, which are joined once all samples are there. */
+static void add_run(struct archive *target, struct archive *source) {
+    struct archive_findings *into = &target->findings, *from = &source->findings;
+    int32_t shift = unused_cluster_id(target);
+    size_t *rows = add_samples(&target->samples, &source->samples, shift);
+    size_t dim = target->problem.space.dim;
+    for (struct archive_optimum *item = from->optima; item < from->optima + from->n_optima;
+         item++) {
+        item->sample = rows[item->sample];
+        item->cluster = shifted(item->cluster, shift);
+    }
+    for (size_t i = 0; i < from->n_clusters; i++) {
+        struct archive_cluster *cluster = &from->clusters[i];
+        cluster->id += shift;
+        cluster->best_sample =
+            cluster->best_sample == NO_SAMPLE ? NO_SAMPLE : rows[cluster->best_sample];
+    }
+    for (size_t i = 0; i < from->n_events; i++) {
+        struct archive_event *event = &from->events[i];
+        event->cluster = shifted(event->cluster, shift);
+        if (event->samples && event->samples <= source->samples.count)
+            event->samples = rows[event->samples - 1] + 1;
+    }
+    free(rows);
+    size_t old = into->n_clusters, more = from->n_clusters;
+    into->clusters = append(into->clusters, old, from->clusters, more, sizeof *into->clusters);
+    into->means = append(into->means, old, from->means, more, dim * sizeof(double));
+    into->covariances =
+        append(into->covariances, old, from->covariances, more, dim * dim * sizeof(double));
+    into->events =
+        append(into->events, into->n_events, from->events, from->n_events, sizeof *into->events);
+    into->n_clusters += more;
+    into->n_events += from->n_events;
+    target->run.elapsed += source->run.elapsed;
+    target->run.created = fmin(target->run.created, source->run.created);
+}
+
+static double distance(const struct history *history, const struct claim *first,
+                       const struct claim *second) {
+    return sqrt(vector_distance2(history->dim, history_point(history, first->optimum.row),
+                                 history_point(history, second->optimum.row)));
+}
+
+/* A run has shown its own optima to be distinct, so each reaches at most halfway to the next. */
+static size_t add_claims(const struct landscape *landscape, const struct archive_findings *findings,
+                         size_t run, struct claim *claims) {
+    struct optima_span span = optima_of_context(findings, landscape->context);
+    size_t count = 0;
+    for (size_t i = span.first; i < span.first + span.count; i++) {
+        struct claim claim = {landscape_optimum(landscape, &findings->optima[i]), run,
+                              landscape_separation(landscape)};
+        if (claim.optimum.row == NO_ROW)
+            continue;
+        for (size_t j = 0; j < count; j++) {
+            double half = distance(&landscape->core.history, &claim, &claims[j]) / 2;
+            claim.radius = fmin(claim.radius, half);
+            claims[j].radius = fmin(claims[j].radius, half);
+        }
+        claims[count++] = claim;
+    }
+    return count;
+}
+
+static int compare_claims(const void *left, const void *right) {
+    const struct optimum *first = &((const struct claim *)left)->optimum;
+    const struct optimum *second = &((const struct claim *)right)->optimum;
+    if (first->reward != second->reward)
+        return first->reward < second->reward ? 1 : -1;
+    return (first->row > second->row) - (first->row < second->row);
+}
+
+/* Two runs that converged on one optimum agree on its value too. */
+static bool same_optimum(const struct landscape *landscape, const struct claim *better,
+                         const struct claim *worse) {
+    const struct optimum *first = &better->optimum, *second = &worse->optimum;
+    double margin = 1000 * core_reward_scale(&landscape->core).tolerance +
+                    4 * hypot(first->standard_error, second->standard_error);
+    if (better->run == worse->run || (second->converged && first->reward - second->reward > margin))
+        return false;
+    return distance(&landscape->core.history, better, worse) <=
+           (second->converged ? fmin(better->radius, worse->radius) : worse->radius);
+}
+
+static void join_optima(const struct landscape *landscape, size_t n_runs, struct archive **runs,
+                        struct archive_findings *joined) {
+    size_t room = 0, count = 0, kept = 0;
+    for (size_t run = 0; run < n_runs; run++)
+        room += optima_of_context(&runs[run]->findings, landscape->context).count;
+    struct claim *claims = NEW(struct claim, room);
+    for (size_t run = 0; run < n_runs; run++)
+        count += add_claims(landscape, &runs[run]->findings, run, claims + count);
+    qsort(claims, count, sizeof *claims, compare_claims);
+    struct optimum *optima = NEW(struct optimum, count);
+    for (size_t i = 0; i < count; i++) {
+        size_t twin = 0;
+        while (twin < kept && !same_optimum(landscape, &claims[twin], &claims[i]))
+            twin++;
+        if (twin == kept) {
+            claims[kept] = claims[i];
+            optima[kept++] = claims[i].optimum;
+        }
+        optima[twin].converged |= claims[i].optimum.converged;
+    }
+    landscape_list(landscape, kept, optima, joined);
+    free(optima);
+    free(claims);
+}
+
+size_t combine_archives(size_t count, struct archive **archives,
+                        const struct search_options *options) {
+    struct archive *target = archives[0];
+    size_t total = target->samples.count;
+    if (count == 1)
+        return 0;
+    for (size_t i = 1; i < count; i++) {
+        total += archives[i]->samples.count;
+        add_run(target, archives[i]);
+        samples_free(&archives[i]->samples);
+        archives[i]->samples = (struct sample_table){0};
+    }
+    struct archive_findings joined = {0};
+    for (size_t context = 0; context < target->problem.space.n_contexts; context++) {
+        struct landscape landscape;
+        landscape_load(&landscape, target, context, options);
+        join_optima(&landscape, count, archives, &joined);
+        landscape_free(&landscape);
+    }
+    free(target->findings.optima);
+    target->findings.optima = joined.optima;
+    target->findings.n_optima = joined.n_optima;
+    target->run.max_evaluations = archive_evaluations(target);
+    return total - target->samples.count;
+}

@@ -1,0 +1,266 @@
+#include "tool/analysis/explain.h"
+
+#include "common/base/memory.h"
+#include "common/summary/optima_table.h"
+#include "master/search/numerics/linalg.h"
+
+#include <cblas.h>
+
+enum { BLOCK_ROWS = 256, STRETCHES = 3 };
+static const double default_drop = 0.01;
+/* The way between two optima: its middle part, and how far beside it a sample may lie. */
+static const double way_start = 0.2, way_radius = 0.1;
+
+/* A context's optima, each with the rows to which it is the nearest. */
+struct territories {
+    const struct landscape *landscape;
+    size_t count;
+    struct optimum *optima;
+    size_t *indices;       /* of each among the archive's optima */
+    size_t *rows, *starts; /* optimum i has rows[starts[i]] up to rows[starts[i + 1]] */
+};
+
+static const double *point_of(const struct territories *territories, size_t optimum) {
+    return history_point(&territories->landscape->core.history, territories->optima[optimum].row);
+}
+
+static size_t *find_owners(const struct territories *territories) {
+    const struct history *history = &territories->landscape->core.history;
+    size_t dim = history->dim, count = territories->count, *owners = NEW(size_t, history->count);
+    double *centres = NEW(double, count *dim), *norms = NEW(double, count);
+    double *products = NEW(double, BLOCK_ROWS *count);
+    for (size_t i = 0; i < count; i++) {
+        vector_copy(dim, centres + i * dim, point_of(territories, i));
+        norms[i] = vector_dot(dim, centres + i * dim, centres + i * dim);
+    }
+    for (size_t first = 0; first < history->count; first += BLOCK_ROWS) {
+        size_t rows = history->count - first < BLOCK_ROWS ? history->count - first : BLOCK_ROWS;
+        cblas_dgemm(CblasRowMajor, CblasNoTrans, CblasTrans, (int)rows, (int)count, (int)dim, -2,
+                    history_point(history, first), (int)dim, centres, (int)dim, 0, products,
+                    (int)count);
+        for (size_t row = 0; row < rows; row++) {
+            double least = INFINITY;
+            for (size_t i = 0; i < count; i++)
+                if (products[row * count + i] + norms[i] < least) {
+                    least = products[row * count + i] + norms[i];
+                    owners[first + row] = i;
+                }
+        }
+    }
+    free(products);
+    free(norms);
+    free(centres);
+    return owners;
+}
+
+static void territories_make(struct territories *territories, const struct landscape *landscape,
+                             struct optima_span span) {
+    size_t n_rows = landscape->core.history.count;
+    *territories = (struct territories){.landscape = landscape,
+                                        .optima = NEW(struct optimum, span.count),
+                                        .indices = NEW(size_t, span.count),
+                                        .rows = NEW(size_t, n_rows),
+                                        .starts = NEW(size_t, span.count + 2)};
+    for (size_t i = span.first; i < span.first + span.count; i++) {
+        struct optimum optimum =
+            landscape_optimum(landscape, &landscape->archive->findings.optima[i]);
+        territories->optima[territories->count] = optimum;
+        territories->indices[territories->count] = i;
+        territories->count += optimum.row != NO_ROW;
+    }
+    if (!territories->count)
+        return;
+    size_t *owners = find_owners(territories), *starts = territories->starts;
+    for (size_t row = 0; row < n_rows; row++)
+        starts[owners[row] + 2]++;
+    for (size_t i = 2; i < territories->count + 2; i++)
+        starts[i] += starts[i - 1];
+    for (size_t row = 0; row < n_rows; row++)
+        territories->rows[starts[owners[row] + 1]++] = row;
+    free(owners);
+}
+
+static void territories_free(struct territories *territories) {
+    free(territories->optima);
+    free(territories->indices);
+    free(territories->rows);
+    free(territories->starts);
+}
+
+/* Notes the best sample of one territory on each stretch of the way from `from` to `to`. */
+static void survey_way(const struct territories *territories, size_t from, size_t to, bool reverse,
+                       size_t *best) {
+    const struct history *history = &territories->landscape->core.history;
+    const double *start = point_of(territories, from), *end = point_of(territories, to);
+    double length2 = vector_distance2(history->dim, start, end);
+    for (size_t i = territories->starts[from]; i < territories->starts[from + 1]; i++) {
+        size_t row = territories->rows[i];
+        double behind2 = vector_distance2(history->dim, history_point(history, row), start);
+        double ahead2 = vector_distance2(history->dim, history_point(history, row), end);
+        double along = (behind2 - ahead2 + length2) / (2 * length2);
+        double place = ((reverse ? 1 - along : along) - way_start) / (1 - 2 * way_start);
+        if (!(place >= 0 && place < 1) ||
+            behind2 / length2 - along * along > way_radius * way_radius)
+            continue;
+        size_t *stretch = &best[(size_t)(place * STRETCHES)];
+        if (*stretch == NO_ROW || history_better(history, row, *stretch))
+            *stretch = row;
+    }
+}
+
+static void find_divide(const struct territories *territories, size_t own, size_t other,
+                        struct explanation *explanation) {
+    const struct search_core *core = &territories->landscape->core;
+    const struct optimum *first = &territories->optima[own], *second = &territories->optima[other];
+    size_t best[STRETCHES], worst = NO_ROW, seen = 0;
+    for (size_t i = 0; i < STRETCHES; i++)
+        best[i] = NO_ROW;
+    survey_way(territories, own, other, false, best);
+    survey_way(territories, other, own, true, best);
+    for (size_t i = 0; i < STRETCHES; i++) {
+        seen += best[i] != NO_ROW;
+        if (best[i] != NO_ROW &&
+            (worst == NO_ROW || history_better(&core->history, worst, best[i])))
+            worst = best[i];
+    }
+    if (!seen)
+        return;
+    double depth = fmin(first->reward, second->reward) - core->history.rewards[worst];
+    double noise = first->standard_error * sqrt((double)first->repeats);
+    if (isnan(depth))
+        explanation->divide = DIVIDE_FAILURES;
+    else if (core->history.violations[worst] > 0)
+        explanation->divide = DIVIDE_INFEASIBLE;
+    else if (depth > core_reward_scale(core).tolerance + 3 * noise)
+        explanation->divide = DIVIDE_VALLEY;
+    else if (seen == STRETCHES)
+        explanation->divide = DIVIDE_NONE;
+    explanation->valley_depth = explanation->divide == DIVIDE_VALLEY ? depth : NAN;
+}
+
+static void explain_neighbour(const struct territories *territories, size_t own,
+                              struct explanation *explanation) {
+    size_t dim = territories->landscape->core.history.dim, nearest = own;
+    const double *point = point_of(territories, own);
+    double least2 = INFINITY;
+    for (size_t other = 0; other < territories->count; other++) {
+        double distance2 = vector_distance2(dim, point, point_of(territories, other));
+        if (other != own && distance2 < least2) {
+            least2 = distance2;
+            nearest = other;
+        }
+    }
+    for (size_t axis = 0; axis < dim; axis++)
+        explanation->parameters[axis].difference =
+            nearest == own ? NAN : point_of(territories, nearest)[axis] - point[axis];
+    if (nearest == own)
+        return;
+    explanation->neighbour = territories->indices[nearest];
+    explanation->distance = sqrt(least2);
+    find_divide(territories, own, nearest, explanation);
+}
+
+/* The value this far from `unit`, or the last step before it. */
+static double move_along(const struct axis *axis, double unit, double offset) {
+    double value = axis_from_unit(axis, unit + offset);
+    if (axis->step > 0 && fabs(axis_to_unit(axis, value) - unit) > fabs(offset) + 1e-12)
+        value = axis_level(axis, round((value - axis->min) / axis->step) - copysign(1, offset));
+    return value;
+}
+
+static void explain_parameter(const struct axis *axis, double unit, const struct reach *reaches,
+                              struct parameter_explanation *parameter) {
+    for (int side = 0; side < 2; side++) {
+        struct reach reach = reaches[side];
+        parameter->limits[side] = reach.limit;
+        if (reach.limit == REACH_BOUND)
+            parameter->ends[side] = axis_from_unit(axis, side);
+        else if (reach.limit == REACH_UNKNOWN)
+            parameter->ends[side] = NAN;
+        else
+            parameter->ends[side] = move_along(axis, unit, side ? reach.distance : -reach.distance);
+        if (reach.limit == REACH_BOUND && reach.distance == 0)
+            parameter->bound = side ? 1 : -1;
+    }
+    parameter->width =
+        axis_to_unit(axis, parameter->ends[1]) - axis_to_unit(axis, parameter->ends[0]);
+}
+
+static void explain_reach(const struct reach_question *question, struct explanation *explanation) {
+    const struct search_core *core = &question->landscape->core;
+    size_t dim = core->history.dim, known = 0;
+    struct reach *reaches = NEW(struct reach, 2 * dim);
+    double *widths = NEW(double, dim);
+    reach_find(question, reaches);
+    for (size_t axis = 0; axis < dim; axis++) {
+        struct parameter_explanation *parameter = &explanation->parameters[axis];
+        explain_parameter(&core->problem.axes[axis],
+                          history_point(&core->history, question->optimum.row)[axis],
+                          reaches + 2 * axis, parameter);
+        if (!isnan(parameter->width))
+            widths[known++] = parameter->width;
+    }
+    explanation->breadth = 2 * known > dim ? values_quantile(known, widths, 0.5) : NAN;
+    free(widths);
+    free(reaches);
+}
+
+static void explain_one(const struct territories *territories, size_t own,
+                        struct objective *objective, double drop, struct explanation *explanation) {
+    const struct history *history = &territories->landscape->core.history;
+    struct reach_question question = {.landscape = territories->landscape,
+                                      .objective = objective,
+                                      .optimum = territories->optima[own],
+                                      .drop = drop,
+                                      .n_rows =
+                                          territories->starts[own + 1] - territories->starts[own],
+                                      .rows = territories->rows + territories->starts[own]};
+    *explanation =
+        (struct explanation){.drop = drop,
+                             .neighbour = NO_SAMPLE,
+                             .distance = NAN,
+                             .valley_depth = NAN,
+                             .parameters = NEW(struct parameter_explanation, history->dim)};
+    for (size_t i = 0; i < question.n_rows; i++)
+        explanation->support +=
+            history->violations[question.rows[i]] == 0 &&
+            history->rewards[question.rows[i]] >= question.optimum.reward - drop;
+    explain_neighbour(territories, own, explanation);
+    explain_reach(&question, explanation);
+}
+
+/* Two digits, since people read it. */
+static double choose_drop(const struct territories *territories) {
+    double span =
+        core_reward_scale_at(&territories->landscape->core, territories->optima[0].reward).span;
+    double digit = pow(10, floor(log10(default_drop * span)) - 1);
+    return round(default_drop * span / digit) * digit;
+}
+
+struct explanation *explain_optima(const struct archive *archive, const struct config *config,
+                                   const bool *wanted, double drop) {
+    struct explanation *explanations = NEW(struct explanation, archive->findings.n_optima);
+    for (size_t context = 0; context < archive->problem.space.n_contexts; context++) {
+        struct optima_span span = optima_of_context(&archive->findings, context);
+        if (!span.count || !memchr(wanted + span.first, true, span.count))
+            continue;
+        struct landscape landscape;
+        struct territories territories;
+        landscape_load(&landscape, archive, context, &config->search);
+        territories_make(&territories, &landscape, span);
+        for (size_t i = 0; i < territories.count; i++)
+            if (wanted[territories.indices[i]])
+                explain_one(&territories, i, config->objective,
+                            drop > 0 ? drop : choose_drop(&territories),
+                            &explanations[territories.indices[i]]);
+        territories_free(&territories);
+        landscape_free(&landscape);
+    }
+    return explanations;
+}
+
+void explanations_free(struct explanation *explanations, size_t count) {
+    for (size_t i = 0; explanations && i < count; i++)
+        free(explanations[i].parameters);
+    free(explanations);
+}

@@ -1,0 +1,26 @@
+/* The samples around an optimum, laid out for a local model. */
+#pragma once
+
+#include "tool/analysis/local_model.h"
+#include "tool/analysis/reach.h"
+
+/* The responses are the loss (how much worse than the optimum, in drops), its signed square, which
+ * is smooth where the loss has a kink, each target's residual, and each constraint's excess. */
+enum { RESPONSE_LOSS, RESPONSE_SQUARE, RESPONSE_RESIDUALS };
+
+struct neighbourhood {
+    struct model_data data;
+    size_t n_residuals, n_constraints;
+    double *centre;  /* the optimum's own responses */
+    double *extents; /* 2 x dim: how far the samples go down and up, in the unit cube */
+    double *scales;  /* dim: the offsets in `data` are divided by these */
+    double *slacks;  /* n_constraints: an excess too small for a model to resolve */
+    double radius;   /* the distance of the farthest sample */
+};
+
+/* Takes samples up to this loss and distance, thinned to a number that is quick to fit. */
+void neighbourhood_gather(struct neighbourhood *neighbourhood,
+                          const struct reach_question *question, double most_loss, double radius);
+void neighbourhood_free(struct neighbourhood *neighbourhood);
+/* Choices have no order in which to move. */
+bool neighbourhood_is_ordered(const struct space *space, size_t axis);

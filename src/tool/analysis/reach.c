@@ -1,0 +1,197 @@
+#include "tool/analysis/reach.h"
+
+#include "common/base/memory.h"
+#include "master/search/numerics/linalg.h"
+#include "tool/analysis/neighbourhood.h"
+
+enum { SCAN_STEPS = 16, BISECTIONS = 14, RADII = 3 };
+static const double most_losses[] = {4, 32}; /* in drops; each makes a neighbourhood to try */
+static const double most_misfit = 0.25;      /* relative error on unseen samples */
+static const double most_doubt = 0.2;        /* relative standard error of an answer */
+static const double enough_doubt = 0.05;     /* with no more, other models need not be tried */
+static const double extrapolation = 2.5;     /* beyond the farthest sample */
+static const double least_misfit = 1e-4;     /* lets an exact fit still show what it cannot see */
+static const double least_move = 0.01;       /* "at least this far" says nothing below it */
+
+/* One way to predict the loss: a form of model, and the responses that the loss is made from. */
+struct predictor {
+    const struct neighbourhood *neighbourhood;
+    const struct local_model *model;
+    enum model_form form;
+    size_t source; /* RESPONSE_LOSS, RESPONSE_SQUARE or RESPONSE_RESIDUALS */
+    double misfit;
+    double *responses; /* scratch */
+};
+
+struct move {
+    size_t axis;
+    double direction;
+    size_t fit;
+    bool constrained;
+};
+
+static double predicted_loss(const struct predictor *predictor, const double *responses) {
+    if (predictor->source == RESPONSE_LOSS)
+        return responses[RESPONSE_LOSS];
+    if (predictor->source == RESPONSE_SQUARE)
+        return copysign(sqrt(fabs(responses[RESPONSE_SQUARE])), responses[RESPONSE_SQUARE]);
+    size_t count = predictor->neighbourhood->n_residuals;
+    const double *residuals = responses + RESPONSE_RESIDUALS;
+    const double *centre = predictor->neighbourhood->centre + RESPONSE_RESIDUALS;
+    return vector_dot(count, residuals, residuals) - vector_dot(count, centre, centre);
+}
+
+/* Samples near the optimum are easy to predict, so each counts by its loss, up to one drop. */
+static double measure_misfit(const struct predictor *predictor) {
+    const struct model_data *data = &predictor->neighbourhood->data;
+    double sum = 0, total = 0;
+    for (size_t row = 0; row < data->count; row++) {
+        size_t first = row * data->n_responses;
+        double loss = data->responses[first + RESPONSE_LOSS], weight = clamp(fabs(loss), 1e-6, 1);
+        double unseen =
+            predicted_loss(predictor, predictor->model->held_out[predictor->form] + first);
+        double error = (unseen - loss) / (0.25 + fabs(loss));
+        sum += weight * error * error;
+        total += weight;
+    }
+    return sqrt(sum / total);
+}
+
+/* What this move has run into by this distance; REACH_UNKNOWN if nothing. */
+static enum reach_limit limit_at(const struct predictor *predictor, struct move move,
+                                 double distance) {
+    const struct neighbourhood *neighbourhood = predictor->neighbourhood;
+    size_t n_responses = neighbourhood->data.n_responses;
+    double *responses = predictor->responses;
+    model_change(predictor->model, predictor->form, move.fit, move.axis,
+                 move.direction * distance / neighbourhood->scales[move.axis], responses);
+    vector_add(n_responses, responses, 1, neighbourhood->centre);
+    const double *excesses = responses + n_responses - neighbourhood->n_constraints;
+    for (size_t i = 0; move.constrained && i < neighbourhood->n_constraints; i++)
+        if (excesses[i] > neighbourhood->slacks[i])
+            return REACH_CONSTRAINT;
+    return predicted_loss(predictor, responses) > 1 ? REACH_OBJECTIVE : REACH_UNKNOWN;
+}
+
+static struct reach walk(const struct predictor *predictor, struct move move, double farthest) {
+    struct reach reach = {REACH_UNKNOWN, farthest, 0};
+    double clear = 0;
+    for (int i = SCAN_STEPS - 1; i >= 0 && reach.limit == REACH_UNKNOWN; i--) {
+        reach.distance = farthest * exp2(-i);
+        reach.limit = limit_at(predictor, move, reach.distance);
+        clear = reach.limit == REACH_UNKNOWN ? reach.distance : clear;
+    }
+    for (int i = 0; i < BISECTIONS && reach.limit != REACH_UNKNOWN; i++) {
+        double middle = (clear + reach.distance) / 2;
+        enum reach_limit limit = limit_at(predictor, move, middle);
+        if (limit == REACH_UNKNOWN)
+            clear = middle;
+        else
+            reach = (struct reach){limit, middle, 0};
+    }
+    return reach;
+}
+
+/* The jackknife's standard error of the distance. */
+static double spread_of(const struct predictor *predictor, struct move move, double farthest,
+                        double distance) {
+    double squares = 0;
+    for (move.fit = 0; move.fit < MODEL_FOLDS; move.fit++)
+        squares += pow(walk(predictor, move, farthest).distance - distance, 2);
+    return sqrt(squares * (MODEL_FOLDS - 1) / MODEL_FOLDS);
+}
+
+/* `room` is the distance to the bound. */
+static struct reach answer(const struct predictor *predictor, size_t side, double room) {
+    const struct neighbourhood *neighbourhood = predictor->neighbourhood;
+    struct move move = {side / 2, side % 2 ? 1 : -1, MODEL_WHOLE, false};
+    double extent = neighbourhood->extents[side], farthest = fmin(room, extrapolation * extent);
+    if (extent == 0)
+        return (struct reach){0};
+    double scale = walk(predictor, move, farthest).distance;
+    move.constrained = true;
+    struct reach reach = walk(predictor, move, farthest);
+    if (reach.limit == REACH_UNKNOWN) {
+        reach.limit = farthest == room ? REACH_BOUND : REACH_SAMPLES;
+        scale = farthest = reach.distance = farthest == room ? room : extent;
+    }
+    double unseen = model_sensitivity(predictor->model, predictor->form, move.axis,
+                                      move.direction * scale / neighbourhood->scales[move.axis]);
+    reach.doubt = fmax(spread_of(predictor, move, farthest, reach.distance) / scale,
+                       unseen * fmax(predictor->misfit, least_misfit));
+    if (!(reach.doubt <= most_doubt) || (reach.limit == REACH_SAMPLES && extent < least_move))
+        return (struct reach){0};
+    reach.doubt += predictor->misfit / 2;
+    return reach;
+}
+
+static bool is_definite(struct reach reach) {
+    return reach.limit > REACH_SAMPLES;
+}
+
+static bool improves(struct reach reach, struct reach old) {
+    if (is_definite(reach) != is_definite(old))
+        return is_definite(reach);
+    return is_definite(reach) ? reach.doubt < old.doubt : reach.distance > old.distance;
+}
+
+static bool is_settled(struct reach reach) {
+    return is_definite(reach) && reach.doubt <= enough_doubt;
+}
+
+static double room_of(const struct reach_question *question, size_t side) {
+    const struct search_core *core = &question->landscape->core;
+    const struct axis *axis = &core->problem.axes[side / 2];
+    double unit = history_point(&core->history, question->optimum.row)[side / 2];
+    return side % 2 ? axis_to_unit(axis, axis_from_unit(axis, 1)) - unit : unit;
+}
+
+static void try_neighbourhood(const struct reach_question *question,
+                              const struct neighbourhood *neighbourhood, struct reach *reaches) {
+    struct local_model model;
+    model_fit(&model, &neighbourhood->data);
+    struct predictor predictor = {.neighbourhood = neighbourhood,
+                                  .model = &model,
+                                  .responses = NEW(double, neighbourhood->data.n_responses)};
+    size_t n_sources = RESPONSE_RESIDUALS + (neighbourhood->n_residuals > 0);
+    for (size_t i = 0; i < model.n_forms * n_sources; i++) {
+        predictor.form = (enum model_form)(i / n_sources);
+        predictor.source = i % n_sources;
+        predictor.misfit = measure_misfit(&predictor);
+        for (size_t side = 0; side < 2 * model.dim && predictor.misfit <= most_misfit; side++) {
+            struct reach reach = answer(&predictor, side, room_of(question, side));
+            if (improves(reach, reaches[side]))
+                reaches[side] = reach;
+        }
+    }
+    free(predictor.responses);
+    model_free(&model);
+}
+
+static bool all_settled(const struct reach_question *question, const struct reach *reaches) {
+    const struct space *space = &question->landscape->archive->problem.space;
+    for (size_t side = 0; side < 2 * space->dim; side++)
+        if (!is_settled(reaches[side]) && neighbourhood_is_ordered(space, side / 2))
+            return false;
+    return true;
+}
+
+void reach_find(const struct reach_question *question, struct reach *reaches) {
+    const struct space *space = &question->landscape->archive->problem.space;
+    for (size_t side = 0; side < 2 * space->dim; side++) {
+        bool on_bound =
+            room_of(question, side) <= REACH_ON_BOUND && neighbourhood_is_ordered(space, side / 2);
+        reaches[side] = (struct reach){on_bound ? REACH_BOUND : REACH_UNKNOWN, 0, 0};
+    }
+    /* A smaller radius leaves out other basins that are as good but not listed. */
+    for (size_t i = 0; i < LENGTH(most_losses); i++) {
+        double radius = INFINITY;
+        for (int tries = 0; tries < RADII && !all_settled(question, reaches); tries++) {
+            struct neighbourhood neighbourhood;
+            neighbourhood_gather(&neighbourhood, question, most_losses[i], radius);
+            try_neighbourhood(question, &neighbourhood, reaches);
+            radius = neighbourhood.radius / 2;
+            neighbourhood_free(&neighbourhood);
+        }
+    }
+}
