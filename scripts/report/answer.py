@@ -159,7 +159,7 @@ def result_axis(name: str, values: Array, target: float | None) -> Axis:
     low, high = (known.min(), known.max()) if len(known) else (0.0, 0.0)
 
     def place(value: Array) -> Array:
-        return (value - low) / (high - low) if high > low else 0 * value + 0.5
+        return np.asarray((value - low) / (high - low) if high > low else 0 * value + 0.5)
 
     return Axis(shorten(name), number(low, 3), number(high, 3), np.nan_to_num(place(values)),
                 None if target is None else float(place(np.array(target))))
@@ -198,7 +198,8 @@ def neighbour_facts(run: Run, context: Context, optimum: Record) -> list[str]:
         return []
     other = context.optima[neighbour["rank"] - 1]
     own, theirs = run.samples["parameters"][[optimum["sample"], other["sample"]]]
-    apart = {each.name: abs(optimum["leeway"][each.name]["to_neighbour"]) for each in run.free}
+    apart: dict[str, float] = {name: abs(each["to_neighbour"])
+                               for name, each in optimum["leeway"].items()}
     first, *rest = sorted(run.free, key=lambda each: -apart[each.name])
     differences = [
         f"{each.name} ({value_text(each, theirs[each.column])} against "

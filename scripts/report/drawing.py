@@ -87,7 +87,7 @@ def label_range(axes: Any, which: str, parameter: Parameter) -> None:
                   else number(parameter.choices[i], 3) for i in shown]
     else:
         places = np.linspace(0, 1, 5)
-        spacing = np.geomspace if parameter.log else np.linspace
+        spacing: Any = np.geomspace if parameter.log else np.linspace
         labels = [number(value, 4) for value in spacing(parameter.low, parameter.high, 5)]
     unit = f" [{shorten(parameter.unit, 12)}]" if parameter.unit else ""
     getattr(axes, f"set_{which}ticks")(places, labels)

@@ -22,7 +22,7 @@ def evaluations_by(run: Run, rows: Array, samples: Array) -> Array:
 
 def draw_best(axes: Any, run: Run, context: Context, rows: Array, total: int) -> None:
     feasible = rows[run.samples["feasible"][rows] == 1]
-    better = np.maximum if run.maximize else np.minimum
+    better: Any = np.maximum if run.maximize else np.minimum
     best = better.accumulate(run.samples["objective"][feasible])
     steps = np.flatnonzero(np.diff(best, prepend=np.nan) != 0)
     steps = np.unique(np.concatenate([steps[:1], thin(steps, MOST_STEPS), steps[-1:]]))

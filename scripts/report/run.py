@@ -44,7 +44,7 @@ class Parameter:
         if self.choices:
             order = np.argsort(self.choices)
             values = np.interp(values, np.array(self.choices)[order], order)
-        scale = np.log if self.log else np.positive
+        scale: Any = np.log if self.log else np.positive
         with np.errstate(all="ignore"):
             placed = (scale(values) - scale(self.low)) / (scale(self.high) - scale(self.low))
         return np.asarray(np.nan_to_num(placed).clip(0, 1))
