@@ -1,6 +1,7 @@
 /* The `mmopt` command: everything but the run itself, which is `mmopt-mpi`. */
 #include "common/display/text.h"
 #include "tool/command.h"
+#include "worker/backends/simulator.h"
 
 #include <cblas.h>
 #include <errno.h>
@@ -8,11 +9,13 @@
 #include <string.h>
 
 /* Each is defined in the file of its name. */
-extern const struct command status_command, optima_command, export_command, merge_command;
+extern const struct command init_command, check_command, eval_command, status_command,
+    optima_command, export_command, merge_command;
 
 /* In the order of the help text. */
 static const struct command *const commands[] = {
-    &status_command, &optima_command, &export_command, &merge_command, NULL,
+    &init_command,   &check_command,  &eval_command,  &status_command,
+    &optima_command, &export_command, &merge_command, NULL,
 };
 
 static void print_overview(FILE *stream) {
@@ -75,6 +78,7 @@ static bool finish_output(struct error *error) {
 }
 
 int main(int argc, char **argv) {
+    simulator_serve_if_child(argc, argv);
     if (argc < 2) {
         print_overview(stderr);
         return ERROR_USAGE;

@@ -1,12 +1,16 @@
 tool_sources = files(
+  'check.c',
   'command.c',
+  'eval.c',
   'explanation_text.c',
   'export.c',
   'filter.c',
+  'init.c',
   'main.c',
   'merge.c',
   'optima.c',
   'optima_records.c',
+  'single_run.c',
   'status.c',
   'writer.c',
 )
@@ -18,6 +22,7 @@ analysis_dep = declare_dependency(link_with: analysis_lib,
   dependencies: [search_dep, summary_dep, jansson_dep])
 tool_deps = [
   analysis_dep,
+  backends_dep,
   csv_dep,
 ]
 

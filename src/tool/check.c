@@ -1,0 +1,100 @@
+/* `mmopt check`: finds what is wrong with a config before a job waits in a queue for it. */
+#include "common/archive/archive.h"
+#include "common/base/memory.h"
+#include "common/base/rng.h"
+#include "common/config/known.h"
+#include "common/display/text.h"
+#include "tool/single_run.h"
+
+enum { MAX_DRAWS = 100000 };
+
+static bool check_known_points(const struct config *config, const char *path, struct error *error) {
+    if (known_is_archive(path)) {
+        struct archive *archive = archive_read(path, ARCHIVE_SUMMARY, error);
+        if (!archive)
+            return false;
+        text_print(stdout, "Starts from %s: %zu sample%s\n", path, archive->samples.count,
+                   text_plural(archive->samples.count));
+        archive_free(archive);
+        return true;
+    }
+    struct known_points points;
+    if (!known_read(config, path, &points, error))
+        return false;
+    size_t results = 0;
+    for (size_t i = 0; i < points.count; i++)
+        results += points.simulated[i];
+    text_print(stdout, "Starts from %s: %zu with results, %zu to simulate, %zu left out\n", path,
+               results, points.count - results, points.skipped);
+    known_free(&points);
+    return true;
+}
+
+static bool print_plan(const struct config *config, struct error *error) {
+    const struct space *space = &config->space;
+    text_print(stdout, "%s: %zu parameter%s to search", config->source.path, space->dim,
+               text_plural(space->dim));
+    if (space->n_contexts > 1)
+        printf(" in each of %zu contexts", space->n_contexts);
+    text_print(stdout, ", %s back end, method %s, %zu evaluations\nArchive: %s\n",
+               config->simulator.backend, search_method_names[config->search.method],
+               config->run.max_evaluations, config->run.archive);
+    for (size_t i = 0; i < config->run.n_start_from; i++)
+        if (!check_known_points(config, config->run.start_from[i], error))
+            return error_prefix(error, "run.start_from");
+    putchar('\n');
+    return true;
+}
+
+/* NULL if all of them hold. */
+static const char *broken_screen(const struct single_run *run, double *excesses) {
+    struct objective *objective = run->config->objective;
+    objective_screen(objective, run->values, excesses);
+    for (size_t i = 0; i < objective_shape(objective, run->context).n_screens; i++)
+        if (excesses[i] > 0)
+            return objective_screen_text(objective, i);
+    return NULL;
+}
+
+/* A run never simulates a point that breaks a constraint on parameters, so neither does a check. */
+static bool choose_point(struct single_run *run, struct error *error) {
+    const struct space *space = &run->config->space;
+    double *excesses = NEW(double, objective_shape(run->config->objective, run->context).n_screens);
+    double *point = NEW(double, space->dim);
+    const char *first = broken_screen(run, excesses), *broken = first;
+    if (first && space_start(space, point))
+        text_print(stderr, "The start point breaks \"%s\", so a run will not simulate it.\n",
+                   first);
+    struct rng rng = rng_make(run->config->run.seed, 0);
+    for (size_t draw = 0; broken && draw < MAX_DRAWS; draw++) {
+        for (size_t d = 0; d < space->dim; d++)
+            point[d] = axis_from_unit(&space->axes[d], rng_uniform(&rng));
+        space_expand(space, run->context, point, run->values);
+        broken = broken_screen(run, excesses);
+    }
+    free(excesses);
+    free(point);
+    return !broken ||
+           error_set(error, ERROR_USAGE,
+                     "none of %d random points meets the constraints on parameters, such "
+                     "as \"%s\"; loosen them, or give start values that meet them",
+                     MAX_DRAWS, first);
+}
+
+static bool run_check(const struct arguments *arguments, struct error *error) {
+    struct single_run run;
+    bool done = single_run_open(&run, arguments, error) && print_plan(run.config, error) &&
+                choose_point(&run, error) && single_run_show(&run, true, error);
+    single_run_close(&run);
+    return done;
+}
+
+const struct command check_command = {
+    .name = "check",
+    .operands = "CONFIG",
+    .summary = "validate a config, simulate one point and show every step",
+    .min_operands = 1,
+    .max_operands = 1,
+    .options = (const struct command_option[]){OPTION_SET, OPTION_CONTEXT, OPTION_KEEP, {0}},
+    .run = run_check,
+};

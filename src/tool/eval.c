@@ -1,0 +1,136 @@
+/* `mmopt eval`: simulates a point that the user gives, or a listed optimum. */
+#include "common/archive/archive.h"
+#include "common/base/memory.h"
+#include "common/config/description.h"
+#include "common/display/text.h"
+#include "common/text/number.h"
+#include "common/text/suggest.h"
+#include "tool/single_run.h"
+
+#include <math.h>
+#include <string.h>
+
+static bool refuse_name(const struct space *space, const char *name, struct error *error) {
+    const char **names = NEW(const char *, space->n_values);
+    for (size_t i = 0; i < space->n_values; i++)
+        names[i] = space->parameters[i].name;
+    error_set(error, ERROR_USAGE, "unknown parameter \"%.200s\"; %s", name,
+              suggest(name, space->n_values, names).text);
+    free(names);
+    return false;
+}
+
+static bool assign(struct single_run *run, const char *name, const char *text, bool *given,
+                   struct error *error) {
+    const struct space *space = &run->config->space;
+    size_t i = space_find(space, name);
+    if (i == space->n_values)
+        return refuse_name(space, name, error);
+    if (given[i])
+        return error_set(error, ERROR_USAGE, "%s is given twice", name);
+    given[i] = true;
+    return (parameter_parse(&space->parameters[i], text, &run->values[i], error) &&
+            parameter_admit(&space->parameters[i], &run->values[i], error)) ||
+           error_prefix(error, "%s", name);
+}
+
+/* Without `complete`, each free parameter needs a value here or a start in the config. */
+static bool read_assignments(struct single_run *run, const struct arguments *arguments,
+                             bool complete, struct error *error) {
+    const struct space *space = &run->config->space;
+    bool *given = NEW(bool, space->n_values);
+    bool done = true;
+    for (size_t k = 1; done && k < arguments->n_operands; k++) {
+        const char *operand = arguments->operands[k];
+        size_t length = strcspn(operand, "=");
+        char *name = memory_printf("%.*s", (int)length, operand);
+        done = operand[length] ? assign(run, name, operand + length + 1, given, error)
+                               : error_set(error, ERROR_USAGE,
+                                           "write NAME=VALUE, with no blanks, not \"%s\"", operand);
+        free(name);
+    }
+    for (size_t i = 0; done && !complete && i < space->n_values; i++)
+        if (!given[i] && isnan(space->parameters[i].start))
+            done = error_set(error, ERROR_USAGE, "%s has no start value, so add %s=VALUE",
+                             space->parameters[i].name, space->parameters[i].name);
+    free(given);
+    return done;
+}
+
+static bool check_same_problem(const struct config *config, const struct archive *archive,
+                               struct error *error) {
+    char *lines = NULL;
+    unsigned changes = description_compare(archive->problem.description, config, &lines);
+    bool usable =
+        !(changes & CHANGE_COLUMNS) && archive->problem.space.n_values == config->space.n_values;
+    if (!usable)
+        error_set(error, ERROR_USAGE, "%s was made with other parameters, outputs or contexts:\n%s",
+                  config->run.archive, lines);
+    else if (changes)
+        text_print(stderr, "The config has changed since the run:\n%s", lines);
+    free(lines);
+    return usable;
+}
+
+static bool copy_optimum(struct single_run *run, const struct archive *archive, size_t rank,
+                         struct error *error) {
+    const struct space *space = &run->config->space;
+    size_t listed = 0;
+    for (size_t k = 0; k < archive->findings.n_optima; k++) {
+        const struct archive_optimum *optimum = &archive->findings.optima[k];
+        if ((size_t)optimum->context != run->context || ++listed != rank)
+            continue;
+        const double *values = samples_at(&archive->samples, optimum->sample).values;
+        for (size_t i = 0; i < space->n_values; i++)
+            if (space->parameters[i].free)
+                run->values[i] = values[i];
+        text_print(stdout, "Optimum %zu of %s, listed with %s\n\n", rank, run->config->run.archive,
+                   number_format(optimum->objective).text);
+        return true;
+    }
+    return error_set(error, ERROR_USAGE, "there is no optimum %zu: %s lists %zu", rank,
+                     run->config->run.archive, listed);
+}
+
+static bool read_optimum(struct single_run *run, size_t rank, struct error *error) {
+    struct archive *archive = archive_read(run->config->run.archive, ARCHIVE_SUMMARY, error);
+    if (!archive)
+        return false;
+    bool done =
+        check_same_problem(run->config, archive, error) && copy_optimum(run, archive, rank, error);
+    archive_free(archive);
+    return done;
+}
+
+static bool run_eval(const struct arguments *arguments, struct error *error) {
+    struct single_run run;
+    size_t rank = 0;
+    bool done = single_run_open(&run, arguments, error) &&
+                arguments_count(arguments, "optimum", &rank, error);
+    if (done && run.config->space.n_contexts > 1 && !arguments_text(arguments, "context"))
+        done = error_set(error, ERROR_USAGE, "choose a context, as in --context \"%s\"",
+                         run.config->space.context_names[0]);
+    done = done && (rank == 0 || read_optimum(&run, rank, error)) &&
+           read_assignments(&run, arguments, rank > 0, error) &&
+           single_run_show(&run, arguments_flag(arguments, "trace"), error);
+    single_run_close(&run);
+    return done;
+}
+
+const struct command eval_command = {
+    .name = "eval",
+    .operands = "CONFIG [NAME=VALUE]...",
+    .summary = "simulate one point; parameters left out take their start values",
+    .min_operands = 1,
+    .max_operands = SIZE_MAX,
+    .options =
+        (const struct command_option[]){
+            {"optimum", "N", "start from the optimum of this rank in the config's archive", false},
+            OPTION_CONTEXT,
+            OPTION_KEEP,
+            {"trace", NULL, "show the simulator's input and output, as `check` does", false},
+            OPTION_SET,
+            {0},
+        },
+    .run = run_eval,
+};
