@@ -81,6 +81,9 @@ static bool read_cells(struct reader *reader, size_t row, struct error *error) {
                 return blame(reader, row, i, error);
         } else if (!sheet_number(reader->sheet, row, reader->columns[i], &reader->row[i], error)) {
             return false;
+        } else if (parameter && !isfinite(reader->row[i])) {
+            error_set(error, ERROR_USAGE, "a parameter must be a finite number, not %s", text);
+            return blame(reader, row, i, error);
         }
     }
     return true;

@@ -42,7 +42,8 @@ const char *suggest_nearest(const char *word, size_t n_names, const char *const 
         size_t edits = distance(word, n, names[i], m);
         bool contained =
             smaller(n, m) >= 3 && (strcasestr(word, names[i]) || strcasestr(names[i], word));
-        if (edits < least && (3 * edits <= (n > m ? n : m) || contained)) {
+        bool same_start = smaller(n, m) >= 6 && strncasecmp(word, names[i], 6) == 0;
+        if (edits < least && (3 * edits <= (n > m ? n : m) || contained || same_start)) {
             least = edits;
             nearest = names[i];
         }
