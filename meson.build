@@ -9,6 +9,7 @@ add_project_arguments('-D_GNU_SOURCE', '-DMMOPT_VERSION="@0@"'.format(meson.proj
 add_project_arguments('-Wshadow', '-Wstrict-prototypes', '-Wvla', '-Wformat=2', '-fopenmp-simd',
   '-fno-math-errno', language: 'c')
 includes = include_directories('include', 'src')
+examples_dir = get_option('datadir') / 'mmopt/examples'
 
 subdir('src')
 subdir('examples')

@@ -3,8 +3,10 @@
 #include "common/base/memory.h"
 #include "common/config/description.h"
 #include "common/display/text.h"
+#include "common/summary/optima_table.h"
 #include "common/text/number.h"
 #include "common/text/suggest.h"
+#include "tool/analysis/distinct.h"
 #include "tool/single_run.h"
 
 #include <math.h>
@@ -75,29 +77,33 @@ static bool check_same_problem(const struct config *config, const struct archive
 static bool copy_optimum(struct single_run *run, const struct archive *archive, size_t rank,
                          struct error *error) {
     const struct space *space = &run->config->space;
-    size_t listed = 0;
-    for (size_t k = 0; k < archive->findings.n_optima; k++) {
-        const struct archive_optimum *optimum = &archive->findings.optima[k];
-        if ((size_t)optimum->context != run->context || ++listed != rank)
-            continue;
-        const double *values = samples_at(&archive->samples, optimum->sample).values;
-        for (size_t i = 0; i < space->n_values; i++)
-            if (space->parameters[i].free)
-                run->values[i] = values[i];
-        text_print(stdout, "Optimum %zu of %s, listed with %s\n\n", rank, run->config->run.archive,
-                   number_format(optimum->objective).text);
-        return true;
-    }
-    return error_set(error, ERROR_USAGE, "there is no optimum %zu: %s lists %zu", rank,
-                     run->config->run.archive, listed);
+    struct optima_span listed = optima_of_context(&archive->findings, run->context);
+    if (rank > listed.count)
+        return error_set(error, ERROR_USAGE, "there is no optimum %zu: %s lists %zu", rank,
+                         run->config->run.archive, listed.count);
+    const struct archive_optimum *optimum = &archive->findings.optima[listed.first + rank - 1];
+    const double *values = samples_at(&archive->samples, optimum->sample).values;
+    for (size_t i = 0; i < space->n_values; i++)
+        if (space->parameters[i].free)
+            run->values[i] = values[i];
+    text_print(stdout, "Optimum %zu of %s, listed with %s\n\n", rank, run->config->run.archive,
+               number_format(optimum->objective).text);
+    return true;
 }
 
 static bool read_optimum(struct single_run *run, size_t rank, struct error *error) {
-    struct archive *archive = archive_read(run->config->run.archive, ARCHIVE_SUMMARY, error);
+    const struct config *config = run->config;
+    struct archive *archive = archive_read(config->run.archive, ARCHIVE_SUMMARY, error);
+    if (archive && distinct_needed(archive)) {
+        archive_free(archive);
+        archive = archive_read(config->run.archive, ARCHIVE_FULL, error);
+        if (archive)
+            distinct_fill(archive, &config->search);
+    }
     if (!archive)
         return false;
     bool done =
-        check_same_problem(run->config, archive, error) && copy_optimum(run, archive, rank, error);
+        check_same_problem(config, archive, error) && copy_optimum(run, archive, rank, error);
     archive_free(archive);
     return done;
 }
