@@ -190,7 +190,7 @@ def test_a_program_edited_during_the_run_stops_it(programs):
 
 
 def test_a_persistent_program_is_restarted_only_when_it_must_be(programs):
-    simulator = persistent(programs, """echo version = 2; echo Welcome; sleep 0.02
+    simulator = persistent(programs, """echo Welcome; echo f = 2; printf '>> '
 while read -r x; do
     echo solving for "$x"
     case $x in
@@ -208,6 +208,11 @@ done""", "outputs = ['f', 'pid']\ntimeout = 1")
     assert np.array_equal(outputs[good, 0], x[good])
     lives = np.cumsum(status >= CRASHED)[good]
     assert np.array_equal(np.diff(lives) != 0, np.diff(outputs[good, 1]) != 0)
+
+
+def test_a_persistent_program_may_end_after_a_reply(programs):
+    x, f, status = samples(programs, persistent(programs, 'read -r x; echo "f = $x"; sleep 0.01'))
+    assert np.all(status == OK) and np.array_equal(f, x)
 
 
 def test_a_persistent_program_s_start_has_its_own_limit(programs):

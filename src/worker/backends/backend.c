@@ -22,22 +22,31 @@ static int decides_results(const struct dirent *entry) {
     return entry->d_name[0] != '.' && strcmp(entry->d_name, "__pycache__") != 0;
 }
 
-void backend_add_file(struct config *config, const char *path) {
-    struct simulator_config *simulator = &config->simulator;
+/* Counts folders too, since links can make a loop of them. */
+static void add_tree(struct simulator_config *simulator, const char *path, size_t *room) {
     struct dirent **entries = NULL;
     int count = scandir(path, &entries, decides_results, alphasort);
+    --*room;
+    if (count < 0)
+        append(&simulator->files, simulator->n_files++, path);
     for (int i = 0; i < count; i++) {
         char *inner = memory_printf("%s/%s", path, entries[i]->d_name);
-        backend_add_file(config, inner);
+        if (*room > 0)
+            add_tree(simulator, inner, room);
         free(inner);
         free(entries[i]);
     }
     free(entries);
-    bool skip = count >= 0;
-    for (size_t i = 0; i < simulator->n_files && !skip; i++)
-        skip = strcmp(simulator->files[i], path) == 0;
-    if (!skip)
-        append(&simulator->files, simulator->n_files++, path);
+}
+
+bool backend_add_file(struct config *config, const char *path) {
+    struct simulator_config *simulator = &config->simulator;
+    for (size_t i = 0; i < simulator->n_files; i++)
+        if (strcmp(simulator->files[i], path) == 0)
+            return true;
+    size_t room = BACKEND_MAX_FILES + 1;
+    add_tree(simulator, path, &room);
+    return room > 0;
 }
 
 struct config_node *backend_output_node(struct config_node *table, size_t output) {

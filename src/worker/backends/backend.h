@@ -9,6 +9,8 @@
 
 /* The most that one run may print, and the largest result file. */
 #define BACKEND_MAX_OUTPUT ((size_t)256 << 20)
+/* The most files and folders in a folder of inputs. */
+#define BACKEND_MAX_FILES 10000
 
 /* The folder in the scratch folder whose files are kept after a failure. */
 #define BACKEND_RUN_FOLDER "run"
@@ -34,7 +36,7 @@ struct backend {
     const char *name;
     bool isolated;      /* it runs the user's code, so it gets a process of its own */
     bool needs_scratch; /* see struct workplace */
-    bool rereads_files; /* each run opens the simulator's files again */
+    bool runs_programs; /* so each run opens the simulator's files again */
     size_t settings_size;
 
     /* The steps of struct simulator_schema. The settings start as zeros, and `release` frees what
@@ -82,8 +84,9 @@ struct config_node *backend_output_table(struct config_node *table, size_t outpu
 /* The node to blame for this output. */
 struct config_node *backend_output_node(struct config_node *table, size_t output);
 void backend_add_output(struct config *config, const char *name, const char *unit);
-/* Notes that this file, or each file in this folder, decides the results. */
-void backend_add_file(struct config *config, const char *path);
+/* Notes that this file, or each file in this folder, decides the results. False for a folder
+ * past the limit. */
+bool backend_add_file(struct config *config, const char *path);
 
 /* Whether the search may give this parameter a value that is not a whole number, choices aside. */
 bool parameter_is_real(const struct parameter *parameter);

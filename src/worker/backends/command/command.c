@@ -32,8 +32,9 @@ struct command {
 static bool read_streams(struct command *command, struct config_node *table, struct error *error) {
     if (command->persistent)
         return node_text(table, "request", &command->request_text, error) &&
-               (!command->request_text || !strchr(command->request_text, '\n') ||
-                node_fail(node_find(table, "request"), error, "must be a single line"));
+               (!command->request_text ||
+                (command->request_text[0] && !strchr(command->request_text, '\n')) ||
+                node_fail(node_find(table, "request"), error, "must be one line, and not empty"));
     return node_text(table, "stdin", &command->standard_input, error) &&
            (!command->standard_input ||
             inputs_covering(&command->inputs, command->standard_input) ||
@@ -104,11 +105,14 @@ static void note_unused(const struct command *command, FILE *trace) {
 
 static void *command_open(void *settings, const struct config *config,
                           const struct workplace *workplace, struct error *error) {
-    (void)config, (void)error;
+    (void)error;
     struct command *command = settings;
     command->workplace = workplace;
     command->folder = memory_printf("%s/" BACKEND_RUN_FOLDER, workplace->scratch);
     setenv("PWD", command->folder, true);
+    const struct config_node *variables = backend_settings(config)->environment;
+    for (size_t i = 0; variables && i < variables->count; i++)
+        setenv(variables->items[i]->key, variables->items[i]->text, true);
     prctl(PR_SET_CHILD_SUBREAPER, 1); /* so that what a run leaves behind can be found */
     if (workplace->trace && (!command->persistent || command->request))
         note_unused(command, workplace->trace);
@@ -237,6 +241,9 @@ static enum sample_status ask(struct command *command, struct evaluation *evalua
     enum sample_status status =
         session_ask(session, request, command->workplace, &reply, evaluation);
     free(request);
+    if (running && status != SAMPLE_OK && !session->pid && session->missed)
+        return ask(command,
+                   evaluation); /* it ended after the last point, which is not this one's fault */
     if (status == SAMPLE_OK && !read_outputs(command, reply, oldest, evaluation)) {
         status = SAMPLE_FAILED;
         evaluation->restart = true; /* the true reply may be yet to come */
@@ -254,7 +261,7 @@ const struct backend command_backend = {
     .name = "command",
     .isolated = true,
     .needs_scratch = true,
-    .rereads_files = true,
+    .runs_programs = true,
     .settings_size = sizeof(struct command),
     .read = command_read,
     .bind = command_bind,

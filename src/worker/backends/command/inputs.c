@@ -14,11 +14,10 @@
 static const char *const keys[] = {"files", "links", "templates"}; /* by enum input_kind */
 
 void inputs_add(struct inputs *inputs, enum input_kind kind, const char *name, char *source,
-                const struct config_node *node, struct config *config) {
+                const struct config_node *node) {
     RESERVE(inputs->items, inputs->capacity, inputs->count + 1);
     inputs->items[inputs->count++] =
         (struct input){kind, memory_printf("%s", name), source, .node = node};
-    backend_add_file(config, source);
 }
 
 const struct input *inputs_covering(const struct inputs *inputs, const char *path) {
@@ -62,8 +61,13 @@ static bool read_one(struct inputs *inputs, enum input_kind kind, struct config_
     else if (other && (other->kind != INPUT_COPY || strcmp(other->name, name) == 0))
         ok = node_fail(node, error, "\"%s\" clashes with \"%s\" in %s", name, other->name,
                        keys[other->kind]);
+    else if (!backend_add_file(config, source))
+        ok = node_fail(node, error,
+                       "holds more than the limit of %d files; let the program find it from "
+                       "$MMOPT_CONFIG_FOLDER",
+                       BACKEND_MAX_FILES);
     if (ok)
-        inputs_add(inputs, kind, name, source, node, config);
+        inputs_add(inputs, kind, name, source, node);
     else
         free(source);
     free(name);

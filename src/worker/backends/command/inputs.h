@@ -26,7 +26,7 @@ bool inputs_read(struct inputs *inputs, struct config_node *table, struct config
                  struct error *error);
 /* Takes `source`. */
 void inputs_add(struct inputs *inputs, enum input_kind kind, const char *name, char *source,
-                const struct config_node *node, struct config *config);
+                const struct config_node *node);
 /* Loads the templates, once the parameters are known. */
 bool inputs_bind(struct inputs *inputs, const struct space *space, struct error *error);
 void inputs_free(struct inputs *inputs);

@@ -90,7 +90,8 @@ static char *place_argument(const struct config_node *node, struct inputs *input
         backend_add_file(config, path);
         return path;
     } else if (folder_contains(name)) {
-        inputs_add(inputs, INPUT_COPY, name, path, node, config);
+        backend_add_file(config, path);
+        inputs_add(inputs, INPUT_COPY, name, path, node);
     } else {
         return path;
     }

@@ -174,7 +174,8 @@ bool results_extract(const struct results *results, size_t first, const char *or
                                 .sources = results->sources + first,
                                 .trace = trace};
     document.pairs = NEW(struct span, document.count);
-    reading_pairs(text, note_pair, &document);
+    if (document.sources[document.count - 1].key[0]) /* those without a key come first */
+        reading_pairs(text, note_pair, &document);
     bool ok = true;
     for (size_t i = 0; i < document.count && ok; i++) {
         const struct source *source = &document.sources[i];

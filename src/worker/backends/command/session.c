@@ -11,7 +11,6 @@
 #include <signal.h>
 #include <string.h>
 #include <sys/ioctl.h>
-#include <sys/uio.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -23,6 +22,7 @@ bool session_start(struct session *session, const struct program *program, FILE 
     if (pipe2(session->requests, O_CLOEXEC) != 0 || pipe2(replies, O_CLOEXEC) != 0)
         return error_set(error, ERROR_RUNTIME, "cannot open a pipe: %s", strerror(errno));
     session->replies = replies[0];
+    session->missed = false;
     session->pid = program_start(program, NULL, session->requests[0], replies[1], trace, error);
     session->leaks.pid = session->pid;
     close(replies[1]);
@@ -138,6 +138,11 @@ static char *next_reply(struct session *session) {
     return line;
 }
 
+static bool request_is_unread(const struct session *session) {
+    int unread = 0;
+    return ioctl(session->requests[0], FIONREAD, &unread) == 0 && unread > 0;
+}
+
 static enum sample_status give_up(struct session *session, const char *why,
                                   struct evaluation *evaluation) {
     error_set(&evaluation->error, ERROR_RUNTIME, "%s", why);
@@ -153,23 +158,21 @@ static enum sample_status bury(struct session *session, int wait_status,
     error_prefix(&evaluation->error, "the program gave no reply");
     if (session->end > session->start)
         fwrite(session->buffer + session->start, 1, session->end - session->start, stdout);
+    bool missed = request_is_unread(session);
     session->pid = 0;
     session_end(session);
+    session->missed = missed;
     return status;
 }
 
-static enum sample_status await_reply(struct session *session, const struct workplace *workplace,
-                                      char **reply, struct evaluation *evaluation) {
+/* Waits for a reply or, if the program is starting, until it has read what it was sent. */
+static enum sample_status await(struct session *session, char **reply,
+                                struct evaluation *evaluation) {
     for (;;) {
-        ssize_t got = receive(session, session->ready ? 50 : 2);
-        /* Until the program reads its first request it is starting, and prints only banners. */
-        int unread = 0;
-        if (!session->ready && ioctl(session->requests[0], FIONREAD, &unread) == 0 && !unread) {
-            session->ready = true;
-            workplace->set_starting(false);
-        }
+        bool started = !session->ready && !request_is_unread(session);
+        ssize_t got = receive(session, session->ready ? 50 : started ? 0 : 2);
         *reply = next_reply(session);
-        if (*reply)
+        if (*reply || (started && got == 0))
             return SAMPLE_OK;
         if (session->end - session->start > MAX_LINE)
             return give_up(session, "the program printed a line of more than 16 MiB", evaluation);
@@ -186,6 +189,30 @@ static enum sample_status await_reply(struct session *session, const struct work
     }
 }
 
+static enum sample_status send_and_await(struct session *session, const char *text, size_t size,
+                                         char **reply, struct evaluation *evaluation) {
+    if (write(session->requests[1], text, size) != (ssize_t)size)
+        return give_up(session, "the request could not be sent", evaluation);
+    return await(session, reply, evaluation);
+}
+
+/* A first request goes in two parts. Once the program has read one byte it has started, and what
+ * it printed until then is surely a banner, whatever it looks like. */
+static enum sample_status exchange(struct session *session, const char *line,
+                                   const struct workplace *workplace, char **reply,
+                                   struct evaluation *evaluation) {
+    if (!session->ready) {
+        workplace->set_starting(true);
+        enum sample_status status = send_and_await(session, line++, 1, reply, evaluation);
+        workplace->set_starting(false);
+        if (status != SAMPLE_OK)
+            return status;
+        session->ready = true;
+        session->start = session->end; /* a prompt */
+    }
+    return send_and_await(session, line, strlen(line), reply, evaluation);
+}
+
 enum sample_status session_ask(struct session *session, const char *request,
                                const struct workplace *workplace, char **reply,
                                struct evaluation *evaluation) {
@@ -194,17 +221,13 @@ enum sample_status session_ask(struct session *session, const char *request,
     receive(session, 0);
     if (next_reply(session))
         return give_up(session, twice, evaluation);
-    if (!session->ready)
-        workplace->set_starting(true);
-    struct iovec line[] = {{(char *)request, strlen(request)}, {"\n", 1}};
-    if (writev(session->requests[1], line, 2) < 0)
-        return give_up(session, "the request could not be sent", evaluation);
-
-    enum sample_status status = await_reply(session, workplace, reply, evaluation);
+    char *line = memory_printf("%s\n", request);
+    enum sample_status status = exchange(session, line, workplace, reply, evaluation);
+    free(line);
     if (status != SAMPLE_OK)
         return status;
     puts(*reply);
-    if (next_reply(session))
+    if (next_reply(session) || request_is_unread(session))
         return give_up(session, twice, evaluation);
     if (is_word(*reply, "failed")) {
         error_set(&evaluation->error, ERROR_RUNTIME, "%s", *reply);

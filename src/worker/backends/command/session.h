@@ -10,7 +10,8 @@ struct session {
     pid_t pid;
     int requests[2]; /* the reading end stays open, to see when the program has read */
     int replies;
-    bool ready; /* it has read a request */
+    bool ready;  /* it has read a request */
+    bool missed; /* the last program ended before it had read its request */
     struct leak_watch leaks;
     char *buffer; /* what it printed and nobody has looked at, from `start` to `end` */
     size_t start, end, capacity;

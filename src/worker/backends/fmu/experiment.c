@@ -115,17 +115,27 @@ static bool read_probes(struct experiment *experiment, struct config_node *table
     return true;
 }
 
+/* A heading is a variable's name, which " [unit]" may follow. */
+static bool find_heading(const struct fmu_description *description, const char *heading,
+                         struct fmu_element *element, struct error *error) {
+    char *name = memory_printf("%s", heading);
+    char *unit = strstr(name, " [");
+    if (unit) {
+        *unit = '\0';
+        unit[2 + strcspn(unit + 2, "]")] = '\0';
+    }
+    bool ok = fmu_description_find(description, name, element, error) &&
+              (!unit || suit_unit(unit + 2, element->variable->unit, error) ||
+               error_prefix(error, "%s", name));
+    free(name);
+    return ok;
+}
+
 static bool add_feed(struct experiment *experiment, const struct sheet *sheet, size_t column,
                      struct error *error) {
     const char *heading = sheet_heading(sheet, column);
-    const char *unit = strstr(heading, " [");
-    char *name =
-        memory_printf("%.*s", (int)(unit ? (size_t)(unit - heading) : strlen(heading)), heading);
     struct fmu_element element;
-    bool found = fmu_description_find(&experiment->description, heading, &element, error) ||
-                 fmu_description_find(&experiment->description, name, &element, error);
-    free(name);
-    if (!found)
+    if (!find_heading(&experiment->description, heading, &element, error))
         return false;
     if (!element.variable->input || element.variable->type > FMU_BOOLEAN)
         return error_set(error, ERROR_USAGE, "%s is not a numeric input of the FMU", heading);

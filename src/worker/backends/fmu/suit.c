@@ -46,11 +46,11 @@ void suit_defaults(struct fmu_element element, struct parameter *defaults) {
 }
 
 bool suit_unit(const char *given, const char *own, struct error *error) {
-    return !given[0] || !own[0] || strcmp(given, own) == 0 ||
-           error_set(error, ERROR_USAGE,
-                     "its unit in the FMU is \"%s\", not \"%s\", and no unit is converted; work in "
-                     "\"%s\" and leave `unit` out",
-                     own, given, own);
+    return !given[0] || !own || !own[0] || strcmp(given, own) == 0 ||
+           error_set(
+               error, ERROR_USAGE,
+               "its unit in the FMU is \"%s\", not \"%s\", and no unit is converted; use the FMU's",
+               own, given);
 }
 
 bool suit_value(const struct fmu_variable *variable, double value, struct error *error) {
@@ -106,7 +106,7 @@ bool suit_parameter(struct fmu_element element, const struct space *space, size_
         return error_set(error, ERROR_USAGE, "%s takes whole numbers; give it a whole min and step",
                          variable->name);
 
-    bool ok = suit_unit(parameter->unit, variable->unit ? variable->unit : "", error);
+    bool ok = suit_unit(parameter->unit, variable->unit, error);
     for (size_t i = 0; i < parameter->n_choices && ok; i++)
         ok = parameter->labels ? suit_label(variable, parameter->labels[i], error)
                                : suit_value(variable, parameter->choices[i], error);

@@ -7,7 +7,7 @@
 /* See `describe` in struct simulator_schema. */
 void suit_defaults(struct fmu_element element, struct parameter *defaults);
 
-/* No unit is converted, so the two must agree unless one is empty. */
+/* No unit is converted, so the two must agree unless one is absent. */
 bool suit_unit(const char *given, const char *own, struct error *error);
 bool suit_value(const struct fmu_variable *variable, double value, struct error *error);
 /* Checks every value that the space can give this parameter. */

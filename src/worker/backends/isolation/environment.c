@@ -31,7 +31,10 @@ static void put(char **list, char *variable) {
 }
 
 char **environment_make(const struct config *config) {
-    const struct config_node *own = backend_settings(config)->environment;
+    const struct backend_settings *settings = backend_settings(config);
+    /* A library needs its search path from the start. A program's could break this one's libraries.
+     */
+    const struct config_node *own = settings->backend->runs_programs ? NULL : settings->environment;
     size_t count = 0;
     while (environ[count])
         count++;

@@ -241,7 +241,7 @@ static bool advance(struct supervisor *supervisor, struct progress *progress) {
     }
 
     /* Where each run reads the simulator's files, it counts only if they were the same after it. */
-    bool rereads = supervisor->settings->backend->rereads_files;
+    bool rereads = supervisor->settings->backend->runs_programs;
     load_points(link, progress, rereads ? 1 : link->channel.capacity);
     link_order(link, PHASE_WORKING);
     watch(supervisor, progress, &halt);

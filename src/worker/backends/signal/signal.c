@@ -26,16 +26,10 @@ double signal_at(const struct signal *signal, double time) {
 }
 
 size_t signal_time_column(const struct sheet *sheet) {
-    static const char *const names[] = {"time", "t"};
-    for (size_t i = 0; i < LENGTH(names); i++) {
-        size_t column = SHEET_NO_COLUMN;
-        struct error ambiguous; /* ngspice repeats the time before each signal */
-        if (!sheet_find(sheet, names[i], true, &column, &ambiguous))
-            break;
-        if (column != SHEET_NO_COLUMN)
-            return column;
-    }
-    return 0;
+    size_t column = SHEET_NO_COLUMN;
+    struct error ambiguous; /* ngspice repeats the time before each signal */
+    bool found = sheet_find(sheet, "time", true, &column, &ambiguous) && column != SHEET_NO_COLUMN;
+    return found ? column : 0;
 }
 
 static bool read_flag(const char *text, double *value) {

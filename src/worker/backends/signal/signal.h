@@ -14,7 +14,7 @@ size_t signal_index(const struct signal *signal, double time);
 /* Before the first sample and after the last, their values hold. */
 double signal_at(const struct signal *signal, double time);
 
-/* The column named "time" or "t", else the first. */
+/* The column named "time", else the first. */
 size_t signal_time_column(const struct sheet *sheet);
 /* Both return a column's numbers for the caller to free, or NULL. Times must not fall. */
 double *signal_read_values(const struct sheet *sheet, size_t column, struct error *error);
