@@ -20,7 +20,7 @@
 
 #define GEARSHIFT                                                                                  \
     "simulator.library='" BUILD_ROOT                                                               \
-    "/examples/gearshift/libgearshift.so'; run.max_evaluations=3000"
+    "/examples/gearshift/libgearshift.so'; run.max_evaluations=1500"
 #define WEIGHT(output, weight) "; objective.targets." #output ".weight=" #weight
 
 const struct experiment experiments[] = {

@@ -49,6 +49,14 @@ static void keep_heaviest(struct pool *samples, double *weights, size_t limit) {
     free(sorted);
 }
 
+/* The best eighth stays in any case: at first, hardly a sample passes the cut. */
+static void apply_cut(const struct pool *samples, double cut, double *weights) {
+    double *scores = pool_scores(samples);
+    for (size_t i = FEWEST_SAMPLES + samples->count / 8; i < samples->count; i++)
+        weights[i] = scores[i] < -cut ? 0 : weights[i];
+    free(scores);
+}
+
 static double *select_samples(struct pool *samples, const struct partition_plan *plan) {
     size_t count = samples->count;
     double limit = clamp(ceil(plan->share * (double)count), FEWEST_SAMPLES, MOST_SAMPLES);
@@ -56,6 +64,8 @@ static double *select_samples(struct pool *samples, const struct partition_plan 
     double *weights = importance_weights(samples);
     if (!plan->weighted)
         vector_fill(count, weights, 1);
+    if (plan->cut > 0)
+        apply_cut(samples, plan->cut, weights);
     keep_heaviest(samples, weights, (size_t)fmin(limit, (double)count));
     return weights;
 }

@@ -10,6 +10,7 @@ struct partition_plan {
     bool weighted; /* by importance */
     bool embedded; /* labels come from the eigenmap */
     double share;  /* of the samples that is kept: the heaviest, or without weights the best */
+    double cut;    /* if not 0, drops those more than this share of the range below the best */
     size_t max_clusters;
     double dirichlet_prior;
 };

@@ -5,11 +5,8 @@
 
 struct explore_plan {
     size_t population;
-    double mutation, crossover; /* differential evolution's F and CR */
-    /* A mixture is fitted to the samples whose reward lies within this share of the range from
-     * the best; with 0, to those that the partition keeps. */
-    double cut;
-    struct partition_plan partition;
+    double mutation, crossover;      /* differential evolution's F and CR */
+    struct partition_plan partition; /* fits a mixture */
 };
 
 /* What each explorer works on. */

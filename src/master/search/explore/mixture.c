@@ -5,8 +5,6 @@
 #include "master/search/explore/explorer.h"
 #include "master/search/numerics/linalg.h"
 
-enum { FEWEST_KEPT = 16 };
-
 struct mixture {
     size_t count; /* 0 while draws are uniform */
     struct part *parts;
@@ -63,23 +61,13 @@ static void ask(struct exploration *exploration, struct candidate *candidate) {
     candidate->tag = density_pack(log_density(mixture, point));
 }
 
-static void cut_below_best(struct pool *samples, double cut) {
-    pool_keep_best(samples, samples->count);
-    double *scores = pool_scores(samples);
-    while (samples->count > FEWEST_KEPT && scores[samples->count - 1] < -cut)
-        samples->count--;
-    free(scores);
-}
-
-/* The samples that the mixture is fitted to stay, as the archive, until the next fit. */
+/* The generation moves to the archive, where it stays until the next is complete. */
 static void refit(struct exploration *exploration) {
     struct mixture *mixture = exploration->state;
     struct pool *kept = &exploration->archive;
     kept->count = kept->count > 0; /* the best lives on */
     pool_add_scored(kept, &exploration->population);
     exploration->population.count = 0;
-    if (exploration->plan->cut > 0)
-        cut_below_best(kept, exploration->plan->cut);
     struct pool used = {.dim = kept->dim};
     pool_add_scored(&used, kept);
     pool_keep_best(kept, kept->count);

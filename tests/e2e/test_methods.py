@@ -1,0 +1,61 @@
+"""Every method over MPI: it finds an optimum, and a run stopped half way goes on unchanged."""
+import json
+
+import h5py
+import pytest
+from numpy.testing import assert_array_equal
+
+CONFIG = """
+[run]
+max_evaluations = 3000
+reproducible = true
+in_flight = 5
+
+[parameters]
+x = { min = -6, max = 6 }
+y = { min = -6, max = 6 }
+
+[simulator]
+backend = "formula"
+
+[objective]
+minimize = "(x^2 + y - 11)^2 + (x + y^2 - 7)^2"
+
+[search]
+"""
+
+
+def samples(path):
+    with h5py.File(path) as archive:
+        return archive["samples/parameters"][:]
+
+
+@pytest.mark.parametrize("search", [
+    'method = "hierarchical"\nstart_samples = 300',
+    'method = "niching-ce"\nstart_samples = 300',
+    'method = "two-phase-ce"\nstart_samples = 480',
+    'method = "cluster-ce"',
+    'method = "mixture-ce"',
+    'method = "ce"',
+    'method = "de"',
+    'method = "de-nrand"',
+    'method = "sample"',
+])
+def test_a_method_resumes_over_mpi(programs, search):
+    programs.write("whole.toml", CONFIG + search)
+    programs.write("halves.toml", CONFIG + search)
+    programs.run("whole.toml")
+    programs.run("halves.toml", "--set", "run.max_evaluations=750")
+    programs.run("halves.toml", ranks=3)
+    whole, halves = (samples(programs.folder / name) for name in ("whole.h5", "halves.h5"))
+    assert_array_equal(halves[:750], whole[:750])
+    assert len({tuple(point) for point in halves}) == len(halves) > 750
+    optima = json.loads(programs.tool("optima", "halves.h5", "--json").stdout)
+    assert 1 <= len(optima) <= 4
+    assert optima[0]["objective"] < 0.5
+
+
+def test_a_key_of_another_method_is_refused(programs):
+    programs.write("run.toml", CONFIG + 'method = "de"\npolicy = "cma-es"')
+    message = programs.run("run.toml", expect=2).stderr
+    assert "policy" in message and "hierarchical" in message
