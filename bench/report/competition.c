@@ -10,7 +10,7 @@
 
 #include <stdio.h>
 
-enum { PROBLEMS = 20, ACCURACIES = 5, POPULATION = 100 };
+enum { PROBLEMS = 20, ACCURACIES = 5 };
 
 static void to_box(const struct function *function, const double *unit, double *point) {
     for (size_t i = 0; i < function->dim; i++)
@@ -19,25 +19,20 @@ static void to_box(const struct function *function, const double *unit, double *
 
 /* Returns the last population, best first, in the function's own box. */
 static struct pool evolve(const struct function *function, uint64_t seed) {
-    static const struct explore_plan plan = {POPULATION, .mutation = 0.5, .crossover = 0.9};
+    static const struct explore_plan plan = {.population = 100, .mutation = 0.5, .crossover = 0.9};
     const struct axis axes[FUNCTION_MAX_DIM] = {{0}};
     struct search_core core;
     core_init(&core, &(struct search_problem){function->dim, axes, .seed = seed});
     struct exploration exploration = {&core, &plan, .population.dim = function->dim};
     exploration.state = de_nrand_explorer.create(&exploration);
-    double trials[POPULATION][FUNCTION_MAX_DIM], point[FUNCTION_MAX_DIM];
-    struct outcome outcomes[POPULATION];
-    /* In generations, as published: all trials are bred before any is judged. */
-    for (size_t spent = 0; spent < function->budget; spent += POPULATION) {
-        for (size_t i = 0; i < POPULATION; i++) {
-            struct candidate candidate = {.point = trials[i]};
-            de_nrand_explorer.ask(&exploration, &candidate);
-            to_box(function, trials[i], point);
-            outcomes[i] = (struct outcome){
-                candidate.tag, spent + i, true, trials[i], function_evaluate(function, point), 0};
-        }
-        for (size_t i = 0; i < POPULATION; i++)
-            de_nrand_explorer.tell(&exploration, &outcomes[i]);
+    double unit[FUNCTION_MAX_DIM], point[FUNCTION_MAX_DIM];
+    for (size_t row = 0; row < function->budget; row++) {
+        struct candidate candidate = {.point = unit};
+        de_nrand_explorer.ask(&exploration, &candidate);
+        to_box(function, unit, point);
+        de_nrand_explorer.tell(&exploration,
+                               &(struct outcome){candidate.tag, row, true, unit,
+                                                 function_evaluate(function, point), 0});
     }
     de_nrand_explorer.destroy(exploration.state);
     core_free(&core);

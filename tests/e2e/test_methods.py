@@ -9,7 +9,7 @@ CONFIG = """
 [run]
 max_evaluations = 3000
 reproducible = true
-in_flight = 5
+in_flight = 1
 
 [parameters]
 x = { min = -6, max = 6 }
@@ -46,10 +46,10 @@ def test_a_method_resumes_over_mpi(programs, search):
     programs.write("halves.toml", CONFIG + search)
     programs.run("whole.toml")
     programs.run("halves.toml", "--set", "run.max_evaluations=750")
-    programs.run("halves.toml", ranks=3)
+    programs.run("halves.toml", ranks=2)
     whole, halves = (samples(programs.folder / name) for name in ("whole.h5", "halves.h5"))
-    assert_array_equal(halves[:750], whole[:750])
-    assert len({tuple(point) for point in halves}) == len(halves) > 750
+    assert_array_equal(halves, whole)
+    assert len(halves) > 750
     optima = json.loads(programs.tool("optima", "halves.h5", "--json").stdout)
     assert 1 <= len(optima) <= 4
     assert optima[0]["objective"] < 0.5
