@@ -75,6 +75,9 @@ bool backend_read_outputs(struct config_node *table, struct config *config, stru
                       : !node_text(node, NULL, &name, error))
             return false;
         backend_add_output(config, name, unit);
+        struct config_node *label = node->kind == NODE_TABLE ? node_find(node, "unit") : NULL;
+        if (label)
+            label->neutral = true;
     }
     return true;
 }

@@ -55,7 +55,7 @@ char *printed_last_words(int file) {
     char *rest = text;
     for (const char *line; (line = strsep(&rest, "\r\n"));)
         if (says_something(line))
-            last = line + strspn(line, " ");
+            last = line + strspn(line, " |"); /* OpenModelica draws bars before its lines */
     size_t length = strlen(last);
     while (length > 0 && isblank((unsigned char)last[length - 1]))
         length--;

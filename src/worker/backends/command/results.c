@@ -7,6 +7,11 @@
 
 #include <string.h>
 
+/* Its numbers, once they have been read as times or as values. */
+struct column {
+    double *times, *values;
+};
+
 /* One file's text, parsed in each way at most once. */
 struct document {
     const char *origin;
@@ -18,6 +23,7 @@ struct document {
     struct span *pairs; /* each source's last value */
     json_t *json;
     struct sheet *sheet;
+    struct column *columns; /* the sheet's */
     FILE *trace;
 };
 
@@ -108,6 +114,8 @@ static bool parse_sheet(struct document *document, struct error *error) {
     document->sheet =
         sheet_parse(document->origin, document->text, document->size, count, headings, error);
     free(headings);
+    if (document->sheet)
+        document->columns = NEW(struct column, sheet_columns(document->sheet));
     return document->sheet != NULL;
 }
 
@@ -128,11 +136,14 @@ static bool take_signal(struct document *document, const struct source *source, 
         !find_column(document->sheet, source->time, &time, error) ||
         !find_column(document->sheet, source->signal, &column, error))
         return false;
-    struct signal signal = {sheet_rows(document->sheet),
-                            signal_read_times(document->sheet, time, error), NULL};
-    if (signal.time)
-        signal.value = signal_read_values(document->sheet, column, error);
-    bool ok = signal.value && measure_take(&source->measure, &signal, value, error);
+    struct column *columns = document->columns;
+    if (!columns[time].times)
+        columns[time].times = signal_read_times(document->sheet, time, error);
+    if (columns[time].times && !columns[column].values)
+        columns[column].values = signal_read_values(document->sheet, column, error);
+    struct signal signal = {sheet_rows(document->sheet), columns[time].times,
+                            columns[column].values};
+    bool ok = signal.time && signal.value && measure_take(&source->measure, &signal, value, error);
     if (ok && document->trace) {
         char *name =
             memory_printf("column %zu (%s)", column + 1, sheet_heading(document->sheet, column));
@@ -141,8 +152,6 @@ static bool take_signal(struct document *document, const struct source *source, 
         fprintf(document->trace, " in column %zu, %zu rows\n", time + 1, signal.count);
         free(name);
     }
-    free(signal.time);
-    free(signal.value);
     return ok;
 }
 
@@ -160,6 +169,13 @@ static bool take(struct document *document, const struct source *source, double 
     default:
         return take_signal(document, source, value, error);
     }
+}
+
+static bool blame(const struct source *source, const char *origin, struct error *error) {
+    bool placed = strncmp(error->message, origin, strlen(origin)) == 0 &&
+                  error->message[strlen(origin)] == ':';
+    return error_prefix(error, "output \"%s\"%s%s", source->name, placed ? "" : " in ",
+                        placed ? "" : origin);
 }
 
 bool results_extract(const struct results *results, size_t first, const char *origin, char *text,
@@ -180,8 +196,13 @@ bool results_extract(const struct results *results, size_t first, const char *or
     for (size_t i = 0; i < document.count && ok; i++) {
         const struct source *source = &document.sources[i];
         ok = take(&document, source, &outputs[source->output], error) ||
-             error_prefix(error, "output \"%s\" in %s", source->name, origin);
+             blame(source, origin, error);
     }
+    for (size_t i = 0; document.columns && i < sheet_columns(document.sheet); i++) {
+        free(document.columns[i].times);
+        free(document.columns[i].values);
+    }
+    free(document.columns);
     free(document.pairs);
     json_decref(document.json);
     sheet_free(document.sheet);

@@ -150,16 +150,30 @@ static bool add_feed(struct experiment *experiment, const struct sheet *sheet, s
     return feed->signal.value != NULL;
 }
 
+static struct sheet *read_inputs(const struct fmu_list *variables, const char *path,
+                                 struct error *error) {
+    const char **names = NEW(const char *, variables->count + 2);
+    size_t count = 0;
+    names[count++] = "time";
+    names[count++] = "t";
+    for (size_t i = 0; i < variables->count; i++)
+        if (variables->items[i].input)
+            names[count++] = variables->items[i].name;
+    struct sheet *sheet = sheet_read(path, BACKEND_MAX_OUTPUT, count, names, error);
+    free(names);
+    return sheet;
+}
+
 static bool load_feeds(struct experiment *experiment, const char *path, struct error *error) {
-    struct sheet *sheet = sheet_read(path, BACKEND_MAX_OUTPUT, 0, NULL, error);
+    struct sheet *sheet = read_inputs(&experiment->description.variables, path, error);
     if (!sheet)
         return false;
     size_t time = signal_time_column(sheet);
     experiment->feeds = NEW(struct feed, sheet_columns(sheet));
     experiment->feed_times = signal_read_times(sheet, time, error);
     bool ok = experiment->feed_times != NULL;
-    if (ok && (sheet_columns(sheet) < 2 || !sheet_heading(sheet, time == 0)[0]))
-        ok = error_set(error, ERROR_USAGE, "needs a header with time and the inputs' names");
+    if (ok && sheet_columns(sheet) < 2)
+        ok = error_set(error, ERROR_USAGE, "needs a column of times and one for each input");
     for (size_t i = 0; i < sheet_columns(sheet) && ok; i++)
         ok = i == time || add_feed(experiment, sheet, i, error);
     sheet_free(sheet);

@@ -153,7 +153,8 @@ static bool simulate(struct fmu *fmu, struct error *error) {
         double size = experiment->description.variable_step ? next - time : experiment->step;
         if ((experiment->n_feeds > 0 && !write_ports(fmu, BEFORE_STEP, error)) ||
             !instance_step(fmu->instance, time, size, &ended_at, error)) {
-            printf("The step from time %g failed.\n", time);
+            if (fmu->trace)
+                fprintf(fmu->trace, "The step from time %g failed.\n", time);
             return false;
         }
         time = isnan(ended_at) ? next : ended_at;
@@ -169,7 +170,8 @@ static bool measure_outputs(const struct fmu *fmu, double *outputs, struct error
         if (!measure_take(&probe->measure, &signal, &outputs[i], error))
             return error_prefix(error, "output \"%s\"", output);
         if (fmu->trace) {
-            fprintf(fmu->trace, "Read %s = %s from the FMU, ", output, number_format(outputs[i]).text);
+            fprintf(fmu->trace, "Read %s = %s from the FMU, ", output,
+                    number_format(outputs[i]).text);
             measure_explain(&probe->measure, probe->name, &signal, fmu->trace);
             fputc('\n', fmu->trace);
         }

@@ -118,9 +118,9 @@ static void watch(struct supervisor *supervisor, struct progress *progress, stru
     }
 }
 
-static void add_last_words(const struct link *link, struct error *error) {
+static void add_last_words(const struct link *link, struct error *error, bool stdout_too) {
     char *words = printed_last_words(link->files[FILE_STDERR]);
-    if (!words[0]) {
+    if (!words[0] && stdout_too) {
         free(words);
         words = printed_last_words(link->files[FILE_STDOUT]);
     }
@@ -182,7 +182,7 @@ static void charge(struct supervisor *supervisor, struct progress *progress, str
     size_t point = progress->finished;
     if (job_was_signalled(link, progress, halt->signal))
         return;
-    add_last_words(link, &halt->error);
+    add_last_words(link, &halt->error, halt->status != SAMPLE_INVALID);
     struct simulation *result = &batch->results[point];
     *result = (struct simulation){.started = started, .seconds = seconds};
     simulation_fail(result, halt->status, halt->error.message, n_outputs,
@@ -296,7 +296,7 @@ struct supervisor *supervisor_open(const struct config *config,
             return supervisor;
         if (halt.kind == HALT_FAULT) {
             *error = halt.error;
-            add_last_words(&supervisor->link, error);
+            add_last_words(&supervisor->link, error, true);
             if (options->trace)
                 show_trace(supervisor);
         } else if (supervisor_usable(supervisor, error)) {

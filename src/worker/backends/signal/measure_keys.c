@@ -18,7 +18,9 @@ static bool find_measured(const struct sheet *sheet, const char *name, bool chos
 
 static bool load_measured(struct measure *measure, const char *path, const char *name, bool chosen,
                           struct error *error) {
-    struct sheet *sheet = sheet_read(path, BACKEND_MAX_OUTPUT, chosen, &name, error);
+    struct sheet *sheet = name ? sheet_read(path, BACKEND_MAX_OUTPUT, 1, &name, error) : NULL;
+    if (!sheet && !chosen)
+        sheet = sheet_read(path, BACKEND_MAX_OUTPUT, 0, NULL, error);
     if (!sheet)
         return false;
     struct signal *measured = &measure->measured;
