@@ -13,6 +13,8 @@ examples_dir = get_option('datadir') / 'mmopt/examples'
 
 subdir('src')
 subdir('examples')
-subdir('bench')
-subdir('scripts')
-subdir('tests')
+subdir('packaging')
+if get_option('tests')
+  subdir('bench')
+  subdir('tests')
+endif

@@ -2,10 +2,13 @@ math_dep = cc.find_library('m')
 blas_dep = dependency('openblas')
 # Some OpenBLAS builds carry LAPACKE; Debian's does not.
 lapacke_dep = dependency('lapacke', required: not cc.has_function('LAPACKE_dsyevr', dependencies: blas_dep))
-cc.has_header('Random123/philox.h', required: true)
+random123_dep = declare_dependency()
+if not cc.has_header('Random123/philox.h')
+  random123_dep = subproject('random123').get_variable('random123_dep')
+endif
 
 base_lib = static_library('base', 'axis.c', 'codec.c', 'error.c', 'memory.c', 'rng.c',
   '../search_options.c',
-  include_directories: includes, gnu_symbol_visibility: 'hidden')
+  include_directories: includes, dependencies: random123_dep, gnu_symbol_visibility: 'hidden')
 base_dep = declare_dependency(link_with: base_lib, include_directories: includes,
   dependencies: math_dep)

@@ -1,4 +1,7 @@
-csv_dep = cc.find_library('csv', has_headers: 'csv.h')
+csv_dep = cc.find_library('csv', has_headers: 'csv.h', required: false)
+if not csv_dep.found()
+  csv_dep = subproject('libcsv').get_variable('csv_dep')
+endif
 
 text_lib = static_library('text',
   'cells.c', 'file.c', 'layout.c', 'number.c', 'number_format.cpp', 'sheet.c', 'suggest.c',

@@ -1,0 +1,36 @@
+# What `meson install` adds to the programs, the library and the examples' compiled parts.
+top = meson.project_source_root()
+data_dir = get_option('datadir')
+
+install_headers(top / 'include/mmopt/simulator.h', subdir: 'mmopt')
+install_man('mmopt.1', 'mmopt-mpi.1', 'mmopt-report.1')
+install_subdir(top / 'docs', install_dir: data_dir / 'doc/mmopt')
+install_data(top / 'CHANGELOG.md', install_dir: data_dir / 'doc/mmopt')
+foreach program : ['mmopt', 'mmopt-mpi', 'mmopt-report']
+  install_data('completion.bash', rename: program,
+    install_dir: data_dir / 'bash-completion/completions')
+endforeach
+
+# Running an example in place leaves archives beside it, so the files are listed.
+example_files = {
+  'analysis': ['read_archive.py'],
+  'gearshift': ['calibration.c', 'calibration.h', 'driveline.c', 'driveline.h', 'plugin.c',
+    'shift.c', 'shift.h'],
+  'library': ['himmelblau.c', 'roots.py'],
+  'simulators/fortran': ['throw.f90', 'throw.toml'],
+  'simulators/ngspice': ['filter.cir', 'filter.toml'],
+  'simulators/pi': ['modelDescription.xml', 'pack_fmu.py', 'pi.c', 'pi.toml'],
+  'simulators/python': ['absorber.py', 'absorber.toml'],
+}
+foreach folder, names : example_files
+  foreach name : names
+    install_data(top / 'examples' / folder / name, install_dir: examples_dir / folder)
+  endforeach
+endforeach
+
+# Once installed, the gear shift's plugin lies beside its configs.
+foreach name : ['gearshift.toml', 'contexts.toml']
+  custom_target(name, input: top / 'examples/gearshift' / name, output: name, capture: true,
+    command: ['sed', 's|"[^"]*/libgearshift.so"|"./libgearshift.so"|', '@INPUT@'],
+    install: true, install_dir: examples_dir / 'gearshift')
+endforeach

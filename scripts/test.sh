@@ -1,0 +1,35 @@
+#!/usr/bin/env bash
+# Installs missing packages, builds, and runs the unit and end-to-end tests.
+# Usage: scripts/test.sh [--sanitize] [MESON OPTION]...
+# --sanitize uses a second build, under AddressSanitizer and UndefinedBehaviorSanitizer.
+# shellcheck source=scripts/common.sh
+source "$(dirname "$0")/common.sh"
+
+build=build
+if [[ ${1:-} == --sanitize ]]; then
+    shift
+    build='build-sanitize'
+    set -- -Db_sanitize=address,undefined -Db_lundef=false -Doptimization=1 \
+        -Dc_args=-g1 -Dcpp_args=-g1 "$@"
+    export UBSAN_OPTIONS=halt_on_error=1:print_stacktrace=1
+fi
+
+install_packages build report test
+configure "$build" "$@"
+ninja -C "$build"
+
+# Debian's modules belong to Debian's Python, which may not be the first on PATH.
+python=python3
+if ! python3 -c 'import h5py, pytest, xdist' 2>/dev/null; then
+    python=/usr/bin/python3
+fi
+
+unit=$build/meson-logs/testlog.junit.xml
+end_to_end=$build/meson-logs/pytest.junit.xml
+rm -f "$unit" "$end_to_end"
+status=0
+meson test -C "$build" --no-rebuild --print-errorlogs --timeout-multiplier 10 || status=1
+MMOPT_BUILD=$build "$python" -m pytest tests/e2e -q -ra -n auto --maxprocesses 8 \
+    -p no:cacheprovider --junitxml "$end_to_end" || status=1
+"$python" scripts/count_tests.py "$unit" "$end_to_end"
+exit "$status"
