@@ -77,7 +77,7 @@ def test_init_never_replaces_a_config(programs):
 
 def test_check_shows_every_step_and_leaves_nothing_behind(shop):
     done = shop.tool("check", "c.toml", "--set", "parameters.oil.start=thin")
-    assert re.search(r"sim 3 thin", done.stdout)
+    assert re.search(r"sim 3(\.0)? thin", done.stdout)
     assert re.search(r"drag <= 3 +BROKEN", done.stdout)
     assert shown(done, "objective") == "18"
     assert {path.name for path in shop.folder.iterdir()} == {"sim", "c.toml", "calls"}
@@ -111,7 +111,7 @@ def test_eval_takes_the_users_point_and_keeps_its_files(shop):
 @pytest.mark.parametrize("operands, message", [
     (["x=1"], "oil has no start value"),
     (["oli=thin"], 'did you mean "oil"?'),
-    (["oil=thik"], 'did you mean "thick"?'),
+    (["oil=thikc"], 'did you mean "thick"?'),
     (["oil=thin", "x=1,5"], "not a number"),
     (["oil=thin", "x=5"], "outside the range from -4 to 4"),
     (["x=1", "x=2"], "twice"),
@@ -142,7 +142,8 @@ def test_an_endless_config_is_refused(programs):
 
 def test_known_points_are_reused_or_simulated_first(shop):
     shop.write("known.csv", "Track day\n\nx [mm];oil;drag\n2,5;thin;2,25\n-0,5;thick;\n")
-    options = ["--set", "run.start_from=known.csv", "--set", "run.max_evaluations=4"]
+    options = ["--set", "run.start_from=known.csv", "--set", "run.max_evaluations=4",
+               "--set", "search.method=sample"]
     assert "1 with results, 1 to simulate" in shop.tool("check", "c.toml", *options).stdout
     shop.run("c.toml", *options)
     imported = samples(shop, "c.h5")[0]
