@@ -26,11 +26,7 @@ static void release(void *config) {
 
 bool open_gearshift(struct problem *problem, struct error *error) {
     char *library = "simulator.library='" GEARSHIFT_LIBRARY "'";
-    struct config_source source;
-    if (!config_source_read(&source, GEARSHIFT_CONFIG, 1, &library, error))
-        return false;
-    struct config *config = config_load(&source, &simulator_schema, error);
-    config_source_free(&source);
+    struct config *config = config_open(GEARSHIFT_CONFIG, 1, &library, &simulator_schema, error);
     if (!config)
         return false;
     for (size_t i = 0; i < problem->dim; i++)

@@ -4,3 +4,5 @@ foreach name, tested : {'functions': functions_dep, 'gearshift': gearshift_dep, 
     c_args: '-DCEC_DATA="@0@"'.format(cec_data), dependencies: [unit_dep, tested]),
     suite: 'problems')
 endforeach
+
+shared_module('noisy_wells', 'noisy_wells.c', dependencies: base_dep)
