@@ -40,7 +40,7 @@ struct job {
 };
 
 static void weigh(struct job *job) {
-    free(importance_weights(&job->samples));
+    free(importance_weights(&job->samples, 0));
 }
 
 static void cluster(struct job *job) {

@@ -125,14 +125,14 @@ static void importance_weights_follow_the_report(void **state) {
         {.reward = 30}, {.reward = 25, .log_density = -2}, {.reward = 10}};
     for (size_t i = 0; i < 3; i++)
         pool_add(&samples, (double[]){0}, members[i]);
-    double *weights = importance_weights(&samples), sum = 1 + exp(-0.5) + exp(-10);
+    double *weights = importance_weights(&samples, 0), sum = 1 + exp(-0.5) + exp(-10);
     assert_near(weights[0], 3 / sum, 1e-14);
     assert_near(weights[1], 3 * exp(-0.5) / sum, 1e-14);
     assert_near(weights[2], 3 * exp(-10) / sum, 1e-14);
     free(weights);
     for (size_t i = 0; i < 3; i++)
         samples.members[i] = (struct member){.reward = 1e308};
-    weights = importance_weights(&samples);
+    weights = importance_weights(&samples, 0);
     assert_near(weights[2], 1, 0);
     free(weights);
     pool_free(&samples);

@@ -14,10 +14,14 @@ enum {
     VECTORS = 8,
 };
 
-double *importance_weights(const struct pool *samples) {
+double *importance_weights(const struct pool *samples, double cut) {
     double *weights = pool_scores(samples), total = 0;
-    for (size_t i = 0; i < samples->count; i++)
-        weights[i] = REWARD_SHARPNESS * weights[i] - samples->members[i].log_density;
+    for (size_t i = 0; i < samples->count; i++) {
+        /* The best eighth stays in any case: at first, hardly a sample passes the cut. */
+        bool dropped = cut > 0 && weights[i] < -cut && i >= FEWEST_SAMPLES + samples->count / 8;
+        weights[i] =
+            dropped ? -INFINITY : REWARD_SHARPNESS * weights[i] - samples->members[i].log_density;
+    }
     weights_from_logs(samples->count, weights);
     for (size_t i = 0; i < samples->count; i++)
         total += weights[i];
@@ -49,23 +53,13 @@ static void keep_heaviest(struct pool *samples, double *weights, size_t limit) {
     free(sorted);
 }
 
-/* The best eighth stays in any case: at first, hardly a sample passes the cut. */
-static void apply_cut(const struct pool *samples, double cut, double *weights) {
-    double *scores = pool_scores(samples);
-    for (size_t i = FEWEST_SAMPLES + samples->count / 8; i < samples->count; i++)
-        weights[i] = scores[i] < -cut ? 0 : weights[i];
-    free(scores);
-}
-
 static double *select_samples(struct pool *samples, const struct partition_plan *plan) {
     size_t count = samples->count;
     double limit = clamp(ceil(plan->share * (double)count), FEWEST_SAMPLES, MOST_SAMPLES);
     pool_keep_best(samples, count);
-    double *weights = importance_weights(samples);
+    double *weights = importance_weights(samples, plan->cut);
     if (!plan->weighted)
         vector_fill(count, weights, 1);
-    if (plan->cut > 0)
-        apply_cut(samples, plan->cut, weights);
     keep_heaviest(samples, weights, (size_t)fmin(limit, (double)count));
     return weights;
 }

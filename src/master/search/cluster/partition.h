@@ -21,8 +21,9 @@ struct part {
     size_t head; /* its heaviest sample, or without weights its best */
 };
 
-/* exp(c (R - Rmax) / (Rmax - Rmin)) / q(x), scaled to sum to the count. The caller frees them. */
-double *importance_weights(const struct pool *samples);
+/* exp(c (R - Rmax) / (Rmax - Rmin)) / q(x), scaled to sum to the count. With a cut (see the plan),
+ * the samples must be sorted best first. The caller frees the weights. */
+double *importance_weights(const struct pool *samples, double cut);
 
 /* The samples must all be scored. It leaves those that it used, best first. The caller frees the
  * parts and their Gaussians. */

@@ -7,7 +7,7 @@
 #include "master/search/population/peaks.h"
 #include "master/search/surrogate/ucb.h"
 
-enum { LAYOUT = 2, MOST_DRAWN = 500 };
+enum { LAYOUT = 3, MOST_DRAWN = 500 };
 /* A policy's sample from a greater density gets no importance weight to speak of. */
 static const double most_log_density = 10;
 
@@ -113,8 +113,11 @@ static bool choose_among(struct pipeline *pipeline, size_t room) {
     size_t dim = pipeline->drawn.dim, most = pipeline->recipe.partition.max_clusters, count = 0;
     size_t *ready = NEW(size_t, most);
     double *means = memory_new(most * dim, sizeof *means);
-    for (size_t i = 1; i <= team->count && count < most; i++) {
-        size_t index = (pipeline->chosen + i) % team->count;
+    /* They take turns, from the one after the last chosen. */
+    size_t span = team->count - team->oldest;
+    size_t next = pipeline->chosen < team->oldest ? 0 : pipeline->chosen + 1 - team->oldest;
+    for (size_t i = 0; i < span && count < most; i++) {
+        size_t index = team->oldest + (next + i) % span;
         const struct climber *climber = &team->clusters[index].climber;
         if (cluster_climbs(&team->clusters[index]) && climber->tally.open < room) {
             vector_copy(dim, means + count * dim, climber->gaussian.mean);

@@ -61,14 +61,6 @@ void gaussian_init(struct gaussian *gaussian, size_t dim) {
     *gaussian = (struct gaussian){dim, block, block + dim, block + dim + dim * dim, 0};
 }
 
-struct gaussian gaussian_clone(const struct gaussian *gaussian) {
-    struct gaussian clone;
-    gaussian_init(&clone, gaussian->dim);
-    vector_copy(clone.dim + 2 * clone.dim * clone.dim, clone.mean, gaussian->mean);
-    clone.log_determinant = gaussian->log_determinant;
-    return clone;
-}
-
 void gaussian_free(struct gaussian *gaussian) {
     free(gaussian->mean);
     *gaussian = (struct gaussian){0};

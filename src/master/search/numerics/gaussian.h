@@ -26,7 +26,6 @@ struct gaussian {
 };
 
 void gaussian_init(struct gaussian *gaussian, size_t dim);
-struct gaussian gaussian_clone(const struct gaussian *gaussian);
 void gaussian_free(struct gaussian *gaussian);
 /* Call it after changing the covariance. It lifts the diagonal of one that is singular. */
 void gaussian_factorize(struct gaussian *gaussian);

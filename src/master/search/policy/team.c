@@ -26,6 +26,8 @@ static void set_state(struct team *team, size_t index, enum cluster_state state)
     team->clusters[index].state = state;
     if (state != CLUSTER_ACTIVE)
         pool_free(&climber->batch);
+    while (team->oldest < team->count && team->clusters[team->oldest].state != CLUSTER_ACTIVE)
+        team->oldest++;
     core_log_cluster(team->climb.core, (int32_t)index, state, climber->best.reward,
                      gaussian_spread(&climber->gaussian));
 }
@@ -39,7 +41,7 @@ void team_add(struct team *team, struct gaussian start, struct member best) {
 
 size_t team_count_active(const struct team *team) {
     size_t active = 0;
-    for (size_t i = 0; i < team->count; i++)
+    for (size_t i = team->oldest; i < team->count; i++)
         active += team->clusters[i].state == CLUSTER_ACTIVE;
     return active;
 }
@@ -53,7 +55,7 @@ bool team_leads(const struct team *team, size_t index, size_t other) {
 void team_trim(struct team *team, size_t limit) {
     for (size_t active = team_count_active(team); active > limit; active--) {
         size_t poorest = team->count;
-        for (size_t i = 0; i < team->count; i++)
+        for (size_t i = team->oldest; i < team->count; i++)
             if (team->clusters[i].state == CLUSTER_ACTIVE &&
                 (poorest == team->count || team_leads(team, poorest, i)))
                 poorest = i;
@@ -154,7 +156,7 @@ static void place_probe(struct team *team, size_t index, struct candidate *candi
 }
 
 bool team_probe(struct team *team, struct candidate *candidate) {
-    for (size_t i = team->count; i-- > 0;) {
+    for (size_t i = team->count; i-- > team->oldest;) {
         const struct cluster *cluster = &team->clusters[i];
         if (cluster->state == CLUSTER_ACTIVE && !cluster_climbs(cluster) &&
             cluster->review.asked < review_length(team, i)) {
@@ -255,4 +257,5 @@ void team_transfer(struct team *team, struct codec *codec) {
         member_transfer(&cluster->review.better, codec, &team->climb.core->history);
         codec_flag(codec, &cluster->review.valley);
     }
+    codec_index(codec, &team->oldest, team->count + 1);
 }

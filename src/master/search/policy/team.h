@@ -22,6 +22,7 @@ struct team {
     struct climb climb;
     struct cluster *clusters;
     size_t count, capacity;
+    size_t oldest; /* no earlier cluster is active */
 };
 
 void team_init(struct team *team, struct search_core *core, struct policy_plan plan);

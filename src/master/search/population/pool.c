@@ -18,9 +18,12 @@ void member_transfer(struct member *member, struct codec *codec, const struct hi
     CODEC_VALUE(codec, member->log_density);
     CODEC_VALUE(codec, member->row);
     codec_flag(codec, &member->settled);
-    bool known = member->row == NO_ROW ? member->violation > 0 : member->row < history->count;
-    bool rewarded = member->violation > 0 || (member->violation == 0 && isfinite(member->reward));
-    if (!codec_require(codec, known && rewarded && fabs(member->log_density) < 1e7))
+    size_t row = member->row;
+    bool true_to_history =
+        row == NO_ROW ? member->violation > 0
+                      : row < history->count && member->violation == history->violations[row] &&
+                            (!member_scored(member) || member->reward == history->rewards[row]);
+    if (!codec_require(codec, true_to_history && fabs(member->log_density) < 1e7))
         *member = NO_MEMBER;
 }
 
