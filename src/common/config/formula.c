@@ -172,8 +172,14 @@ static bool translate_punctuation(struct translation *t, struct error *error) {
     return true;
 }
 
+/* Text pasted from a document may hold no-break spaces. */
+static const char *skip_blanks(const char *text) {
+    text += strspn(text, " \t\r\n");
+    return strncmp(text, "\u00a0", 2) == 0 ? skip_blanks(text + 2) : text;
+}
+
 static bool translate(struct translation *t, struct error *error) {
-    while (*(t->at += strspn(t->at, " \t\r\n")))
+    while (*(t->at = skip_blanks(t->at)))
         if (strchr("(),", *t->at) ? !translate_punctuation(t, error)
                                   : !translate_operator(t, error))
             return false;

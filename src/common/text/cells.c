@@ -65,6 +65,22 @@ static const char *next_line(const char *text, const char *end) {
     return text < end ? text + 1 : end;
 }
 
+/* A spreadsheet's #N/A, #DIV/0! or #### is a bad value, not a comment. */
+static bool is_comment(const char *line, const char *end, char delimiter) {
+    if (*line != '#')
+        return *line == '%';
+    const char *at = line;
+    while (at < end && (isupper((unsigned char)*at) || strchr("#/0", *at)))
+        at++;
+    size_t length = (size_t)(at - line);
+    if (at < end && length >= 3 && (*at == '!' || *at == '?'))
+        return false;
+    if (at < end && length >= 3 && at[-1] == '#')
+        return *at != delimiter || delimiter == ' ';
+    return !(length == 4 && memcmp(line, "#N/A", 4) == 0) &&
+           !(length == 3 && memcmp(line, "#NV", 3) == 0);
+}
+
 struct cells cells_split(const char *text, size_t size, char delimiter, size_t max_rows) {
     struct splitter splitter = {.blanks = delimiter == ' '};
     struct csv_parser parser;
@@ -77,7 +93,7 @@ struct cells cells_split(const char *text, size_t size, char delimiter, size_t m
         const char *next = next_line(text, end);
         if (!splitter.row.line) {
             splitter.row.line = line;
-            splitter.row.comment = *text == '#' || *text == '%';
+            splitter.row.comment = is_comment(text, next, delimiter);
             text += splitter.row.comment;
         }
         feed(&parser, text, next, &splitter);

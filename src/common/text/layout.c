@@ -42,7 +42,21 @@ bool row_is_rule(const struct cells *cells, const struct cell_row *row) {
 
 static bool is_number(const char *text) {
     double value = 0;
-    return number_parse(text, strlen(text), strchr(text, ',') ? ',' : '.', &value);
+    return number_parse(text, strlen(text), strchr(text, ',') ? ',' : '.', &value) ||
+           strcasecmp(text, "true") == 0 || strcasecmp(text, "false") == 0;
+}
+
+/* A number, or what programs write in place of one that they do not have. */
+static bool is_value(const char *text) {
+    return is_number(text) || *text == '*' || (*text == '#' && text[1]) ||
+           strcasecmp(text, "n/a") == 0;
+}
+
+static bool holds_value(const struct cells *cells, size_t row) {
+    for (size_t c = 0; c < cells->rows[row].width; c++)
+        if (is_value(cells_at(cells, &cells->rows[row], c)))
+            return true;
+    return false;
 }
 
 static size_t count_numbers(const struct cells *cells, size_t row) {
@@ -76,12 +90,10 @@ static size_t next_data(const struct cells *cells, size_t row) {
  * so it has to be in brackets. */
 static bool holds_units(const struct cells *cells, size_t row) {
     size_t below = next_data(cells, row + 1), evidence = 0;
-    if (below >= cells->n_rows || count_numbers(cells, row) > 0)
+    if (below >= cells->n_rows || holds_value(cells, row))
         return false;
     for (size_t c = 0; c < cells->rows[row].width; c++) {
         const char *text = cells_at(cells, &cells->rows[row], c);
-        if (*text == '*' || isdigit((unsigned char)*text))
-            return false;
         if (*text && is_number(cells_at(cells, &cells->rows[below], c)))
             evidence += *text == '[' || *text == '(' ? 2 : 1;
     }
@@ -123,6 +135,10 @@ static struct candidate find_numbers(const struct cells *cells) {
         if (count_numbers(cells, row) < width ||
             (next < cells->n_rows && cells->rows[next].width > width))
             continue;
+        /* Rows above that are only partly numbers are damaged data, which must not vanish. */
+        while (row > 0 && cells->rows[row - 1].width == width && !cells->rows[row - 1].comment &&
+               holds_value(cells, row - 1))
+            row--;
         bool headed = row > 0 && cells->rows[row - 1].width == width;
         return (struct candidate){.layout = {.header = headed ? row - 1 : LAYOUT_NO_HEADER,
                                              .first_row = row,

@@ -13,6 +13,11 @@ bool number_parse(const char *text, size_t length, char decimal, double *value) 
         length--;
     if (length == 0 || length > MAX_LENGTH)
         return false;
+    double parsed = 0;
+    if (decimal == '.' && number_parse_plain(text, length, &parsed)) {
+        *value = parsed;
+        return true;
+    }
 
     /* Respell it for strtod. */
     char plain[2 * MAX_LENGTH + 1];
@@ -38,7 +43,7 @@ bool number_parse(const char *text, size_t length, char decimal, double *value) 
     }
     plain[n] = '\0';
     char *end = NULL;
-    double parsed = strtod(plain, &end);
+    parsed = strtod(plain, &end);
     if (end != plain + n)
         return false;
     *value = parsed;

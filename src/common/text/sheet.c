@@ -191,9 +191,8 @@ bool sheet_number(const struct sheet *sheet, size_t row, size_t column, double *
         error_set(error, ERROR_USAGE, "\"%.60s\" is not a plain number such as 1234.5", text);
     else if (mark && (decimal == ',' ? sheet->doubt_comma : sheet->doubt_point) &&
              could_group(text, mark))
-        error_set(error, ERROR_USAGE,
-                  "\"%s\" may be decimals or thousands; write %s0 or leave out the '%c'", text,
-                  text, decimal);
+        error_set(error, ERROR_USAGE, "\"%s\" may be thousands or decimals; write %.*s%s or %s0",
+                  text, (int)(mark - text), text, mark + 1, text);
     else
         return true;
     if (*sheet_heading(sheet, column))

@@ -39,7 +39,7 @@ static void formulas_mean_what_they_do_on_paper(void **state) {
         {"x - -y", 5},
         {"x / y / y", 0.75},
         {"1e3*x + .5 + 2.", 3002.5},
-        {"x +\n\ty", 5},
+        {"x\u00a0+\n\ty", 5},
         {"body.v[2] - der(x)", 3},
         {"x1 + x", 103},
         {"origin or 0", 1},

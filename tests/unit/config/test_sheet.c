@@ -71,11 +71,15 @@ static void doubtful_tables_are_refused(void **state) {
     static const char *const cases[][2] = {
         {"time,speed\n0,1,5\n", "f.csv:2: the row has 3 cells, not 2; with decimal commas"},
         {"time speed\n0 1\n\n2\n", "f.csv:4: the row has 1 cell"},
-        {"time,speed\n0,\"1,500\"\n", "f.csv:2: speed: \"1,500\" may be decimals or thousands"},
-        {"time;speed\n0,5;1.500\n", "\"1.500\" may be decimals or thousands"},
+        {"time,speed\n0,\"1,500\"\n", "f.csv:2: speed: \"1,500\" may be thousands or decimals"},
+        {"time;speed\n0,5;1.500\n", "\"1.500\" may be thousands or decimals"},
         {"time;speed\n0;1.234,5\n", "not a plain number"},
         {"time,speed\n0,1\n1,*****\n", "f.csv:3: speed: \"*****\""},
         {"time,speed\n***,***\n1,2\n", "f.csv:2: speed: \"***\""},
+        {"speed,time\n#DIV/0!,0\n1,1\n", "f.csv:2: speed: \"#DIV/0!\""},
+        {"speed time\n1 0\n#N/A 1\n", "f.csv:3: speed: \"#N/A\""},
+        {"speed;time\n####;0\n1;1\n", "f.csv:2: speed: \"####\""},
+        {"speed,time\nn/a,n/a\n1,1\n", "f.csv:2: speed: \"n/a\""},
         {"time,speed\n0,\n", "f.csv:2: speed: the cell is empty"},
         {"time,speed,note\n0,1,\"open\n1,2,\n", "f.csv:2: a quote is never closed"},
         {"time,sped\n0,1\n", "no column is headed \"speed\"; the nearest is \"sped\""},
@@ -93,8 +97,9 @@ static void doubtful_tables_are_refused(void **state) {
 
 static void a_header_is_optional_without_names(void **state) {
     (void)state;
-    const char *spellings[] = {"0 1.5\n1 2.5\n", "Run 7\n0,1.5\n1,2.5\n", "t;v\n0;1,5\n1;2,5\n",
-                               "2\n0 1.5\n1 2.5\n"};
+    const char *spellings[] = {"0 1.5\n1 2.5\n",     "Run 7\n0,1.5\n1,2.5\n", "t;v\n0;1,5\n1;2,5\n",
+                               "2\n0 1.5\n1 2.5\n",  "0 ****\n1 2.5\n",       "t,v\nn/a,1\n1,2.5\n",
+                               "true,1\nfalse,2.5\n"};
     for (size_t i = 0; i < LENGTH(spellings); i++) {
         struct error error;
         double value = 0;

@@ -1,10 +1,16 @@
-/* C has no call for the shortest exact digits, and printf takes ten times as long to try. */
+/* C has no call for the shortest exact digits, and its printf and strtod are several times slower.
+ */
 extern "C" {
 #include "common/text/number.h"
 }
 
 #include <charconv>
 #include <cmath>
+
+bool number_parse_plain(const char *text, size_t length, double *value) {
+    auto [end, fault] = std::from_chars(text, text + length, *value);
+    return fault == std::errc() && end == text + length;
+}
 
 number_text number_format(double value) {
     number_text result{};
