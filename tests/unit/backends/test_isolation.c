@@ -98,7 +98,7 @@ static size_t read_pids(pid_t *pids, size_t most) {
 }
 
 static void assert_all_gone(size_t expected) {
-    pid_t pids[10];
+    pid_t pids[10] = {0};
     assert_int_equal(read_pids(pids, LENGTH(pids)), expected);
     for (size_t i = 0; i < expected; i++)
         assert_int_equal(kill(pids[i], 0), -1);

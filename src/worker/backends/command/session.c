@@ -224,7 +224,7 @@ enum sample_status session_ask(struct session *session, const char *request,
     char *line = memory_printf("%s\n", request);
     enum sample_status status = exchange(session, line, workplace, reply, evaluation);
     free(line);
-    if (status != SAMPLE_OK)
+    if (status != SAMPLE_OK || !*reply)
         return status;
     puts(*reply);
     if (next_reply(session) || request_is_unread(session))

@@ -32,7 +32,7 @@ static bool load_measured(struct measure *measure, const char *path, const char 
     if (measured->time)
         measured->value = signal_read_values(sheet, column, error);
 
-    bool ok = measured->value != NULL;
+    bool ok = measured->time && measured->value;
     size_t used = 0;
     for (size_t i = 0; ok && i < measured->count; i++) {
         if (measured->time[i] < measure->from || measured->time[i] > measure->to)
