@@ -121,7 +121,7 @@ PEERS = {
     "dogbox": Peer(partial(trust_region_fit, method="dogbox"), {"targets": 10000}),
     "CMA-ES": Peer(cma_es, {"smooth": 5000, "rough": FULL}),
     "CMA-ES x4": Peer(partial(cma_es, size_factor=4), {"rough": FULL}, max_dim=6),
-    "APOSMM": Peer(aposmm, {"smooth": 2000}, max_dim=10),
+    "APOSMM": Peer(aposmm, {"smooth": 2000}),
 }
 
 

@@ -114,10 +114,10 @@ def milestones(optima: int, peers: dict[str, list[Run]]) -> list[Milestone]:
     return found
 
 
-def cec_milestones(folder: Path) -> dict[str, list[Milestone]]:
+def cec_milestones(path: Path) -> dict[str, list[Milestone]]:
     return {
         row["problem"]: [
             Milestone(int(row[key]), float(row[key + "_evaluations"]), row[key + "_peer"])
             for key in ("half", "most")]
-        for row in read_table(folder / "best-peer.tsv")
+        for row in read_table(path)
     }

@@ -158,8 +158,8 @@ def main() -> None:
     runs = [run for run in runs if run.extra["in_flight"] == narrowest]
     marks = {problem: results.milestones(ours[0].optima, results.rivals(ours, peers))
              for problem, ours in results.split(runs, "problem").items()}
-    if options.cec:
-        marks.update(results.cec_milestones(options.cec))
+    if options.cec and (options.cec / "best-peer.tsv").exists():
+        marks.update(results.cec_milestones(options.cec / "best-peer.tsv"))
     for own in [] if options.brief else results.split(runs, "solver").values():
         for name, group in results.split(own, "group").items():
             print_group(name, group, marks)
