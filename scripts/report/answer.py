@@ -16,7 +16,7 @@ BETWEEN = {
     "failures": "Simulations between them failed.",
 }
 LIMITS = {"samples": " or beyond", "objective": "", "constraint": " (constraint)",
-          "bound": " (bound)"}
+          "failure": " (then fails)", "bound": " (bound)"}
 
 
 @dataclass

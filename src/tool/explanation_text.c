@@ -91,6 +91,7 @@ static void add_end(struct table *table, const struct parameter *parameter, doub
     static const char *const marks[] = {[REACH_SAMPLES] = " (or more)",
                                         [REACH_OBJECTIVE] = "",
                                         [REACH_CONSTRAINT] = " (constraint)",
+                                        [REACH_FAILURE] = " (then fails)",
                                         [REACH_BOUND] = " (bound)"};
     enum reach_limit limit = explained->limits[side];
     double end = explained->ends[side];
@@ -178,7 +179,8 @@ void explanations_print(const struct archive *archive, const struct explanation 
         table_print(&overview, stdout);
         puts("\nbreadth: the median share of its range that a parameter can move in, the others "
              "held."
-             "\nThese are estimates from nearby samples; ? means that the samples cannot tell.");
+             "\nThese are estimates from nearby samples; ? means that the samples cannot tell."
+             "\n`mmopt optima --probes` gives the points to simulate in order to measure them.");
     }
     table_clear(&overview);
 }

@@ -7,14 +7,15 @@
 #include "tool/explanation_text.h"
 #include "tool/filter.h"
 #include "tool/optima_records.h"
+#include "tool/probe_records.h"
 
-enum { EXPLAINED_BY_DEFAULT = 10 };
+enum { EXPLAINED_BY_DEFAULT = 10, PROBED_BY_DEFAULT = 3 };
 
 struct request {
     const char *path;
     enum format format;
     size_t top; /* SIZE_MAX if not given */
-    bool all, explain, rerank;
+    bool all, explain, probes, rerank;
     double drop;
     struct goal_change change;
 };
@@ -35,6 +36,7 @@ static bool read_request(const struct arguments *arguments, struct request *requ
                                 .top = SIZE_MAX,
                                 .all = arguments_flag(arguments, "all"),
                                 .explain = drop || arguments_flag(arguments, "explain"),
+                                .probes = arguments_flag(arguments, "probes"),
                                 .rerank = change.config_path || change.minimize ||
                                           change.maximize || overrides.count || constraints.count,
                                 .change = change};
@@ -44,9 +46,12 @@ static bool read_request(const struct arguments *arguments, struct request *requ
         return false;
     if (drop && !(request->drop > 0 && isfinite(request->drop)))
         return error_set(error, ERROR_USAGE, "--drop must be above 0, in the objective's units");
-    if (request->explain && request->format == FORMAT_TEXT && !request->all &&
-        request->top == SIZE_MAX)
-        request->top = EXPLAINED_BY_DEFAULT;
+    if (request->probes && (request->explain || request->format != FORMAT_TEXT))
+        return error_set(error, ERROR_USAGE, "--probes always writes CSV, and explains nothing");
+    if (request->format == FORMAT_TEXT && !request->all && request->top == SIZE_MAX)
+        request->top = request->probes    ? PROBED_BY_DEFAULT
+                       : request->explain ? EXPLAINED_BY_DEFAULT
+                                          : SIZE_MAX;
     return true;
 }
 
@@ -118,7 +123,8 @@ static void note_empty_contexts(const struct filter *filter) {
 
 static void print_notes(const struct request *request, const struct filter *filter) {
     const struct archive *archive = filter->archive;
-    bool text = request->format == FORMAT_TEXT, running = archive->run.stop_reason == STOP_RUNNING;
+    bool text = request->format == FORMAT_TEXT && !request->probes;
+    bool running = archive->run.stop_reason == STOP_RUNNING;
     FILE *stream = text ? stdout : stderr;
     if (!text)
         note_empty_contexts(filter);
@@ -143,7 +149,9 @@ static void answer(const struct request *request, const struct filter *filter,
                                    !request->rerank};
     if (request->explain)
         answer.explanations = explain_optima(archive, config, answer.wanted, request->drop);
-    if (request->format == FORMAT_TEXT) {
+    if (request->probes) {
+        probes_write(archive, answer.wanted);
+    } else if (request->format == FORMAT_TEXT) {
         struct optima_selection selection = {.contexts = filter->contexts,
                                              .optima = answer.wanted,
                                              .most = SIZE_MAX,
@@ -190,6 +198,7 @@ static const struct command_option options[] = {
     CONTEXT_OPTION,
     {"explain", NULL, "support, nearest neighbour, bounds and each parameter's leeway", false},
     {"drop", "AMOUNT", "explain, with leeway up to this much loss of objective", false},
+    {"probes", NULL, "write points whose simulation measures the leeway of the best 3", false},
     {"minimize", "FORMULA", "rank the stored samples again by this objective", false},
     {"maximize", "FORMULA", "likewise", false},
     {"constraint", "CONDITION", "rank again with this constraint added", true},

@@ -4,11 +4,9 @@
 #include "common/summary/optima_table.h"
 #include "tool/filter.h"
 
-static const char *const limit_names[] = {[REACH_UNKNOWN] = "unknown",
-                                          [REACH_SAMPLES] = "samples",
-                                          [REACH_OBJECTIVE] = "objective",
-                                          [REACH_CONSTRAINT] = "constraint",
-                                          [REACH_BOUND] = "bound"};
+static const char *const limit_names[] = {
+    [REACH_UNKNOWN] = "unknown",       [REACH_SAMPLES] = "samples", [REACH_OBJECTIVE] = "objective",
+    [REACH_CONSTRAINT] = "constraint", [REACH_FAILURE] = "failure", [REACH_BOUND] = "bound"};
 static const char *const divide_names[] = {[DIVIDE_UNKNOWN] = "unknown",
                                            [DIVIDE_NONE] = "nothing",
                                            [DIVIDE_VALLEY] = "valley",

@@ -10,7 +10,6 @@ enum {
     BRIEF_OPTIMA = 20,  /* listed for a context at the end of a run */
     BRIEF_CONTEXTS = 8, /* with more, the end of a run gives one line for each */
     SHORT_LIST = 12,    /* up to here, all values are given however wide they are */
-    BEST_FEW = 5,       /* whose values a longer list gives */
 };
 
 /* One context's part of the list. */
@@ -209,6 +208,24 @@ static bool print_if_it_fits(struct listing *listing, unsigned parts) {
     return fits;
 }
 
+static struct table make_turned_table(struct listing *listing, size_t count) {
+    struct table table = make_table(listing, count, WITH_ALL);
+    table_transpose(&table);
+    table.alignment = listing->units ? "llr" : "lr";
+    table.label_columns = listing->units ? 2 : 1;
+    return table;
+}
+
+static size_t columns_that_fit(struct listing *listing) {
+    size_t count = 1;
+    for (bool fits = true; fits && count < SHORT_LIST; count += fits) {
+        struct table table = make_turned_table(listing, count + 1);
+        fits = table_width(&table) <= text_columns(listing->stream);
+        table_clear(&table);
+    }
+    return count;
+}
+
 /* A row for each optimum where that fits, and otherwise a column for each. */
 static void print_tables(struct listing *listing) {
     if (print_if_it_fits(listing, WITH_ALL))
@@ -217,14 +234,11 @@ static void print_tables(struct listing *listing) {
     if (count > SHORT_LIST && !listing->selection->all_values) {
         if (!print_if_it_fits(listing, WITH_OUTPUTS))
             print_if_it_fits(listing, 0);
-        count = BEST_FEW;
-        fprintf(listing->stream, "\nThe first %zu in full (`mmopt optima --all` gives all):\n\n",
+        count = columns_that_fit(listing);
+        fprintf(listing->stream, "\nThe best %zu in full (`mmopt optima --all` gives all):\n\n",
                 count);
     }
-    struct table table = make_table(listing, count, WITH_ALL);
-    table_transpose(&table);
-    table.alignment = listing->units ? "llr" : "lr";
-    table.label_columns = listing->units ? 2 : 1;
+    struct table table = make_turned_table(listing, count);
     table_print(&table, listing->stream);
 }
 

@@ -182,8 +182,10 @@ static void explain_parameter(const struct axis *axis, double unit, const struct
         if (reach.limit == REACH_BOUND && reach.distance == 0)
             parameter->bound = side ? 1 : -1;
     }
+    bool ended = reaches[0].limit > REACH_SAMPLES && reaches[1].limit > REACH_SAMPLES;
     parameter->width =
-        axis_to_unit(axis, parameter->ends[1]) - axis_to_unit(axis, parameter->ends[0]);
+        ended ? axis_to_unit(axis, parameter->ends[1]) - axis_to_unit(axis, parameter->ends[0])
+              : NAN;
 }
 
 static void explain_reach(const struct reach_question *question, struct explanation *explanation) {

@@ -13,6 +13,10 @@ size_t landscape_column(const struct space *space, size_t axis) {
     return column;
 }
 
+bool landscape_is_ordered(const struct space *space, size_t axis) {
+    return !space->parameters[landscape_column(space, axis)].n_choices;
+}
+
 double landscape_signed(const struct landscape *landscape, double value) {
     return landscape->archive->problem.maximize ? value : 0 - value;
 }

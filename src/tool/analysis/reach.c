@@ -2,10 +2,11 @@
 
 #include "common/base/memory.h"
 #include "master/search/numerics/linalg.h"
-#include "tool/analysis/neighbourhood.h"
+#include "tool/analysis/probes.h"
+#include "tool/analysis/surroundings.h"
 
 enum { SCAN_STEPS = 16, BISECTIONS = 14, RADII = 3 };
-static const double most_losses[] = {4, 32}; /* in drops; each makes a neighbourhood to try */
+static const double most_losses[] = {4, 32}; /* in drops; each is tried in turn */
 static const double most_misfit = 0.25;      /* relative error on unseen samples */
 static const double most_doubt = 0.2;        /* relative standard error of an answer */
 static const double enough_doubt = 0.05;     /* with no more, other models need not be tried */
@@ -15,8 +16,8 @@ static const double least_move = 0.01;       /* "at least this far" says nothing
 
 /* One way to predict the loss: a form of model, and the responses that the loss is made from. */
 struct predictor {
-    const struct neighbourhood *neighbourhood;
-    const struct local_model *model;
+    const struct surroundings *surroundings;
+    const struct polynomials *model;
     enum model_form form;
     size_t source; /* RESPONSE_LOSS, RESPONSE_SQUARE or RESPONSE_RESIDUALS */
     double misfit;
@@ -35,15 +36,15 @@ static double predicted_loss(const struct predictor *predictor, const double *re
         return responses[RESPONSE_LOSS];
     if (predictor->source == RESPONSE_SQUARE)
         return copysign(sqrt(fabs(responses[RESPONSE_SQUARE])), responses[RESPONSE_SQUARE]);
-    size_t count = predictor->neighbourhood->n_residuals;
+    size_t count = predictor->surroundings->n_residuals;
     const double *residuals = responses + RESPONSE_RESIDUALS;
-    const double *centre = predictor->neighbourhood->centre + RESPONSE_RESIDUALS;
+    const double *centre = predictor->surroundings->centre + RESPONSE_RESIDUALS;
     return vector_dot(count, residuals, residuals) - vector_dot(count, centre, centre);
 }
 
 /* Samples near the optimum are easy to predict, so each counts by its loss, up to one drop. */
 static double measure_misfit(const struct predictor *predictor) {
-    const struct model_data *data = &predictor->neighbourhood->data;
+    const struct model_data *data = &predictor->surroundings->data;
     double sum = 0, total = 0;
     for (size_t row = 0; row < data->count; row++) {
         size_t first = row * data->n_responses;
@@ -60,15 +61,15 @@ static double measure_misfit(const struct predictor *predictor) {
 /* What this move has run into by this distance; REACH_UNKNOWN if nothing. */
 static enum reach_limit limit_at(const struct predictor *predictor, struct move move,
                                  double distance) {
-    const struct neighbourhood *neighbourhood = predictor->neighbourhood;
-    size_t n_responses = neighbourhood->data.n_responses;
+    const struct surroundings *surroundings = predictor->surroundings;
+    size_t n_responses = surroundings->data.n_responses;
     double *responses = predictor->responses;
-    model_change(predictor->model, predictor->form, move.fit, move.axis,
-                 move.direction * distance / neighbourhood->scales[move.axis], responses);
-    vector_add(n_responses, responses, 1, neighbourhood->centre);
-    const double *excesses = responses + n_responses - neighbourhood->n_constraints;
-    for (size_t i = 0; move.constrained && i < neighbourhood->n_constraints; i++)
-        if (excesses[i] > neighbourhood->slacks[i])
+    polynomials_change(predictor->model, predictor->form, move.fit, move.axis,
+                       move.direction * distance / surroundings->scales[move.axis], responses);
+    vector_add(n_responses, responses, 1, surroundings->centre);
+    const double *excesses = responses + n_responses - surroundings->n_constraints;
+    for (size_t i = 0; move.constrained && i < surroundings->n_constraints; i++)
+        if (excesses[i] > surroundings->slacks[i])
             return REACH_CONSTRAINT;
     return predicted_loss(predictor, responses) > 1 ? REACH_OBJECTIVE : REACH_UNKNOWN;
 }
@@ -103,9 +104,9 @@ static double spread_of(const struct predictor *predictor, struct move move, dou
 
 /* `room` is the distance to the bound. */
 static struct reach answer(const struct predictor *predictor, size_t side, double room) {
-    const struct neighbourhood *neighbourhood = predictor->neighbourhood;
+    const struct surroundings *surroundings = predictor->surroundings;
     struct move move = {side / 2, side % 2 ? 1 : -1, MODEL_WHOLE, false};
-    double extent = neighbourhood->extents[side], farthest = fmin(room, extrapolation * extent);
+    double extent = surroundings->extents[side], farthest = fmin(room, extrapolation * extent);
     if (extent == 0)
         return (struct reach){0};
     double scale = walk(predictor, move, farthest).distance;
@@ -115,8 +116,9 @@ static struct reach answer(const struct predictor *predictor, size_t side, doubl
         reach.limit = farthest == room ? REACH_BOUND : REACH_SAMPLES;
         scale = farthest = reach.distance = farthest == room ? room : extent;
     }
-    double unseen = model_sensitivity(predictor->model, predictor->form, move.axis,
-                                      move.direction * scale / neighbourhood->scales[move.axis]);
+    double unseen =
+        polynomials_sensitivity(predictor->model, predictor->form, move.axis,
+                                move.direction * scale / surroundings->scales[move.axis]);
     reach.doubt = fmax(spread_of(predictor, move, farthest, reach.distance) / scale,
                        unseen * fmax(predictor->misfit, least_misfit));
     if (!(reach.doubt <= most_doubt) || (reach.limit == REACH_SAMPLES && extent < least_move))
@@ -131,7 +133,7 @@ static bool is_definite(struct reach reach) {
 
 static bool improves(struct reach reach, struct reach old) {
     if (is_definite(reach) != is_definite(old))
-        return is_definite(reach);
+        return is_definite(reach) && (old.doubt > 0 || reach.distance >= old.distance);
     return is_definite(reach) ? reach.doubt < old.doubt : reach.distance > old.distance;
 }
 
@@ -139,39 +141,39 @@ static bool is_settled(struct reach reach) {
     return is_definite(reach) && reach.doubt <= enough_doubt;
 }
 
-static double room_of(const struct reach_question *question, size_t side) {
+double reach_room(const struct reach_question *question, size_t side) {
     const struct search_core *core = &question->landscape->core;
     const struct axis *axis = &core->problem.axes[side / 2];
     double unit = history_point(&core->history, question->optimum.row)[side / 2];
     return side % 2 ? axis_to_unit(axis, axis_from_unit(axis, 1)) - unit : unit;
 }
 
-static void try_neighbourhood(const struct reach_question *question,
-                              const struct neighbourhood *neighbourhood, struct reach *reaches) {
-    struct local_model model;
-    model_fit(&model, &neighbourhood->data);
-    struct predictor predictor = {.neighbourhood = neighbourhood,
+static void try_surroundings(const struct reach_question *question,
+                             const struct surroundings *surroundings, struct reach *reaches) {
+    struct polynomials model;
+    polynomials_fit(&model, &surroundings->data);
+    struct predictor predictor = {.surroundings = surroundings,
                                   .model = &model,
-                                  .responses = NEW(double, neighbourhood->data.n_responses)};
-    size_t n_sources = RESPONSE_RESIDUALS + (neighbourhood->n_residuals > 0);
+                                  .responses = NEW(double, surroundings->data.n_responses)};
+    size_t n_sources = RESPONSE_RESIDUALS + (surroundings->n_residuals > 0);
     for (size_t i = 0; i < model.n_forms * n_sources; i++) {
         predictor.form = (enum model_form)(i / n_sources);
         predictor.source = i % n_sources;
         predictor.misfit = measure_misfit(&predictor);
         for (size_t side = 0; side < 2 * model.dim && predictor.misfit <= most_misfit; side++) {
-            struct reach reach = answer(&predictor, side, room_of(question, side));
+            struct reach reach = answer(&predictor, side, reach_room(question, side));
             if (improves(reach, reaches[side]))
                 reaches[side] = reach;
         }
     }
     free(predictor.responses);
-    model_free(&model);
+    polynomials_free(&model);
 }
 
 static bool all_settled(const struct reach_question *question, const struct reach *reaches) {
     const struct space *space = &question->landscape->archive->problem.space;
     for (size_t side = 0; side < 2 * space->dim; side++)
-        if (!is_settled(reaches[side]) && neighbourhood_is_ordered(space, side / 2))
+        if (!is_settled(reaches[side]) && landscape_is_ordered(space, side / 2))
             return false;
     return true;
 }
@@ -180,18 +182,19 @@ void reach_find(const struct reach_question *question, struct reach *reaches) {
     const struct space *space = &question->landscape->archive->problem.space;
     for (size_t side = 0; side < 2 * space->dim; side++) {
         bool on_bound =
-            room_of(question, side) <= REACH_ON_BOUND && neighbourhood_is_ordered(space, side / 2);
+            reach_room(question, side) <= REACH_ON_BOUND && landscape_is_ordered(space, side / 2);
         reaches[side] = (struct reach){on_bound ? REACH_BOUND : REACH_UNKNOWN, 0, 0};
     }
+    probes_read(question, reaches);
     /* A smaller radius leaves out other basins that are as good but not listed. */
     for (size_t i = 0; i < LENGTH(most_losses); i++) {
         double radius = INFINITY;
         for (int tries = 0; tries < RADII && !all_settled(question, reaches); tries++) {
-            struct neighbourhood neighbourhood;
-            neighbourhood_gather(&neighbourhood, question, most_losses[i], radius);
-            try_neighbourhood(question, &neighbourhood, reaches);
-            radius = neighbourhood.radius / 2;
-            neighbourhood_free(&neighbourhood);
+            struct surroundings surroundings;
+            surroundings_gather(&surroundings, question, most_losses[i], radius);
+            try_surroundings(question, &surroundings, reaches);
+            radius = surroundings.radius / 2;
+            surroundings_free(&surroundings);
         }
     }
 }

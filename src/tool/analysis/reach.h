@@ -1,6 +1,7 @@
 /* How far each parameter of an optimum can move, with the others held, before the objective
- * worsens by a given drop or a constraint breaks. It is read off models of the nearby samples, and
- * only where they predict unseen samples well and the samples go about that far. */
+ * worsens by a given drop or a constraint breaks. It is measured by probes if there are any.
+ * Otherwise it is read off models of the nearby samples, and only where they predict unseen samples
+ * well and the samples go about that far. */
 #pragma once
 
 #include "tool/analysis/landscape.h"
@@ -14,6 +15,7 @@ enum reach_limit {
     REACH_SAMPLES, /* nothing yet, but the samples go no farther */
     REACH_OBJECTIVE,
     REACH_CONSTRAINT,
+    REACH_FAILURE, /* the simulation fails a little farther on */
     REACH_BOUND,
 };
 
@@ -32,5 +34,7 @@ struct reach_question {
     const size_t *rows; /* those of the landscape that lie nearest to this optimum, ascending */
 };
 
+/* The distance from the optimum to the bound. Side 2i is down axis i, and 2i + 1 is up. */
+double reach_room(const struct reach_question *question, size_t side);
 /* Fills 2 x dim answers: downwards, then upwards, for each axis. */
 void reach_find(const struct reach_question *question, struct reach *reaches);

@@ -1,4 +1,4 @@
-#include "tool/analysis/local_model.h"
+#include "tool/analysis/polynomial.h"
 
 #include "common/base/memory.h"
 #include "master/search/numerics/linalg.h"
@@ -16,7 +16,7 @@ static size_t term_count(size_t form, size_t dim) {
            (form == MODEL_QUADRATIC ? dim * (dim - 1) / 2 : 0);
 }
 
-size_t model_useful_rows(size_t dim) {
+size_t polynomials_useful_rows(size_t dim) {
     size_t terms = term_count(MODEL_QUADRATIC, dim);
     return 200 + 3 * (terms <= MOST_TERMS ? terms : 2 * term_count(MODEL_SEPARABLE, dim));
 }
@@ -53,7 +53,7 @@ static void add_rows(size_t width, size_t count, const double *rows, double sign
 }
 
 /* The forms are nested, so the leading parts of one factor solve them all. */
-static bool solve(struct local_model *model, size_t fit, double *normal) {
+static bool solve(struct polynomials *model, size_t fit, double *normal) {
     int width = (int)(model->n_terms + model->n_responses), n_responses = (int)model->n_responses;
     if (LAPACKE_dpotrf_work(LAPACK_COL_MAJOR, 'L', (int)model->n_terms, normal, width) != 0)
         return false;
@@ -71,7 +71,7 @@ static bool solve(struct local_model *model, size_t fit, double *normal) {
     return true;
 }
 
-static void predict_block(struct local_model *model, const struct model_data *data,
+static void predict_block(struct polynomials *model, const struct model_data *data,
                           const double *design, size_t fold) {
     size_t first = block_start(data->count, fold), end = block_start(data->count, fold + 1);
     size_t width = model->n_terms + model->n_responses;
@@ -87,8 +87,8 @@ static void predict_block(struct local_model *model, const struct model_data *da
     }
 }
 
-void model_fit(struct local_model *model, const struct model_data *data) {
-    *model = (struct local_model){.dim = data->dim, .n_responses = data->n_responses};
+void polynomials_fit(struct polynomials *model, const struct model_data *data) {
+    *model = (struct polynomials){.dim = data->dim, .n_responses = data->n_responses};
     size_t spare = data->count - data->count / MODEL_FOLDS;
     for (; model->n_forms < MODEL_FORM_COUNT && data->count >= MODEL_FOLDS; model->n_forms++) {
         size_t terms = term_count(model->n_forms, data->dim);
@@ -121,7 +121,7 @@ void model_fit(struct local_model *model, const struct model_data *data) {
     free(design);
 }
 
-void model_free(struct local_model *model) {
+void polynomials_free(struct polynomials *model) {
     for (size_t form = 0; form < MODEL_FORM_COUNT; form++) {
         for (size_t fit = 0; fit <= MODEL_WHOLE; fit++)
             free(model->coefficients[form][fit]);
@@ -130,8 +130,8 @@ void model_free(struct local_model *model) {
     free(model->factor);
 }
 
-void model_change(const struct local_model *model, enum model_form form, size_t fit, size_t axis,
-                  double offset, double *changes) {
+void polynomials_change(const struct polynomials *model, enum model_form form, size_t fit,
+                        size_t axis, double offset, double *changes) {
     size_t count = model->n_responses;
     const double *slopes = model->coefficients[form][fit] + (1 + axis) * count;
     vector_fill(count, changes, 0);
@@ -140,8 +140,8 @@ void model_change(const struct local_model *model, enum model_form form, size_t 
         vector_add(count, changes, offset * offset, slopes + model->dim * count);
 }
 
-double model_sensitivity(const struct local_model *model, enum model_form form, size_t axis,
-                         double offset) {
+double polynomials_sensitivity(const struct polynomials *model, enum model_form form, size_t axis,
+                               double offset) {
     size_t terms = term_count(form, model->dim);
     double *direction = NEW(double, terms);
     direction[1 + axis] = offset;

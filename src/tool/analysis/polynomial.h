@@ -20,7 +20,7 @@ struct model_data {
     double *weights;
 };
 
-struct local_model {
+struct polynomials {
     size_t dim, n_responses, n_terms;
     size_t n_forms; /* those that the data suffice for */
     double *factor; /* Cholesky factor of the normal equations of all rows */
@@ -29,14 +29,14 @@ struct local_model {
 };
 
 /* The most rows that are worth fitting. */
-size_t model_useful_rows(size_t dim);
-void model_fit(struct local_model *model, const struct model_data *data);
-void model_free(struct local_model *model);
+size_t polynomials_useful_rows(size_t dim);
+void polynomials_fit(struct polynomials *model, const struct model_data *data);
+void polynomials_free(struct polynomials *model);
 
 /* How much each response changes by a move along one axis. `fit` is a fold or MODEL_WHOLE. */
-void model_change(const struct local_model *model, enum model_form form, size_t fit, size_t axis,
-                  double offset, double *changes);
+void polynomials_change(const struct polynomials *model, enum model_form form, size_t fit,
+                        size_t axis, double offset, double *changes);
 /* The standard error of such a change, for data with errors of 1 at weight 1. It is huge in
  * directions that the rows do not span. */
-double model_sensitivity(const struct local_model *model, enum model_form form, size_t axis,
-                         double offset);
+double polynomials_sensitivity(const struct polynomials *model, enum model_form form, size_t axis,
+                               double offset);

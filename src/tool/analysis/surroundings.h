@@ -1,14 +1,14 @@
 /* The samples around an optimum, laid out for a local model. */
 #pragma once
 
-#include "tool/analysis/local_model.h"
+#include "tool/analysis/polynomial.h"
 #include "tool/analysis/reach.h"
 
 /* The responses are the loss (how much worse than the optimum, in drops), its signed square, which
  * is smooth where the loss has a kink, each target's residual, and each constraint's excess. */
 enum { RESPONSE_LOSS, RESPONSE_SQUARE, RESPONSE_RESIDUALS };
 
-struct neighbourhood {
+struct surroundings {
     struct model_data data;
     size_t n_residuals, n_constraints;
     double *centre;  /* the optimum's own responses */
@@ -19,8 +19,12 @@ struct neighbourhood {
 };
 
 /* Takes samples up to this loss and distance, thinned to a number that is quick to fit. */
-void neighbourhood_gather(struct neighbourhood *neighbourhood,
-                          const struct reach_question *question, double most_loss, double radius);
-void neighbourhood_free(struct neighbourhood *neighbourhood);
-/* Choices have no order in which to move. */
-bool neighbourhood_is_ordered(const struct space *space, size_t axis);
+void surroundings_gather(struct surroundings *surroundings, const struct reach_question *question,
+                         double most_loss, double radius);
+void surroundings_free(struct surroundings *surroundings);
+
+/* NaN if the row failed. */
+double surroundings_loss(const struct reach_question *question, size_t row);
+/* How many responses there are, and where the constraints' excesses start. */
+size_t surroundings_responses(const struct reach_question *question, size_t *first_excess);
+void surroundings_respond(const struct reach_question *question, size_t row, double *responses);

@@ -1,4 +1,4 @@
-#include "tool/analysis/neighbourhood.h"
+#include "tool/analysis/surroundings.h"
 
 #include "common/base/memory.h"
 #include "master/search/numerics/linalg.h"
@@ -7,11 +7,7 @@
 static const double telling_loss = 0.02;
 static const double slack_share = 0.01;
 
-bool neighbourhood_is_ordered(const struct space *space, size_t axis) {
-    return !space->parameters[landscape_column(space, axis)].n_choices;
-}
-
-static double loss_of(const struct reach_question *question, size_t row) {
+double surroundings_loss(const struct reach_question *question, size_t row) {
     return (question->optimum.reward - question->landscape->core.history.rewards[row]) /
            question->drop;
 }
@@ -23,12 +19,12 @@ static size_t list_rows(const struct reach_question *question, double most_loss,
     const double *centre = history_point(history, question->optimum.row);
     size_t *choices = NEW(size_t, history->dim), n_choices = 0, telling = 0;
     for (size_t axis = 0; axis < history->dim; axis++)
-        if (!neighbourhood_is_ordered(&question->landscape->archive->problem.space, axis))
+        if (!landscape_is_ordered(&question->landscape->archive->problem.space, axis))
             choices[n_choices++] = axis;
     for (size_t i = 0; i < question->n_rows; i++) {
         size_t row = question->rows[i];
         const double *point = history_point(history, row);
-        double loss = fabs(loss_of(question, row));
+        double loss = fabs(surroundings_loss(question, row));
         bool near =
             loss <= most_loss && vector_distance2(history->dim, point, centre) <= radius * radius;
         for (size_t j = 0; near && j < n_choices; j++)
@@ -48,7 +44,7 @@ static size_t thin_rows(const struct reach_question *question, size_t *rows, siz
     quotas[1] = telling < room - room / 8 ? telling : room - room / 8;
     quotas[0] = totals[0] < room - quotas[1] ? totals[0] : room - quotas[1];
     for (size_t i = 0; i < count; i++) {
-        size_t kind = fabs(loss_of(question, rows[i])) >= telling_loss;
+        size_t kind = fabs(surroundings_loss(question, rows[i])) >= telling_loss;
         credits[kind] += quotas[kind];
         if (credits[kind] >= totals[kind]) {
             credits[kind] -= totals[kind];
@@ -58,11 +54,18 @@ static size_t thin_rows(const struct reach_question *question, size_t *rows, siz
     return kept;
 }
 
-static void respond(const struct reach_question *question, size_t row, double *responses) {
+size_t surroundings_responses(const struct reach_question *question, size_t *first_excess) {
+    struct objective_shape shape =
+        objective_shape(question->objective, question->landscape->context);
+    *first_excess = RESPONSE_RESIDUALS + shape.n_residuals;
+    return *first_excess + shape.n_constraints + shape.n_screens;
+}
+
+void surroundings_respond(const struct reach_question *question, size_t row, double *responses) {
     const struct landscape *landscape = question->landscape;
     struct objective_shape shape = objective_shape(question->objective, landscape->context);
     struct sample sample = samples_at(&landscape->archive->samples, landscape->samples[row]);
-    double loss = loss_of(question, row), *residuals = responses + RESPONSE_RESIDUALS;
+    double loss = surroundings_loss(question, row), *residuals = responses + RESPONSE_RESIDUALS;
     struct score score = {.residuals = residuals, .constraints = residuals + shape.n_residuals};
     responses[RESPONSE_LOSS] = loss;
     responses[RESPONSE_SQUARE] = loss * fabs(loss);
@@ -72,68 +75,66 @@ static void respond(const struct reach_question *question, size_t row, double *r
         residuals[i] /= sqrt(question->drop);
 }
 
-static void add_row(struct neighbourhood *neighbourhood, const struct reach_question *question,
+static void add_row(struct surroundings *surroundings, const struct reach_question *question,
                     size_t row) {
     const struct history *history = &question->landscape->core.history;
-    struct model_data *data = &neighbourhood->data;
+    struct model_data *data = &surroundings->data;
     double *offsets = data->offsets + data->count * data->dim;
     double *responses = data->responses + data->count * data->n_responses;
     vector_copy(data->dim, offsets, history_point(history, row));
     vector_add(data->dim, offsets, -1, history_point(history, question->optimum.row));
     for (size_t axis = 0; axis < data->dim; axis++) {
-        double *extent = &neighbourhood->extents[2 * axis + (offsets[axis] > 0)];
+        double *extent = &surroundings->extents[2 * axis + (offsets[axis] > 0)];
         *extent = fmax(*extent, fabs(offsets[axis]));
     }
-    neighbourhood->radius =
-        fmax(neighbourhood->radius, sqrt(vector_dot(data->dim, offsets, offsets)));
-    respond(question, row, responses);
-    for (size_t i = 0; i < neighbourhood->n_constraints; i++) {
-        size_t column = data->n_responses - neighbourhood->n_constraints + i;
-        double change = fabs(responses[column] - neighbourhood->centre[column]);
-        neighbourhood->slacks[i] = fmax(neighbourhood->slacks[i], slack_share * change);
+    surroundings->radius =
+        fmax(surroundings->radius, sqrt(vector_dot(data->dim, offsets, offsets)));
+    surroundings_respond(question, row, responses);
+    for (size_t i = 0; i < surroundings->n_constraints; i++) {
+        size_t column = data->n_responses - surroundings->n_constraints + i;
+        double change = fabs(responses[column] - surroundings->centre[column]);
+        surroundings->slacks[i] = fmax(surroundings->slacks[i], slack_share * change);
     }
     data->weights[data->count++] = 1 / (1 + fabs(responses[RESPONSE_LOSS]));
 }
 
-void neighbourhood_gather(struct neighbourhood *neighbourhood,
-                          const struct reach_question *question, double most_loss, double radius) {
-    struct objective_shape shape =
-        objective_shape(question->objective, question->landscape->context);
+void surroundings_gather(struct surroundings *surroundings, const struct reach_question *question,
+                         double most_loss, double radius) {
     size_t dim = question->landscape->core.history.dim, count = 0;
     size_t *rows = NEW(size_t, question->n_rows);
     size_t telling = list_rows(question, most_loss, radius, rows, &count);
-    count = thin_rows(question, rows, count, telling, model_useful_rows(dim));
+    count = thin_rows(question, rows, count, telling, polynomials_useful_rows(dim));
 
-    size_t n_constraints = shape.n_constraints + shape.n_screens;
-    size_t n_responses = RESPONSE_RESIDUALS + shape.n_residuals + n_constraints;
-    *neighbourhood =
-        (struct neighbourhood){.data = {0, dim, n_responses, NEW(double, count *dim),
-                                        NEW(double, count *n_responses), NEW(double, count)},
-                               .n_residuals = shape.n_residuals,
-                               .n_constraints = n_constraints,
-                               .centre = NEW(double, n_responses),
-                               .extents = NEW(double, 2 * dim),
-                               .scales = NEW(double, dim),
-                               .slacks = NEW(double, n_constraints)};
-    respond(question, question->optimum.row, neighbourhood->centre);
-    neighbourhood->centre[RESPONSE_LOSS] = neighbourhood->centre[RESPONSE_SQUARE] = 0;
+    size_t first_excess, n_responses = surroundings_responses(question, &first_excess);
+    size_t n_constraints = n_responses - first_excess;
+    *surroundings =
+        (struct surroundings){.data = {0, dim, n_responses, NEW(double, count *dim),
+                                       NEW(double, count *n_responses), NEW(double, count)},
+                              .n_residuals = first_excess - RESPONSE_RESIDUALS,
+                              .n_constraints = n_constraints,
+                              .centre = NEW(double, n_responses),
+                              .extents = NEW(double, 2 * dim),
+                              .scales = NEW(double, dim),
+                              .slacks = NEW(double, n_constraints)};
+    surroundings_respond(question, question->optimum.row, surroundings->centre);
+    surroundings->centre[RESPONSE_LOSS] = surroundings->centre[RESPONSE_SQUARE] = 0;
     for (size_t i = 0; i < count; i++)
-        add_row(neighbourhood, question, rows[i]);
+        add_row(surroundings, question, rows[i]);
     free(rows);
     for (size_t axis = 0; axis < dim; axis++) {
-        const double *extents = neighbourhood->extents + 2 * axis;
-        neighbourhood->scales[axis] = fmax(fmax(extents[0], extents[1]), 1e-100);
+        const double *extents = surroundings->extents + 2 * axis;
+        surroundings->scales[axis] = fmax(fmax(extents[0], extents[1]), 1e-100);
         for (size_t i = 0; i < count; i++)
-            neighbourhood->data.offsets[i * dim + axis] /= neighbourhood->scales[axis];
+            surroundings->data.offsets[i * dim + axis] /= surroundings->scales[axis];
     }
 }
 
-void neighbourhood_free(struct neighbourhood *neighbourhood) {
-    free(neighbourhood->data.offsets);
-    free(neighbourhood->data.responses);
-    free(neighbourhood->data.weights);
-    free(neighbourhood->centre);
-    free(neighbourhood->extents);
-    free(neighbourhood->scales);
-    free(neighbourhood->slacks);
+void surroundings_free(struct surroundings *surroundings) {
+    free(surroundings->data.offsets);
+    free(surroundings->data.responses);
+    free(surroundings->data.weights);
+    free(surroundings->centre);
+    free(surroundings->extents);
+    free(surroundings->scales);
+    free(surroundings->slacks);
 }
