@@ -60,6 +60,7 @@ class Leeway:
     span: tuple[float, float]
     interval: str
     bound: str | None
+    open: bool  # an end is not known
 
 
 @dataclass
@@ -97,14 +98,14 @@ def result_cells(optimum: Record) -> dict[str, Cell]:
     notes = ["unconverged"] * (not optimum["converged"]) + ["flat region"] * optimum["flat"]
     cells = {"objective": objective, "note": Cell(", ".join(notes))}
     if optimum["gain_over_start"] is not None:
-        cells["gain"] = number_cell(optimum["gain_over_start"])
+        cells["gain over start"] = number_cell(optimum["gain_over_start"])
     if "breadth" in optimum:
         cells["breadth"] = Cell(share(optimum["breadth"]), optimum["breadth"])
     return cells
 
 
 def used_results(results: list[dict[str, Cell]]) -> list[str]:
-    return [name for name in ("objective", "gain", "breadth", "note")
+    return [name for name in ("objective", "gain over start", "breadth", "note")
             if name == "objective" or any(each.get(name, Cell("")).text for each in results)]
 
 
@@ -189,7 +190,8 @@ def leeway(parameter: Parameter, value: float, explained: Record) -> Leeway:
              for side in ("low", "high")]
     low, high, place = parameter.place([*ends, value])
     return Leeway(parameter.name, parameter.unit, value_text(parameter, value), place, (low, high),
-                  "?" if texts == ["?", "?"] else " to ".join(texts), explained["on_bound"])
+                  "?" if texts == ["?", "?"] else " to ".join(texts), explained["on_bound"],
+                  explained["width"] is None and not parameter.choices)
 
 
 def neighbour_facts(run: Run, context: Context, optimum: Record) -> list[str]:

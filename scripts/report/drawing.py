@@ -52,11 +52,12 @@ def cluster_colours(context: Context) -> dict[int, str]:
             if optimum["cluster"] is not None}
 
 
-def panels(count: int, height: float = HEIGHT, left: float = 0.07, **options: Any) -> list[Any]:
+def panels(count: int, height: float = HEIGHT, margins: dict[str, float] | None = None,
+           **options: Any) -> list[Any]:
     """Axes side by side. The margins are fixed, as fitting them would double the time."""
     figure = Figure(figsize=(WIDTH, height))
-    spacing = {"left": left, "right": 0.985, "top": 1 - 0.32 / height, "bottom": 0.5 / height,
-               "wspace": 0.2}
+    spacing = {"left": 0.07, "right": 0.985, "top": 1 - 0.32 / height, "bottom": 0.5 / height,
+               "wspace": 0.2, **(margins or {})}
     return list(figure.subplots(1, count, squeeze=False, gridspec_kw=spacing, **options)[0])
 
 

@@ -9,7 +9,8 @@ from drawing import (FAILURE_COLOUR, FAINT_COLOUR, RANK_COLOURS, Chart, finish, 
 from run import Array, Context, Run
 from wording import shorten
 
-MOST_ROWS, LEAST_ROWS, MOST_BARS, DETAILED = 50000, 30, 15, 2
+MOST_ROWS, LEAST_ROWS, LEAST_FAILURES = 50000, 30, 8
+MOST_BARS, DETAILED = 15, 2
 
 
 @dataclass
@@ -38,7 +39,7 @@ def measure_effects(places: Array, response: Array) -> Effects:
 def draw_bars(run: Run, effects: Effects, colour: str) -> list[tuple[Any, int]]:
     """Draws the ranking, and returns empty axes for the strongest parameters, with their index."""
     order = np.argsort(-effects.shares, kind="stable")[:MOST_BARS]
-    ranking, *details = panels(1 + min(DETAILED, len(order)), left=0.16)
+    ranking, *details = panels(1 + min(DETAILED, len(order)), margins={"left": 0.16})
     shares = effects.shares[order]
     ranking.barh(range(len(order)), 100 * shares, height=0.7,
                  color=[colour if each > effects.chance else FAINT_COLOUR for each in shares])
@@ -60,7 +61,7 @@ def slices(effects: Effects, index: int, values: Array) -> tuple[Array, list[Arr
 
 def sensitivity(run: Run, context: Context) -> Chart:
     rows = run.rows(context)
-    explored = (run.samples["stage"][rows] == run.stages["explore"])
+    explored = run.samples["stage"][rows] == run.stages["explore"]
     rows = thin(rows[explored & (run.samples["status"][rows] == 0)], MOST_ROWS)
     if len(rows) < LEAST_ROWS:
         return Chart("", f"The samples cannot tell: exploration gave only {len(rows)} results.")
@@ -86,18 +87,24 @@ def failures(run: Run) -> Chart:
     failed = run.samples["status"] != 0
     if failed.all() or not failed.any():
         return Chart("", "Every simulation failed." if failed.any() else "No simulation failed.")
+    # Exploration is spread evenly, whereas the search's other samples come in clumps.
+    explored = run.samples["stage"] == run.stages["explore"]
+    even = min((explored & failed).sum(), (explored & ~failed).sum()) >= LEAST_FAILURES
+    used = explored if even else np.ones_like(failed)
     # Rare failures must survive the thinning, so weights restore their true share.
-    parts = [np.flatnonzero(failed), np.flatnonzero(~failed)]
+    parts = [np.flatnonzero(used & failed), np.flatnonzero(used & ~failed)]
     kept = [thin(part, MOST_ROWS // 2) for part in parts]
     weights = np.concatenate([np.full(len(some), len(part) / len(some))
                               for part, some in zip(parts, kept)])
     rows = np.concatenate(kept)
     effects = measure_effects(run.places(rows), failed[rows].astype(float))
+    if not even:
+        effects.chance = max(effects.chance, effects.shares.max() / 2)
     for axes, index in draw_bars(run, effects, FAILURE_COLOUR):
         middles, bad = slices(effects, index, weights * failed[rows])
         totals = slices(effects, index, weights)[1]
         axes.bar(middles, [100 * some.sum() / total.sum() for some, total in zip(bad, totals)],
                  width=0.9 / effects.n_bins, color=FAILURE_COLOUR, alpha=0.85)
         axes.set_title("Failed runs [%]")
-    return finish(axes, "The parameters that best tell failed runs from the others. Grey bars may "
-                        "be chance.")
+    return finish(axes, "The parameters that best tell failed runs from the others, among "
+                        f"{'the exploration' if even else 'all'} samples. Grey bars may be chance.")

@@ -130,7 +130,7 @@ def workers(run: Run) -> Chart:
                        (starts + seconds) / span * TIME_BINS, len(sizes))
 
     unit, length = time_unit(span)
-    left, right = panels(2, sharex=True)
+    left, right = panels(2, height=2.2 if len(ranks) < 8 else 3.3, sharex=True)
     left.imshow(busy / sizes[:, None], cmap="Blues", vmin=0, vmax=1.2, aspect="auto",
                 interpolation="none", extent=(0, span / length, len(ranks) - 0.5, -0.5))
     ticks = np.unique(np.linspace(0, len(ranks) - 1, 6).round().astype(int))

@@ -5,7 +5,7 @@ import numpy as np
 from matplotlib.colors import to_rgba_array
 from matplotlib.tri import Triangulation
 
-from drawing import (FAILURE_COLOUR, FAINT_COLOUR, OTHER_COLOUR, RANK_COLOURS, START_COLOUR, Chart,
+from drawing import (FAILURE_COLOUR, FAINT_COLOUR, RANK_COLOURS, START_COLOUR, Chart,
                      cluster_colours, finish, label_range, panels, rank_colour, thin)
 from run import Array, Context, Run
 from wording import number
@@ -89,7 +89,8 @@ def draw_surface(axes: Any, run: Run, rows: Array) -> None:
 
 def principal_plane(run: Run, context: Context, shown: Array) -> tuple[Array, Array]:
     """The plane in which the optima differ most; the samples decide what those leave open."""
-    samples, optima = run.places(shown), run.places(marked_rows(context)[:len(context.optima)])
+    samples = run.places(shown)
+    optima = run.places(np.array([each["sample"] for each in context.optima], dtype=np.int64))
     centre = (optima if len(optima) else samples).mean(axis=0)
     scatter = 1e-3 * (samples - centre).T @ (samples - centre) / len(samples)
     scatter += (optima - centre).T @ (optima - centre) / max(len(optima), 1)
@@ -132,12 +133,12 @@ def sample_map(run: Run, context: Context) -> Chart:
     def locate(some: Array) -> Array:
         return np.asarray((run.places(some) - centre) @ plane)
 
-    left, right = panels(2, height=4.6, sharex=True, sharey=True)
-    right.set_position(right.get_position().translated(-0.055, 0))
+    left, right = panels(2, 4.6, {"right": 0.915, "wspace": 0.08}, sharex=True, sharey=True)
     draw_dots(left, locate(shown), sample_colours(run, context, shown))
-    scored = rows if flat else shown
+    smooth = flat and not any(each.choices for each in run.free)
+    scored = rows if smooth else shown
     scored = scored[run.samples["status"][scored] == 0]
-    if flat and len(scored):
+    if smooth and len(scored):
         draw_surface(right, run, scored)
     elif len(scored):
         shades, ordered = shade(run, run.samples["objective"][scored])
@@ -150,10 +151,10 @@ def sample_map(run: Run, context: Context) -> Chart:
         if flat:
             label_range(axes, "x", run.free[0])
         else:
-            axes.set_xlabel("first principal direction", color=OTHER_COLOUR)
+            axes.set_xlabel("first principal direction")
     if flat:
         label_range(left, "y", run.free[1])
-        return finish(left, legend + " The surface is interpolated between samples.")
-    left.set_ylabel("second principal direction", color=OTHER_COLOUR)
+        return finish(left, legend + " The surface is interpolated between samples." * smooth)
+    left.set_ylabel("second principal direction")
     return finish(left, f"{legend} The {len(run.free)} parameters are projected onto the plane in "
                         "which the optima differ most.")

@@ -30,8 +30,8 @@ def share(value: float | None) -> str:
 
 def time_unit(seconds: float) -> tuple[str, float]:
     """The unit that suits this span, and its length in seconds."""
-    units = [("days", 86400.0), ("h", 3600.0), ("min", 60.0), ("s", 1.0), ("ms", 1e-3)]
-    return next((unit for unit in units if seconds >= 2 * unit[1]), ("µs", 1e-6))
+    units = [("d", 86400.0), ("h", 3600.0), ("min", 60.0), ("s", 1.0), ("ms", 1e-3)]
+    return next((unit for unit in units if seconds >= unit[1]), ("µs", 1e-6))
 
 
 def duration(seconds: float) -> str:

@@ -5,6 +5,8 @@
 #include "tool/filter.h"
 #include "tool/writer.h"
 
+#include <stdio.h>
+
 /* An optimum's sample with one value changed. */
 struct move {
     size_t sample, column;

@@ -5,12 +5,12 @@
 #include "tool/analysis/probes.h"
 #include "tool/analysis/surroundings.h"
 
-enum { SCAN_STEPS = 16, BISECTIONS = 14, RADII = 3 };
+enum { SCAN_STEPS = 16, BISECTIONS = 14, RADII = 4 };
 static const double most_losses[] = {4, 32}; /* in drops; each is tried in turn */
 static const double most_misfit = 0.25;      /* relative error on unseen samples */
 static const double most_doubt = 0.2;        /* relative standard error of an answer */
 static const double enough_doubt = 0.05;     /* with no more, other models need not be tried */
-static const double extrapolation = 2.5;     /* beyond the farthest sample */
+static const double extrapolation = 5;     /* times the farthest sample along that axis */
 static const double least_misfit = 1e-4;     /* lets an exact fit still show what it cannot see */
 static const double least_move = 0.01;       /* "at least this far" says nothing below it */
 

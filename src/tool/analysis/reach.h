@@ -1,7 +1,7 @@
 /* How far each parameter of an optimum can move, with the others held, before the objective
  * worsens by a given drop or a constraint breaks. It is measured by probes if there are any.
  * Otherwise it is read off models of the nearby samples, and only where they predict unseen samples
- * well and the samples go about that far. */
+ * well and the samples go a good part of the way. */
 #pragma once
 
 #include "tool/analysis/landscape.h"
