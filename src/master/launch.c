@@ -112,6 +112,18 @@ bool launch_close(struct launch *launch, enum stop_reason reason, const char *me
     return true;
 }
 
+bool launch_is_empty(const struct launch *launch) {
+    for (const struct job *job = launch->planner.oldest; job; job = job->newer)
+        if (job->answered)
+            return false;
+    return launch->archive->samples.count == 0;
+}
+
+void launch_discard(struct launch *launch) {
+    unlink(launch->files.journal);
+    unlink(launch->files.archive);
+}
+
 void launch_free(struct launch *launch) {
     planner_free(&launch->planner);
     archive_free(launch->archive);

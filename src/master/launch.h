@@ -20,4 +20,8 @@ bool launch_open(struct launch *launch, const struct config *config, size_t n_wo
 /* Writes the archive, which then stands without its journal. */
 bool launch_close(struct launch *launch, enum stop_reason reason, const char *message,
                   struct error *error);
+/* Whether the run has no result at all. */
+bool launch_is_empty(const struct launch *launch);
+/* Removes the files of an empty run, whose simulator never started. */
+void launch_discard(struct launch *launch);
 void launch_free(struct launch *launch);

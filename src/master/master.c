@@ -45,6 +45,12 @@ static void recall_pace(struct pace *pace, const struct sample_table *samples) {
             pace_observe(pace, samples->status[row], samples->seconds[row]);
 }
 
+/* For a file that could not be written. */
+static void reassure(struct error *error) {
+    struct error cause = *error;
+    error_set(error, cause.kind, "%s\nThe saved results are safe. Once that is mended, the same command goes on.", cause.message);
+}
+
 static bool start_work(struct master *master, struct error *error) {
     struct planner *planner = &master->launch.planner;
     crew_start(&master->crew, master->link, master->config);
@@ -52,6 +58,8 @@ static bool start_work(struct master *master, struct error *error) {
     master->progress = progress_start(clock_now(), planner->evaluations);
     master->engine = engine_start(planner, &master->launch.files, window_of(master),
                                   master->link->size > 1, error);
+    if (!master->engine && master->launch.resumed)
+        reassure(error);
     return master->engine != NULL;
 }
 
@@ -104,8 +112,6 @@ static void make_round(struct master *master, double now) {
     const struct scheduler *scheduler = &master->crew.scheduler;
     master->next_round = now + round_interval;
     crew_keep_in_touch(&master->crew);
-    if (master->reason == STOP_RUNNING && !engine_check(master->engine, &master->error))
-        stop(master, STOP_ERROR, now);
     if (archive_files_stop_requested(&master->launch.files))
         stop(master, STOP_REQUESTED, now + grace);
     warn_of_long_wait(master, now);
@@ -124,6 +130,8 @@ static void make_round(struct master *master, double now) {
 
 static void check_for_stop(struct master *master, double now) {
     const struct scheduler *scheduler = &master->crew.scheduler;
+    if (master->reason == STOP_RUNNING && !engine_check(master->engine, &master->error))
+        stop(master, STOP_ERROR, now);
     if (watch_signal() || master->crew.signalled)
         stop(master, STOP_SIGNAL, now + grace);
     if (now - master->launched >= master->config->run.max_time)
@@ -147,11 +155,11 @@ void master_step(struct master *master) {
         engine_exchange(master->engine, &scheduler->answered, window_of(master), &proposed);
     scheduler_submit(scheduler, &proposed);
     double now = clock_now();
-    if (now >= master->next_round)
-        make_round(master, now);
     check_for_stop(master, now);
     if (master->reason == STOP_RUNNING && !master->dismissed)
         active |= crew_dispatch(&master->crew);
+    if (now >= master->next_round && !master->dismissed)
+        make_round(master, now);
     if (active)
         master->last_active = now;
 }
@@ -223,23 +231,30 @@ static int tell_ending(const struct master *master) {
     return early ? EXIT_STOPPED_EARLY : EXIT_SUCCESS;
 }
 
+/* Of several errors, the first is the one to tell. */
+static bool save(struct master *master) {
+    bool failed = master->reason == STOP_ERROR;
+    if (failed && !master->crew.any_ready && launch_is_empty(&master->launch)) {
+        launch_discard(&master->launch);
+        return false;
+    }
+    struct error error;
+    if (launch_close(&master->launch, master->reason, failed ? master->error.message : "", &error))
+        return !failed;
+    if (!failed)
+        master->error = error;
+    reassure(&master->error);
+    return false;
+}
+
 struct master_outcome master_close(struct master *master) {
     settle_reason(master);
-    bool failed = master->reason == STOP_ERROR;
-    struct error error;
-    bool saved =
-        launch_close(&master->launch, master->reason, failed ? master->error.message : "", &error);
     struct master_outcome outcome = {.link_intact = !master->crew.any_silent};
-    if (failed || !saved) {
-        const struct error *first = failed ? &master->error : &error;
-        progress_note(
-            "%s%s", first->message,
-            saved
-                ? ""
-                : "\nThe results so far are safe. Once that is mended, the same command goes on.");
-        outcome.exit_code = (int)first->kind;
-    } else {
+    if (save(master)) {
         outcome.exit_code = tell_ending(master);
+    } else {
+        progress_note("%s", master->error.message);
+        outcome.exit_code = (int)master->error.kind;
     }
     destroy(master);
     return outcome;

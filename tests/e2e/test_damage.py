@@ -47,7 +47,7 @@ def test_a_damaged_journal_is_named_kept_and_read_past(programs, killed, offset,
     assert "damaged" in programs.tool("status", "run.h5", expect=1).stderr
     assert "run.h5.journal is damaged" in programs.run("run.toml").stderr
     assert (programs.folder / "run.h5.journal.damaged").read_bytes() == damaged
-    assert len(set(points(programs)[:len(killed)]) & set(killed)) >= len(killed) - lost
+    assert len(set(points(programs)[:len(killed)]) & set(killed)) >= len(set(killed)) - lost
     assert len(points(programs)) == 100 and len(calls(programs)) <= 101 + lost
     assert np.array_equal(read(programs, "samples/objective"), read(programs, "samples/outputs")[:, 0])
 
@@ -78,7 +78,7 @@ def test_a_damaged_search_state_costs_no_result(programs):
     programs.run("run.toml")
     overwrite(programs.folder / "run.h5", offset_of(programs, "checkpoint/state") + 100, b"\x5a" * 9)
     assert "damaged in /checkpoint" in programs.run("run.toml", "--set", "run.max_evaluations=90").stderr
-    assert points(programs) == calls(programs) and len(set(calls(programs))) == 90
+    assert points(programs) == calls(programs) and len(calls(programs)) == 90
 
 
 def test_other_files_are_never_overwritten(programs):

@@ -1,5 +1,6 @@
 """Simulators that fail and hang, and nodes that are bad."""
 import collections
+import subprocess
 
 import numpy as np
 import pytest
@@ -19,6 +20,15 @@ def test_stops_early_if_the_first_runs_all_fail(programs, ranks):
     write_config(programs, 30)
     assert "starts anew" in programs.run("run.toml").stderr
     assert list(read(programs, "samples/status")) == [OK] * 30
+
+
+def test_a_simulator_that_cannot_start_is_reported_once_and_leaves_no_archive(programs):
+    config = write_config(programs, 10)
+    config.write_text(config.read_text().replace("libmoody", "libtripwire"))
+    done = subprocess.run(programs.run_command("run.toml", ranks=3), cwd=programs.folder,
+                          env=programs.env, capture_output=True, text=True)
+    assert done.returncode in (1, 2) and done.stderr.count("mmopt_sim_evaluate") == 1
+    assert [path.name for path in programs.folder.glob("run.*")] == ["run.toml"]
 
 
 def test_a_small_budget_of_failures_is_a_failure(programs):

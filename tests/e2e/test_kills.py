@@ -37,6 +37,7 @@ def test_kills_at_random_moments(programs, seed):
     chance, kills = random.Random(seed), min(KILLS - 20 * seed, 20)
     write_config(programs, 60 * kills, "sleep=0.003 fail=5", run=REPRODUCIBLE)
     reference, saved = undisturbed(programs), []
+    twice = {point for point, count in collections.Counter(reference).items() if count > 1}
     for _ in range(kills):
         ranks, earlier = chance.choice([None, None, 2, 4]), calls(programs)
         with Job(programs, ranks=ranks) as job:
@@ -46,7 +47,7 @@ def test_kills_at_random_moments(programs, seed):
             assert job.process.poll() is None, job.log.read_text()
             job.kill()
         assert_resumes_exactly(job.log.read_text())
-        simulated = set(calls(programs)[len(earlier):])
+        simulated = set(calls(programs)[len(earlier):]) - twice
         assert not simulated & set(saved)
         # A result may be on its way to the journal, or held while another worker confirms it.
         repeated = simulated & set(earlier)

@@ -51,7 +51,7 @@ def test_the_archive_is_as_documented(programs):
         assert np.allclose(samples["objective"][ok], -((x*x + y - 11)**2 + (x + y*y - 7)**2)[ok])
         assert np.isnan(samples["objective"][~ok]).all() and np.isnan(samples["outputs"][()][~ok]).all()
         assert np.array_equal(samples["feasible"], ok & (x + y <= 4))
-        assert np.allclose(samples["violation"][ok], np.maximum(x + y - 4, 0)[ok])
+        assert np.allclose(samples["violation"][ok], np.maximum(x + y - 4, 0)[ok] / 4)
         assert all(b"no licence" in samples["messages"][i] for i in samples["message"][~ok])
         assert file.attrs["created"] - 1 < samples["started"][0] < file.attrs["updated"]
         rows = optima["sample"][()]

@@ -57,11 +57,9 @@ static void finish_sends(struct transfers *sends) {
 
 static void mpi_send(struct link *link, struct packet packet) {
     struct transfer transfer = {packet, MPI_REQUEST_NULL};
-    /* NOLINTBEGIN(clang-analyzer-optin.mpi.MPI-Checker): finish_sends completes the request. */
     MPI_Isend(packet.bytes, (int)packet.size, MPI_BYTE, packet.peer, (int)packet.kind,
               MPI_COMM_WORLD, &transfer.request);
     transfers_add(&((struct mpi_link *)link)->sends, transfer);
-    /* NOLINTEND(clang-analyzer-optin.mpi.MPI-Checker) */
 }
 
 #ifdef MMOPT_HAVE_ULFM

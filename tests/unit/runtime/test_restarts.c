@@ -1,0 +1,148 @@
+/* Every point is answered exactly once, under any order of results, checkpoints and restarts. */
+#include "check.h"
+#include "rig.h"
+
+#include "common/base/memory.h"
+#include "common/base/rng.h"
+
+#include <string.h>
+
+enum { BUDGET = 240, SEEDS = 6 };
+static const char *const methods[] = {"auto", "sample", "de"};
+static const struct planner_settings settings = {BUDGET, 7};
+
+/* Gives a restart its settings, and may harm what it reads. Returns the worst outcome allowed. */
+typedef enum restore_outcome (*upset)(struct rig *rig, struct rng *rng, struct planner_settings *next);
+
+static enum restore_outcome no_upset(struct rig *rig, struct rng *rng, struct planner_settings *next) {
+    (void)rig, (void)rng, (void)next;
+    return RESTORE_EXACT;
+}
+
+static enum restore_outcome other_width(struct rig *rig, struct rng *rng, struct planner_settings *next) {
+    (void)rig;
+    next->in_flight = 1 + rng_below(rng, 12);
+    return RESTORE_EXACT;
+}
+
+/* As on another processor, the replay soon gives other points. */
+static enum restore_outcome other_numbers(struct rig *rig, struct rng *rng, struct planner_settings *next) {
+    (void)rng, (void)next;
+    rig->config->space.axes[1].max += 0.01;
+    rig->config->space.parameters[1].axis.max += 0.01;
+    return RESTORE_DIVERGED;
+}
+
+static enum restore_outcome other_release(struct rig *rig, struct rng *rng, struct planner_settings *next) {
+    (void)rng, (void)next;
+    rig->checkpoint.state.data[0]++;
+    return RESTORE_RESTARTED;
+}
+
+static int compare_doubles(const void *a, const void *b) {
+    return memcmp(a, b, sizeof(double));
+}
+
+/* Returns how many restarts had the worst outcome allowed. */
+static size_t run(struct rig *rig, uint64_t seed, upset before_restart) {
+    struct rng rng = rng_make(seed, 0);
+    double simulated[BUDGET], stored[BUDGET];
+    size_t count = 0, worst = 0;
+    for (rig_advance(rig); rig->planner.n_open > 0;) {
+        size_t choice = rng_below(&rng, 40), running = rig_running(rig);
+        if (choice == 0) {
+            rig_checkpoint(rig);
+        } else if (choice == 1 && before_restart) {
+            struct planner_settings next = rig->settings;
+            enum restore_outcome allowed = before_restart(rig, &rng, &next), outcome = rig_restart(rig, next);
+            assert_true(outcome <= allowed);
+            worst += outcome == allowed;
+            rig_advance(rig);
+        } else if (choice < 20 || running == 0) {
+            rig_advance(rig);
+        } else {
+            assert_true(count < BUDGET);
+            simulated[count++] = rig_answer(rig, rng_below(&rng, running))->values[0];
+        }
+    }
+    const struct sample_table *samples = &rig->archive->samples;
+    assert_int_equal(count, BUDGET);
+    assert_int_equal(samples->count, BUDGET);
+    for (size_t row = 0; row < BUDGET; row++)
+        stored[row] = samples->values[row * samples->n_values];
+    qsort(simulated, BUDGET, sizeof(double), compare_doubles);
+    qsort(stored, BUDGET, sizeof(double), compare_doubles);
+    assert_memory_equal(simulated, stored, sizeof stored);
+    return worst;
+}
+
+static void reproducible_runs_ignore_timing_and_kills(void **state) {
+    (void)state;
+    for (size_t method = 0; method < LENGTH(methods); method++) {
+        struct rig calm, rig;
+        rig_init(&calm, methods[method], true, settings);
+        run(&calm, SEEDS, NULL);
+        for (uint64_t seed = 0; seed < SEEDS; seed++) {
+            rig_init(&rig, methods[method], true, settings);
+            assert_true(run(&rig, seed, no_upset) > 0);
+            assert_memory_equal(rig.archive->samples.values, calm.archive->samples.values,
+                                BUDGET * calm.archive->samples.n_values * sizeof(double));
+            rig_free(&rig);
+        }
+        rig_free(&calm);
+    }
+}
+
+static void no_restart_loses_or_repeats_a_result(void **state) {
+    (void)state;
+    const upset upsets[] = {no_upset, other_width, other_numbers, other_release};
+    for (size_t method = 0; method < LENGTH(methods); method++)
+        for (size_t kind = 0; kind < LENGTH(upsets); kind++)
+            for (uint64_t seed = 0; seed < SEEDS; seed++) {
+                struct rig rig;
+                rig_init(&rig, methods[method], seed % 2, settings);
+                assert_true(run(&rig, seed, upsets[kind]) > 0);
+                rig_free(&rig);
+            }
+}
+
+static void a_lowered_budget_is_not_exceeded(void **state) {
+    (void)state;
+    struct rig rig;
+    rig_init(&rig, "auto", false, settings);
+    for (int i = 0; i < 20; i++) {
+        rig_advance(&rig);
+        rig_answer(&rig, 0);
+    }
+    rig_restart(&rig, (struct planner_settings){22, 7});
+    for (rig_advance(&rig); rig_running(&rig) > 0; rig_advance(&rig))
+        rig_answer(&rig, 0);
+    assert_int_equal(rig.archive->samples.count, 22);
+    rig_free(&rig);
+}
+
+/* Crashes come back long before the first honest run does. */
+static void quick_failures_do_not_end_a_run_whose_first_points_still_run(void **state) {
+    (void)state;
+    struct rig rig;
+    rig_init(&rig, "sample", false, settings);
+    for (int i = 0; i < 60; i++) {
+        rig_advance(&rig);
+        rig_answer(&rig, 1)->result.status = SAMPLE_CRASHED;
+    }
+    assert_false(rig.planner.given_up);
+    rig_answer(&rig, 0)->result.status = SAMPLE_CRASHED;
+    rig_advance(&rig);
+    assert_true(rig.planner.given_up);
+    rig_free(&rig);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(reproducible_runs_ignore_timing_and_kills),
+        cmocka_unit_test(no_restart_loses_or_repeats_a_result),
+        cmocka_unit_test(a_lowered_budget_is_not_exceeded),
+        cmocka_unit_test(quick_failures_do_not_end_a_run_whose_first_points_still_run),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
