@@ -48,7 +48,9 @@ static void recall_pace(struct pace *pace, const struct sample_table *samples) {
 /* For a file that could not be written. */
 static void reassure(struct error *error) {
     struct error cause = *error;
-    error_set(error, cause.kind, "%s\nThe saved results are safe. Once that is mended, the same command goes on.", cause.message);
+    error_set(error, cause.kind,
+              "%s\nThe saved results are safe. Once that is mended, the same command goes on.",
+              cause.message);
 }
 
 static bool start_work(struct master *master, struct error *error) {

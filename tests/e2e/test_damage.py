@@ -118,7 +118,7 @@ def test_newer_formats_are_refused(programs, killed):
 def test_a_killed_run_of_format_1_is_read_and_resumed(programs):
     shutil.copytree(programs.root / "tests/fixtures/format-1", programs.folder, dirs_exist_ok=True)
     stored, saved = points(programs), exported(programs)
-    assert (len(stored), len(saved)) == (STORED, SAVED)
+    assert (len(stored), len(saved)) == (512, 1041)
     assert programs.tool("optima", "run.h5", "--json").stdout.count('"objective"') > 0
     assert "damaged" not in programs.run("run.toml").stderr
     assert points(programs)[:len(saved)] == saved and len(points(programs)) == 1500

@@ -1,4 +1,4 @@
-"""SIGKILL at any moment loses nothing. scripts/kill-campaign runs these tests at full length."""
+"""SIGKILL at any moment loses nothing. scripts/kill-campaign.sh runs these tests at full length."""
 import collections
 import os
 import random

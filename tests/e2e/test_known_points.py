@@ -29,7 +29,7 @@ def test_points_from_a_sheet_are_simulated_first_and_results_cost_nothing(progra
     assert list(read(programs, "samples/stage")[:5]) == [IMPORTED] * 2 + [START] * 3
     assert list(read(programs, "samples/objective")[:2]) == [170, 106]
     programs.run("run.toml", "--set", "run.max_evaluations=40")
-    assert len(points(programs)) == 42 and calls(programs).count((2.5, 2)) == 1
+    assert len(points(programs)) == 42 and list(read(programs, "samples/stage")).count(START) == 3
     assert len(calls(programs)) == 40
 
 
@@ -50,6 +50,7 @@ def test_an_earlier_archive_is_scored_under_the_new_objective(programs):
 def test_imported_text_choices_keep_their_text(programs):
     config = """
 run.max_evaluations = 2
+search.method = "sample"
 parameters.oil.choices = {}
 simulator = {{ backend = "command", command = ["echo", "cost = {{{{oil}}}}"], outputs = ["cost"] }}
 objective.minimize = "cost"
@@ -59,7 +60,7 @@ objective.minimize = "cost"
     programs.run("run.toml")
     programs.run("next.toml")
     pairs = zip(read(programs, "samples/parameters", "next.h5")[:, 0], read(programs, "samples/objective", "next.h5"))
-    assert set(pairs) == {(0, 30), (1, 20), (2, 10)}
+    assert sorted(pairs) == [(0, 30), (1, 20), (2, 10)]
 
 
 def test_an_archive_of_another_problem_is_refused(programs):

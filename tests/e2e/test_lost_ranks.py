@@ -85,7 +85,7 @@ def test_three_hosts_finish_although_a_link_is_cut(programs):
     if subprocess.run(["unshare", "--net", "--mount", "true"], capture_output=True).returncode:
         pytest.skip("needs network namespaces")
     write_config(programs, 400, "sleep=0.01", run=IMPATIENT)
-    command = [programs.root / "tests/fixtures/three-hosts", programs.mmopt_mpi, "run.toml"]
+    command = [programs.root / "tests/fixtures/three-hosts.sh", programs.mmopt_mpi, "run.toml"]
     with Job(programs, command=command) as job:
         job.reach(60)
         (programs.folder / "cut").touch()

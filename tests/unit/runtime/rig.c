@@ -4,13 +4,14 @@
 #include "worker/backends/simulator.h"
 
 static struct config *make_config(const char *method, bool reproducible) {
-    char *text = memory_printf("run = { max_evaluations = 1, reproducible = %s }\n"
-                               "parameters = { x = { min = -6, max = 6 }, y = { min = -6, max = 6 } }\n"
-                               "simulator.backend = 'formula'\n"
-                               "objective.minimize = '(x^2 + y - shift)^2 + (x + y^2 - 7)^2'\n"
-                               "search.method = '%s'\n"
-                               "contexts = [{ name = 'a', shift = 11 }, { name = 'b', shift = 9 }]\n",
-                               reproducible ? "true" : "false", method);
+    char *text =
+        memory_printf("run = { max_evaluations = 1, reproducible = %s }\n"
+                      "parameters = { x = { min = -6, max = 6 }, y = { min = -6, max = 6 } }\n"
+                      "simulator.backend = 'formula'\n"
+                      "objective.minimize = '(x^2 + y - shift)^2 + (x + y^2 - 7)^2'\n"
+                      "search.method = '%s'\n"
+                      "contexts = [{ name = 'a', shift = 11 }, { name = 'b', shift = 9 }]\n",
+                      reproducible ? "true" : "false", method);
     struct error error = {0};
     struct config *config = config_load(&(struct config_source){"rig.toml", "/", text, 0, NULL},
                                         &simulator_schema, &error);
@@ -24,9 +25,11 @@ static struct config *make_config(const char *method, bool reproducible) {
 
 void rig_init(struct rig *rig, const char *method, bool reproducible,
               struct planner_settings settings) {
-    *rig = (struct rig){make_config(method, reproducible), settings, .archive = NEW(struct archive, 1)};
+    *rig = (struct rig){make_config(method, reproducible), settings,
+                        .archive = NEW(struct archive, 1)};
     problem_describe(&rig->archive->problem, rig->config);
-    samples_init(&rig->archive->samples, rig->config->space.n_values, rig->config->simulator.n_outputs);
+    samples_init(&rig->archive->samples, rig->config->space.n_values,
+                 rig->config->simulator.n_outputs);
     planner_init(&rig->planner, rig->config, rig->archive, settings);
     rig_checkpoint(rig);
 }
@@ -81,11 +84,13 @@ enum restore_outcome rig_restart(struct rig *rig, struct planner_settings settin
     struct remains remains = {.archive = archive, .settings = rig->settings};
     struct journal_header header = tail_journal_header(archive);
     journal_open_records(&remains.journal, &header,
-                         rig->journal.size ? fmemopen(rig->journal.output, rig->journal.size, "rb") : NULL);
+                         rig->journal.size ? fmemopen(rig->journal.output, rig->journal.size, "rb")
+                                           : NULL);
     tail_init(&remains.tail, archive);
     tail_read(&remains.tail, &remains.journal, &archive->samples);
     remains.replayable = rig->journal.size > 0 && !remains.tail.gaps;
-    enum restore_outcome outcome = checkpoint_restore(&rig->planner, rig->config, settings, &remains);
+    enum restore_outcome outcome =
+        checkpoint_restore(&rig->planner, rig->config, settings, &remains);
     tail_free(&remains.tail);
     journal_close(&remains.journal);
     archive->checkpoint = (struct archive_checkpoint){0};

@@ -12,28 +12,33 @@ static const char *const methods[] = {"auto", "sample", "de"};
 static const struct planner_settings settings = {BUDGET, 7};
 
 /* Gives a restart its settings, and may harm what it reads. Returns the worst outcome allowed. */
-typedef enum restore_outcome (*upset)(struct rig *rig, struct rng *rng, struct planner_settings *next);
+typedef enum restore_outcome (*upset)(struct rig *rig, struct rng *rng,
+                                      struct planner_settings *next);
 
-static enum restore_outcome no_upset(struct rig *rig, struct rng *rng, struct planner_settings *next) {
+static enum restore_outcome no_upset(struct rig *rig, struct rng *rng,
+                                     struct planner_settings *next) {
     (void)rig, (void)rng, (void)next;
     return RESTORE_EXACT;
 }
 
-static enum restore_outcome other_width(struct rig *rig, struct rng *rng, struct planner_settings *next) {
+static enum restore_outcome other_width(struct rig *rig, struct rng *rng,
+                                        struct planner_settings *next) {
     (void)rig;
     next->in_flight = 1 + rng_below(rng, 12);
     return RESTORE_EXACT;
 }
 
 /* As on another processor, the replay soon gives other points. */
-static enum restore_outcome other_numbers(struct rig *rig, struct rng *rng, struct planner_settings *next) {
+static enum restore_outcome other_numbers(struct rig *rig, struct rng *rng,
+                                          struct planner_settings *next) {
     (void)rng, (void)next;
     rig->config->space.axes[1].max += 0.01;
     rig->config->space.parameters[1].axis.max += 0.01;
     return RESTORE_DIVERGED;
 }
 
-static enum restore_outcome other_release(struct rig *rig, struct rng *rng, struct planner_settings *next) {
+static enum restore_outcome other_release(struct rig *rig, struct rng *rng,
+                                          struct planner_settings *next) {
     (void)rng, (void)next;
     rig->checkpoint.state.data[0]++;
     return RESTORE_RESTARTED;
@@ -54,7 +59,8 @@ static size_t run(struct rig *rig, uint64_t seed, upset before_restart) {
             rig_checkpoint(rig);
         } else if (choice == 1 && before_restart) {
             struct planner_settings next = rig->settings;
-            enum restore_outcome allowed = before_restart(rig, &rng, &next), outcome = rig_restart(rig, next);
+            enum restore_outcome allowed = before_restart(rig, &rng, &next),
+                                 outcome = rig_restart(rig, next);
             assert_true(outcome <= allowed);
             worst += outcome == allowed;
             rig_advance(rig);

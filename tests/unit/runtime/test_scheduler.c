@@ -123,7 +123,8 @@ static void a_failing_region_costs_few_second_opinions(void **state) {
         world.failing_share = 0.15;
         run(&world, 4, 0);
         for (size_t i = 0; i < N_JOBS; i++) {
-            assert_int_equal(world.jobs[i]->result.status != SAMPLE_OK, fails_anywhere(&world, world.jobs[i]));
+            assert_int_equal(world.jobs[i]->result.status != SAMPLE_OK,
+                             fails_anywhere(&world, world.jobs[i]));
             runs += world.runs[i];
         }
         assert_int_equal(world.set_aside, 0);
