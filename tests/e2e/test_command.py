@@ -1,8 +1,10 @@
 """The `command` back end, with shell scripts for simulators."""
+import csv
 import os
 import shlex
 import signal
 import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -184,6 +186,24 @@ def test_a_signal_to_the_job_s_group_makes_no_false_crash(programs, number):
     assert rows and all(",ok," in row for row in rows)
 
 
+def test_time_spent_suspended_is_no_timeout(programs):
+    simulator = script(programs, """parent() { sed -n 's/^PPid:.//p' /proc/$1/status; }
+job=$(parent "$(parent $PPID)")
+kill -STOP "$job"; sleep 2.2; kill -CONT "$job"; sleep 0.1
+echo f = 1""", "outputs = ['f']\ntimeout = 1")
+    assert check(programs, simulator) == {"f": 1}
+
+
+def test_a_resume_notices_a_template_but_not_a_time_limit(programs):
+    programs.write("deck", "f = {{x}}")
+    write_config(programs, "backend = 'command'\ncommand = ['cat', 'deck']\n"
+                 "templates = ['deck']\noutputs = ['f']")
+    programs.run("sim.toml", "--set", "run.max_evaluations=2")
+    programs.run("sim.toml", "--set", "run.max_evaluations=3", "--set", "simulator.timeout=9")
+    programs.write("deck", "f = -{{x}}")
+    assert "deck" in programs.run("sim.toml", expect=2).stderr
+
+
 def test_a_program_edited_during_the_run_stops_it(programs):
     write_config(programs, script(programs, 'echo "f = 1"; touch -d tomorrow "$0"'))
     assert "sim.sh was written to during the run" in programs.run("sim.toml", expect=1).stderr
@@ -208,6 +228,20 @@ done""", "outputs = ['f', 'pid']\ntimeout = 1")
     assert np.array_equal(outputs[good, 0], x[good])
     lives = np.cumsum(status >= CRASHED)[good]
     assert np.array_equal(np.diff(lives) != 0, np.diff(outputs[good, 1]) != 0)
+
+
+def test_a_persistent_program_that_leaks_is_replaced(programs):
+    programs.write("leak.py", """import sys, time
+kept = []
+for line in sys.stdin:
+    kept.append(b"x" * (100 << 20))
+    time.sleep(0.01)
+    print(f"f = {len(kept)}")""")
+    write_config(programs, f"backend = 'command'\ncommand = ['{sys.executable}', 'leak.py']\n"
+                 "persistent = true\noutputs = ['f']")
+    programs.run("sim.toml", "--set", "run.max_evaluations=6")
+    rows = csv.DictReader(programs.tool("export", "sim.h5").stdout.splitlines())
+    assert [float(row["f"]) for row in rows] == [1, 2, 3, 4, 1, 2]
 
 
 def test_a_persistent_program_may_end_after_a_reply(programs):

@@ -19,20 +19,26 @@ static const struct dirent *next_entry(DIR *folder) {
     return entry;
 }
 
-static void remove_at(int parent, const char *name) {
-    if (unlinkat(parent, name, AT_REMOVEDIR) == 0 || errno == ENOENT ||
-        unlinkat(parent, name, 0) == 0)
-        return;
+static bool remove_at(int parent, const char *name);
+
+static bool empty_at(int parent, const char *name) {
     int file = openat(parent, name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
-    if (file < 0)
-        return;
-    fchmod(file, 0700); /* a read-only folder cannot be emptied */
-    DIR *folder = fdopendir(file);
+    DIR *folder = file >= 0 ? fdopendir(file) : NULL;
+    if (!folder)
+        return false;
+    struct stat status;
+    if (fstat(file, &status) == 0 && (status.st_mode & S_IRWXU) != S_IRWXU)
+        fchmod(file, S_IRWXU); /* a read-only folder cannot be emptied */
+    bool emptied = true;
     for (const struct dirent *entry; (entry = next_entry(folder));)
-        remove_at(file, entry->d_name);
-    if (folder)
-        closedir(folder);
-    unlinkat(parent, name, AT_REMOVEDIR);
+        emptied &= remove_at(file, entry->d_name);
+    closedir(folder);
+    return emptied;
+}
+
+static bool remove_at(int parent, const char *name) {
+    return unlinkat(parent, name, 0) == 0 || errno == ENOENT ||
+           (empty_at(parent, name) && unlinkat(parent, name, AT_REMOVEDIR) == 0);
 }
 
 void folder_remove(const char *path) {
@@ -75,8 +81,10 @@ static bool fail(const char *action, const char *path, struct error *error) {
 }
 
 bool folder_renew(const char *path, struct error *error) {
+    if (empty_at(AT_FDCWD, path)) /* on a disk, much faster than making a new one */
+        return true;
     folder_remove(path);
-    return mkdir(path, 0700) == 0 || fail("create", path, error);
+    return mkdir(path, 0700) == 0 || fail("renew", path, error);
 }
 
 static bool copy_file(const char *from, const char *to, mode_t mode, struct error *error) {

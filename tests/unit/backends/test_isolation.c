@@ -263,13 +263,23 @@ static void giving_up_kills_the_point_and_charges_nothing(void **state) {
     run("", 2);
 }
 
-/* The guardian leads the host's session. Signals the host first, which is the harder order. */
+static pid_t guardian_of(pid_t host) {
+    char *path = memory_printf("/proc/%d/status", host);
+    char *status = file_read(path, 1 << 16, NULL, &error);
+    assert_holds(status, "sim-host");
+    pid_t parent = (pid_t)strtol(strstr(status, "PPid:") + 5, NULL, 10);
+    free(path);
+    free(status);
+    assert_true(parent > 1 && getpgid(parent) == parent);
+    return parent;
+}
+
+/* Signals the host first, which is the harder order. */
 static bool signal_the_job(void *context, size_t finished) {
     int *number = context;
     pid_t host = 0;
     if (*number && finished == 0 && read_pids(&host, 1) == 1) {
-        pid_t guardian = getsid(host);
-        assert_int_not_equal(guardian, getsid(0));
+        pid_t guardian = guardian_of(host);
         kill(host, *number);
         kill(guardian, *number);
         *number = 0;
@@ -297,7 +307,7 @@ static void a_kill_between_points_is_no_point_s_fault(void **state) {
     for (int guardian_too = 0; guardian_too < 2; guardian_too++) {
         run("", 1);
         pid_t host = (pid_t)outputs[0][1];
-        kill(guardian_too ? getsid(host) : host, SIGKILL);
+        kill(guardian_too ? guardian_of(host) : host, SIGKILL);
         clock_sleep(0.1);
         run("", 1);
         assert_ok(0);

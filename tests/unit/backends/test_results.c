@@ -51,8 +51,8 @@ static void pairs_are_read_whole_or_not_at_all(void **state) {
           FAILS("gain = 1 234 b = 2\n", "after"), FAILS("gain = 1\ngain =\n", "not a number"),
           FAILS("gain = 1.2.3", "not a number"), FAILS("gain = 1,5\n", "simulator.decimal"),
           FAILS("gain = 1.5e", "not a number"),
-          FAILS("gains = 1\n", "no line reads \"gain = ...\""), FAILS("", "empty"),
-          FAILS("\xFF\xFEg", "UTF-16"));
+          FAILS("gains = 1\n", "no line reads \"gain = ...\"; the nearest name is gains"),
+          FAILS("", "empty"), FAILS("\xFF\xFEg", "UTF-16"));
     CHECK(source, ',', GIVES("gain = 1,5; b = 2,5\n", 1.5), FAILS("gain = 1.500\n", "has a point"));
 }
 

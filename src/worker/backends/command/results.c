@@ -3,6 +3,7 @@
 #include "common/base/memory.h"
 #include "common/display/text.h"
 #include "common/text/number.h"
+#include "common/text/suggest.h"
 #include "worker/backends/command/plain.h"
 
 #include <string.h>
@@ -89,6 +90,29 @@ static bool take_json(struct document *document, const struct source *source, do
     return true;
 }
 
+struct names {
+    size_t count;
+    char *items[200];
+};
+
+static void note_name(void *context, struct span name, struct span value) {
+    (void)value;
+    struct names *names = context;
+    if (names->count < LENGTH(names->items) && name.length < 100)
+        names->items[names->count++] = memory_printf("%.*s", (int)name.length, name.text);
+}
+
+static bool fail_missing(const char *text, const char *key, struct error *error) {
+    struct names names = {0};
+    reading_pairs(text, note_name, &names);
+    const char *nearest = suggest_nearest(key, names.count, (const char *const *)names.items);
+    error_set(error, ERROR_RUNTIME, "no line reads \"%s = ...\"%s%s", key,
+              nearest ? "; the nearest name is " : "", nearest ? nearest : "");
+    for (size_t i = 0; i < names.count; i++)
+        free(names.items[i]);
+    return false;
+}
+
 /* A plain name is looked for in JSON too, so that JSON needs no setting. */
 static bool take_pair(struct document *document, const struct source *source, double *value,
                       struct error *error) {
@@ -102,7 +126,7 @@ static bool take_pair(struct document *document, const struct source *source, do
         return take_json(document, source, value, error);
     if (!start[0])
         return error_set(error, ERROR_RUNTIME, "it is empty");
-    return error_set(error, ERROR_RUNTIME, "no line reads \"%s = ...\"", source->key);
+    return fail_missing(document->text, source->key, error);
 }
 
 static bool parse_sheet(struct document *document, struct error *error) {

@@ -4,7 +4,9 @@
 #include "worker/backends/fmu/fmi.h"
 
 #include <dlfcn.h>
+#include <libxml/globals.h>
 #include <libxml/uri.h>
+#include <libxml/xmlmemory.h>
 #include <math.h>
 #include <stdarg.h>
 #include <stdio.h>

@@ -1,8 +1,8 @@
 /* How the three processes of an isolated simulator talk.
  *
  *   supervisor   the caller of simulator_run; it hands out points and keeps the time
- *   guardian     its child, in a session of its own; it forks each host, and kills all that is
- *                left when a host ends or the supervisor is gone
+ *   guardian     its child, in a process group of its own; it forks each host, and kills all that
+ *                is left when a host ends or the supervisor is gone
  *   host         runs the back end, and so the user's code
  *
  * Points and results pass in bulk through shared memory. The host counts there what it has

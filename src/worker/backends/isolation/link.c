@@ -75,15 +75,16 @@ static int spawn_guardian(struct link *link, int control) {
     for (int i = FILE_CONTROL; i < FILE_END; i++)
         posix_spawn_file_actions_adddup2(&actions, i == FILE_CONTROL ? control : link->files[i], i);
 
-    /* Signals for the job's process group or terminal must not reach the simulator. */
+    /* Signals for the job's process group or terminal must not reach the simulator. A session of
+     * its own would do that too, but the scheduler would then disregard the job's `nice`. */
     posix_spawnattr_t attributes;
     posix_spawnattr_init(&attributes);
     sigset_t all;
     sigfillset(&all);
     posix_spawnattr_setsigmask(&attributes, &all);
     posix_spawnattr_setsigdefault(&attributes, &all);
-    posix_spawnattr_setflags(&attributes,
-                             POSIX_SPAWN_SETSID | POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGMASK |
+                                              POSIX_SPAWN_SETSIGDEF);
 
     char memory[16];
     snprintf(memory, sizeof memory, "%d", link->memory);
