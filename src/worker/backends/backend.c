@@ -82,6 +82,11 @@ bool backend_read_outputs(struct config_node *table, struct config *config, stru
     return true;
 }
 
+bool backend_fail_flood(struct error *error) {
+    return error_set(error, ERROR_RUNTIME, "printed more than the limit of %zu MiB",
+                     BACKEND_MAX_OUTPUT >> 20);
+}
+
 bool parameter_is_real(const struct parameter *parameter) {
     const struct axis *axis = &parameter->axis;
     return parameter->free && parameter->n_choices == 0 &&

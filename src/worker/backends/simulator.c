@@ -21,6 +21,9 @@ struct simulator *simulator_open(const struct config *config,
         simulator->supervisor = supervisor_open(config, options, error);
         if (simulator->supervisor)
             return simulator;
+    } else if (options->keep_folder) {
+        error_set(error, ERROR_USAGE, "the %s back end makes no files to keep",
+                  config->simulator.backend);
     } else if (model_open(&simulator->model, config, &simulator->workplace, error)) {
         return simulator;
     }

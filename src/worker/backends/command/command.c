@@ -169,8 +169,7 @@ static char *read_printed(size_t *size, struct error *error) {
     *size = printed_size(STDOUT_FILENO);
     if (*size <= BACKEND_MAX_OUTPUT)
         return printed_tail(STDOUT_FILENO, *size);
-    error_set(error, ERROR_RUNTIME, "printed more than the limit of %zu MiB",
-              BACKEND_MAX_OUTPUT >> 20);
+    backend_fail_flood(error);
     return NULL;
 }
 

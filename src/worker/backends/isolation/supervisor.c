@@ -66,6 +66,31 @@ static bool prints_too_much(const struct link *link) {
            BACKEND_MAX_OUTPUT;
 }
 
+/* Kills a host that is overdue or prints too much; else gives the time that it has left. */
+static bool within_limits(struct supervisor *supervisor, double timeout, double since, double *left,
+                          struct halt *halt) {
+    struct link *link = &supervisor->link;
+    struct channel *shared = link->channel.shared;
+    bool opening = shared->phase == PHASE_OPENING;
+    bool starting = opening || shared->starting;
+    double began = shared->began;
+    double limit = starting ? supervisor->settings->start_timeout : timeout;
+    *left = began > 0 || opening ? fmax(began, since) + limit - clock_now() : limit;
+    bool flooding = prints_too_much(link);
+    if (*left > 0 && !flooding)
+        return true;
+
+    link_kill_host(link);
+    halt->began = shared->began == began ? began : 0; /* it may have moved on meanwhile */
+    halt->signal = 0;
+    halt->status = flooding ? SAMPLE_FAILED : SAMPLE_TIMEOUT;
+    if (flooding)
+        return backend_fail_flood(&halt->error);
+    return error_set(&halt->error, ERROR_RUNTIME, "%s after %s",
+                     starting ? "not ready (see simulator.start_timeout)" : "no result",
+                     text_duration(limit).text);
+}
+
 /* Waits until the host is idle, dead, overdue or no longer wanted. */
 static void watch(struct supervisor *supervisor, struct progress *progress, struct halt *halt) {
     struct link *link = &supervisor->link;
@@ -88,26 +113,9 @@ static void watch(struct supervisor *supervisor, struct progress *progress, stru
         if (now > before + 2) /* the job was suspended */
             since = now;
 
-        bool opening = shared->phase == PHASE_OPENING;
-        bool starting = opening || shared->starting;
-        double began = shared->began;
-        double limit = starting ? supervisor->settings->start_timeout : progress->batch->timeout;
-        double left = began > 0 || opening ? fmax(began, since) + limit - now : limit;
-        bool flooding = prints_too_much(link);
-        if (left <= 0 || flooding) {
-            link_kill_host(link);
-            halt->began = shared->began == began ? began : 0;
-            halt->signal = 0;
-            halt->status = flooding ? SAMPLE_FAILED : SAMPLE_TIMEOUT;
-            if (flooding)
-                error_set(&halt->error, ERROR_RUNTIME, "printed more than the limit of %zu MiB",
-                          BACKEND_MAX_OUTPUT >> 20);
-            else
-                error_set(&halt->error, ERROR_RUNTIME, "%s after %s",
-                          starting ? "not ready (see simulator.start_timeout)" : "no result",
-                          text_duration(limit).text);
+        double left = 0;
+        if (!within_limits(supervisor, progress->batch->timeout, since, &left, halt))
             return;
-        }
         collect(link, progress);
         if (!keep_going(progress)) {
             link_kill_host(link);

@@ -1,0 +1,53 @@
+"""What every back end has in common, and the three that need no file of their own."""
+import numpy as np
+import pytest
+from simulating import refusal, samples, write_config
+
+TRIVIAL = "{build}/bench/backends/trivial"
+SUMS_OF_SQUARES = {
+    "plugin": "backend = 'plugin'\nlibrary = '{build}/bench/backends/libtrivial.so'\n"
+              "outputs = ['f']",
+    "command": f"backend = 'command'\ncommand = ['{TRIVIAL}', 'in', 'out']\ntemplates = ['in']\n"
+               "results = 'out'\noutputs.f.pattern = '(.*) f'",
+    "persistent": f"backend = 'command'\ncommand = ['{TRIVIAL}']\npersistent = true\n"
+                  "outputs = ['f']",
+    "formula": "backend = 'formula'\noutputs.part = 'x * x + n * n'\noutputs.f = 'part + y * y'",
+}
+
+
+@pytest.mark.parametrize("ranks", [None, 3])
+@pytest.mark.parametrize("name", SUMS_OF_SQUARES)
+def test_each_result_belongs_to_its_point_at_full_precision(programs, name, ranks):
+    programs.write("in", "3\n{{x}}\n{{n}}\n{{y}}\n")
+    values, outputs, status = samples(
+        programs, SUMS_OF_SQUARES[name].format(build=programs.build),
+        "x = { min = -3, max = 3 }\nn = 2\ny = { min = 1e-3, max = 1e3, scale = 'log' }",
+        ranks=ranks)
+    assert list(status) == [0] * 40
+    np.testing.assert_allclose(outputs[:, -1], (values**2).sum(axis=1), rtol=1e-15)
+
+
+def test_a_builtin_function_brings_its_bounds(programs):
+    values, outputs, _ = samples(programs, "backend = 'builtin'\nfunction = 'himmelblau'",
+                                 "x = { count = 2 }", objective="-value")
+    x, y = values.T
+    assert 5 < np.abs(values).max() <= 6
+    np.testing.assert_allclose(outputs[:, 0], 200 - (x * x + y - 11)**2 - (x + y * y - 7)**2)
+
+
+@pytest.mark.parametrize("simulator, words", [
+    ("backend = 'plugni'", 'did you mean "plugin"'),
+    ("backend = 'plugin'\nlibrary = 'sim.toml'\noutputs = ['f']", "cannot load the plugin"),
+    ("backend = 'plugin'\nlibrary = '{build}/tests/unit/backends/libstrict_fmu.so'\n"
+     "outputs = ['f']", "exports no mmopt_sim_evaluate"),
+    ("backend = 'builtin'\nfunction = 'camel'\noutputs = ['f']", "takes 2 parameters, not 1"),
+    ("backend = 'formula'\noutputs = ['f']", "give each output's formula"),
+    ("backend = 'formula'\noutputs.f = 'g'\noutputs.g = 'x'", "simulator.outputs.f"),
+])
+def test_mistakes_are_refused_before_any_simulation(programs, simulator, words):
+    assert words in refusal(programs, simulator.format(build=programs.build))
+
+
+def test_a_formula_has_no_files_to_keep(programs):
+    write_config(programs, "backend = 'formula'", objective="x")
+    assert "no files" in programs.tool("eval", "sim.toml", "--keep", "kept", expect=2).stderr
