@@ -31,12 +31,13 @@ def main() -> int:
         return USAGE_ERROR
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     from page import write_page
-    from run import ReportError, load_run
+    from run import ReportError, open_run
     from wording import plain
 
     try:
         output = arguments.output or arguments.archive.parent / f"{arguments.archive.stem}.html"
-        write_page(load_run(arguments.archive, arguments.context, arguments.drop), output)
+        with open_run(arguments.archive, arguments.context, arguments.drop) as run:
+            write_page(run, output)
     except ReportError as error:
         print(f"mmopt-report: {plain(str(error))}", file=sys.stderr)
         return error.exit_code

@@ -13,6 +13,7 @@ import effects
 import history
 import maps
 import wording
+from drawing import Chart
 from run import Context, Record, ReportError, Run
 
 MOST_CELLS = 12000  # in the optima's tables; they decide the page's size
@@ -28,6 +29,13 @@ def as_text(value: Any) -> Any:
     return wording.plain(value) if is_text else value
 
 
+def draw_context(run: Run, context: Context) -> dict[str, Chart]:
+    return {"Progress": history.progress(run, context),
+            "Map of the samples": maps.sample_map(run, context),
+            "Clusters": history.clusters(run, context),
+            "Sensitivity": effects.sensitivity(run, context)}
+
+
 def describe_context(run: Run, context: Context, most: int) -> Record:
     start = run.samples["objective"][context.start] if context.start >= 0 else None
     return {
@@ -39,10 +47,6 @@ def describe_context(run: Run, context: Context, most: int) -> Record:
         "table": answer.optima_table(run, context, most),
         "parallel": answer.parallel_coordinates(run, context, most) if context.optima else None,
         "cards": answer.cards(run, context),
-        "charts": {"Progress": history.progress(run, context),
-                   "Map of the samples": maps.sample_map(run, context),
-                   "Clusters": history.clusters(run, context),
-                   "Sensitivity": effects.sensitivity(run, context)},
     }
 
 
@@ -52,6 +56,9 @@ def render(run: Run) -> str:
         undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True)
     environment.filters.update(number=wording.number, duration=wording.duration,
                                count="{:,}".format)
+    charts = [draw_context(run, context) for context in run.charted]
+    failures, workers = effects.failures(run), history.workers(run)
+    run.add_explanations()
     n_rows = max(MOST_CELLS // (len(run.free) + len(run.outputs) + 5), len(run.charted))
     n_rows = min(n_rows, 1000)
     ranks = max(1, min(LOOKUP_RANKS, n_rows // len(run.contexts)))
@@ -62,7 +69,7 @@ def render(run: Run) -> str:
     return environment.get_template("page.html").render(
         run=run, status=run.status, lookup=lookup, lookup_ranks=ranks,
         views=[describe_context(run, each, n_rows // len(run.charted)) for each in run.charted],
-        failures=effects.failures(run), workers=history.workers(run),
+        charts=charts, failures=failures, workers=workers,
         style=Markup(resource("page.css")), script=Markup(script),
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode())
 

@@ -5,7 +5,9 @@ import shutil
 import subprocess
 import sys
 import tempfile
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -76,6 +78,12 @@ class Run:
     history: dict[str, Array]
     contexts: list[Context]
     charted: list[Context]
+    explained: Future[list[Record]]  # worked out while the charts are drawn
+
+    def add_explanations(self) -> None:
+        for optimum in self.explained.result():
+            context = self.contexts[self.samples["context"][optimum["sample"]]]
+            context.optima[optimum["rank"] - 1] = optimum
 
     def rows(self, context: Context) -> Array:
         return np.flatnonzero(self.samples["context"] == context.index)
@@ -139,36 +147,37 @@ def explain(source: Path, charted: list[Context], drop: str | None) -> Any:
                  *(f"--context={context.name}" for context in charted if context.name))
 
 
-def read_run(path: Path, source: Path, status: Record, names: list[str], drop: str | None) -> Run:
-    with h5py.File(source) as file, ThreadPoolExecutor() as pool:
-        parameters = read_parameters(file)
-        contexts = read_contexts(file, parameters)
-        charted = choose_contexts(contexts, names)
-        explained = pool.submit(explain, source, charted, drop)
-        problem, samples, outputs = file["problem"], file["samples"], file["samples/outputs"]
-        free = problem["parameters/free"][:]
-        run = Run(
-            path, dict(file.attrs), status, bool(problem.attrs["maximize"]),
-            problem.attrs["objective"], list(problem.attrs["constraints"]),
-            [each for each in parameters if free[each.column]],
-            list(zip(outputs.attrs["names"], outputs.attrs["units"])),
-            {name: table[:] for name, table in samples.items() if name != "messages"},
-            h5py.check_enum_dtype(samples["stage"].dtype),
-            {name: table[:] for name, table in file["clusters/history"].items()},
-            contexts, charted)
-        details = {optimum["sample"]: optimum for optimum in explained.result()}
-    for optimum in mmopt("optima", source, "--json"):
-        context = contexts[run.samples["context"][optimum["sample"]]]
-        context.optima.append(details.get(optimum["sample"], optimum))
-    return run
+def read_run(file: h5py.File, path: Path, status: Record, names: list[str],
+             explain_soon: Callable[[list[Context]], Future[list[Record]]]) -> Run:
+    parameters = read_parameters(file)
+    contexts = read_contexts(file, parameters)
+    charted = choose_contexts(contexts, names)
+    explained = explain_soon(charted)
+    problem, samples, outputs = file["problem"], file["samples"], file["samples/outputs"]
+    free = problem["parameters/free"][:]
+    return Run(
+        path, dict(file.attrs), status, bool(problem.attrs["maximize"]),
+        problem.attrs["objective"], list(problem.attrs["constraints"]),
+        [each for each in parameters if free[each.column]],
+        list(zip(outputs.attrs["names"], outputs.attrs["units"])),
+        {name: table[:] for name, table in samples.items() if name != "messages"},
+        h5py.check_enum_dtype(samples["stage"].dtype),
+        {name: table[:] for name, table in file["clusters/history"].items()},
+        contexts, charted, explained)
 
 
-def load_run(path: Path, context_names: list[str], drop: str | None) -> Run:
+@contextmanager
+def open_run(path: Path, context_names: list[str], drop: str | None) -> Iterator[Run]:
     source = path.absolute()
     status = mmopt("status", source, "--json")
-    with tempfile.TemporaryDirectory() as folder:
+    with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor() as pool:
         if status["stop_reason"] == "running":
             # The copy holds still, and has the results that were only in the journal.
             source = Path(folder) / "copy.h5"
             mmopt("merge", path.absolute(), "-o", source)
-        return read_run(path, source, status, context_names, drop)
+        with h5py.File(source) as file:
+            run = read_run(file, path, status, context_names,
+                           lambda charted: pool.submit(explain, source, charted, drop))
+        for optimum in mmopt("optima", source, "--json"):
+            run.contexts[run.samples["context"][optimum["sample"]]].optima.append(optimum)
+        yield run

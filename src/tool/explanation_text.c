@@ -37,7 +37,7 @@ static void add_overview_row(struct table *table, const struct archive *archive,
     table_format(table, "%zu", explanation->support);
     add_share(table, explanation->breadth);
     table_format(table, "%zu", on_bounds);
-    if (tightest < space->dim)
+    if (!isnan(explanation->breadth))
         table_text(table, space->parameters[landscape_column(space, tightest)].name);
 }
 

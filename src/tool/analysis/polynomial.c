@@ -18,7 +18,7 @@ static size_t term_count(size_t form, size_t dim) {
 
 size_t polynomials_useful_rows(size_t dim) {
     size_t terms = term_count(MODEL_QUADRATIC, dim);
-    return 200 + 3 * (terms <= MOST_TERMS ? terms : 2 * term_count(MODEL_SEPARABLE, dim));
+    return 200 + 2 * (terms <= MOST_TERMS ? terms : 2 * term_count(MODEL_SEPARABLE, dim));
 }
 
 static size_t block_start(size_t count, size_t fold) {

@@ -8,9 +8,10 @@
 enum { SCAN_STEPS = 16, BISECTIONS = 14, RADII = 4 };
 static const double most_losses[] = {4, 32}; /* in drops; each is tried in turn */
 static const double most_misfit = 0.25;      /* relative error on unseen samples */
+static const double close_fit = 0.1;         /* with no more, fewer samples would not help */
 static const double most_doubt = 0.2;        /* relative standard error of an answer */
 static const double enough_doubt = 0.05;     /* with no more, other models need not be tried */
-static const double extrapolation = 5;     /* times the farthest sample along that axis */
+static const double extrapolation = 5;       /* times the farthest sample along that axis */
 static const double least_misfit = 1e-4;     /* lets an exact fit still show what it cannot see */
 static const double least_move = 0.01;       /* "at least this far" says nothing below it */
 
@@ -148,18 +149,21 @@ double reach_room(const struct reach_question *question, size_t side) {
     return side % 2 ? axis_to_unit(axis, axis_from_unit(axis, 1)) - unit : unit;
 }
 
-static void try_surroundings(const struct reach_question *question,
-                             const struct surroundings *surroundings, struct reach *reaches) {
+/* Returns the least misfit. */
+static double try_surroundings(const struct reach_question *question,
+                               const struct surroundings *surroundings, struct reach *reaches) {
     struct polynomials model;
     polynomials_fit(&model, &surroundings->data);
     struct predictor predictor = {.surroundings = surroundings,
                                   .model = &model,
                                   .responses = NEW(double, surroundings->data.n_responses)};
+    double least = INFINITY;
     size_t n_sources = RESPONSE_RESIDUALS + (surroundings->n_residuals > 0);
     for (size_t i = 0; i < model.n_forms * n_sources; i++) {
         predictor.form = (enum model_form)(i / n_sources);
         predictor.source = i % n_sources;
         predictor.misfit = measure_misfit(&predictor);
+        least = fmin(least, predictor.misfit);
         for (size_t side = 0; side < 2 * model.dim && predictor.misfit <= most_misfit; side++) {
             struct reach reach = answer(&predictor, side, reach_room(question, side));
             if (improves(reach, reaches[side]))
@@ -168,6 +172,7 @@ static void try_surroundings(const struct reach_question *question,
     }
     free(predictor.responses);
     polynomials_free(&model);
+    return least;
 }
 
 static bool all_settled(const struct reach_question *question, const struct reach *reaches) {
@@ -188,11 +193,12 @@ void reach_find(const struct reach_question *question, struct reach *reaches) {
     probes_read(question, reaches);
     /* A smaller radius leaves out other basins that are as good but not listed. */
     for (size_t i = 0; i < LENGTH(most_losses); i++) {
-        double radius = INFINITY;
-        for (int tries = 0; tries < RADII && !all_settled(question, reaches); tries++) {
+        double radius = INFINITY, misfit = INFINITY;
+        for (int tries = 0; tries < RADII && misfit > close_fit && !all_settled(question, reaches);
+             tries++) {
             struct surroundings surroundings;
             surroundings_gather(&surroundings, question, most_losses[i], radius);
-            try_surroundings(question, &surroundings, reaches);
+            misfit = try_surroundings(question, &surroundings, reaches);
             radius = surroundings.radius / 2;
             surroundings_free(&surroundings);
         }
