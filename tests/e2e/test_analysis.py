@@ -174,6 +174,62 @@ def test_too_few_samples_cannot_tell(programs):
     assert "cannot tell" in programs.tool("optima", archive, "--explain").stdout
 
 
+def test_probes_measure_what_no_model_fits(programs):
+    parameters = """a = { min = -1, max = 1, start = 0 }
+b = { min = 0.01, max = 100, scale = "log", start = 1 }
+c = { min = 0, max = 10, step = 1, start = 4 }
+d = { min = 0, max = 1, start = 0.5 }
+"""
+    objective = 'minimize = "sqrt(abs(4 * a)) + log10(b)^4 + abs(c - 4) / 1.5 + 0 * sqrt(d - 0.2)"'
+    archive = formula_run(programs, "cusp", parameters, objective, 20, 'method = "sample"')
+    done = programs.tool("optima", archive, "--probes", "--top", "1")
+    programs.write("probes.csv", done.stdout)
+    programs.run("cusp.toml", *re.search(r"--set .*", done.stderr).group().split())
+    leeway = records(programs, "optima", archive, "--drop", "1")[0]["leeway"]
+    ends = [leeway[name][side] for name in "abc" for side in ("low", "high")]
+    assert ends == pytest.approx([-0.25, 0.25, 0.1, 10, 3, 5], rel=0.02)
+    assert (leeway["d"]["low_limit"], leeway["d"]["high_limit"]) == ("failure", "bound")
+    assert 0.2 <= leeway["d"]["low"] < 0.5
+
+
+def test_a_lucky_draw_does_not_win_a_new_ranking(programs):
+    programs.write("noisy.c", """
+#include <stdlib.h>
+int mmopt_sim_evaluate(void *state, size_t n, const double *x, size_t m, double *y) {
+    *y = (*x * *x - 1) * (*x * *x - 1) + 0.02 * (drand48() + drand48() - 1);
+    return 0;
+}""")
+    programs.call(["cc", "-shared", "-fPIC", "noisy.c", "-o", "noisy.so"])
+    programs.write("noisy.toml", """
+[run]
+max_evaluations = 1500
+[parameters]
+x = { min = -2, max = 2 }
+[simulator]
+backend = "plugin"
+library = "./noisy.so"
+outputs = ["y"]
+[objective]
+minimize = "y"
+""")
+    programs.run("noisy.toml")
+    x, y = (table(programs, "noisy.h5", f"samples/{name}")[:, 0]
+            for name in ("parameters", "outputs"))
+    best = records(programs, "optima", "noisy.h5", "--minimize", "2 * y")[0]
+    runs_there = y[x == best["parameters"]["x"]]
+    assert best["repeats"] == len(runs_there) > 1
+    assert best["objective"] == pytest.approx(2 * runs_there.mean())
+    assert "+/-" in programs.tool("optima", "noisy.h5").stdout
+
+
+def test_an_export_can_start_another_run(runs):
+    runs.write("exported.csv", runs.tool("export", "contexts.h5").stdout)
+    runs.write("next.toml", CONTEXTS)
+    runs.run("next.toml", "--set", "run.start_from=exported.csv")
+    known, used = (table(runs, name, "samples/parameters") for name in ("contexts.h5", "next.h5"))
+    assert set(map(tuple, known)) <= set(map(tuple, used))
+
+
 def test_live_and_killed_runs(programs):
     process = start_slow_run(programs)
     try:

@@ -323,9 +323,10 @@ static void print_legend(const struct listing *listing) {
     if (listing->unconverged || listing->flat || listing->noisy)
         fputc('\n', stream);
     if (listing->noisy)
-        fputs(
-            "+/-: the simulator is noisy. Objectives are means, with standard error (and runs).\n",
-            stream);
+        fputs("+/-: the simulator is noisy. An objective is a mean, with its standard error (and "
+              "number\n"
+              "of runs). Outputs are from one of those runs.\n",
+              stream);
     if (listing->flat)
         fputs("flat: one of a few points that stand for a flat region of equally good ones.\n",
               stream);

@@ -126,12 +126,11 @@ static void find_divide(const struct territories *territories, size_t own, size_
     if (!seen)
         return;
     double depth = fmin(first->reward, second->reward) - core->history.rewards[worst];
-    double noise = first->standard_error * sqrt((double)first->repeats);
     if (isnan(depth))
         explanation->divide = DIVIDE_FAILURES;
     else if (core->history.violations[worst] > 0)
         explanation->divide = DIVIDE_INFEASIBLE;
-    else if (depth > core_reward_scale(core).tolerance + 3 * noise)
+    else if (depth > core_reward_scale(core).tolerance + 3 * landscape_noise(first))
         explanation->divide = DIVIDE_VALLEY;
     else if (seen == STRETCHES)
         explanation->divide = DIVIDE_NONE;
@@ -190,7 +189,7 @@ static void explain_parameter(const struct axis *axis, double unit, const struct
 
 static void explain_reach(const struct reach_question *question, struct explanation *explanation) {
     const struct search_core *core = &question->landscape->core;
-    size_t dim = core->history.dim, known = 0;
+    size_t dim = core->history.dim, known = 0, ordered = 0;
     struct reach *reaches = NEW(struct reach, 2 * dim);
     double *widths = NEW(double, dim);
     reach_find(question, reaches);
@@ -199,10 +198,11 @@ static void explain_reach(const struct reach_question *question, struct explanat
         explain_parameter(&core->problem.axes[axis],
                           history_point(&core->history, question->optimum.row)[axis],
                           reaches + 2 * axis, parameter);
+        ordered += landscape_is_ordered(&question->landscape->archive->problem.space, axis);
         if (!isnan(parameter->width))
             widths[known++] = parameter->width;
     }
-    explanation->breadth = 2 * known > dim ? values_quantile(known, widths, 0.5) : NAN;
+    explanation->breadth = 2 * known > ordered ? values_quantile(known, widths, 0.5) : NAN;
     free(widths);
     free(reaches);
 }

@@ -71,6 +71,10 @@ struct optimum landscape_optimum(const struct landscape *landscape,
                             .flat = optimum->flat};
 }
 
+double landscape_noise(const struct optimum *optimum) {
+    return optimum->standard_error * sqrt((double)optimum->repeats);
+}
+
 double landscape_separation(const struct landscape *landscape) {
     const struct search_problem *problem = &landscape->core.problem;
     return problem->options.separation > 0 ? problem->options.separation

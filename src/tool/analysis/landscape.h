@@ -26,6 +26,8 @@ double landscape_signed(const struct landscape *landscape, double value);
 /* The row is NO_ROW if the sample lies outside the archive's present ranges. */
 struct optimum landscape_optimum(const struct landscape *landscape,
                                  const struct archive_optimum *optimum);
+/* The standard deviation of single runs at an optimum. */
+double landscape_noise(const struct optimum *optimum);
 /* Points closer than this in the unit cube count as one answer, unless more is known. */
 double landscape_separation(const struct landscape *landscape);
 /* Ranks the optima, and appends those that the options admit. */

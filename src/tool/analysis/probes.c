@@ -118,7 +118,7 @@ static struct reach walk_side(const struct reach_question *question, const struc
 void probes_read(const struct reach_question *question, struct reach *reaches) {
     const struct optimum *optimum = &question->optimum;
     /* One run each says little once the noise comes near the drop. */
-    if (4 * optimum->standard_error * sqrt((double)optimum->repeats) > question->drop)
+    if (4 * landscape_noise(optimum) > question->drop)
         return;
     struct probe *probes = NULL;
     size_t count = find_probes(&question->landscape->core.history, optimum->row, &probes);

@@ -9,6 +9,7 @@ enum { SCAN_STEPS = 16, BISECTIONS = 14, RADII = 4 };
 static const double most_losses[] = {4, 32}; /* in drops; each is tried in turn */
 static const double most_misfit = 0.25;      /* relative error on unseen samples */
 static const double close_fit = 0.1;         /* with no more, fewer samples would not help */
+static const double noise_allowance = 1.2;   /* a few repeats measure the noise only roughly */
 static const double most_doubt = 0.2;        /* relative standard error of an answer */
 static const double enough_doubt = 0.05;     /* with no more, other models need not be tried */
 static const double extrapolation = 5;       /* times the farthest sample along that axis */
@@ -20,8 +21,9 @@ struct predictor {
     const struct surroundings *surroundings;
     const struct polynomials *model;
     enum model_form form;
-    size_t source; /* RESPONSE_LOSS, RESPONSE_SQUARE or RESPONSE_RESIDUALS */
-    double misfit;
+    size_t source;     /* RESPONSE_LOSS, RESPONSE_SQUARE or RESPONSE_RESIDUALS */
+    double scatter;    /* its relative error on unseen samples */
+    double misfit;     /* the part of that which noise does not explain */
     double *responses; /* scratch */
 };
 
@@ -44,19 +46,21 @@ static double predicted_loss(const struct predictor *predictor, const double *re
 }
 
 /* Samples near the optimum are easy to predict, so each counts by its loss, up to one drop. */
-static double measure_misfit(const struct predictor *predictor) {
+static void measure_misfit(struct predictor *predictor) {
     const struct model_data *data = &predictor->surroundings->data;
-    double sum = 0, total = 0;
+    double sum = 0, from_noise = 0, total = 0;
     for (size_t row = 0; row < data->count; row++) {
         size_t first = row * data->n_responses;
         double loss = data->responses[first + RESPONSE_LOSS], weight = clamp(fabs(loss), 1e-6, 1);
         double unseen =
             predicted_loss(predictor, predictor->model->held_out[predictor->form] + first);
-        double error = (unseen - loss) / (0.25 + fabs(loss));
+        double size = 0.25 + fabs(loss), error = (unseen - loss) / size;
         sum += weight * error * error;
+        from_noise += weight * pow(noise_allowance * predictor->surroundings->noise / size, 2);
         total += weight;
     }
-    return sqrt(sum / total);
+    predictor->scatter = sqrt(sum / total);
+    predictor->misfit = sum < from_noise ? 0 : sqrt((sum - from_noise) / total);
 }
 
 /* What this move has run into by this distance; REACH_UNKNOWN if nothing. */
@@ -121,10 +125,10 @@ static struct reach answer(const struct predictor *predictor, size_t side, doubl
         polynomials_sensitivity(predictor->model, predictor->form, move.axis,
                                 move.direction * scale / surroundings->scales[move.axis]);
     reach.doubt = fmax(spread_of(predictor, move, farthest, reach.distance) / scale,
-                       unseen * fmax(predictor->misfit, least_misfit));
+                       unseen * fmax(predictor->scatter, least_misfit));
     if (!(reach.doubt <= most_doubt) || (reach.limit == REACH_SAMPLES && extent < least_move))
         return (struct reach){0};
-    reach.doubt += predictor->misfit / 2;
+    reach.doubt += predictor->scatter / 2;
     return reach;
 }
 
@@ -162,7 +166,7 @@ static double try_surroundings(const struct reach_question *question,
     for (size_t i = 0; i < model.n_forms * n_sources; i++) {
         predictor.form = (enum model_form)(i / n_sources);
         predictor.source = i % n_sources;
-        predictor.misfit = measure_misfit(&predictor);
+        measure_misfit(&predictor);
         least = fmin(least, predictor.misfit);
         for (size_t side = 0; side < 2 * model.dim && predictor.misfit <= most_misfit; side++) {
             struct reach reach = answer(&predictor, side, reach_room(question, side));

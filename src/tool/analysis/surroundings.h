@@ -15,6 +15,7 @@ struct surroundings {
     double *extents; /* 2 x dim: how far the samples go down and up, in the unit cube */
     double *scales;  /* dim: the offsets in `data` are divided by these */
     double *slacks;  /* n_constraints: an excess too small for a model to resolve */
+    double noise;    /* the simulator's, in drops */
     double radius;   /* the distance of the farthest sample */
 };
 

@@ -1,2 +1,4 @@
-test('library', executable('test_library', 'test_library.c',
-  dependencies: [unit_dep, mmopt_library_dep]), suite: 'tool')
+foreach name, tested : {'display': display_dep, 'library': mmopt_library_dep}
+  test(name, executable('test_' + name, 'test_@0@.c'.format(name),
+    dependencies: [unit_dep, tested]), suite: 'tool')
+endforeach
