@@ -115,6 +115,7 @@ def test_each_run_is_fresh_and_failed_ones_keep_their_files(programs):
 echo "$1" > left
 sleep 99 & echo $! >> "$MMOPT_CONFIG_FOLDER/pids"
 case $1 in 0.[01]*) echo diverged >&2; exit 1;; esac
+mkdir locked && touch locked/file && chmod 0 locked || exit 9
 echo "f = $1" """, "outputs = ['f']\nkeep_failed = 3")
     x, f, status = samples(programs, simulator, "x = { min = 0.1, max = 0.9 }", ranks=3)
     assert np.array_equal(status, np.where(x[:, 0] < 0.2, FAILED, OK))

@@ -22,13 +22,14 @@ static const struct dirent *next_entry(DIR *folder) {
 static bool remove_at(int parent, const char *name);
 
 static bool empty_at(int parent, const char *name) {
+    struct stat status;
+    if (fstatat(parent, name, &status, AT_SYMLINK_NOFOLLOW) == 0 && S_ISDIR(status.st_mode) &&
+        (status.st_mode & S_IRWXU) != S_IRWXU)
+        fchmodat(parent, name, S_IRWXU, 0); /* or it could not be emptied */
     int file = openat(parent, name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
     DIR *folder = file >= 0 ? fdopendir(file) : NULL;
     if (!folder)
         return false;
-    struct stat status;
-    if (fstat(file, &status) == 0 && (status.st_mode & S_IRWXU) != S_IRWXU)
-        fchmod(file, S_IRWXU); /* a read-only folder cannot be emptied */
     bool emptied = true;
     for (const struct dirent *entry; (entry = next_entry(folder));)
         emptied &= remove_at(file, entry->d_name);
