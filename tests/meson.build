@@ -6,3 +6,4 @@ subdir('fixtures')
 foreach area : ['config', 'backends', 'runtime', 'methods', 'auto', 'problems', 'tool']
   subdir('unit' / area)
 endforeach
+subdir('fuzz')

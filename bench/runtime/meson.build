@@ -1,0 +1,3 @@
+# measure.py runs these.
+executable('wide', 'wide.c', dependencies: [master_dep, backends_dep, blas_dep])
+shared_module('sleeper', 'sleeper.c', dependencies: base_dep)

@@ -12,9 +12,20 @@ import numpy as np
 MINIMA = np.array([[3, 2], [-2.805118, 3.131312], [-3.779310, -3.283186], [3.584428, -1.848126]])
 
 
-def write_config(programs, budget, options="", run="", simulator="", rest="", name="run.toml",
-                 x="{ min = -6, max = 6, unit = 'mm' }", objective="minimize = 'cost'"):
-    return programs.write(name, f"""
+def write_config(
+    programs,
+    budget,
+    options="",
+    run="",
+    simulator="",
+    rest="",
+    name="run.toml",
+    x="{ min = -6, max = 6, unit = 'mm' }",
+    objective="minimize = 'cost'",
+):
+    return programs.write(
+        name,
+        f"""
 [run]
 max_evaluations = {budget}
 {run}
@@ -30,7 +41,8 @@ outputs = ["cost", "sum"]
 [objective]
 {objective}
 {rest}
-""")
+""",
+    )
 
 
 def read(programs, path, name="run.h5"):
@@ -52,7 +64,9 @@ def calls(programs):
 
 def exported(programs):
     """The points in the archive and its journal."""
-    header, *rows = [line.split(",") for line in programs.tool("export", "run.h5").stdout.splitlines()]
+    header, *rows = [
+        line.split(",") for line in programs.tool("export", "run.h5").stdout.splitlines()
+    ]
     column = header.index("x")
     return [(float(row[column]), float(row[column + 1])) for row in rows]
 
@@ -85,9 +99,14 @@ class Job:
         command = command or programs.run_command("run.toml", *arguments, ranks=ranks)
         with self.log.open("w") as log:
             self.process = subprocess.Popen(
-                [str(word) for word in command], cwd=programs.folder, stdin=subprocess.DEVNULL,
+                [str(word) for word in command],
+                cwd=programs.folder,
+                stdin=subprocess.DEVNULL,
                 env={**programs.env, **(env or {}), "TEST_JOB": self.mark},
-                stdout=log, stderr=log, start_new_session=True)
+                stdout=log,
+                stderr=log,
+                start_new_session=True,
+            )
 
     def __enter__(self):
         return self
@@ -101,15 +120,20 @@ class Job:
         found = {}
         for entry in living_processes():
             with contextlib.suppress(OSError):
-                variables = entry.joinpath("environ").read_bytes().decode(errors="replace").split("\0")
+                variables = (
+                    entry.joinpath("environ").read_bytes().decode(errors="replace").split("\0")
+                )
                 if f"TEST_JOB={self.mark}" in variables:
                     found[int(entry.name)] = variables
         return found
 
     def ranks(self):
-        return {int(variable.split("=")[1]): pid for pid, variables in self.members().items()
-                for variable in variables
-                if variable.startswith(("OMPI_COMM_WORLD_RANK=", "PMI_RANK="))}
+        return {
+            int(variable.split("=")[1]): pid
+            for pid, variables in self.members().items()
+            for variable in variables
+            if variable.startswith(("OMPI_COMM_WORLD_RANK=", "PMI_RANK="))
+        }
 
     @staticmethod
     def send(number, pids):

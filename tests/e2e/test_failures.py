@@ -25,8 +25,13 @@ def test_stops_early_if_the_first_runs_all_fail(programs, ranks):
 def test_a_simulator_that_cannot_start_is_reported_once_and_leaves_no_archive(programs):
     config = write_config(programs, 10)
     config.write_text(config.read_text().replace("libmoody", "libtripwire"))
-    done = subprocess.run(programs.run_command("run.toml", ranks=3), cwd=programs.folder,
-                          env=programs.env, capture_output=True, text=True)
+    done = subprocess.run(
+        programs.run_command("run.toml", ranks=3),
+        cwd=programs.folder,
+        env=programs.env,
+        capture_output=True,
+        text=True,
+    )
     assert done.returncode in (1, 2) and done.stderr.count("mmopt_sim_evaluate") == 1
     assert [path.name for path in programs.folder.glob("run.*")] == ["run.toml"]
 
@@ -50,7 +55,9 @@ def test_a_simulator_that_breaks_down_does_not_use_up_the_budget(programs):
 
 def test_retries_outlast_a_passing_fault(programs):
     (programs.folder / "seen").mkdir()
-    write_config(programs, 40, f"flaky={programs.folder}/seen fail=5", simulator="retries = 2", rest=SAMPLE)
+    write_config(
+        programs, 40, f"flaky={programs.folder}/seen fail=5", simulator="retries = 2", rest=SAMPLE
+    )
     programs.run("run.toml")
     tries = collections.Counter(calls(programs))
     for point, status in zip(points(programs), read(programs, "samples/status")):
@@ -73,7 +80,9 @@ def test_a_crash_zone_is_avoided_and_sets_no_worker_aside(programs):
     assert np.array_equal(crashed, read(programs, "samples/parameters")[:, 0] > 4.2)
     assert 0 < crashed.mean() < 0.15
     found = read(programs, "optima/parameters")
-    assert len(found) == 4 and all(np.abs(found - minimum).sum(axis=1).min() < 0.05 for minimum in MINIMA)
+    assert len(found) == 4 and all(
+        np.abs(found - minimum).sum(axis=1).min() < 0.05 for minimum in MINIMA
+    )
 
 
 def test_without_a_timeout_hangs_end_and_slow_runs_do_not(programs):

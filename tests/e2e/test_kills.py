@@ -24,12 +24,14 @@ def saved_points(programs, reference):
     if not (programs.folder / "run.h5").exists():
         return []
     stored, saved = points(programs), exported(programs)
-    assert stored == saved[:len(stored)] and saved == reference[:len(saved)]
+    assert stored == saved[: len(stored)] and saved == reference[: len(saved)]
     return saved
 
 
 def assert_resumes_exactly(log):
-    assert not any(words in log for words in ["starts again", "another path", "damaged", "anew"]), log
+    assert not any(
+        words in log for words in ["starts again", "another path", "damaged", "anew"]
+    ), log
 
 
 @pytest.mark.parametrize("seed", range((KILLS + 19) // 20))
@@ -47,7 +49,7 @@ def test_kills_at_random_moments(programs, seed):
             assert job.process.poll() is None, job.log.read_text()
             job.kill()
         assert_resumes_exactly(job.log.read_text())
-        simulated = set(calls(programs)[len(earlier):]) - twice
+        simulated = set(calls(programs)[len(earlier) :]) - twice
         assert not simulated & set(saved)
         # A result may be on its way to the journal, or held while another worker confirms it.
         repeated = simulated & set(earlier)
@@ -62,8 +64,10 @@ def test_a_kill_at_each_write_sync_and_rename(programs):
     """The launch under test resumes a killed run, so it replaces files that hold results."""
     write_config(programs, 24, "sleep=0.005 fail=5", run=REPRODUCIBLE)
     reference = undisturbed(programs)
-    tripwire = {"LD_PRELOAD": str(programs.build / "tests/fixtures/libtripwire.so"),
-                "ASAN_OPTIONS": programs.env.get("ASAN_OPTIONS", "") + ":verify_asan_link_order=0"}
+    tripwire = {
+        "LD_PRELOAD": str(programs.build / "tests/fixtures/libtripwire.so"),
+        "ASAN_OPTIONS": programs.env.get("ASAN_OPTIONS", "") + ":verify_asan_link_order=0",
+    }
     with Job(programs) as job:
         job.reach(6)
         job.kill()
@@ -102,6 +106,6 @@ def test_a_kill_of_a_run_that_is_not_reproducible_keeps_its_search(programs):
         assert_resumes_exactly(job.log.read_text())
     saved = exported(programs)
     assert_resumes_exactly(programs.run("run.toml", ranks=2).stderr)
-    assert points(programs)[:len(saved)] == saved
+    assert points(programs)[: len(saved)] == saved
     assert set(points(programs)) == set(calls(programs))
     assert len(points(programs)) == 300 and len(calls(programs)) <= 300 + 2 * 3

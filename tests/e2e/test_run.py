@@ -26,15 +26,22 @@ def test_spends_the_budget_and_lists_the_optima(programs, ranks):
 
 
 def test_the_archive_is_as_documented(programs):
-    config = write_config(programs, 300, "fail=4", x="{ min = -6, max = 6, unit = 'mm', start = 1 }",
-                          objective="maximize = '-cost'\nconstraints = ['sum <= 4']")
+    config = write_config(
+        programs,
+        300,
+        "fail=4",
+        x="{ min = -6, max = 6, unit = 'mm', start = 1 }",
+        objective="maximize = '-cost'\nconstraints = ['sum <= 4']",
+    )
     programs.run("run.toml", "--set", "run.seed=3")
     manual = (programs.root / "docs/archive.md").read_text()
     with h5py.File(programs.folder / "run.h5", "r") as file:
         names = list(file.attrs)
         file.visit(names.append)
         for name in names:
-            assert name.startswith("checkpoint") or re.search(rf"[`/]{name.split('/')[-1]}[`/]", manual)
+            assert name.startswith("checkpoint") or re.search(
+                rf"[`/]{name.split('/')[-1]}[`/]", manual
+            )
         assert file.attrs["format_version"] == 1
         assert file.attrs["config"] == config.read_text()
         assert list(file.attrs["overrides"]) == ["run.seed=3"]
@@ -44,12 +51,22 @@ def test_the_archive_is_as_documented(programs):
         assert list(samples["parameters"].attrs["units"]) == ["mm", ""]
         assert list(optima["outputs"].attrs["names"]) == ["cost", "sum"]
         assert h5py.check_enum_dtype(samples["status"].dtype) == {
-            "ok": 0, "failed": 1, "crashed": 2, "timeout": 3, "invalid": 4}
+            "ok": 0,
+            "failed": 1,
+            "crashed": 2,
+            "timeout": 3,
+            "invalid": 4,
+        }
         x, y = samples["parameters"][()].T
         ok = samples["status"][()] == 0
         assert np.array_equal(ok, x <= 4) and not ok.all()
-        assert np.allclose(samples["objective"][ok], -((x*x + y - 11)**2 + (x + y*y - 7)**2)[ok])
-        assert np.isnan(samples["objective"][~ok]).all() and np.isnan(samples["outputs"][()][~ok]).all()
+        assert np.allclose(
+            samples["objective"][ok], -((x * x + y - 11) ** 2 + (x + y * y - 7) ** 2)[ok]
+        )
+        assert (
+            np.isnan(samples["objective"][~ok]).all()
+            and np.isnan(samples["outputs"][()][~ok]).all()
+        )
         assert np.array_equal(samples["feasible"], ok & (x + y <= 4))
         assert np.allclose(samples["violation"][ok], np.maximum(x + y - 4, 0)[ok] / 4)
         assert all(b"no licence" in samples["messages"][i] for i in samples["message"][~ok])
@@ -87,8 +104,13 @@ def test_a_larger_budget_extends_a_finished_run(programs):
 
 @pytest.mark.parametrize("method", ["auto", "sample"])
 def test_reproducible_samples_do_not_depend_on_the_ranks(programs, method):
-    write_config(programs, 400, "sleep=0.0002 fail=5", run="reproducible = true\nin_flight = 7",
-                 rest=f"[search]\nmethod = '{method}'")
+    write_config(
+        programs,
+        400,
+        "sleep=0.0002 fail=5",
+        run="reproducible = true\nin_flight = 7",
+        rest=f"[search]\nmethod = '{method}'",
+    )
     programs.run("run.toml")
     programs.run("run.toml", "--set", "run.archive=wide.h5", ranks=4)
     assert points(programs) == points(programs, "wide.h5")
@@ -102,12 +124,15 @@ def test_one_process_keeps_one_proposal_open(programs):
 
 
 def test_a_finite_space_runs_out(programs):
-    programs.write("run.toml", """
+    programs.write(
+        "run.toml",
+        """
 run.max_evaluations = 100
 parameters = { a = { min = 1, max = 4, step = 1 }, b = { choices = [0.5, 2, 7] } }
 simulator.backend = "formula"
 objective = { minimize = "a * b", constraints = ["a + b < 11"] }
-""")
+""",
+    )
     programs.run("run.toml", ranks=3)
     assert len(set(points(programs))) == len(points(programs)) == 11
     assert attribute(programs, "stop_reason") == "exhausted"
@@ -120,9 +145,15 @@ def test_an_error_is_printed_once(programs):
     assert not (programs.folder / "run.h5").exists()
 
 
-@pytest.mark.parametrize("arguments, named", [
-    ([], "one config file"), (["run.toml", "--sett", "a=1"], "--sett"), (["run.toml", "--set"], "KEY=VALUE"),
-    (["run.toml", "--set", "run.archive=no/folder.h5"], "no/folder.h5")])
+@pytest.mark.parametrize(
+    "arguments, named",
+    [
+        ([], "one config file"),
+        (["run.toml", "--sett", "a=1"], "--sett"),
+        (["run.toml", "--set"], "KEY=VALUE"),
+        (["run.toml", "--set", "run.archive=no/folder.h5"], "no/folder.h5"),
+    ],
+)
 def test_bad_usage(programs, arguments, named):
     write_config(programs, 10)
     assert named in programs.run(*arguments, expect=2).stderr
@@ -131,7 +162,9 @@ def test_bad_usage(programs, arguments, named):
 def test_a_log_gets_plain_lines(programs):
     write_config(programs, 9999, "sleep=0.02", run="max_time = '2.3s'")
     log = programs.run("run.toml", expect=75).stderr
-    assert re.search(r"\d+/9999 evaluations, \d+/s, .* left, best .*, \d+ optim.*, 0 failed, 1/1 busy", log)
+    assert re.search(
+        r"\d+/9999 evaluations, \d+/s, .* left, best .*, \d+ optim.*, 0 failed, 1/1 busy", log
+    )
     assert "\033" not in log
 
 
@@ -139,9 +172,15 @@ def test_a_log_gets_plain_lines(programs):
 def test_a_terminal_gets_a_live_line(programs, ranks):
     write_config(programs, 40, "sleep=0.02")
     ours, theirs = pty.openpty()
-    subprocess.run(programs.run_command("run.toml", ranks=ranks), cwd=programs.folder, check=True,
-                   env={**programs.env, "TERM": "xterm"}, stdin=subprocess.DEVNULL,
-                   stdout=subprocess.DEVNULL, stderr=theirs)
+    subprocess.run(
+        programs.run_command("run.toml", ranks=ranks),
+        cwd=programs.folder,
+        check=True,
+        env={**programs.env, "TERM": "xterm"},
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.DEVNULL,
+        stderr=theirs,
+    )
     shown = os.read(ours, 1 << 16).decode()
     os.close(ours), os.close(theirs)
     assert shown.count("/40 evaluations") == shown.count("\033[A") >= 2

@@ -18,8 +18,10 @@ def assert_resumes(programs, reason):
     assert len(calls(programs)) <= 150 + 2
 
 
-@pytest.mark.parametrize("number, ranks", [
-    (signal.SIGTERM, None), (signal.SIGINT, None), (signal.SIGUSR1, None), (signal.SIGUSR1, 3)])
+@pytest.mark.parametrize(
+    "number, ranks",
+    [(signal.SIGTERM, None), (signal.SIGINT, None), (signal.SIGUSR1, None), (signal.SIGUSR1, 3)],
+)
 def test_a_signal_ends_the_run_with_75(programs, number, ranks):
     write_config(programs, 150, "sleep=0.004", run=RUN)
     with Job(programs, ranks=ranks) as job:
@@ -65,10 +67,12 @@ def test_a_live_run_can_be_read_refuses_a_second_job_and_stops_on_request(progra
         seen = exported(programs)
         wait_for(lambda: len(points(programs)) > len(seen) and len(read(programs, "optima/sample")))
         assert "running" in programs.tool("status", "run.h5").stdout
-        assert "in use" in programs.run("run.toml", "--set", "run.archive=alias.h5", expect=1).stderr
+        assert (
+            "in use" in programs.run("run.toml", "--set", "run.archive=alias.h5", expect=1).stderr
+        )
         programs.tool("stop", "run.h5", "--wait")
         assert attribute(programs, "stop_reason") == "requested"
         job.finish(75)
-    assert points(programs) == calls(programs) and points(programs)[:len(seen)] == seen
+    assert points(programs) == calls(programs) and points(programs)[: len(seen)] == seen
     assert "no job is running" in programs.tool("stop", "run.h5", expect=1).stderr
     programs.run("run.toml", "--set", f"run.max_evaluations={len(calls(programs)) + 30}")

@@ -208,6 +208,8 @@ struct link *link_open_mpi(int *argc, char ***argv) {
         return NULL;
     struct mpi_link *mpi = NEW(struct mpi_link, 1);
     mpi->link = (struct link){0, 0, mpi_send, mpi_receive, mpi_busy, mpi_close};
+    /* Ranks sleep when idle. Yielding as well would cost a whole time slice on a busy node. */
+    setenv("OMPI_MCA_mpi_yield_when_idle", "0", 1);
     int provided = 0;
     MPI_Init_thread(argc, argv, MPI_THREAD_FUNNELED, &provided);
     MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN);

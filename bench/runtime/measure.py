@@ -1,0 +1,174 @@
+#!/usr/bin/python3
+"""Times mmopt-mpi's dispatch, use of workers, memory, checkpoints and resume. Build first."""
+import argparse
+import os
+import shutil
+import subprocess
+import tempfile
+import time
+from pathlib import Path
+from typing import Callable, NamedTuple
+
+import h5py
+import numpy as np
+
+BUILD = Path(os.environ.get("MMOPT_BUILD", Path(__file__).parents[2] / "build")).resolve()
+PROGRAM = str(BUILD / "src/master/mmopt-mpi")
+TRIVIAL = BUILD / "bench/backends"
+WELLS = f"""
+run.max_evaluations = 1
+parameters.x = {{ min = -1, max = 1, count = 30 }}
+objective.minimize = "f"
+[simulator]
+backend = "plugin"
+library = "{BUILD}/bench/runtime/libsleeper.so"
+outputs = ["f"]
+"""
+DAKOTA = """
+method sampling sample_type random samples = {count} seed = 1 output silent
+variables uniform_uncertain = 30 lower_bounds = 30*-1 upper_bounds = 30*1
+interface {interface}
+responses response_functions = 1 no_gradients no_hessians
+"""
+
+
+class Usage(NamedTuple):
+    seconds: float
+    megabytes: float
+
+
+def timed(command: list[str]) -> Usage:
+    start = time.monotonic()
+    process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    _, status, usage = os.wait4(process.pid, 0)
+    process.returncode = os.waitstatus_to_exitcode(status)
+    if process.returncode not in (0, 75):
+        raise SystemExit(f"{' '.join(command)} ended with {process.returncode}")
+    return Usage(time.monotonic() - start, usage.ru_maxrss / 1024)
+
+
+def command(config: Path, ranks: int, *settings: str) -> list[str]:
+    launcher = ["mpirun", "--oversubscribe", "-np", str(ranks)] if ranks > 1 else []
+    overrides = [f"--set={setting}" for setting in (f"run.archive={Path.cwd()}/run.h5", *settings)]
+    return [*launcher, PROGRAM, str(config), *overrides]
+
+
+def fresh(config: Path, ranks: int, count: int, *settings: str) -> list[str]:
+    for path in Path().glob("run.h5*"):
+        path.unlink()
+    return command(config, ranks, f"run.max_evaluations={count}", *settings)
+
+
+def compare(name: str, count: int, peer_count: int, interface: str) -> None:
+    """Rates are over whole commands, start-up and the last checkpoint included."""
+    for ranks in (2, 1):
+        rate = count / timed(fresh(TRIVIAL / f"{name}.toml", ranks, count)).seconds
+        print(f"dispatch through {name}, {ranks} rank(s): {rate:,.0f} a second")
+    if not shutil.which("dakota"):
+        print("dakota is not on PATH")
+        return
+    Path("dakota.in").write_text(DAKOTA.format(count=peer_count, interface=interface))
+    rate = peer_count / timed(["dakota", "-i", "dakota.in"]).seconds
+    print(f"Dakota, {interface.split()[0]}: {rate:,.0f} a second")
+
+
+def dispatch() -> None:
+    compare("plugin", 500_000, 20_000, "direct analysis_drivers = 'text_book'")
+    compare("command", 5000, 3000, f"fork analysis_drivers = '{TRIVIAL}/trivial'")
+
+
+def busy_share(first_row: int = 0) -> float:
+    """From when every worker has begun until the last point starts."""
+    with h5py.File("run.h5") as file:
+        started, seconds, worker = (
+            file["samples"][key][first_row:] for key in ("started", "seconds", "worker")
+        )
+    ranks = np.unique(worker)
+    first, last = max(started[worker == rank].min() for rank in ranks), started.max()
+    worked = np.clip(started + seconds, first, last) - np.clip(started, first, last)
+    return float(worked.sum() / (last - first) / len(ranks))
+
+
+def busy() -> None:
+    for ranks, seconds, count in ((32, 0.2, 4000), (2, 0.002, 2000)):
+        timed(fresh(Path("wells.toml"), ranks, count, f"simulator.options='{seconds}'"))
+        print(f"{ranks - 1} real worker(s) at {seconds} s: {busy_share():.1%} busy")
+
+
+def wide() -> None:
+    for workers, seconds in ((31, 0.2), (255, 1), (1000, 1), (4000, 1), (16000, 1)):
+        count = max(20 * workers, 20_000)
+        subprocess.run(
+            [BUILD / "bench/runtime/wide", str(workers), str(seconds), str(count)], check=True
+        )
+
+
+def large() -> None:
+    """A million samples of 30 parameters and one output."""
+    config, count = TRIVIAL / "plugin.toml", 1_000_000
+    first = timed(fresh(config, 1, count))
+    print(
+        f"master memory: {first.megabytes:.0f} MB, for {count * 31 * 8 / 2**20:.0f} MB of samples"
+    )
+    more = timed(command(config, 1, f"run.max_evaluations={count + 1}"))
+    print(f"resume, one evaluation and save: {more.seconds:.2f} s, {more.megabytes:.0f} MB")
+    for name in ("status", "optima"):
+        print(f"{name}: {timed([str(BUILD / 'src/tool/mmopt'), name, 'run.h5']).seconds:.3f} s")
+    checkpoint_share(config, count + 1)
+
+
+def checkpoint_share(config: Path, count: int) -> None:
+    """Goes on with a slow simulator, and looks at how long the workers stood still."""
+    timed(
+        command(
+            config,
+            5,
+            "run.max_evaluations=2000000",
+            "run.max_time=20s",
+            "run.checkpoint_interval=5s",
+            f"simulator.library={BUILD}/bench/runtime/libsleeper.so",
+            "simulator.options='0.05'",
+        )
+        + ["--accept-changes"]
+    )
+    print(f"4 workers at 0.05 s with a checkpoint every 5 s: {busy_share(count):.1%} busy")
+
+
+def cpu_seconds(launcher: int) -> float:
+    ranks = Path(f"/proc/{launcher}/task/{launcher}/children").read_text().split()
+    threads = (path for rank in ranks for path in Path(f"/proc/{rank}/task").glob("*/schedstat"))
+    return sum(int(path.read_text().split()[0]) for path in threads) / 1e9
+
+
+def idle() -> None:
+    """One point sleeps, and thirty workers have nothing to do."""
+    settings = ("simulator.options='1000'", "run.max_time=14s")
+    with subprocess.Popen(
+        fresh(Path("wells.toml"), 32, 1, *settings),
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+    ) as job:
+        time.sleep(8)
+        before = cpu_seconds(job.pid)
+        time.sleep(5)
+        print(f"32 idle ranks: {(cpu_seconds(job.pid) - before) / 5:.3f} core")
+
+
+def main() -> None:
+    parts: dict[str, Callable[[], None]] = {
+        part.__name__: part for part in (dispatch, busy, wide, large, idle)
+    }
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("part", nargs="*", default="all", choices=["all", *parts])
+    chosen = parser.parse_args().part
+    os.environ.update(OMPI_ALLOW_RUN_AS_ROOT="1", OMPI_ALLOW_RUN_AS_ROOT_CONFIRM="1")
+    with tempfile.TemporaryDirectory() as folder:
+        os.chdir(folder)
+        Path("wells.toml").write_text(WELLS)
+        for name, part in parts.items():
+            if name in chosen or "all" in chosen:
+                part()
+
+
+if __name__ == "__main__":
+    main()
