@@ -108,7 +108,7 @@ class Peer:
     solve: Callable[[Trial], None]
     # The most evaluations that it gets in each group: the peers are slow in Python.
     limits: dict[str, int]
-    max_dim: int = 50
+    skipped: tuple[str, ...] = ()  # problems where it is too slow to be worth running
 
 
 PEERS = {
@@ -120,18 +120,17 @@ PEERS = {
     "least_squares": Peer(trust_region_fit, {"targets": FULL, "gearshift": FULL}),
     "dogbox": Peer(partial(trust_region_fit, method="dogbox"), {"targets": 10000}),
     "CMA-ES": Peer(cma_es, {"smooth": 5000, "rough": FULL}),
-    "CMA-ES x4": Peer(partial(cma_es, size_factor=4), {"rough": FULL}, max_dim=6),
-    "APOSMM": Peer(aposmm, {"smooth": 2000}),
+    "CMA-ES x4": Peer(partial(cma_es, size_factor=4), {"rough": FULL},
+                      ("kinks-30", "creases-10", "noisy-30")),
+    "APOSMM": Peer(aposmm, {"smooth": 2000}, ("peaks-30", "ridges-20")),
 }
 
 
 def run(build: Path, solver: str, problem: str, group: str, seed: int) -> results.Run | None:
     peer = PEERS[solver]
-    if group not in peer.limits:
+    if group not in peer.limits or problem in peer.skipped:
         return None
     with contextlib.closing(Trial(build, problem, seed)) as trial:
-        if trial.dim > peer.max_dim:
-            return None
         trial.limit = min(trial.limit, peer.limits[group])
         with contextlib.suppress(Finished), contextlib.redirect_stdout(sys.stderr):
             peer.solve(trial)
