@@ -2,9 +2,12 @@
 #include "common/archive/archive.h"
 #include "common/base/memory.h"
 #include "common/base/rng.h"
+#include "common/config/description.h"
 #include "common/config/known.h"
 #include "common/display/text.h"
 #include "tool/single_run.h"
+
+#include <unistd.h>
 
 enum { MAX_DRAWS = 100000 };
 
@@ -30,6 +33,26 @@ static bool check_known_points(const struct config *config, const char *path, st
     return true;
 }
 
+/* Only a note, as the user may be about to delete or rename the archive. */
+static void print_archive_state(const struct config *config) {
+    if (access(config->run.archive, F_OK) != 0)
+        return;
+    struct error error;
+    struct archive *archive = archive_read(config->run.archive, ARCHIVE_SUMMARY, &error);
+    if (!archive) {
+        text_print(stdout, "It exists but cannot be read: %s\n", error.message);
+        return;
+    }
+    char *lines = NULL;
+    size_t count = archive_evaluations(archive);
+    bool changed = description_compare(archive->problem.description, config, &lines) != 0;
+    text_print(stdout, "It already holds %zu evaluation%s%s\n%s", count, text_plural(count),
+               changed ? " of a different config, so a run will not simply resume it:" : ".",
+               lines);
+    free(lines);
+    archive_free(archive);
+}
+
 static bool print_plan(const struct config *config, struct error *error) {
     const struct space *space = &config->space;
     text_print(stdout, "%s: %zu parameter%s to search", config->source.path, space->dim,
@@ -39,6 +62,7 @@ static bool print_plan(const struct config *config, struct error *error) {
     text_print(stdout, ", %s back end, method %s, %zu evaluations\nArchive: %s\n",
                config->simulator.backend, search_method_names[config->search.method],
                config->run.max_evaluations, config->run.archive);
+    print_archive_state(config);
     for (size_t i = 0; i < config->run.n_start_from; i++)
         if (!check_known_points(config, config->run.start_from[i], error))
             return error_prefix(error, "run.start_from");

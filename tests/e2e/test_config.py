@@ -60,6 +60,8 @@ def test_the_starter_runs_as_it_is_and_its_optima_can_be_rerun(programs):
     assert float(shown(third, "x")) == listed[2]["parameters"]["x"]
     assert float(shown(third, "objective")) == listed[2]["objective"]
     assert "lists 4" in programs.tool("eval", "config.toml", "--optimum", "5", expect=2).stderr
+    widened = programs.tool("check", "config.toml", "--set", "parameters.x.max=7")
+    assert "parameters.x.max was 6 and is now 7" in widened.stdout
 
 
 def test_the_starters_commented_keys_are_valid(programs):

@@ -7,6 +7,7 @@ foreach name, target : {
   'fmu_description': [[backends_dep, readers_dep], 1000],
   'journal': [rig_dep, 300],
   'results': [[backends_dep, readers_dep], 1000],
+  'sheet': [text_dep, 1000],
   'template': [[backends_dep, readers_dep], 1000],
 }
   program = executable('fuzz_' + name, 'fuzz_@0@.c'.format(name), with_libfuzzer ? [] : 'mutate.c',

@@ -1,5 +1,6 @@
 /* The description has one flat object of dotted keys for each kind of change, and a "model" object
- * with what description_load needs in place of the simulator. */
+ * with what description_load needs in place of the simulator. Archives keep these keys, so
+ * respelling one makes every older run look changed. */
 #include "common/config/description.h"
 
 #include "common/base/memory.h"
@@ -145,6 +146,7 @@ static json_t *describe_objective(const struct config *config) {
             snprintf(owner, sizeof owner, "contexts[%zu]", c + 1);
         for (size_t i = 0; i < objective_shape(objective, c).n_residuals; i++) {
             const struct target *target = objective_target(objective, c, i);
+            put(keys, quoted(target->name), "%s target %zu", owner, i + 1);
             put(keys, number(target->value), "%s.targets.%s.value", owner, target->name);
             put(keys, number(target->weight), "%s.targets.%s.weight", owner, target->name);
         }

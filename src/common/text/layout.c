@@ -152,7 +152,8 @@ static struct candidate find_numbers(const struct cells *cells) {
 bool layout_find(const char *text, size_t size, size_t n_expected, const char *const *expected,
                  struct layout *layout) {
     struct candidate best = {0};
-    for (const char *delimiter = ",;\t| "; *delimiter; delimiter++) {
+    /* A tie goes to the first. So in a single column, a comma is a decimal mark. */
+    for (const char *delimiter = "\t,;| "; *delimiter; delimiter++) {
         struct cells cells =
             cells_split(text, size < PROBE_BYTES ? size : PROBE_BYTES, *delimiter, PROBE_ROWS);
         struct candidate candidate =
@@ -163,8 +164,5 @@ bool layout_find(const char *text, size_t size, size_t n_expected, const char *c
             best = candidate;
     }
     *layout = best.layout;
-    /* One column has no delimiter, so any comma in it is a decimal mark. */
-    if (layout->width == 1 && layout->delimiter == ',')
-        layout->delimiter = '\t';
     return best.names > 0;
 }

@@ -100,9 +100,9 @@ struct sheet *sheet_parse(const char *name, const char *text, size_t size, size_
     struct sheet *sheet = NEW(struct sheet, 1);
     sheet->name = memory_printf("%s", name);
     sheet->cells = cells_split(text, size, layout.delimiter, SIZE_MAX);
-    sheet->width = layout.width;
     if (layout.header < sheet->cells.n_rows)
         sheet->header = sheet->cells.rows[layout.header];
+    sheet->width = sheet->header.width ? sheet->header.width : layout.width;
     if (!keep_data_rows(sheet, &layout, error)) {
         sheet_free(sheet);
         return NULL;

@@ -56,6 +56,7 @@ static void every_spelling_gives_the_same_table(void **state) {
         "   time \t speed\n------------\n 0.0D+00   1.5D+00 \n time speed\n 5.0D-01\t-2.125D+00\n",
         "note,speed,time\n\"a, \"\"b\"\"\nc\",1.5,0\n,-2.125,0.5\n",
         "speed\n1,5\n-2,125\n",
+        "  \tspeed\n\t1.5\n\t-2.125\n",
     };
     for (size_t i = 0; i < LENGTH(spellings); i++) {
         double speeds[2] = {0};
