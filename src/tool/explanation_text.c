@@ -88,7 +88,7 @@ static void print_neighbour(const struct archive *archive, size_t index,
 /* Two digits of the distance moved are all that an estimate has. */
 static void add_end(struct table *table, const struct parameter *parameter, double value,
                     const struct parameter_explanation *explained, int side) {
-    static const char *const marks[] = {[REACH_SAMPLES] = " (or more)",
+    static const char *const marks[] = {[REACH_SAMPLES] = " or beyond",
                                         [REACH_OBJECTIVE] = "",
                                         [REACH_CONSTRAINT] = " (constraint)",
                                         [REACH_FAILURE] = " (then fails)",
@@ -104,8 +104,7 @@ static void add_end(struct table *table, const struct parameter *parameter, doub
         double digit = pow(10, floor(log10(parameter->axis.log ? fmin(size, end) : size)) - 1);
         end = round(end / digit) * digit + 0.0;
     }
-    table_format(table, "%.10g%s", end,
-                 limit == REACH_SAMPLES && !side ? " (or less)" : marks[limit]);
+    table_format(table, "%s%s", text_number(end).text, marks[limit]);
 }
 
 static void print_leeway(const struct archive *archive, size_t index,

@@ -62,6 +62,7 @@ static void print_part(const struct table *table, const size_t *widths, size_t f
     size_t next = 0;
     for (size_t row = 0; row < table->n_rows; row++) {
         size_t blanks = table->indent; /* written only if text follows */
+        bool printed = false;
         for (; next < table->n_cells && table->cells[next].row == row; next++) {
             const struct table_cell *cell = &table->cells[next];
             size_t column = cell->column;
@@ -74,10 +75,12 @@ static void print_part(const struct table *table, const size_t *widths, size_t f
             if (*cell->text) {
                 fprintf(stream, "%*s%s", (int)blanks, "", cell->text);
                 blanks = 0;
+                printed = true;
             }
             blanks += padding - before + GAP;
         }
-        fputc('\n', stream);
+        if (printed || !table->label_columns)
+            fputc('\n', stream);
     }
 }
 

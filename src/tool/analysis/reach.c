@@ -14,6 +14,7 @@ static const double most_doubt = 0.2;        /* relative standard error of an an
 static const double enough_doubt = 0.05;     /* with no more, other models need not be tried */
 static const double extrapolation = 5;       /* times the farthest sample along that axis */
 static const double least_misfit = 1e-4;     /* lets an exact fit still show what it cannot see */
+static const double least_slope = 0.02;      /* of its steepest; a constraint with less is level */
 static const double least_move = 0.01;       /* "at least this far" says nothing below it */
 
 /* One way to predict the loss: a form of model, and the responses that the loss is made from. */
@@ -46,12 +47,33 @@ static double predicted_loss(const struct predictor *predictor, const double *re
 }
 
 /* Samples near the optimum are easy to predict, so each counts by its loss, up to one drop. */
+static double row_weight(const struct model_data *data, size_t row) {
+    return clamp(fabs(data->responses[row * data->n_responses + RESPONSE_LOSS]), 1e-6, 1);
+}
+
+/* Errors count against the margin that a constraint has, plus what a move can take of it. */
+static double constraint_misfit(const struct predictor *predictor, size_t constraint) {
+    const struct surroundings *surroundings = predictor->surroundings;
+    const struct model_data *data = &surroundings->data;
+    size_t column = data->n_responses - surroundings->n_constraints + constraint;
+    double sum = 0, total = 0;
+    for (size_t row = 0; row < data->count; row++) {
+        size_t cell = row * data->n_responses + column;
+        double error = predictor->model->held_out[predictor->form][cell] - data->responses[cell];
+        double size = fabs(surroundings->centre[column]) +
+                      surroundings->slopes[constraint] * surroundings->distances[row];
+        sum += row_weight(data, row) * error * error;
+        total += row_weight(data, row) * size * size;
+    }
+    return total > 0 ? sqrt(sum / total) : 0;
+}
+
 static void measure_misfit(struct predictor *predictor) {
     const struct model_data *data = &predictor->surroundings->data;
     double sum = 0, from_noise = 0, total = 0;
     for (size_t row = 0; row < data->count; row++) {
         size_t first = row * data->n_responses;
-        double loss = data->responses[first + RESPONSE_LOSS], weight = clamp(fabs(loss), 1e-6, 1);
+        double loss = data->responses[first + RESPONSE_LOSS], weight = row_weight(data, row);
         double unseen =
             predicted_loss(predictor, predictor->model->held_out[predictor->form] + first);
         double size = 0.25 + fabs(loss), error = (unseen - loss) / size;
@@ -61,6 +83,8 @@ static void measure_misfit(struct predictor *predictor) {
     }
     predictor->scatter = sqrt(sum / total);
     predictor->misfit = sum < from_noise ? 0 : sqrt((sum - from_noise) / total);
+    for (size_t i = 0; i < predictor->surroundings->n_constraints; i++)
+        predictor->misfit = fmax(predictor->misfit, constraint_misfit(predictor, i));
 }
 
 /* What this move has run into by this distance; REACH_UNKNOWN if nothing. */
@@ -74,7 +98,7 @@ static enum reach_limit limit_at(const struct predictor *predictor, struct move 
     vector_add(n_responses, responses, 1, surroundings->centre);
     const double *excesses = responses + n_responses - surroundings->n_constraints;
     for (size_t i = 0; move.constrained && i < surroundings->n_constraints; i++)
-        if (excesses[i] > surroundings->slacks[i])
+        if (excesses[i] > least_slope * surroundings->slopes[i] * distance)
             return REACH_CONSTRAINT;
     return predicted_loss(predictor, responses) > 1 ? REACH_OBJECTIVE : REACH_UNKNOWN;
 }
@@ -107,6 +131,27 @@ static double spread_of(const struct predictor *predictor, struct move move, dou
     return sqrt(squares * (MODEL_FOLDS - 1) / MODEL_FOLDS);
 }
 
+/* Whether every fit agrees that the constraints hold this far, by a margin of their spread. */
+static bool surely_feasible(const struct predictor *predictor, struct move move, double distance) {
+    const struct surroundings *surroundings = predictor->surroundings;
+    size_t width = surroundings->data.n_responses, first = width - surroundings->n_constraints;
+    double offset = move.direction * distance / surroundings->scales[move.axis];
+    double *whole = NEW(double, 2 * width), *squares = whole + width;
+    polynomials_change(predictor->model, predictor->form, MODEL_WHOLE, move.axis, offset, whole);
+    for (size_t fit = 0; fit < MODEL_FOLDS; fit++) {
+        polynomials_change(predictor->model, predictor->form, fit, move.axis, offset,
+                           predictor->responses);
+        for (size_t i = first; i < width; i++)
+            squares[i] += pow(predictor->responses[i] - whole[i], 2);
+    }
+    bool sure = true;
+    for (size_t i = first; i < width; i++)
+        sure &= surroundings->centre[i] + whole[i] + 3 * sqrt(squares[i]) <=
+                least_slope * surroundings->slopes[i - first] * distance;
+    free(whole);
+    return sure;
+}
+
 /* `room` is the distance to the bound. */
 static struct reach answer(const struct predictor *predictor, size_t side, double room) {
     const struct surroundings *surroundings = predictor->surroundings;
@@ -126,7 +171,11 @@ static struct reach answer(const struct predictor *predictor, size_t side, doubl
                                 move.direction * scale / surroundings->scales[move.axis]);
     reach.doubt = fmax(spread_of(predictor, move, farthest, reach.distance) / scale,
                        unseen * fmax(predictor->scatter, least_misfit));
-    if (!(reach.doubt <= most_doubt) || (reach.limit == REACH_SAMPLES && extent < least_move))
+    bool vague =
+        reach.limit == REACH_SAMPLES && (extent < least_move || predictor->misfit > close_fit);
+    if (!(reach.doubt <= most_doubt) || vague)
+        return (struct reach){0};
+    if (reach.limit != REACH_CONSTRAINT && !surely_feasible(predictor, move, reach.distance))
         return (struct reach){0};
     reach.doubt += predictor->scatter / 2;
     return reach;
@@ -166,6 +215,9 @@ static double try_surroundings(const struct reach_question *question,
     for (size_t i = 0; i < model.n_forms * n_sources; i++) {
         predictor.form = (enum model_form)(i / n_sources);
         predictor.source = i % n_sources;
+        /* A slope can fit well along a valley, but says nothing of the walls. */
+        if (predictor.form == MODEL_LINEAR && predictor.source != RESPONSE_RESIDUALS)
+            continue;
         measure_misfit(&predictor);
         least = fmin(least, predictor.misfit);
         for (size_t side = 0; side < 2 * model.dim && predictor.misfit <= most_misfit; side++) {

@@ -5,7 +5,7 @@
 
 /* Samples with less loss, in drops, are a search's last steps and say little of the shape. */
 static const double telling_loss = 0.02;
-static const double slack_share = 0.01;
+static const double least_distance = 1e-3; /* a slope over less may be rounding or noise */
 
 double surroundings_loss(const struct reach_question *question, size_t row) {
     return (question->optimum.reward - question->landscape->core.history.rewards[row]) /
@@ -87,13 +87,14 @@ static void add_row(struct surroundings *surroundings, const struct reach_questi
         double *extent = &surroundings->extents[2 * axis + (offsets[axis] > 0)];
         *extent = fmax(*extent, fabs(offsets[axis]));
     }
-    surroundings->radius =
-        fmax(surroundings->radius, sqrt(vector_dot(data->dim, offsets, offsets)));
+    double distance = sqrt(vector_dot(data->dim, offsets, offsets));
+    surroundings->distances[data->count] = distance;
+    surroundings->radius = fmax(surroundings->radius, distance);
     surroundings_respond(question, row, responses);
-    for (size_t i = 0; i < surroundings->n_constraints; i++) {
+    for (size_t i = 0; i < surroundings->n_constraints && distance > least_distance; i++) {
         size_t column = data->n_responses - surroundings->n_constraints + i;
         double change = fabs(responses[column] - surroundings->centre[column]);
-        surroundings->slacks[i] = fmax(surroundings->slacks[i], slack_share * change);
+        surroundings->slopes[i] = fmax(surroundings->slopes[i], change / distance);
     }
     data->weights[data->count++] = 1 / (1 + fabs(responses[RESPONSE_LOSS]));
 }
@@ -116,7 +117,8 @@ void surroundings_gather(struct surroundings *surroundings, const struct reach_q
                               .centre = NEW(double, n_responses),
                               .extents = NEW(double, 2 * dim),
                               .scales = NEW(double, dim),
-                              .slacks = NEW(double, n_constraints)};
+                              .distances = NEW(double, count),
+                              .slopes = NEW(double, n_constraints)};
     surroundings_respond(question, question->optimum.row, surroundings->centre);
     surroundings->centre[RESPONSE_LOSS] = surroundings->centre[RESPONSE_SQUARE] = 0;
     for (size_t i = 0; i < count; i++)
@@ -137,5 +139,6 @@ void surroundings_free(struct surroundings *surroundings) {
     free(surroundings->centre);
     free(surroundings->extents);
     free(surroundings->scales);
-    free(surroundings->slacks);
+    free(surroundings->slopes);
+    free(surroundings->distances);
 }

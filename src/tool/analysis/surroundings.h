@@ -11,12 +11,13 @@ enum { RESPONSE_LOSS, RESPONSE_SQUARE, RESPONSE_RESIDUALS };
 struct surroundings {
     struct model_data data;
     size_t n_residuals, n_constraints;
-    double *centre;  /* the optimum's own responses */
-    double *extents; /* 2 x dim: how far the samples go down and up, in the unit cube */
-    double *scales;  /* dim: the offsets in `data` are divided by these */
-    double *slacks;  /* n_constraints: an excess too small for a model to resolve */
-    double noise;    /* the simulator's, in drops */
-    double radius;   /* the distance of the farthest sample */
+    double *centre;    /* the optimum's own responses */
+    double *extents;   /* 2 x dim: how far the samples go down and up, in the unit cube */
+    double *scales;    /* dim: the offsets in `data` are divided by these */
+    double *slopes;    /* n_constraints: the steepest change of each excess with distance */
+    double *distances; /* of each row, in the unit cube */
+    double noise;      /* the simulator's, in drops */
+    double radius;     /* the distance of the farthest sample */
 };
 
 /* Takes samples up to this loss and distance, thinned to a number that is quick to fit. */
