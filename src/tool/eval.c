@@ -3,7 +3,7 @@
 #include "common/base/memory.h"
 #include "common/config/description.h"
 #include "common/display/text.h"
-#include "common/summary/optima_table.h"
+#include "common/summary/findings.h"
 #include "common/text/number.h"
 #include "common/text/suggest.h"
 #include "tool/analysis/distinct.h"

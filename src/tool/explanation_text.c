@@ -3,7 +3,7 @@
 #include "common/base/memory.h"
 #include "common/display/table.h"
 #include "common/display/text.h"
-#include "common/summary/optima_table.h"
+#include "common/summary/findings.h"
 #include "tool/filter.h"
 
 enum { MOST_DIFFERENCES = 3 };
@@ -80,7 +80,7 @@ static void print_neighbour(const struct archive *archive, size_t index,
            optima_rank(&archive->findings, explanation->neighbour), explanation->distance);
     print_differences(archive, index, explanation);
     if (explanation->divide == DIVIDE_VALLEY)
-        printf("  Samples between them are worse than both by %.3g.\n", explanation->valley_depth);
+        printf("  Samples between them are worse than both by %.4g.\n", explanation->valley_depth);
     else
         printf("  %s\n", divides[explanation->divide]);
 }

@@ -1,6 +1,7 @@
 /* mmopt optima: the ranked optima, filtered, ranked again or explained. */
 #include "common/base/memory.h"
 #include "common/display/text.h"
+#include "common/summary/findings.h"
 #include "common/summary/optima_table.h"
 #include "tool/analysis/distinct.h"
 #include "tool/analysis/rescore.h"

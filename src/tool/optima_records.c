@@ -1,7 +1,7 @@
 #include "tool/optima_records.h"
 
 #include "common/base/memory.h"
-#include "common/summary/optima_table.h"
+#include "common/summary/findings.h"
 #include "tool/filter.h"
 
 static const char *const limit_names[] = {

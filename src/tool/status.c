@@ -2,7 +2,7 @@
 #include "common/base/memory.h"
 #include "common/display/table.h"
 #include "common/display/text.h"
-#include "common/summary/optima_table.h"
+#include "common/summary/findings.h"
 #include "tool/analysis/progress.h"
 #include "tool/writer.h"
 

@@ -1,7 +1,7 @@
 #include "tool/analysis/combine.h"
 
 #include "common/base/memory.h"
-#include "common/summary/optima_table.h"
+#include "common/summary/findings.h"
 #include "master/search/numerics/linalg.h"
 #include "tool/analysis/landscape.h"
 
