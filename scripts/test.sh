@@ -16,7 +16,7 @@ fi
 
 install_packages build report test
 configure "$build" "$@"
-ninja -C "$build"
+ninja -C "$build" -k 0
 
 # Debian's modules belong to Debian's Python, which may not be the first on PATH.
 python=python3
