@@ -26,15 +26,16 @@ int main(int argc, char **argv) {
         return 2;
     }
     uint64_t ticket;
-    double x[DIM], count = 0;
+    double x[DIM];
+    size_t count = 0;
     for (; mmopt_search_ask(search, &ticket, x) == MMOPT_OK; count++) {
         double objective;
         int failed = mmopt_sim_evaluate(NULL, DIM, x, 1, &objective);
         mmopt_search_tell(search, ticket, failed ? 0 : 1, &objective);
     }
     size_t n_optima = mmopt_search_optimum_count(search);
-    printf("%s, %.0f evaluations: %.1f us of CPU each, %zu optima\n", argv[1], count,
-           1e6 * (double)clock() / CLOCKS_PER_SEC / count, n_optima);
+    printf("%s, %zu evaluations: %.1f us of CPU each, %zu optima\n", argv[1], count,
+           1e6 * (double)clock() / CLOCKS_PER_SEC / (double)count, n_optima);
     mmopt_search_destroy(search);
     return 0;
 }

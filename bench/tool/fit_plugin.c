@@ -7,7 +7,7 @@ enum { TWO_WAY = 8 };
 int mmopt_sim_evaluate(void *state, size_t n_params, const double *params, size_t n_outputs,
                        double *outputs) {
     (void)state;
-    if (params[0] > 0.7 && params[n_params - 1] > 0.4)
+    if (!n_outputs || (params[0] > 0.7 && params[n_params - 1] > 0.4))
         return 1;
     for (size_t i = 0; i < n_outputs; i++)
         outputs[i] = 0;

@@ -11,7 +11,7 @@ from run import Array, Context, Run
 from wording import number
 
 MOST_DOTS, MOST_MARKS, GRID = 6000, 1000, 110
-SHADES = "YlGnBu"
+SHADES, INFEASIBLE_COLOUR = "YlGnBu", "#f4bcbc"
 
 
 def sample_colours(run: Run, context: Context, rows: Array) -> Array:
@@ -21,6 +21,7 @@ def sample_colours(run: Run, context: Context, rows: Array) -> Array:
     colours[clusters < 0] = to_rgba_array(FAINT_COLOUR)
     for cluster, colour in cluster_colours(context).items():
         colours[clusters == cluster] = to_rgba_array(colour)
+    colours[run.samples["feasible"][rows] == 0] = to_rgba_array(INFEASIBLE_COLOUR)
     colours[run.samples["status"][rows] != 0] = to_rgba_array(FAILURE_COLOUR)
     return np.asarray(colours)
 
@@ -105,7 +106,7 @@ def line_map(run: Run, context: Context, shown: Array, legend: str) -> Chart:
     points = locate(shown)
     draw_dots(axes, points, sample_colours(run, context, shown))
     failed = points[np.isnan(points[:, 1]), 0]
-    axes.plot(failed, np.zeros(len(failed)), "|", color=FAILURE_COLOUR, rasterized=True,
+    axes.plot(failed, np.full(len(failed), 0.02), "|", color=FAILURE_COLOUR, rasterized=True,
               transform=axes.get_xaxis_transform())
     draw_marks(axes, locate(marked_rows(context)), context)
     label_range(axes, "x", run.free[0])
@@ -121,6 +122,8 @@ def sample_map(run: Run, context: Context) -> Chart:
     shown = shown[np.argsort(run.samples["cluster"][shown] >= 0, kind="stable")]
     legend = ("Dots are samples: grey from exploration, otherwise coloured by cluster, and red if "
               "they failed. Circles are optima.")
+    if run.constraints:
+        legend += " Pink dots break a constraint."
     if context.start >= 0:
         legend += " The diamond is the start."
     if len(shown) < len(rows):
