@@ -2,6 +2,7 @@
 #include "library/handle.h"
 
 #include "common/base/memory.h"
+#include "library/blas_threads.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -79,7 +80,9 @@ static void tell_entry(struct mmopt_search *handle, size_t index, size_t n_value
         .residuals = values,
         .constraints = n_values ? values + objective_count(&handle->problem) : NULL,
     };
+    blas_threads_lower();
     search_tell(handle->search, &result);
+    blas_threads_restore();
     entry->open = false;
     RESERVE(handle->row_entries, handle->rows_capacity, handle->n_rows + 1);
     handle->row_entries[handle->n_rows++] = index;
@@ -109,7 +112,9 @@ int mmopt_search_ask(struct mmopt_search *search, uint64_t *ticket, double *poin
         return MMOPT_ERROR;
     double *asked = next_point(search);
     struct entry *entry = &search->entries[search->n_entries];
+    blas_threads_lower();
     enum ask_status status = search_ask(search->search, &entry->proposal, asked);
+    blas_threads_restore();
     if (status != ASK_POINT)
         return status == ASK_WAIT ? MMOPT_WAIT : MMOPT_DONE;
     entry->open = true;
@@ -135,7 +140,9 @@ size_t mmopt_search_optimum_count(struct mmopt_search *search) {
         return 0;
     if (search->listed_rows != search->n_rows) {
         free(search->optima);
+        blas_threads_lower();
         search->n_optima = search_optima(search->search, &search->optima);
+        blas_threads_restore();
         search->listed_rows = search->n_rows;
     }
     return search->n_optima;

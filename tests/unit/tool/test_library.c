@@ -2,6 +2,7 @@
 
 #include <mmopt/search.h>
 
+#include <cblas.h>
 #include <string.h>
 
 #define assert_ok(call) assert_int_equal(call, MMOPT_OK)
@@ -117,12 +118,23 @@ static void an_imported_result_is_listed_and_costs_nothing(void **state) {
     mmopt_search_destroy(search);
 }
 
+static void the_host_keeps_its_blas_threads(void **state) {
+    (void)state;
+    openblas_set_num_threads(2);
+    int threads = openblas_get_num_threads();
+    struct mmopt_search *search = make_line(0, 10);
+    assert_ok(mmopt_search_ask(search, &(uint64_t){0}, &(double){0}));
+    assert_int_equal(openblas_get_num_threads(), threads);
+    mmopt_search_destroy(search);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(bad_descriptions_are_refused),
         cmocka_unit_test(bad_points_and_results_are_refused),
         cmocka_unit_test(sign_and_constraints_decide_the_optima),
         cmocka_unit_test(an_imported_result_is_listed_and_costs_nothing),
+        cmocka_unit_test(the_host_keeps_its_blas_threads),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
