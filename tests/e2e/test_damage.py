@@ -30,7 +30,7 @@ def killed(programs):
     return exported(programs)
 
 
-@pytest.mark.parametrize("tail", [b"", bytes(5000), b"\xf5mmj junk" * 9])
+@pytest.mark.parametrize("tail", [b"", bytes(5000), b"\xf5mmj junk" * 9], ids=len)
 def test_a_torn_journal_heals(programs, killed, tail):
     journal = programs.folder / "run.h5.journal"
     journal.write_bytes(journal.read_bytes()[:-7] + tail)
@@ -114,7 +114,7 @@ def test_newer_formats_are_refused(programs, killed):
     journal = programs.folder / "run.h5.journal"
     original = journal.read_bytes()
     (size,) = struct.unpack_from("I", original, 4)
-    header = struct.pack("I", 2) + original[16 : 12 + size]
+    header = struct.pack("I", 2) + original[16:][: size - 4]
     overwrite(journal, 8, struct.pack("I", zlib.crc32(header)) + header)
     assert "newer" in programs.run("run.toml", expect=2).stderr
     assert "newer" in programs.tool("status", "run.h5", expect=2).stderr
@@ -231,8 +231,12 @@ def test_a_changed_program_or_template_is_noticed_but_a_moved_project_is_not(pro
         """
 run.max_evaluations = 3
 parameters.x = { min = 0, max = 1 }
-simulator = { backend = "command", command = ["./sim"], templates = ["deck.in"], outputs = ["cost"] }
 objective.minimize = "cost"
+[simulator]
+backend = "command"
+command = ["./sim"]
+templates = ["deck.in"]
+outputs = ["cost"]
 """,
     )
     programs.run("project/run.toml")

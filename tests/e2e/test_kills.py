@@ -49,7 +49,8 @@ def test_kills_at_random_moments(programs, seed):
             assert job.process.poll() is None, job.log.read_text()
             job.kill()
         assert_resumes_exactly(job.log.read_text())
-        simulated = set(calls(programs)[len(earlier) :]) - twice
+        skip = len(earlier)
+        simulated = set(calls(programs)[skip:]) - twice
         assert not simulated & set(saved)
         # A result may be on its way to the journal, or held while another worker confirms it.
         repeated = simulated & set(earlier)

@@ -7,6 +7,7 @@ static const double batch_seconds = 2e-3;
 /* Below this, a reserve would only trade the search's quality for dispatch speed. */
 static const double slow_run = 0.02;
 static const double high_wait_share = 0.01, low_wait_share = 0.004;
+static const double pause_share = 0.0025, shortest_pause = 1e-4;
 static const double first_time_limit = 24 * 3600, slowest_factor = 20;
 static const double first_floor = 30, last_floor = 3;
 
@@ -52,6 +53,6 @@ double pace_time_limit(const struct pace *pace) {
     return fmax(slowest_factor * pace->slowest, floor);
 }
 
-double pace_longest_pause(const struct pace *pace) {
-    return pace->runs ? fmax(pace->mean / 400, 5e-4) : INFINITY;
+double pace_longest_pause(const struct pace *pace, double quiet) {
+    return pace->runs ? fmax(fmax(pace->mean, quiet) * pause_share, shortest_pause) : INFINITY;
 }
