@@ -68,6 +68,11 @@ outputs = ['f']""") == {"f": 123560.25}
         "1", "3", "f = 99"]
 
 
+def test_outputs_are_read_in_the_order_written(programs):
+    simulator = script(programs, "echo a=1 f=2; echo z=3 g=4", "outputs = ['z', 'f', 'g', 'a']")
+    assert list(check(programs, simulator).items()) == [("z", 3), ("f", 2), ("g", 4), ("a", 1)]
+
+
 def test_an_error_against_a_measured_trace(programs):
     programs.write("rig.csv", "Rig 2\r\n\r\nTime;load;v\r\n1;0;1,5\r\n2;0;1,5\r\n")
     simulator = script(programs, r"printf 'time v\n0 0\n4 4\n'",

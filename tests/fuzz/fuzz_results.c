@@ -11,7 +11,7 @@ static void extract(struct source source, const uint8_t *data, size_t size) {
     source.name = "v";
     source.unit = "s";
     source.file = "";
-    struct results results = {size % 2 ? '.' : ',', 1, &source};
+    struct results results = {size % 2 ? '.' : ',', 1, &source, (const struct source *[]){&source}};
     char *text = memcpy(NEW(char, size + 1), data, size);
     double value = 0;
     struct error error = {0};

@@ -18,7 +18,7 @@ static void check(struct source source, char decimal, size_t count,
     source.unit = "dB";
     source.file = "";
     source.key = source.key ? source.key : "";
-    struct results results = {decimal, 1, &source};
+    struct results results = {decimal, 1, &source, (const struct source *[]){&source}};
     for (const struct example *example = examples; example < examples + count; example++) {
         char *text = memory_printf("%s", example->text);
         double value = -99;

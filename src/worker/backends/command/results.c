@@ -21,6 +21,7 @@ struct document {
     char decimal;
     size_t count;
     const struct source *sources;
+    const struct source *const *by_key;
     struct span *pairs; /* each source's last value */
     json_t *json;
     struct sheet *sheet;
@@ -46,13 +47,13 @@ static void note_pair(void *context, struct span name, struct span value) {
     size_t low = 0;
     for (size_t high = document->count; low < high;) {
         size_t middle = low + (high - low) / 2;
-        if (compare_key(document->sources[middle].key, name) < 0)
+        if (compare_key(document->by_key[middle]->key, name) < 0)
             low = middle + 1;
         else
             high = middle;
     }
-    for (; low < document->count && compare_key(document->sources[low].key, name) == 0; low++)
-        document->pairs[low] = value;
+    for (; low < document->count && compare_key(document->by_key[low]->key, name) == 0; low++)
+        document->pairs[document->by_key[low] - document->sources] = value;
 }
 
 static void trace_value(const struct document *document, const struct source *source,
@@ -212,9 +213,10 @@ bool results_extract(const struct results *results, size_t first, const char *or
                                 .decimal = results->decimal,
                                 .count = results_next_file(results, first) - first,
                                 .sources = results->sources + first,
+                                .by_key = results->by_key + first,
                                 .trace = trace};
     document.pairs = NEW(struct span, document.count);
-    if (document.sources[document.count - 1].key[0]) /* those without a key come first */
+    if (document.by_key[document.count - 1]->key[0]) /* those without a key come first */
         reading_pairs(text, note_pair, &document);
     bool ok = true;
     for (size_t i = 0; i < document.count && ok; i++) {

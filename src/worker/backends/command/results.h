@@ -26,7 +26,8 @@ struct source {
 struct results {
     char decimal;
     size_t count;
-    struct source *sources; /* sorted by file, then key */
+    struct source *sources;       /* sorted by file, then as written */
+    const struct source **by_key; /* the same, by file and then key */
 };
 
 /* Reads `outputs` and the keys that go with it. Call results_free even if this fails. */

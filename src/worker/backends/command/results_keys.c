@@ -65,12 +65,18 @@ static bool read_source(struct source *source, struct config_node *table, struct
            measure_read(&source->measure, table, source->signal.heading, config, error);
 }
 
-static int compare_sources(const void *left, const void *right) {
+static int compare_outputs(const void *left, const void *right) {
     const struct source *a = left;
     const struct source *b = right;
     int order = strcmp(a->file, b->file);
-    order = order ? order : strcmp(a->key, b->key);
     return order ? order : (a->output > b->output) - (a->output < b->output);
+}
+
+static int compare_keys(const void *left, const void *right) {
+    const struct source *a = *(const struct source *const *)left;
+    const struct source *b = *(const struct source *const *)right;
+    int order = strcmp(a->file, b->file);
+    return order ? order : strcmp(a->key, b->key);
 }
 
 bool results_read(struct results *results, struct config_node *table, struct config *config,
@@ -94,7 +100,11 @@ bool results_read(struct results *results, struct config_node *table, struct con
         if (!read_source(&results->sources[i], backend_output_table(table, i), config, error))
             return false;
     }
-    qsort(results->sources, results->count, sizeof *results->sources, compare_sources);
+    qsort(results->sources, results->count, sizeof *results->sources, compare_outputs);
+    results->by_key = NEW(const struct source *, results->count);
+    for (size_t i = 0; i < results->count; i++)
+        results->by_key[i] = &results->sources[i];
+    qsort(results->by_key, results->count, sizeof *results->by_key, compare_keys);
     return true;
 }
 
@@ -104,4 +114,5 @@ void results_free(struct results *results) {
         measure_free(&results->sources[i].measure);
     }
     free(results->sources);
+    free(results->by_key);
 }
