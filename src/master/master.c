@@ -171,7 +171,8 @@ void master_run(struct master *master) {
         double before = master->last_active;
         master_step(master);
         double quiet = clock_now() - master->last_active;
- double pause = fmin(link_pause(quiet), pace_longest_pause(&master->crew.scheduler.pace, quiet));
+        double pause =
+            fmin(link_pause(quiet), pace_longest_pause(&master->crew.scheduler.pace, quiet));
         if (master->last_active == before && !master->dismissed)
             engine_wait(master->engine, pause);
     }

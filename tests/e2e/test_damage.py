@@ -79,6 +79,16 @@ def test_a_damaged_row_is_found_and_the_rest_recovered(programs):
     assert (programs.folder / "run.h5.damaged").exists()
 
 
+def test_an_archive_that_is_cut_short_gives_up_its_first_rows(programs):
+    write_config(programs, 3000, rest="[search]\nmethod = 'sample'")
+    programs.run("run.toml")
+    before, archive = points(programs), programs.folder / "run.h5"
+    end = offset_of(programs, "samples/parameters") + 16 * 2000
+    archive.write_bytes(archive.read_bytes()[:end])
+    assert "recovered 2000 sound results" in programs.run("run.toml").stderr
+    assert points(programs)[:2000] == before[:2000] and len(calls(programs)) == 4000
+
+
 def test_a_damaged_search_state_costs_no_result(programs):
     write_config(programs, 60)
     programs.run("run.toml")
@@ -129,7 +139,7 @@ def test_newer_formats_are_refused(programs, killed):
 def test_a_killed_run_of_format_1_is_read_and_resumed(programs):
     shutil.copytree(programs.root / "tests/fixtures/format-1", programs.folder, dirs_exist_ok=True)
     stored, saved = points(programs), exported(programs)
-    assert (len(stored), len(saved)) == (512, 1041)
+    assert (len(stored), len(saved)) == (527, 1193)
     assert programs.tool("optima", "run.h5", "--json").stdout.count('"objective"') > 0
     assert "damaged" not in programs.run("run.toml").stderr
     assert points(programs)[: len(saved)] == saved and len(points(programs)) == 1500

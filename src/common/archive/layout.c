@@ -1,5 +1,6 @@
 #include "common/archive/layout.h"
 
+#include "common/archive/problem.h"
 #include "common/archive/store.h"
 #include "common/base/memory.h"
 
@@ -141,12 +142,6 @@ static void transfer_problem(struct store *store, struct archive_problem *proble
 static void transfer_samples(struct store *store, struct sample_table *table,
                              enum archive_detail detail) {
     struct store_shape rows = STORE_LIST(table->count);
-    if (detail >= ARCHIVE_OUTPUTS)
-        store_array(store, "/samples/outputs", STORE_DOUBLE, table->outputs,
-                    STORE_MATRIX(table->count, table->n_outputs));
-    if (detail >= ARCHIVE_FULL)
-        store_array(store, "/samples/parameters", STORE_DOUBLE, table->values,
-                    STORE_MATRIX(table->count, table->n_values));
     store_array(store, "/checkpoint/checksums", STORE_UINT32, table->checksum, rows);
     store_array(store, "/samples/objective", STORE_DOUBLE, table->objective, rows);
     store_array(store, "/samples/violation", STORE_DOUBLE, table->violation, rows);
@@ -159,7 +154,29 @@ static void transfer_samples(struct store *store, struct sample_table *table,
     store_array(store, "/samples/status", STORE_STATUS, table->status, rows);
     store_array(store, "/samples/stage", STORE_STAGE, table->stage, rows);
     store_array(store, "/samples/feasible", STORE_BYTE, table->feasible, rows);
+    if (detail >= ARCHIVE_OUTPUTS)
+        store_array(store, "/samples/outputs", STORE_DOUBLE, table->outputs,
+                    STORE_MATRIX(table->count, table->n_outputs));
+    if (detail >= ARCHIVE_FULL)
+        store_array(store, "/samples/parameters", STORE_DOUBLE, table->values,
+                    STORE_MATRIX(table->count, table->n_values));
+}
+
+static void transfer_messages(struct store *store, struct sample_table *table) {
     store_texts(store, "/samples/messages", NULL, &table->n_messages, &table->messages);
+    if (!store->reading)
+        return;
+    table->messages_capacity = table->n_messages;
+    for (size_t row = 0; row < table->count; row++)
+        if (store->failed || (size_t)table->message[row] >= table->n_messages)
+            table->message[row] = NO_MESSAGE;
+}
+
+/* HDF5 keeps no checksum of texts. This one also tells whose rows a damaged archive holds. */
+static void transfer_seal(struct store *store, const struct archive_problem *problem) {
+    uint32_t expected = problem_checksum(problem), seal = expected;
+    store_scalar(store, "/checkpoint", "problem", STORE_UINT32, &seal);
+    store_require(store, seal == expected, "the description");
 }
 
 static void transfer_optima(struct store *store, struct archive_findings *findings) {
@@ -253,7 +270,9 @@ bool layout_write(const struct archive *archive, const char *path, struct error 
     transfer_problem(&store, &view.problem);
     store_group(&store, "/samples");
     store_group(&store, "/checkpoint");
+    transfer_seal(&store, &view.problem);
     transfer_samples(&store, &view.samples, ARCHIVE_FULL);
+    transfer_messages(&store, &view.samples);
     transfer_headings(&store, "/samples/parameters", "/samples/outputs", &view.problem);
     transfer_optima(&store, &view.findings);
     write_optima_rows(&store, "/optima/parameters", archive, samples->values, samples->n_values);
@@ -266,16 +285,13 @@ bool layout_write(const struct archive *archive, const char *path, struct error 
     return store_close(&store) || error_set(error, ERROR_RUNTIME, "%s", store.cause);
 }
 
-static void read_samples(struct store *store, struct archive *archive, enum archive_detail detail) {
-    struct sample_table *table = &archive->samples;
-    size_t count = 0, output_rows = 0;
-    transfer_headings(store, "/samples/parameters", "/samples/outputs", &archive->problem);
-    store_count(store, "/samples/parameters", &count);
-    store_count(store, "/samples/outputs", &output_rows);
-    samples_init(table, archive->problem.space.n_values, archive->problem.output_names.count);
+/* Into an empty table of the right width. */
+static void read_samples(struct store *store, struct sample_table *table,
+                         enum archive_detail detail) {
+    size_t count = 0;
+    store_count(store, "/samples/status", &count);
     size_t width = table->n_values + table->n_outputs + 1;
-    if (!store_require(store, count == output_rows && count <= store->max_items / width,
-                       "/samples"))
+    if (!store_require(store, count <= store->max_items / width, "/samples"))
         return;
     samples_reserve(table, count + 1);
     /* Fresh zeros take no memory until they are written to. */
@@ -283,12 +299,10 @@ static void read_samples(struct store *store, struct archive *archive, enum arch
     free(table->outputs);
     table->values = NEW(double, table->capacity * table->n_values);
     table->outputs = NEW(double, table->capacity * table->n_outputs);
-    table->count = archive->checkpointed = count;
+    table->count = count;
     transfer_samples(store, table, detail);
-    table->messages_capacity = table->n_messages;
-    for (size_t row = 0; row < count && !store->failed; row++)
-        if ((size_t)table->message[row] >= table->n_messages)
-            table->message[row] = NO_MESSAGE;
+    if (store->failed)
+        table->count = 0;
 }
 
 /* Whatever is used as an index must be in range. */
@@ -341,7 +355,13 @@ static void read_contents(struct store *store, struct archive *archive,
                           struct layout_request request) {
     transfer_run(store, &archive->run);
     transfer_problem(store, &archive->problem);
-    read_samples(store, archive, request.detail);
+    transfer_seal(store, &archive->problem);
+    transfer_headings(store, "/samples/parameters", "/samples/outputs", &archive->problem);
+    samples_init(&archive->samples, archive->problem.space.n_values,
+                 archive->problem.output_names.count);
+    read_samples(store, &archive->samples, request.detail);
+    transfer_messages(store, &archive->samples);
+    archive->checkpointed = archive->samples.count;
     transfer_checkpoint(store, &archive->checkpoint, request.resuming);
     if (request.resuming)
         return;
@@ -381,7 +401,7 @@ struct archive *layout_read(const char *path, struct layout_request request,
         return NULL;
     }
     struct archive *archive = NEW(struct archive, 1);
-    struct store store = store_open(path);
+    struct store store = store_open(path, false);
     bool ours = check_version(&store, path, error);
     if (ours && !store.failed)
         read_contents(&store, archive, request);
@@ -393,4 +413,12 @@ struct archive *layout_read(const char *path, struct layout_request request,
         error_set(error, ERROR_RUNTIME, "%s is damaged: %s", path, store.cause);
     archive_free(archive);
     return NULL;
+}
+
+void layout_salvage(const char *path, struct archive *archive) {
+    struct store store = store_open(path, true);
+    transfer_seal(&store, &archive->problem);
+    read_samples(&store, &archive->samples, ARCHIVE_FULL);
+    transfer_messages(&store, &archive->samples);
+    store_close(&store);
 }

@@ -18,5 +18,8 @@ struct layout_request {
 /* Returns NULL on error, and says in *fault which kind. */
 struct archive *layout_read(const char *path, struct layout_request request,
                             enum layout_fault *fault, struct error *error);
+/* Fills an empty archive with the rows of a damaged file, if they are of the same problem and can
+ * be reached. They are for the caller to check. */
+void layout_salvage(const char *path, struct archive *archive);
 /* On failure the message is the cause alone. */
 bool layout_write(const struct archive *archive, const char *path, struct error *error);

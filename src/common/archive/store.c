@@ -7,6 +7,7 @@
 
 /* Leaves room for a file that h5repack has compressed. */
 enum { MAX_ITEMS_PER_BYTE = 16 };
+enum { METADATA_BYTES = 32 << 10 };
 
 _Static_assert(sizeof(size_t) == sizeof(int64_t) && sizeof(bool) == 1, "needs a 64-bit system");
 
@@ -43,6 +44,8 @@ struct store store_create(const char *path) {
     hid_t access = make_file_access();
     /* The oldest format whose metadata carries checksums. */
     H5Pset_libver_bounds(access, H5F_LIBVER_V18, H5F_LIBVER_V18);
+    /* With the metadata in front, a file that loses its end keeps its first rows readable. */
+    H5Pset_meta_block_size(access, METADATA_BYTES);
     errno = 0;
     struct store store = {.file = H5Fcreate(path, H5F_ACC_TRUNC, H5P_DEFAULT, access)};
     check(&store, store.file >= 0, path);
@@ -51,8 +54,11 @@ struct store store_create(const char *path) {
     return store;
 }
 
-struct store store_open(const char *path) {
+struct store store_open(const char *path, bool cut_short) {
     hid_t access = make_file_access();
+    /* The switch that the library keeps for its own repair tool, h5clear. */
+    if (cut_short)
+        H5Pset(access, "skip_eof_check", &cut_short);
     struct store store = {.file = H5Fopen(path, H5F_ACC_RDONLY, access), .reading = true};
     H5Pclose(access);
     hsize_t size = 0;

@@ -34,7 +34,8 @@ struct store_shape {
 #define STORE_MATRIX(n, m) ((struct store_shape){2, {n, m}})
 
 struct store store_create(const char *path);
-struct store store_open(const char *path);
+/* With `cut_short`, a file may have lost its end, which then reads as zeros. */
+struct store store_open(const char *path, bool cut_short);
 /* Returns whether every call succeeded. */
 bool store_close(struct store *store);
 /* Fails a read unless `valid`. Returns whether all is well so far. */

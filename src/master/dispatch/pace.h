@@ -23,5 +23,6 @@ void pace_observe_wait(struct pace *pace, double seconds, size_t n_workers);
 size_t pace_batch(const struct pace *pace);
 /* When to take a simulation for hung, if the config gives no timeout. */
 double pace_time_limit(const struct pace *pace);
-/* The longest that the master may sleep between looks for results, after `quiet` seconds without. */
+/* The longest that the master may sleep between looks for results, after `quiet` seconds without.
+ */
 double pace_longest_pause(const struct pace *pace, double quiet);

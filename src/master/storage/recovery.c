@@ -148,25 +148,28 @@ static void read_on(struct recovery *recovery) {
         blame_gaps(recovery);
 }
 
-/* The archive does not open at all, so only the journal is left. */
+/* The archive cannot be read whole. What is left are its sound rows and the journal. */
 static bool salvage(struct recovery *recovery, struct error *error) {
     const struct journal_header *header = &recovery->remains->journal.header;
-    char *fault = memory_printf("%s", error->message);
-    blame(&recovery->archive_fault, fault);
+    recovery->archive_fault = memory_printf("%s", error->message);
     start_empty(recovery);
     struct archive *archive = recovery->remains->archive;
-    if (recovery->journal_state != JOURNAL_SOUND || !tail_fits(archive, header) ||
-        header->problem != problem_checksum(&archive->problem))
-        return error_set(
-            error, ERROR_RUNTIME,
-            "%s. It was left as it is: restore it from a copy, or move it away to start anew",
-            recovery->archive_fault);
-    archive->checkpoint.journal_id = header->id;
-    rebuild_from_journal(recovery);
-    if (header->first_row > 0)
-        progress_note("the first %llu results were only in the archive, and are lost",
-                      (unsigned long long)header->first_row);
-    return true;
+    layout_salvage(recovery->files->archive, archive);
+    if (recovery->journal_state == JOURNAL_SOUND && tail_fits(archive, header) &&
+        header->problem == problem_checksum(&archive->problem)) {
+        archive->checkpoint.journal_id = header->id;
+        rebuild_from_journal(recovery);
+        return true;
+    }
+    keep_sound_rows(archive, SIZE_MAX);
+    if (recovery->journal_state != JOURNAL_ABSENT)
+        recovery->journal_fault =
+            memory_printf("%s does not fit this config", recovery->files->journal);
+    return archive->samples.count > 0 ||
+           error_set(error, ERROR_RUNTIME,
+                     "%s. No result for this config can be read from it, so it was left as it is: "
+                     "restore it from a copy, or move it away to start anew",
+                     recovery->archive_fault);
 }
 
 static bool has_success(const struct remains *remains) {
@@ -255,6 +258,8 @@ bool recovery_open(struct remains *remains, const struct archive_files *files,
                 open_files(&recovery, config, accept_changes, error) &&
                 keep(files->archive, recovery.archive_fault, "damaged", error) &&
                 keep(files->journal, recovery.journal_fault, recovery.journal_suffix, error);
+    if (done && recovery.archive_fault)
+        progress_note("recovered %zu sound results", remains->archive->samples.count);
     archive_problem_free(&recovery.problem);
     free(recovery.archive_fault);
     free(recovery.journal_fault);
