@@ -17,7 +17,8 @@ bool landscape_is_ordered(const struct space *space, size_t axis) {
     return !space->parameters[landscape_column(space, axis)].n_choices;
 }
 
-double landscape_signed(const struct landscape *landscape, double value) {
+/* Turns an objective into a reward, and back. */
+static double landscape_signed(const struct landscape *landscape, double value) {
     return landscape->archive->problem.maximize ? value : 0 - value;
 }
 

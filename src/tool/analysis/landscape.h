@@ -21,8 +21,6 @@ void landscape_free(struct landscape *landscape);
 size_t landscape_column(const struct space *space, size_t axis);
 /* False for a list of choices, which has no order to move in. */
 bool landscape_is_ordered(const struct space *space, size_t axis);
-/* Turns an objective into a reward, and back. */
-double landscape_signed(const struct landscape *landscape, double value);
 /* The row is NO_ROW if the sample lies outside the archive's present ranges. */
 struct optimum landscape_optimum(const struct landscape *landscape,
                                  const struct archive_optimum *optimum);
