@@ -1,6 +1,8 @@
 #include "master/search/auto/atlas.h"
 
 #include "common/base/memory.h"
+#include "master/search/auto/tune.h"
+#include "master/search/numerics/linalg.h"
 
 void atlas_init(struct atlas *atlas, struct search_core *core) {
     *atlas = (struct atlas){.core = core,
@@ -67,6 +69,40 @@ void atlas_absorb(struct atlas *atlas, size_t basin, size_t worse) {
     atlas_settle(atlas, worse, BASIN_MERGED);
 }
 
+/* A full list gives the weakest place to the newcomer. */
+void atlas_note_catch(struct atlas *atlas, size_t basin) {
+    size_t place = 0, weakest = 0;
+    for (; place < atlas->n_sinks && atlas->sinks[place].basin != basin; place++)
+        weakest = atlas->sinks[place].catches < atlas->sinks[weakest].catches ? place : weakest;
+    if (place == atlas->n_sinks) {
+        place = place < MOST_SINKS ? atlas->n_sinks++ : weakest;
+        atlas->sinks[place].catches = 0;
+    }
+    atlas->sinks[place] =
+        (struct sink){atlas->basins[basin].row, basin, atlas->sinks[place].catches + 1};
+}
+
+double atlas_pull(const struct atlas *atlas, const double *point, size_t except) {
+    const struct history *history = &atlas->core->history;
+    double dim = (double)history->dim, pull = TUNE(pull_floor, 0.3);
+    for (const struct sink *sink = atlas->sinks; sink < atlas->sinks + atlas->n_sinks; sink++) {
+        /* Two random points are sqrt(dim / 6) apart. */
+        double nearness =
+            1 /
+            (TUNE(pull_core, 0.2) +
+             6 * vector_distance2(history->dim, point, history_point(history, sink->row)) / dim);
+        nearness *= nearness;
+        pull += sink->catches * (sink->basin == except
+                                     ? TUNE(pull_own, 2) * (atlas->basins[except].is.reward >=
+                                                            atlas_scale(atlas).wanted)
+                                     : nearness * nearness);
+    }
+    double catches = 1;
+    for (size_t i = 0; i < atlas->n_sinks; i++)
+        catches += atlas->sinks[i].catches;
+    return log(pull / catches + TUNE(pull_least, 0.02));
+}
+
 bool basin_better(const struct atlas *atlas, size_t basin, size_t other) {
     const struct basin *first = &atlas->basins[basin], *second = &atlas->basins[other];
     const double *violations = atlas->core->history.violations;
@@ -84,14 +120,26 @@ static bool is_current(const void *context, size_t row, size_t label) {
 
 size_t atlas_nearest(const struct atlas *atlas, const double *point, size_t better_than,
                      size_t most, struct row_match *matches) {
-    struct row_query query = {point, better_than, is_current, atlas};
+    struct row_query query = {point, better_than, is_current, atlas, NULL};
+    return row_tree_nearest(&atlas->optima, &query, most, matches);
+}
+
+size_t atlas_nearest_above(const struct atlas *atlas, const double *point, double least_reward,
+                           size_t most, struct row_match *matches) {
+    struct row_query query = {point, NO_ROW, is_current, atlas, &least_reward};
     return row_tree_nearest(&atlas->optima, &query, most, matches);
 }
 
 struct reward_scale atlas_scale(const struct atlas *atlas) {
-    bool known = isfinite(atlas->seen.best);
-    struct reward_scale scale = known ? core_reward_scale_at(atlas->core, atlas->seen.best)
-                                      : core_reward_scale(atlas->core);
+    const struct history *history = &atlas->core->history;
+    double best = atlas->seen.best;
+    /* The best sample is as good as an optimum, unless it may be lucky or border on failures. */
+    if (atlas->seen.steady && !atlas->seen.failures && history->best != NO_ROW &&
+        history->violations[history->best] == 0)
+        best = history->rewards[history->best];
+    bool known = isfinite(best);
+    struct reward_scale scale =
+        known ? core_reward_scale_at(atlas->core, best) : core_reward_scale(atlas->core);
     scale.tolerance = fmax(scale.tolerance, 2 * atlas->seen.noise);
     scale.wanted = known ? scale.wanted - 3 * atlas->seen.noise : -INFINITY;
     return scale;
@@ -130,5 +178,9 @@ void atlas_transfer(struct atlas *atlas, struct codec *codec) {
     row_tree_transfer(&atlas->optima, count, codec);
     row_tree_transfer(&atlas->landmarks, 1, codec);
     codec_optional_index(codec, &atlas->curved_region, count);
+    codec_index(codec, &atlas->n_sinks, MOST_SINKS + 1);
+    CODEC_VALUE(codec, atlas->sinks);
+    for (size_t i = 0; i < atlas->n_sinks; i++)
+        codec_require(codec, atlas->sinks[i].row < atlas->core->history.count);
     CODEC_VALUE(codec, atlas->seen);
 }

@@ -34,13 +34,23 @@ struct basin {
     } is;
 };
 
+enum { MOST_SINKS = 16 };
+
+/* An optimum that descents keep running into. */
+struct sink {
+    size_t row, basin;
+    double catches;
+};
+
 struct atlas {
     struct search_core *core;
     struct basin *basins;
     size_t count, capacity;
     struct row_tree optima;    /* where descents ended, labelled by basin */
     struct row_tree landmarks; /* those, and the exploration samples */
-    size_t curved_region;      /* a flat region that optima of the same reward belong to */
+    struct sink sinks[MOST_SINKS];
+    size_t n_sinks;
+    size_t curved_region; /* a flat region that optima of the same reward belong to */
     struct {
         double best;              /* of the feasible basins that have stopped */
         double noise, noise_mass; /* pooled standard deviation, and its degrees of freedom */
@@ -49,6 +59,7 @@ struct atlas {
         double optimism; /* the logarithm of how far models' forecasts get exceeded */
         double barrier;  /* the typical depth of the valley between two optima; 0 if unknown */
         uint64_t descents, failures, isolated;
+        uint64_t steady; /* a repeat gave the same reward */
     } seen;
 };
 
@@ -59,10 +70,16 @@ size_t atlas_add_basin(struct atlas *atlas, size_t row, double spread);
 void atlas_settle(struct atlas *atlas, size_t basin, enum basin_state state);
 /* Merges a worse basin into one that has turned out to hold it. */
 void atlas_absorb(struct atlas *atlas, size_t basin, size_t worse);
+/* Notes that a descent ended in this basin. */
+void atlas_note_catch(struct atlas *atlas, size_t basin);
+/* The logarithm of how strongly the sinks, but for one basin, draw a descent from this point. */
+double atlas_pull(const struct atlas *atlas, const double *point, size_t except);
 bool basin_better(const struct atlas *atlas, size_t basin, size_t other);
 /* The nearest basins that stand for an optimum of their own. */
 size_t atlas_nearest(const struct atlas *atlas, const double *point, size_t better_than,
                      size_t most, struct row_match *matches);
+size_t atlas_nearest_above(const struct atlas *atlas, const double *point, double least_reward,
+                           size_t most, struct row_match *matches);
 void atlas_transfer(struct atlas *atlas, struct codec *codec);
 
 /* With the tolerance and the wanted reward widened by the noise. */

@@ -137,6 +137,7 @@ static bool answer(struct batch *batch, const struct outcome *outcome) {
 static void tell(void *state, const struct outcome *outcome) {
     struct auto_search *search = state;
     size_t owner = outcome->tag >> PLACE_BITS, place = owner - OWNER_DESCENTS;
+    search->atlas.seen.failures += outcome->fresh && isnan(outcome->reward);
     if (outcome->tag == NO_TAG) {
         sources_take_foreign(&search->sources, outcome->row);
     } else if (owner < SOURCE_COUNT) {

@@ -15,6 +15,7 @@ enum device {
     DEVICE_PAUSE = 1 << 5,      /* pauses a descent that cannot reach the wanted reward */
     DEVICE_HOPS = 1 << 6,       /* seeds near known optima */
     DEVICE_WARP = 1 << 7,       /* rescales costs so that a basin looks quadratic */
+    DEVICE_SINKS = 1 << 9,      /* starts away from the basins that catch most descents */
     DEVICE_RESIDUALS = 1 << 8,  /* models each target's output; else only their sum */
 };
 

@@ -21,7 +21,7 @@ struct descent *descent_create(size_t dim, struct descent_plan plan, size_t sour
                                 .source = source,
                                 .batch.dim = dim,
                                 .waiting.dim = dim,
-                                .now = {.absorbed_reward = -INFINITY, .tested_spread = INFINITY}};
+                                .now = {.absorbed_reward = -INFINITY, .tested_gap = INFINITY}};
     return descent;
 }
 
@@ -254,7 +254,7 @@ static bool is_low_enough(const struct descent *descent, const struct atlas *atl
         barrier > 0 ? warp_apply(warp, -goal, barrier - goal)
                     : TUNE(bar_none, 0.4) * warp_apply(warp, -goal, -rewards[descent->plan.start]);
     return haste >= 1 ||
-           warp_apply(warp, -goal, -rewards[descent->best]) < haste * TUNE(bar_scale, 0.9) * limit;
+           warp_apply(warp, -goal, -rewards[descent->best]) < haste * TUNE(bar_scale, 0.7) * limit;
 }
 
 static void follow_arrival(struct descent *descent, struct atlas *atlas) {
@@ -339,51 +339,71 @@ static void consider_running(const struct descent *descent, const struct descent
     }
 }
 
+static bool find_model_target(struct descent *descent, const struct descent_context *context,
+                              struct valley_test *test) {
+    const struct atlas *atlas = context->atlas;
+    const struct history *history = &atlas->core->history;
+    struct row_match matches[MOST_NEIGHBOURS];
+    if (!find_neighbours(descent, atlas, descent->best, matches))
+        matches[0] = (struct row_match){NO_ROW, NO_BASIN, INFINITY};
+    consider_running(descent, context, matches);
+    *test = (struct valley_test){.from = descent->best,
+                                 .to = matches[0].row,
+                                 .basin = matches[0].label,
+                                 .needed = history->dim > 3 ? 3 : 2,
+                                 .rule.strictness = descent->modelling ? TUNE(strictness, 0.75)
+                                                                       : TUNE(seed_strict, 0.15)};
+    if (descent->modelling)
+        test->rule.warp = descent->model.near.fitted.warp;
+    return test->to != NO_ROW &&
+           is_low_enough(descent, atlas, &test->rule.warp, history->rewards[test->to]) &&
+           !valley_is_known(descent, history, test->to);
+}
+
+/* A policy may yet beat a poor optimum in its funnel, so only a wanted one can end it. */
+static bool find_policy_target(struct descent *descent, const struct atlas *atlas,
+                               struct valley_test *test) {
+    const struct history *history = &atlas->core->history;
+    struct reward_scale scale = atlas_scale(atlas);
+    struct row_match match;
+    if (!atlas_nearest_above(atlas, history_point(history, descent->best), scale.wanted, 1,
+                             &match) ||
+        atlas->basins[match.label].is.state == BASIN_ROUGH ||
+        !history_better(history, match.row, descent->best))
+        return false;
+    double gap = history->rewards[match.row] - history->rewards[descent->best];
+    bool within = cma_distance2(&descent->policy.cma, history_point(history, match.row)) <
+                  TUNE(policy_reach, 1) * (double)(history->dim * history->dim + 4);
+    bool narrowed = spread_of(descent) < TUNE(policy_haste, 0.3) * descent->policy.now.first_spread;
+    bool low = match.row != descent->plan.start &&
+               gap < TUNE(drawn_span, 0.4) * scale.span * descent->plan.haste &&
+               gap < TUNE(drawn_start, 0.5) *
+                         (history->rewards[match.row] - history->rewards[descent->plan.start]);
+    if (!(gap < TUNE(drawn_gap, 0.5) * descent->now.tested_gap) || !(low || (within && narrowed)))
+        return false;
+    descent->now.tested_gap = gap;
+    *test = (struct valley_test){.from = descent->best,
+                                 .to = match.row,
+                                 .basin = match.label,
+                                 .needed = 3,
+                                 .rule.strictness = TUNE(policy_strict, 0.5)};
+    return true;
+}
+
 /* Returns whether a test has begun. */
 static bool test_heading(struct descent *descent, struct descent_context *context) {
     struct atlas *atlas = context->atlas;
-    const struct history *history = &atlas->core->history;
-    bool by_policy = descent->has_policy && !descent->modelling;
-    double spread = spread_of(descent);
+    struct valley_test test;
     if (!device_on(atlas->core, DEVICE_VALLEY) || descent->plan.haste == 0 ||
-        descent->best == descent->tested ||
-        (by_policy && spread > fmin(TUNE(policy_haste, 0.3) * descent->policy.now.first_spread,
-                                    descent->now.tested_spread / 2)))
+        descent->best == descent->tested)
         return false;
     descent->tested = descent->best;
-    struct row_match matches[MOST_NEIGHBOURS] = {{NO_ROW, NO_BASIN, INFINITY}};
-    find_neighbours(descent, atlas, descent->best, matches);
-    consider_running(descent, context, matches);
-    if (matches[0].row == NO_ROW || regions_want_more(atlas, matches[0].label))
+    bool found = descent->has_policy ? find_policy_target(descent, atlas, &test)
+                                     : find_model_target(descent, context, &test);
+    if (!found || regions_want_more(atlas, test.basin))
         return false;
-    const struct basin *other = &atlas->basins[matches[0].label];
-    double goal = history->rewards[matches[0].row];
-    const struct warp warp =
-        descent->modelling ? descent->model.near.fitted.warp : (struct warp){0};
-    if (by_policy) {
-        if (other->is.state == BASIN_ROUGH ||
-            (other->is.state != BASIN_CONVERGED &&
-             other->is.population < descent->policy.population) ||
-            cma_distance2(&descent->policy.cma, history_point(history, other->row)) >
-                TUNE(policy_reach, 1) * (double)(history->dim * history->dim + 4))
-            return false;
-        descent->now.tested_spread = spread;
-    } else if (!is_low_enough(descent, atlas, &warp, goal) ||
-               valley_is_known(descent, history, matches[0].row)) {
-        return false;
-    }
-
-    begin_test(descent, PHASE_HEADING,
-               (struct valley_test){.from = descent->best,
-                                    .to = matches[0].row,
-                                    .basin = matches[0].label,
-                                    .needed = (size_t)(by_policy          ? TUNE(policy_probes, 3)
-                                                       : history->dim > 3 ? 3
-                                                                          : TUNE(probes, 2)),
-                                    .rule = {by_policy            ? TUNE(policy_strict, 0.5)
-                                             : descent->modelling ? TUNE(strictness, 0.75)
-                                                                  : TUNE(seed_strict, 0.15),
-                                             2 * atlas->seen.noise, warp}});
+    test.rule.slack = 2 * atlas->seen.noise;
+    begin_test(descent, PHASE_HEADING, test);
     return true;
 }
 

@@ -45,7 +45,7 @@ struct descent {
     struct batch batch, waiting; /* the second holds its own points during a test */
     struct {
         uint64_t evaluations, logged;
-        double tested_spread, line_spread;
+        double tested_gap, line_spread;
         double absorbed_reward;
         int32_t met_roughness, refound, neighbours_tested;
     } now;

@@ -2,6 +2,7 @@
 
 #include "common/base/memory.h"
 #include "master/search/auto/regions.h"
+#include "master/search/numerics/linalg.h"
 
 /* A descent that is under way is more likely a repeat than a find once most descents are. */
 static bool is_credible(const struct atlas *atlas, const struct basin *basin) {
@@ -14,6 +15,23 @@ static bool is_credible(const struct atlas *atlas, const struct basin *basin) {
     return basin->is.reward > atlas->seen.best + atlas_scale(atlas).tolerance ||
            (basin->is.separate && atlas->seen.novelty > 0.7 &&
             basin->is.evaluations > 2 * atlas->core->problem.dim + 2);
+}
+
+/* A point where a model got stuck is a candidate only while there is little better to choose. */
+static size_t drop_stalls(const struct atlas *atlas, size_t count, struct optimum *optima) {
+    double *rewards = NEW(double, count), bar = -INFINITY;
+    size_t sound = 0, kept = 0;
+    for (size_t i = 0; i < count; i++)
+        if (atlas->basins[optima[i].cluster].is.state != BASIN_ROUGH || optima[i].flat)
+            rewards[sound++] = optima[i].reward;
+    if (sound >= 3)
+        bar = values_quantile(sound, rewards, 1 - 2 / ((double)sound - 1));
+    for (size_t i = 0; i < count; i++)
+        if (atlas->basins[optima[i].cluster].is.state != BASIN_ROUGH || optima[i].flat ||
+            optima[i].reward > bar)
+            optima[kept++] = optima[i];
+    free(rewards);
+    return kept;
 }
 
 size_t listing_optima(const struct atlas *atlas, struct optimum **optima) {
@@ -32,7 +50,7 @@ size_t listing_optima(const struct atlas *atlas, struct optimum **optima) {
                                  .cluster = (int32_t)i,
                                  .converged = basin->is.state == BASIN_CONVERGED};
     }
-    count = regions_thin(atlas, count, *optima);
+    count = drop_stalls(atlas, regions_thin(atlas, count, *optima), *optima);
     if (!count && history->best != NO_ROW)
         (*optima)[count++] = (struct optimum){.row = history->best,
                                               .reward = history->rewards[history->best],

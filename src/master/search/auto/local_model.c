@@ -12,7 +12,7 @@ void neighbourhood_init(struct neighbourhood *near, const struct history *histor
                         double unit) {
     size_t dim = history->dim;
     *near = (struct neighbourhood){.centre = centre,
-                                   .fitted = {.unit = unit, .smoothness = TUNE(smooth0, 8) * unit}};
+                                   .fitted = {.unit = unit, .smoothness = TUNE(smooth0, 7) * unit}};
     near->metric = NEW(double, dim *dim + history->n_constraints);
     near->multipliers = near->metric + dim * dim;
     matrix_set_identity(dim, near->metric, 1);
@@ -233,7 +233,7 @@ static void derive_quadratic(struct local_model *model, const struct neighbourho
     if (model->n_residuals)
         cblas_dgemm(CblasRowMajor, CblasTrans, CblasNoTrans, (int)dim, (int)dim,
                     (int)model->n_costs, 2, model->gradients, (int)dim, model->gradients, (int)dim,
-                    TUNE(second, 0), model->hessian, (int)dim);
+                    near->fitted.creeping ? TUNE(second, 0.6) : 0, model->hessian, (int)dim);
 }
 
 /* With few samples the signal's size is guessed from the slope. */
@@ -278,13 +278,14 @@ void local_model_constraint_hessian(struct local_model *model, size_t constraint
                       model->axes, hessian);
 }
 
-void local_model_learn_metric(struct local_model *model, struct neighbourhood *near) {
+void local_model_learn_metric(struct local_model *model, struct neighbourhood *near,
+                              double new_samples) {
     size_t dim = model->dim;
     int order = (int)dim;
     double rate = model->n_residuals
                       ? TUNE(rate_ls, 0)
                       : TUNE(rate, 0.04) * pow(10.0 / (double)dim, TUNE(rate_power, 0.2));
-    rate = fmin(rate, 1);
+    rate = fmin(rate * pow(new_samples, TUNE(rate_n, 0.8)), 1);
     double *root = NEW(double, dim *dim + dim), *logs = root + dim * dim, mean = 0;
     for (size_t k = 0; k < dim; k++)
         logs[k] = fabs(model->curvatures[k]);

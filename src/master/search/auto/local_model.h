@@ -17,6 +17,8 @@ struct neighbourhood {
         double signal;     /* the standard deviation of an entry of the Hessian, per length^2 */
         struct warp warp;
         uint64_t fits;
+        /* The residuals have stopped falling fast, so their own curvature matters. */
+        uint64_t creeping;
     } fitted;
 };
 
@@ -52,4 +54,5 @@ void local_model_free(struct local_model *model);
 bool local_model_fit(struct local_model *model, struct neighbourhood *near, double noise);
 void local_model_constraint_hessian(struct local_model *model, size_t constraint, double *hessian);
 /* Moves the metric towards the fitted Hessian. */
-void local_model_learn_metric(struct local_model *model, struct neighbourhood *near);
+void local_model_learn_metric(struct local_model *model, struct neighbourhood *near,
+                              double new_samples);

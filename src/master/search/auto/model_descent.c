@@ -57,12 +57,14 @@ static void judge_step(struct model_descent *descent, const struct history *hist
     if (ratio > 0.7)
         descent->now.radius =
             fmax(descent->now.radius, (ratio > 0.9 ? TUNE(grow2, 3) : TUNE(grow, 2)) * length);
-    else if (!(ratio > 0.1))
-        descent->now.radius = fmin(
-            descent->now.radius,
-            fmax(TUNE(shrink, 0.5) * length,
-                 pow(TUNE(shrink_r, 0.45), pow(5 / (double)history->dim, TUNE(shrink_dim, 0.3))) *
-                     descent->now.radius));
+    else if (!(ratio > 0.1)) {
+        double shrunk =
+            fmax(TUNE(shrink, 0.45) * length / descent->now.radius,
+                 pow(TUNE(shrink_r, 0.4), pow(5 / (double)history->dim, TUNE(shrink_dim, 0.3))));
+        descent->now.radius *=
+            pow(shrunk, row_succeeded(history, row) ? fmax(descent->now.confidence, 0.2) : 1);
+    }
+    descent->now.failed_steps = ratio > 0.1 ? 0 : descent->now.failed_steps + 1;
     descent->now.radius = fmin(descent->now.radius, sqrt((double)history->dim));
     descent->now.failures = 0.8 * descent->now.failures + !row_succeeded(history, row);
     if (gain > 2 * descent->now.last_gain && gain > 0)
@@ -106,6 +108,8 @@ static bool turned_rough(struct model_descent *descent, const struct local_model
     size_t dim = model->dim;
     for (size_t i = 0; i < dim; i++)
         size += fabs(model->curvatures[i]) * descent->near.metric[i * dim + i] / (unit * unit);
+    if (model->n_residuals)
+        size += descent->near.fitted.signal * (double)dim;
     if (descent->now.curvature_unit == 0 || unit > descent->now.curvature_unit) {
         descent->now.curvature = size;
         descent->now.curvature_unit = unit;
@@ -134,8 +138,10 @@ static enum verdict finish(struct model_descent *descent, struct search_core *co
     return batch->count ? VERDICT_GO_ON : VERDICT_CONVERGED;
 }
 
-static double probe_share(size_t dim) {
-    return TUNE(probe, 0.9) / pow((double)dim, TUNE(probe_power, 0.5));
+static double probe_share(const struct local_model *model) {
+    size_t dim = model->dim;
+    return (model->n_residuals ? TUNE(probe_ls, 0.55) : TUNE(probe, 0.9)) /
+           pow((double)dim, TUNE(probe_power, 0.5));
 }
 
 static bool plan_probes(struct model_descent *descent, struct model_tools *tools, double length,
@@ -148,7 +154,8 @@ static bool plan_probes(struct model_descent *descent, struct model_tools *tools
             : (size_t)ceil(fmax(TUNE(batch, 0.1) * (double)dim,
                                 TUNE(batch_wide, 0.5) *
                                     fmin((double)dim, (double)core->problem.in_flight - 1)));
-    slope_probes_choose(&tools->probes, core, &descent->near, length, most, batch);
+    slope_probes_choose(&tools->probes, core, history_point(&core->history, descent->near.centre),
+                        length, TUNE(teach, 2.5) * length * length, most, batch);
     descent->now.probes_since_step += (int32_t)batch->count;
     return batch->count > 0;
 }
@@ -160,9 +167,12 @@ static bool prefers_step(const struct model_descent *descent, const struct model
         return false;
     double boldness = tools->model.n_residuals ? TUNE(bold_ls, 2.2) : TUNE(bold, 2.3);
     if (descent->now.probes_since_step == 0)
-        boldness *= descent->now.ratio > 0.1 ? (tools->model.n_residuals ? TUNE(bold_good_ls, 400)
-                                                                         : TUNE(bold_good, 2.5))
-                                             : TUNE(bold_bad, 2);
+        boldness *=
+            descent->now.ratio > 0.1
+                ? (tools->model.n_residuals ? TUNE(bold_good_ls, 100) : TUNE(bold_good, 2.5))
+                : (tools->model.n_residuals ? TUNE(bold_bad_ls, 1) : TUNE(bold_bad, 2));
+    if (descent->now.probes_since_step < TUNE(fail_probes, 0.5) * (double)history->dim)
+        boldness *= pow(TUNE(bold_fail, 0.7), descent->now.failed_steps);
     return boldness * tools->step.gain > hidden;
 }
 
@@ -182,10 +192,13 @@ enum verdict model_descent_advance(struct model_descent *descent, struct model_t
     double cost = -history->rewards[near->centre];
     if (descent->now.polled || (tools->model.n_residuals && feasible && cost < precision))
         return finish(descent, core, batch);
+    near->fitted.creeping =
+        descent->now.last_gain > 0 && descent->now.last_gain < TUNE(creep, 0.15) * cost;
     if (!local_model_fit(&tools->model, near, noise)) {
         if (tools->model.gp.count || descent->now.probes_since_step++ > 2)
             return VERDICT_ROUGH;
-        slope_probes_all(core, near->centre, probe_share(dim) * descent->now.radius, batch);
+        slope_probes_all(core, near->centre, probe_share(&tools->model) * descent->now.radius,
+                         batch);
         return VERDICT_GO_ON;
     }
     model_step_find(step, &tools->model, near, descent->penalties, descent->now.radius, precision);
@@ -221,8 +234,10 @@ enum verdict model_descent_advance(struct model_descent *descent, struct model_t
         (!step->on_edge || descent->now.idle_steps >= 2 || !(step->gain > 0)) &&
         (descent->now.last_gain < TUNE(last_gain, 1e3) * precision ||
          !(step->gain > 1e-6 * precision) || descent->now.idle_steps))
-        return descent->now.rough_marks && TUNE(strict, 1) ? VERDICT_ROUGH
-                                                           : finish(descent, core, batch);
+        return descent->now.rough_marks ||
+                       (step->on_edge && step->gain > 1e3 * descent->now.radius * precision)
+                   ? VERDICT_ROUGH
+                   : finish(descent, core, batch);
 
     /* The distance to the optimum, with what the uncertain slope may add. */
     double unit = near->fitted.unit,
@@ -233,7 +248,7 @@ enum verdict model_descent_advance(struct model_descent *descent, struct model_t
     reach = fmax(
         reach, unit * pow(TUNE(unit_drop, 0.01), pow(answered / (double)dim, TUNE(drop_power, 1))));
     reach = fmin(reach, descent->now.radius * TUNE(reach_cap, 1));
-    double length = probe_share(dim) * reach / unit;
+    double length = probe_share(&tools->model) * reach / unit;
     if (noise > 0) {
         /* A probe must rise well above the noise. */
         double least = fmin(
@@ -251,13 +266,21 @@ enum verdict model_descent_advance(struct model_descent *descent, struct model_t
     if (stepping && step->gain > 0) {
         vector_copy(dim, batch_add(batch), step->point);
         descent->now.predicted = step->gain;
+        descent->now.confidence = step->gain / (step->gain + TUNE(excuse, 0.25) * hidden);
         descent->now.step_length = step->length;
         descent->now.idle_steps += negligible;
+        double share = tools->model.n_residuals && !near->fitted.creeping ? TUNE(escort_ls, 0.05)
+                                                                          : TUNE(escort, 0.4);
+        size_t escort =
+            negligible ? 0
+                       : (size_t)(share * fmin((double)dim, (double)core->problem.in_flight - 1));
+        slope_probes_choose(&tools->probes, core, step->point, length * TUNE(escort_len, 0.3), 0,
+                            escort + 1, batch);
     } else if (stepping) {
         descent->now.radius /= 2;
         descent->now.probes_since_step = 0;
     }
-    local_model_learn_metric(&tools->model, near);
+    local_model_learn_metric(&tools->model, near, answered);
     near->fitted.unit = reach;
     return VERDICT_GO_ON;
 }

@@ -26,12 +26,13 @@ struct model_descent {
         double predicted, step_length; /* of the step under way; 0 if probes are */
         double ratio;                  /* of the last step's gain to its prediction */
         double last_gain;
+        double confidence; /* near 0 if a failed step may be down to an uncertain slope */
         struct forecast_record forecasts;
         double remaining; /* the gain that the model still expects; infinite if it cannot tell */
         double failures;  /* recent ones, fading */
         double curvature,
             curvature_unit; /* a mark to see whether curvature grows as steps shrink */
-        int32_t on_edge, idle_steps, probes_since_step, rough_marks, polled;
+        int32_t failed_steps, idle_steps, probes_since_step, rough_marks, polled;
     } now;
 };
 

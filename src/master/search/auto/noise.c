@@ -34,6 +34,8 @@ void noise_check_advance(struct noise_check *check, struct atlas *atlas) {
                    0.01 * atlas_scale(atlas).tolerance) {
         noise_plan_repeats(atlas->core, history_point(history, row), &check->batch);
         return;
+    } else {
+        atlas->seen.steady = true;
     }
     batch_begin(&check->batch, STAGE_REPEAT);
 }

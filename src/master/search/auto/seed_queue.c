@@ -63,6 +63,9 @@ static void rate(struct seed *seed, const struct atlas *atlas, const struct seed
     seed->priority = weights->isolation * log(seed->isolation + 1e-300) -
                      weights->rank * log(share) - weights->gap * log(gap) -
                      weights->tries * log1p(seed->tries);
+    if (weights->pull > 0 && device_on(atlas->core, DEVICE_SINKS))
+        seed->priority -= weights->pull * atlas_pull(atlas, query.point,
+                                                     TUNE(pull_self, 0) ? NO_BASIN : seed->basin);
     if (!device_on(atlas->core, DEVICE_CLUSTERING))
         seed->priority = sin((double)seed->row * 1e3) - seed->tries;
     if (history->stages[seed->row] == STAGE_START && seed->basin == NO_BASIN)

@@ -13,7 +13,7 @@ struct seed {
 };
 
 struct seed_weights {
-    double isolation, rank, gap, tries;
+    double isolation, rank, gap, tries, pull;
 };
 
 struct seed_queue {

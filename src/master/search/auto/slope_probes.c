@@ -107,9 +107,8 @@ static double place_probe(const struct search_core *core, const double *centre, 
     return vector_distance2(problem->dim, point, centre) > 0 ? lost : INFINITY;
 }
 
-static void add_probe(struct search_core *core, size_t row, const double *move, double length,
-                      struct batch *batch) {
-    const double *centre = history_point(&core->history, row);
+static void add_probe(struct search_core *core, const double *centre, const double *move,
+                      double length, struct batch *batch) {
     double *point = batch_add(batch);
     length *= rng_bits(&core->rng) % 2 ? 1 : -1;
     double lost = place_probe(core, centre, move, -length, point);
@@ -119,13 +118,13 @@ static void add_probe(struct search_core *core, size_t row, const double *move, 
 
 /* Pivoted Cholesky: each probe takes the direction that is least known after the earlier ones. */
 void slope_probes_choose(struct slope_probes *probes, struct search_core *core,
-                         const struct neighbourhood *near, double length, size_t most,
+                         const double *centre, double length, double least_variance, size_t most,
                          struct batch *batch) {
     size_t dim = probes->dim;
     double *covariance = probes->covariance, *column = covariance + dim * dim;
     while (batch->count < most) {
         size_t chosen = dim;
-        double largest = TUNE(teach, 2.5) * length * length;
+        double largest = least_variance;
         for (size_t i = 0; i < dim; i++)
             if (isfinite(probes->least[i]) && covariance[i * dim + i] > largest) {
                 largest = covariance[i * dim + i];
@@ -133,7 +132,7 @@ void slope_probes_choose(struct slope_probes *probes, struct search_core *core,
             }
         if (chosen == dim)
             return;
-        add_probe(core, near->centre, probes->moves + chosen * dim, length, batch);
+        add_probe(core, centre, probes->moves + chosen * dim, length, batch);
         probes->least[chosen] = INFINITY;
         vector_copy(dim, column, covariance + chosen * dim);
         for (size_t i = 0; i < dim; i++)
@@ -145,7 +144,7 @@ void slope_probes_all(struct search_core *core, size_t centre, double length, st
     double *move = NEW(double, core->problem.dim);
     for (size_t i = 0; i < core->problem.dim; i++) {
         move[i] = 1;
-        add_probe(core, centre, move, length, batch);
+        add_probe(core, history_point(&core->history, centre), move, length, batch);
         move[i] = 0;
     }
     free(move);

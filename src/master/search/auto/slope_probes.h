@@ -22,7 +22,7 @@ double slope_probes_assess(struct slope_probes *probes, const struct local_model
                            double radius);
 /* Adds up to `most` probes of this whitened length, and none that would teach little. */
 void slope_probes_choose(struct slope_probes *probes, struct search_core *core,
-                         const struct neighbourhood *near, double length, size_t most,
+                         const double *centre, double length, double least_variance, size_t most,
                          struct batch *batch);
 /* One probe along every parameter, for a centre with no model yet. */
 void slope_probes_all(struct search_core *core, size_t centre, double length, struct batch *batch);

@@ -13,13 +13,17 @@ static struct seed_weights weights_of(const struct sources *sources, enum queue 
     double dim = pow((double)sources->atlas->core->problem.dim, TUNE(w_dim, 0.6));
     switch (queue) {
     case QUEUE_EXPLORED:
-        return (struct seed_weights){dim, TUNE(we_rank, 0.5), TUNE(we_gap, 0.33), 0};
+        return (struct seed_weights){dim, TUNE(we_rank, 0.5), TUNE(we_gap, 0.33), 0,
+                                     TUNE(we_pull, 0.3) * fmax(dim - 2, 0)};
     case QUEUE_HOPPED:
-        return (struct seed_weights){1, TUNE(wh_rank, 0.3), TUNE(wh_gap, 1), 0};
+        return (struct seed_weights){1, TUNE(wh_rank, 0.3), TUNE(wh_gap, 1), 0, 0};
     case QUEUE_HOP_FROM:
-        return (struct seed_weights){1, TUNE(wp_rank, 0.1), TUNE(wp_gap, 1.1), TUNE(wp_tries, 3)};
+        return (struct seed_weights){1, TUNE(wp_rank, 0.1), TUNE(wp_gap, 1.1), TUNE(wp_tries, 3),
+                                     0};
     default:
-        return (struct seed_weights){dim, TUNE(wf_rank, 0.1), TUNE(wf_gap, 0.3), TUNE(wf_tries, 2)};
+        return (struct seed_weights){dim, TUNE(wf_rank, 0.1), TUNE(wf_gap, 0.3),
+                                     TUNE(wf_tries, 1.3) * dim,
+                                     TUNE(wf_pull, 0.3) * fmax(dim - 2, 0)};
     }
 }
 
@@ -61,7 +65,7 @@ void sources_urgency(const struct sources *sources, double *urgency) {
     bool late = (double)core->spent > 0.8 * (double)core->problem.budget;
     urgency[SOURCE_QUICK] =
         TUNE(u_quick, 0.65) * pow(2 / (double)core->problem.dim, TUNE(u_quick_dim, 1.5));
-    urgency[SOURCE_PATIENT] = TUNE(u_patient, 1);
+    urgency[SOURCE_PATIENT] = TUNE(u_patient, 1) * (1 - TUNE(u_less, 0.3) * rough);
     urgency[SOURCE_HOP] = device_on(core, DEVICE_HOPS) && sources->queues[QUEUE_HOP_FROM].count > 1
                               ? TUNE(u_hop, 0.07) + TUNE(u_hop_rippled, 1.4) * rippled
                               : 0;
@@ -99,11 +103,30 @@ static double merit_of(const struct atlas *atlas, const double *point) {
 }
 
 /* The centre comes first, then two opposite corners, as optima often lie on bounds. */
+/* In many dimensions nearly every point drains into the widest basins, and spacing tells little.
+ * Drawing each coordinate again where that lessens the sinks' pull finds the other basins. */
+static void shun_sinks(const struct atlas *atlas, double *point) {
+    struct rng *rng = &atlas->core->rng;
+    size_t dim = atlas->core->problem.dim;
+    double pull = atlas_pull(atlas, point, NO_BASIN);
+    for (int tries = (int)(TUNE(shun, 1.5) * rng_uniform(rng) * ((double)dim - 3)); tries > 0;
+         tries--) {
+        size_t i = rng_below(rng, dim);
+        double kept = point[i];
+        point[i] = rng_uniform(rng);
+        double changed = atlas_pull(atlas, point, NO_BASIN);
+        point[i] = changed < pull ? point[i] : kept;
+        pull = fmin(pull, changed);
+    }
+}
+
 static enum offer offer_exploration(struct sources *sources, struct candidate *sample) {
     struct search_core *core = sources->atlas->core;
     size_t dim = core->problem.dim;
     uint64_t index = sources->now.drawn++;
     bool fixed = index < (dim == 1 ? 3 : 1);
+    bool shunning = sources->atlas->n_sinks && dim > 3 && device_on(core, DEVICE_SINKS) &&
+                    rng_uniform(&core->rng) < TUNE(shun_share, 0.6);
     double *point = NEW(double, dim), most = -1;
     int tries = fixed ? 1
                       : (int)fmax(sources->atlas->seen.failures ? 4 : 1,
@@ -113,6 +136,8 @@ static enum offer offer_exploration(struct sources *sources, struct candidate *s
             vector_fill(dim, point, index ? (double)index - 1 : 0.5);
         else
             rng_uniforms(&core->rng, dim, point);
+        if (shunning)
+            shun_sinks(sources->atlas, point);
         double merit = !domain_repair(&core->problem, point) ? 0
                        : tries == 1 && most < 0              ? 1
                                                              : merit_of(sources->atlas, point);
@@ -123,7 +148,8 @@ static enum offer offer_exploration(struct sources *sources, struct candidate *s
     }
     free(point);
     sources->now.explore_debt--;
-    sample->stage = STAGE_EXPLORE;
+    /* Only fair samples may set the median that `within` refers to. */
+    sample->stage = shunning ? STAGE_PROBE : STAGE_EXPLORE;
     return OFFER_SAMPLE;
 }
 
@@ -135,8 +161,7 @@ static double seed_radius(const struct sources *sources, const struct seed *seed
 static size_t population_for(const struct sources *sources, double growth) {
     const struct search_core *core = sources->atlas->core;
     double least = (double)cma_default_population(core->problem.dim);
-    return (size_t)fmax(least,
-                        fmin(least * growth, (double)core->problem.budget / TUNE(pop_cap, 1000)));
+    return (size_t)fmax(least, fmin(least * growth, (double)core->spent / TUNE(pop_cap, 100)));
 }
 
 static void admit_foreign(struct sources *sources) {
@@ -166,7 +191,7 @@ static enum offer offer_explored(struct sources *sources, enum source source,
         return offer_exploration(sources, sample);
     sources->now.explore_debt = TUNE(debt_start, 0.9) + fmax(sources->now.explore_debt, -1);
     *plan = (struct descent_plan){
-        seed.row, NO_BASIN, 0, seed_radius(sources, &seed, TUNE(r_seed, 0.28)), 1, 1, 0, 0};
+        seed.row, NO_BASIN, 0, seed_radius(sources, &seed, TUNE(r_seed, 0.35)), 1, 1, 0, 0};
     if (source == SOURCE_PATIENT)
         plan->haste = 0.9 * pow(TUNE(haste_range, 0.08), 2 * rng_uniform(&core->rng));
     if (source == SOURCE_WIDE) {
@@ -174,21 +199,9 @@ static enum offer offer_explored(struct sources *sources, enum source source,
         plan->population = population_for(sources, TUNE(wide_pop, 1.5) * growth);
         plan->radius = seed_radius(sources, &seed, TUNE(r_wide, 0.5)) *
                        pow(TUNE(r_wide_range, 0.3), rng_uniform(&core->rng));
-        plan->haste = 0.5;
+        plan->haste = 0.9 * pow(TUNE(p_haste_range, 0.3), rng_uniform(&core->rng));
     }
     return OFFER_DESCENT;
-}
-
-struct kin_filter {
-    const struct atlas *atlas;
-    double least_reward;
-};
-
-static bool is_kin(const void *context, size_t row, size_t label) {
-    const struct kin_filter *filter = context;
-    struct seed seed = {.row = row, .basin = label};
-    return seed_is_current(&seed, filter->atlas) &&
-           filter->atlas->basins[label].is.reward >= filter->least_reward;
 }
 
 /* Differential evolution's move, on optima: the difference between two of them is a step of the
@@ -199,15 +212,14 @@ static bool hop_by_difference(struct sources *sources, const struct seed *from, 
     struct rng *rng = &atlas->core->rng;
     const double *origin = history_point(history, from->row);
     double reward = history->rewards[from->row];
-    struct kin_filter filter = {atlas, rng_uniform(rng) < TUNE(kin_share, 0.5)
-                                           ? fmin(reward, atlas_scale(atlas).wanted) -
-                                                 0.1 * fabs(atlas->seen.best - reward)
-                                           : -INFINITY};
-    struct row_query query = {origin, NO_ROW, is_kin, &filter};
+    double least =
+        rng_uniform(rng) < TUNE(kin_share, 0.5)
+            ? fmin(reward, atlas_scale(atlas).wanted) - 0.1 * fabs(atlas->seen.best - reward)
+            : -INFINITY;
     struct row_match kin[MOST_KIN], known;
     size_t count =
-        row_tree_nearest(&atlas->optima, &query,
-                         (size_t)fmin(MOST_KIN, TUNE(kin, 4.5) * (double)history->dim + 2), kin);
+        atlas_nearest_above(atlas, origin, least,
+                            (size_t)fmin(MOST_KIN, TUNE(kin, 4.5) * (double)history->dim + 2), kin);
     for (int tries = 0; count > 1 && tries < TUNE(hop_tries, 8); tries++) {
         const double *head = history_point(history, kin[rng_below(rng, count)].row);
         const double *tail = history_point(history, kin[rng_below(rng, count)].row);
@@ -266,21 +278,23 @@ static enum offer offer_hop(struct sources *sources, struct candidate *sample,
 }
 
 static enum offer offer_funnel(struct sources *sources, struct descent_plan *plan) {
+    struct rng *rng = &sources->atlas->core->rng;
     struct seed seed;
     if (!pop(sources, QUEUE_FUNNELS, &seed))
         return OFFER_NONE;
-    struct basin *basin = &sources->atlas->basins[seed.basin];
-    double shrink = pow(TUNE(r_funnel_range, 0.2), rng_uniform(&sources->atlas->core->rng));
-    *plan = (struct descent_plan){
-        seed.row,
-        NO_BASIN,
-        population_for(sources, TUNE(funnel_pop, 1) * pow(TUNE(funnel_growth, 1.7), seed.tries)),
-        seed_radius(sources, &seed, TUNE(r_funnel, 0.3)) * shrink * TUNE(r_funnel_all, 0.7),
-        0.5,
-        1,
-        0,
-        0};
-    basin->is.funnel_tries = ++seed.tries;
+    double growth =
+        pow(TUNE(funnel_growth, 1.7), seed.tries) *
+        pow((double)++sources->now.funnel_runs, TUNE(funnel_age, 0.25) * rng_uniform(rng));
+    double radius = seed_radius(sources, &seed, TUNE(r_funnel, 0.4)) * TUNE(r_funnel_all, 0.7) *
+                    pow(TUNE(r_funnel_range, 0.25), rng_uniform(rng));
+    *plan =
+        (struct descent_plan){.start = seed.row,
+                              .basin = NO_BASIN,
+                              .population = population_for(sources, TUNE(funnel_pop, 1) * growth),
+                              .radius = radius,
+                              .haste = 0.9 * pow(TUNE(p_haste_range, 0.3), rng_uniform(rng)),
+                              .hope = 1};
+    sources->atlas->basins[seed.basin].is.funnel_tries = ++seed.tries;
     push(sources, QUEUE_FUNNELS, seed);
     return OFFER_DESCENT;
 }
@@ -343,8 +357,6 @@ void sources_take_sample(struct sources *sources, enum source source, size_t row
     if (row_succeeded(&atlas->core->history, row))
         push(sources, source == SOURCE_HOP ? QUEUE_HOPPED : QUEUE_EXPLORED,
              (struct seed){.row = row, .basin = NO_BASIN});
-    else
-        atlas->seen.failures++;
 }
 
 void sources_take_foreign(struct sources *sources, size_t row) {
@@ -427,7 +439,21 @@ double sources_take_descent(struct sources *sources, const struct descent *desce
         sources->now.hop_debt += TUNE(hop_debt, 0.4) * cost;
     else if (descent->source != SOURCE_FUNNEL && descent->source != SOURCE_REVISIT)
         sources->now.explore_debt +=
-            TUNE(debt, 0.22) * pow(2 / dim, TUNE(debt_dim, 0.7)) * fmin(cost, 50 * dim);
+            TUNE(debt, 0.15) * pow(2 / dim, TUNE(debt_dim, 0.7)) * fmin(cost, 50 * dim);
+    TRACE("END n=%zu src=%zu basin=%ld state=%zu evals=%lu reward=%.9g pop=%lu r0=%.2g "
+          "start=%.4g,%.3f,%.3f x=%.4f %.4f\n",
+          atlas->core->history.count, descent->source, descent->basin, descent->ending,
+          descent->now.evaluations, atlas->core->history.rewards[descent->best],
+          descent->policy.population, descent->plan.radius,
+          atlas->core->history.rewards[descent->plan.start],
+          history_point(&atlas->core->history, descent->plan.start)[0],
+          history_point(&atlas->core->history, descent->plan.start)[1],
+          history_point(&atlas->core->history, descent->best)[0],
+          history_point(&atlas->core->history, descent->best)[1]);
+    if (descent->plan.shift == 0 && descent->now.evaluations && descent->ending != BASIN_ROUGH &&
+        descent->ending != BASIN_BLOCKED)
+        atlas_note_catch(atlas,
+                         descent->ending == BASIN_MERGED ? descent->valley.basin : descent->basin);
     note_character(atlas, descent);
     follow_flatness(sources, descent);
     if (descent->basin == NO_BASIN || !basin_stands(&atlas->basins[descent->basin]))
@@ -436,13 +462,6 @@ double sources_take_descent(struct sources *sources, const struct descent *desce
     struct reward_scale scale = atlas_scale(atlas);
     struct seed seed = {.row = basin->row, .basin = descent->basin};
     double gap = scale.wanted - basin->is.reward;
-    TRACE("END n=%zu src=%zu basin=%zu state=%d evals=%lu reward=%.9g pop=%lu r0=%.2g spread=%.2g "
-          "refound=%d x=%.4f %.4f\n",
-          atlas->core->history.count, descent->source, descent->basin, basin->is.state,
-          descent->now.evaluations, basin->is.reward, descent->policy.population,
-          descent->plan.radius, basin->is.spread, descent->now.refound,
-          history_point(&atlas->core->history, basin->row)[0],
-          history_point(&atlas->core->history, basin->row)[1]);
     if (descent->plan.start != basin->row || descent->plan.basin == NO_BASIN) {
         push(sources, QUEUE_HOP_FROM, seed);
         seed.tries = basin->is.funnel_tries =

@@ -21,7 +21,7 @@ struct sources {
     struct seed_queue queues[QUEUE_COUNT];
     size_t *foreign, n_foreign, foreign_capacity; /* rows told from outside, not yet looked at */
     struct {
-        uint64_t drawn, explored, wide_runs;
+        uint64_t drawn, wide_runs, funnel_runs;
         double explore_debt, hop_debt; /* samples owed before the next descent starts */
     } now;
 };

@@ -38,6 +38,11 @@ static size_t insert_match(struct row_match *matches, size_t count, size_t most,
     return count;
 }
 
+static bool qualifies(const struct history *history, const struct row_query *query, size_t row) {
+    return (query->better_than == NO_ROW || history_better(history, row, query->better_than)) &&
+           (!query->least_reward || history->rewards[row] >= *query->least_reward);
+}
+
 size_t row_tree_nearest(const struct row_tree *tree, const struct row_query *query, size_t most,
                         struct row_match *matches) {
     const struct history *history = tree->history;
@@ -51,13 +56,13 @@ size_t row_tree_nearest(const struct row_tree *tree, const struct row_query *que
         struct branch branch = stack[--height];
         const struct row_node *node = &tree->nodes[branch.node];
         double limit2 = count < most ? INFINITY : matches[most - 1].distance2;
-        bool any = query->better_than == NO_ROW;
+        
         if (branch.least2 >= limit2 ||
-            !(any || history_better(history, node->best, query->better_than)))
+            !qualifies(history, query, node->best))
             continue;
         visits++;
         const double *point = history_point(history, node->row);
-        if (any || history_better(history, node->row, query->better_than)) {
+        if (qualifies(history, query, node->row)) {
             struct row_match match = {node->row, node->label,
                                       vector_distance2(history->dim, point, query->point)};
             if (match.distance2 < limit2 &&

@@ -27,6 +27,7 @@ struct row_query {
     /* Optional. */
     bool (*accept)(const void *context, size_t row, size_t label);
     const void *context;
+const double *least_reward;
 };
 
 void row_tree_free(struct row_tree *tree);

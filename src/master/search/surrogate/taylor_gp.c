@@ -10,7 +10,7 @@
 
 /* Prior variances, against 1 for an entry of the Hessian. */
 #define slope_prior TUNE(slope_prior, 1e6)
-#define trace_prior (gp->noisy ? TUNE(trace_noisy, 100) : TUNE(trace_prior, 0.25))
+#define trace_prior (gp->noisy ? TUNE(trace_noisy, 100) : TUNE(trace_prior, 0.15))
 
 static double diagonal_prior(const struct taylor_gp *gp) {
     return TUNE(diag, 0.8) * (double)gp->dim;
@@ -64,7 +64,7 @@ bool taylor_gp_factor(struct taylor_gp *gp, double bend, double noise) {
     size_t count = gp->count;
     taylor_gp_revert(gp);
     gp->bend = bend;
-    double slope = slope_prior, trace = trace_prior, quartic = TUNE(quartic, 0.2),
+    double slope = slope_prior, trace = trace_prior, quartic = TUNE(quartic, 0.15),
            radial = TUNE(radial, 0.4);
     double tail = TUNE(tail, 0.4), radial4 = TUNE(radial4, 0.2);
     for (size_t i = 0; i < count; i++) {
