@@ -47,7 +47,7 @@ size_t core_record(struct search_core *core, const struct search_result *result,
 struct reward_scale core_reward_scale_at(const struct search_core *core, double best) {
     const struct search_options *options = &core->problem.options;
     size_t count = core->n_explored;
-    struct reward_scale scale = {.median = best};
+    struct reward_scale scale = {.best = best, .median = best};
     if (count)
         scale.median = core->explored[(count - 1) / 2] / 2 + core->explored[count / 2] / 2;
     /* Under constraints the best feasible reward can lie below the median. */

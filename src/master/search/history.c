@@ -102,3 +102,8 @@ size_t history_find(const struct history *history, const double *unit_point) {
     uint32_t slot = *find_slot(history, unit_point);
     return slot ? slot - 1 : NO_ROW;
 }
+
+double history_distance(const struct history *history, size_t row, size_t other) {
+    return sqrt(
+        vector_distance2(history->dim, history_point(history, row), history_point(history, other)));
+}

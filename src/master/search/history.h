@@ -31,6 +31,8 @@ size_t history_find(const struct history *history, const double *unit_point);
 /* The sum of the positive excesses; infinite if one is not a number. */
 double excess_sum(size_t count, const double *excesses);
 
+double history_distance(const struct history *history, size_t row, size_t other);
+
 static inline const double *history_point(const struct history *history, size_t row) {
     return history->points + row * history->dim;
 }

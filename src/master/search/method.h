@@ -61,7 +61,7 @@ const struct method *method_find(enum search_method method);
 /* The median reward of the exploration samples, and how far the best reward is above it.
  * The span is positive even for a constant objective. */
 struct reward_scale {
-    double median, span;
+    double best, median, span;
     double tolerance; /* the user's, or the default share of the span */
     double wanted;    /* the least reward that `within` admits */
 };

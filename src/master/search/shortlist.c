@@ -1,7 +1,6 @@
 #include "master/search/shortlist.h"
 
-#include "common/base/memory.h"
-#include "master/search/numerics/linalg.h"
+#include <stdlib.h>
 
 static int compare_optima(const void *left, const void *right) {
     const struct optimum *first = left, *second = right;
@@ -10,10 +9,8 @@ static int compare_optima(const void *left, const void *right) {
     return (first->row > second->row) - (first->row < second->row);
 }
 
-static double distance2(const struct history *history, const struct optimum *first,
-                        const struct optimum *second) {
-    return vector_distance2(history->dim, history_point(history, first->row),
-                            history_point(history, second->row));
+void optima_rank(size_t count, struct optimum *optima) {
+    qsort(optima, count, sizeof *optima, compare_optima);
 }
 
 /* Under noise two optima tie unless their means clearly differ. */
@@ -35,7 +32,7 @@ static size_t keep_separate(const struct search_core *core, size_t count, struct
     for (size_t i = 0; i < count; i++) {
         bool apart = !kept || optima[kept - 1].row != optima[i].row;
         for (size_t j = 0; separation > 0 && apart && j < kept; j++)
-            apart = distance2(&core->history, &optima[i], &optima[j]) >= separation * separation;
+            apart = history_distance(&core->history, optima[i].row, optima[j].row) >= separation;
         if (apart)
             optima[kept++] = optima[i];
     }
@@ -46,7 +43,7 @@ size_t shortlist_optima(const struct search_core *core, size_t count, struct opt
     count = drop_unusable(&core->history, count, optima);
     if (!count)
         return 0;
-    qsort(optima, count, sizeof *optima, compare_optima);
+    optima_rank(count, optima);
     struct reward_scale scale = core_reward_scale_at(core, optima[0].reward);
     for (size_t i = 1; i < count; i++)
         if (optima[i].reward + noise_margin(&optima[0], &optima[i]) < scale.wanted)

@@ -1,8 +1,6 @@
 #include "master/search/auto/atlas.h"
 
 #include "common/base/memory.h"
-#include "master/search/auto/tune.h"
-#include "master/search/numerics/linalg.h"
 
 void atlas_init(struct atlas *atlas, struct search_core *core) {
     *atlas = (struct atlas){.core = core,
@@ -41,13 +39,15 @@ static double trusted_reward(const struct atlas *atlas, const struct basin *basi
 void atlas_settle(struct atlas *atlas, size_t index, enum basin_state state) {
     struct basin *basin = &atlas->basins[index];
     bool was_running = basin->is.state == BASIN_ACTIVE;
+    bool moved = !basin->is.resumes || basin->is.settled_row != basin->row;
+    basin->is.settled_row = basin->row;
     bool may_fall = atlas->seen.noise > 0 || (state == BASIN_BLOCKED && basin->is.resumes);
     basin->is.state = state;
-    if (was_running)
+    if (was_running && moved)
         row_tree_add(&atlas->landmarks, basin->row, 0);
-    if (basin_stands(basin)) {
+    if (basin_stands(basin) && moved)
         row_tree_add(&atlas->optima, basin->row, index);
-    } else {
+    if (!basin_stands(basin)) {
         free(basin->covariance);
         basin->covariance = NULL;
     }
@@ -65,42 +65,9 @@ void atlas_absorb(struct atlas *atlas, size_t basin, size_t worse) {
     if (heir->region == NO_BASIN && merged->is.state == BASIN_CONVERGED) {
         heir->region = merged->region;
         heir->is.flatness = merged->is.flatness;
+        heir->is.returns = merged->is.returns;
     }
     atlas_settle(atlas, worse, BASIN_MERGED);
-}
-
-/* A full list gives the weakest place to the newcomer. */
-void atlas_note_catch(struct atlas *atlas, size_t basin) {
-    size_t place = 0, weakest = 0;
-    for (; place < atlas->n_sinks && atlas->sinks[place].basin != basin; place++)
-        weakest = atlas->sinks[place].catches < atlas->sinks[weakest].catches ? place : weakest;
-    if (place == atlas->n_sinks) {
-        place = place < MOST_SINKS ? atlas->n_sinks++ : weakest;
-        atlas->sinks[place].catches = 0;
-    }
-    atlas->sinks[place] =
-        (struct sink){atlas->basins[basin].row, basin, atlas->sinks[place].catches + 1};
-}
-
-double atlas_pull(const struct atlas *atlas, const double *point, size_t except) {
-    const struct history *history = &atlas->core->history;
-    double dim = (double)history->dim, pull = TUNE(pull_floor, 0.3);
-    for (const struct sink *sink = atlas->sinks; sink < atlas->sinks + atlas->n_sinks; sink++) {
-        /* Two random points are sqrt(dim / 6) apart. */
-        double nearness =
-            1 /
-            (TUNE(pull_core, 0.2) +
-             6 * vector_distance2(history->dim, point, history_point(history, sink->row)) / dim);
-        nearness *= nearness;
-        pull += sink->catches * (sink->basin == except
-                                     ? TUNE(pull_own, 2) * (atlas->basins[except].is.reward >=
-                                                            atlas_scale(atlas).wanted)
-                                     : nearness * nearness);
-    }
-    double catches = 1;
-    for (size_t i = 0; i < atlas->n_sinks; i++)
-        catches += atlas->sinks[i].catches;
-    return log(pull / catches + TUNE(pull_least, 0.02));
 }
 
 bool basin_better(const struct atlas *atlas, size_t basin, size_t other) {
@@ -113,21 +80,20 @@ bool basin_better(const struct atlas *atlas, size_t basin, size_t other) {
     return first->is.reward > second->is.reward;
 }
 
-static bool is_current(const void *context, size_t row, size_t label) {
-    const struct basin *basin = &((const struct atlas *)context)->basins[label];
+bool atlas_is_current(const struct atlas *atlas, size_t index, size_t row) {
+    const struct basin *basin = &atlas->basins[index];
     return basin->row == row && basin_stands(basin) && basin->is.state != BASIN_ACTIVE;
 }
 
-size_t atlas_nearest(const struct atlas *atlas, const double *point, size_t better_than,
-                     size_t most, struct row_match *matches) {
-    struct row_query query = {point, better_than, is_current, atlas, NULL};
-    return row_tree_nearest(&atlas->optima, &query, most, matches);
+static bool is_current(const void *atlas, size_t row, size_t label) {
+    return atlas_is_current(atlas, label, row);
 }
 
-size_t atlas_nearest_above(const struct atlas *atlas, const double *point, double least_reward,
-                           size_t most, struct row_match *matches) {
-    struct row_query query = {point, NO_ROW, is_current, atlas, &least_reward};
-    return row_tree_nearest(&atlas->optima, &query, most, matches);
+size_t atlas_nearest(const struct atlas *atlas, struct row_query query, size_t most,
+                     struct row_match *matches) {
+    query.accept = is_current;
+    query.context = atlas;
+    return row_tree_nearest(&atlas->optima, query, most, matches);
 }
 
 struct reward_scale atlas_scale(const struct atlas *atlas) {
@@ -178,9 +144,6 @@ void atlas_transfer(struct atlas *atlas, struct codec *codec) {
     row_tree_transfer(&atlas->optima, count, codec);
     row_tree_transfer(&atlas->landmarks, 1, codec);
     codec_optional_index(codec, &atlas->curved_region, count);
-    codec_index(codec, &atlas->n_sinks, MOST_SINKS + 1);
-    CODEC_VALUE(codec, atlas->sinks);
-    for (size_t i = 0; i < atlas->n_sinks; i++)
-        codec_require(codec, atlas->sinks[i].row < atlas->core->history.count);
+    sinks_transfer(&atlas->sinks, &atlas->core->history, codec);
     CODEC_VALUE(codec, atlas->seen);
 }

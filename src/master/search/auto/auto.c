@@ -1,9 +1,11 @@
 #include "master/search/auto/auto.h"
 
 #include "common/base/memory.h"
+#include "master/search/auto/descent/descent.h"
 #include "master/search/auto/listing.h"
 #include "master/search/auto/noise.h"
-#include "master/search/auto/sources.h"
+#include "master/search/auto/start/exploration.h"
+#include "master/search/auto/start/sources.h"
 #include "master/search/auto/tune.h"
 #include "master/search/numerics/linalg.h"
 
@@ -27,7 +29,7 @@ static void *create(struct search_core *core) {
     sources_init(&search->sources, &search->atlas);
     search->descents.atlas = &search->atlas;
     model_tools_init(&search->descents.tools, core);
-    search->noise = (struct noise_check){.batch.dim = core->problem.dim, .row = NO_ROW};
+    noise_check_init(&search->noise, core->problem.dim);
     return search;
 }
 
@@ -37,7 +39,7 @@ static void destroy(void *state) {
         descent_destroy(search->descents.all[i]);
     free(search->descents.all);
     model_tools_free(&search->descents.tools);
-    batch_free(&search->noise.batch);
+    noise_check_free(&search->noise);
     sources_free(&search->sources);
     atlas_free(&search->atlas);
     free(search);
@@ -79,7 +81,8 @@ static bool issue_from_descent(struct auto_search *search, const double *bounds,
         const struct descent *descent = all[place];
         if (!descent || descent->batch.issued == descent->batch.count)
             continue;
-        bool wrapping_up = descent->phase >= PHASE_HEADING || descent->batch.issued;
+        bool wrapping_up = descent->phase >= PHASE_HEADING || descent->batch.issued ||
+                           noise_needs_the_rest(&search->atlas);
         if ((wrapping_up || bounds[descent->source] == 0 ||
              TUNE(stickiness, 5) * bounds[descent->source] >= best_bound) &&
             (chosen == count || descent->basin < all[chosen]->basin))
@@ -108,6 +111,11 @@ static enum ask_status ask(void *state, struct candidate *candidate) {
             source = bounds[other] > bounds[source] ? (enum source)other : source;
         if (issue_from_descent(search, bounds, bounds[source], candidate))
             return ASK_POINT;
+        /* No new descent could finish, so the last evaluations explore. */
+        if (noise_needs_the_rest(&search->atlas)) {
+            exploration_draw(&search->atlas, UINT64_MAX, candidate);
+            return ASK_POINT;
+        }
         struct descent_plan plan;
         enum offer offer = sources_offer(&search->sources, source, candidate, &plan);
         if (offer == OFFER_SAMPLE) {
@@ -190,9 +198,7 @@ static void transfer(void *state, struct codec *codec) {
     atlas_transfer(&search->atlas, codec);
     sources_transfer(&search->sources, codec);
     CODEC_VALUE(codec, search->allocation);
-    codec_optional_index(codec, &search->noise.row, history->count);
-    batch_transfer(&search->noise.batch, history, codec);
-    codec_require(codec, search->noise.row != NO_ROW || !search->noise.batch.count);
+    noise_check_transfer(&search->noise, &search->atlas, codec);
     codec_length(codec, &descents->count, 1);
     if (codec->loading)
         descents->all = memory_new(descents->capacity = descents->count, sizeof(void *));
@@ -208,7 +214,7 @@ static void transfer(void *state, struct codec *codec) {
     }
 }
 
-const struct method auto_method = {.layout = 1,
+const struct method auto_method = {.layout = 2,
                                    .create = create,
                                    .destroy = destroy,
                                    .ask = ask,

@@ -20,6 +20,16 @@ double *batch_add(struct batch *batch) {
     return batch->points + batch->count++ * batch->dim;
 }
 
+double batch_mean_reward(const struct batch *batch, const struct history *history) {
+    double sum = 0, count = 0;
+    for (size_t i = 0; i < batch->count; i++)
+        if (row_succeeded(history, batch->rows[i])) {
+            sum += history->rewards[batch->rows[i]];
+            count++;
+        }
+    return sum / count;
+}
+
 void batch_free(struct batch *batch) {
     free(batch->points);
     free(batch->rows);

@@ -13,6 +13,8 @@ struct batch {
 void batch_begin(struct batch *batch, enum stage stage);
 /* Returns the room for one more point. */
 double *batch_add(struct batch *batch);
+/* Over the simulations that succeeded; NaN if none did. */
+double batch_mean_reward(const struct batch *batch, const struct history *history);
 void batch_free(struct batch *batch);
 void batch_transfer(struct batch *batch, const struct history *history, struct codec *codec);
 

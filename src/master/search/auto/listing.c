@@ -34,10 +34,38 @@ static size_t drop_stalls(const struct atlas *atlas, size_t count, struct optimu
     return kept;
 }
 
+static bool may_be_twins(const struct atlas *atlas, const struct optimum *first,
+                         const struct optimum *second) {
+    const struct history *history = &atlas->core->history;
+    double spread =
+        fmax(atlas->basins[first->cluster].is.spread, atlas->basins[second->cluster].is.spread);
+    return history_distance(history, first->row, second->row) <
+           (0.01 + 3 * spread) * sqrt((double)history->dim);
+}
+
+/* A descent may be cut short before it has been compared with the basin that it is in. */
+static size_t drop_echoes(const struct atlas *atlas, size_t count, struct optimum *optima) {
+    double tolerance = atlas_scale(atlas).tolerance;
+    for (size_t i = count; i-- > 0;) {
+        if (atlas->basins[optima[i].cluster].is.state != BASIN_ACTIVE)
+            continue;
+        size_t twin = 0;
+        while (twin < count && (twin == i || !may_be_twins(atlas, &optima[i], &optima[twin])))
+            twin++;
+        if (twin == count)
+            continue;
+        if (optima[i].reward > optima[twin].reward + tolerance)
+            optima[twin] = optima[i];
+        optima[i] = optima[--count];
+    }
+    return count;
+}
+
 size_t listing_optima(const struct atlas *atlas, struct optimum **optima) {
     const struct history *history = &atlas->core->history;
     double wanted = atlas_scale(atlas).wanted;
     size_t count = 0;
+
     *optima = NEW(struct optimum, atlas->count + 1);
     for (size_t i = 0; i < atlas->count; i++) {
         const struct basin *basin = &atlas->basins[i];
@@ -50,7 +78,9 @@ size_t listing_optima(const struct atlas *atlas, struct optimum **optima) {
                                  .cluster = (int32_t)i,
                                  .converged = basin->is.state == BASIN_CONVERGED};
     }
-    count = drop_stalls(atlas, regions_thin(atlas, count, *optima), *optima);
+    count = drop_echoes(atlas, count, *optima);
+    count = regions_thin(atlas, count, *optima);
+    count = drop_stalls(atlas, count, *optima);
     if (!count && history->best != NO_ROW)
         (*optima)[count++] = (struct optimum){.row = history->best,
                                               .reward = history->rewards[history->best],

@@ -4,18 +4,12 @@
 #include "master/search/domain.h"
 #include "master/search/numerics/linalg.h"
 
-enum { HANDFUL = 8, ENOUGH_MEMBERS = 40 };
+enum { HANDFUL = 8, ENOUGH_MEMBERS = 40, CONVINCING_RETURNS = 4 };
 /* Closer than this share of the cube's side, two members say the same thing. */
 static const double least_gap = 0.05;
 
-static double gap2(const struct atlas *atlas, size_t row, size_t other) {
-    const struct history *history = &atlas->core->history;
-    return vector_distance2(history->dim, history_point(history, row),
-                            history_point(history, other));
-}
-
 static bool ties(const struct atlas *atlas, const struct basin *first, const struct basin *second) {
-    return fabs(first->is.reward - second->is.reward) <= atlas_scale(atlas).tolerance;
+    return fabs(first->is.reward - second->is.reward) <= 2 * atlas_scale(atlas).tolerance;
 }
 
 bool regions_join(struct atlas *atlas, size_t basin, size_t other) {
@@ -24,32 +18,52 @@ bool regions_join(struct atlas *atlas, size_t basin, size_t other) {
     double gap =
         atlas->seen.noise > 0 ? 0.25 * sqrt((double)atlas->core->problem.dim) : 2 * least_gap;
     if (older->is.state != BASIN_CONVERGED || !ties(atlas, newer, older) ||
-        gap2(atlas, newer->row, older->row) < gap * gap)
+        history_distance(&atlas->core->history, newer->row, older->row) < gap)
         return false;
     if (older->region == NO_BASIN)
         older->region = newer->region == NO_BASIN ? other : newer->region;
     if (newer->region == NO_BASIN)
         atlas->basins[older->region].is.members++;
     newer->region = older->region;
-    newer->is.flatness = older->is.flatness = FLATNESS_FLAT;
+    newer->is.flatness = older->is.flatness = FLAT_FAR;
     return true;
 }
 
-void regions_mark_curved(struct atlas *atlas, size_t basin) {
-    size_t known = atlas->curved_region;
-    atlas->basins[basin].is.flatness = FLATNESS_FLAT;
-    if (known == NO_BASIN || (basin_better(atlas, basin, known) &&
-                              !ties(atlas, &atlas->basins[basin], &atlas->basins[known])))
-        atlas->curved_region = basin;
-    atlas->basins[basin].region = regions_find(atlas, basin);
-    if (atlas->basins[basin].region == NO_BASIN)
-        atlas->basins[basin].region = basin;
+/* With fewer targets than free parameters, an exact fit lies on a continuum of them. */
+static bool is_underdetermined(const struct atlas *atlas, const struct basin *basin) {
+    const struct search_problem *problem = &atlas->core->problem;
+    const double *point = history_point(&atlas->core->history, basin->row);
+    size_t free_axes = 0;
+    for (size_t i = 0; i < problem->dim; i++)
+        free_axes += problem->axes[i].step == 0 && point[i] > 0 && point[i] < 1;
+    return problem->n_residuals && problem->n_residuals < free_axes &&
+           -basin->is.reward <= atlas_scale(atlas).tolerance;
 }
 
-double regions_next_shift(const struct basin *basin) {
-    return basin->is.flatness == FLATNESS_UNKNOWN  ? 0.005
-           : basin->is.flatness == FLATNESS_NEARBY ? 3 * least_gap
-                                                   : 0;
+bool regions_review(struct atlas *atlas, size_t index) {
+    struct basin *basin = &atlas->basins[index];
+    /* A flat optimum that no straight line joins to its neighbour lies on a curve. */
+    if (!is_underdetermined(atlas, basin) &&
+        (basin->is.flatness != FLAT_FAR || basin->region != NO_BASIN))
+        return basin->is.flatness == FLAT_FAR;
+    size_t known = atlas->curved_region;
+    if (known == NO_BASIN ||
+        (basin_better(atlas, index, known) && !ties(atlas, basin, &atlas->basins[known])))
+        atlas->curved_region = index;
+    basin->is.flatness = FLAT_FAR;
+    basin->is.returns = 0;
+    basin->region =
+        ties(atlas, basin, &atlas->basins[atlas->curved_region]) ? atlas->curved_region : index;
+    return true;
+}
+
+double regions_next_shift(const struct atlas *atlas, size_t index) {
+    const struct basin *basin = &atlas->basins[index];
+    /* One return settles it, unless the optimum ties with a continuum. */
+    if (basin->is.flatness == FLAT_FAR ||
+        (basin->is.returns && regions_find(atlas, index) == NO_BASIN))
+        return 0;
+    return basin->is.flatness == FLAT_NEARBY ? 3 * least_gap : 0.005;
 }
 
 void regions_plan_shift(const struct atlas *atlas, size_t index, double shift,
@@ -82,24 +96,22 @@ bool regions_judge_shift(struct atlas *atlas, size_t index, double shift, size_t
                          bool converged) {
     struct basin *basin = &atlas->basins[index];
     const struct basin *other = &atlas->basins[landed];
-    double gap = sqrt(gap2(atlas, basin->row, other->row));
-    bool tie = ties(atlas, basin, other), is_long = shift > least_gap;
-    bool stayed = tie && gap > (is_long ? 0.4 : 0.15) * shift && gap < 3 * shift;
-    if (basin->is.flatness != FLATNESS_FLAT && converged)
-        basin->is.flatness = !stayed   ? FLATNESS_ISOLATED
-                             : is_long ? FLATNESS_FLAT
-                                       : FLATNESS_NEARBY;
-    atlas->seen.isolated += !stayed;
-    bool adds =
-        stayed ? is_long
-               : converged && (gap > 3 * shift || (!tie && basin_better(atlas, landed, index)));
-    return !adds;
+    double gap = history_distance(&atlas->core->history, basin->row, other->row);
+    bool is_long = shift > least_gap;
+    bool stayed = converged && ties(atlas, basin, other) && gap > (is_long ? 0.4 : 0.15) * shift &&
+                  gap < 3 * shift;
+    if (stayed)
+        basin->is.flatness = is_long || basin->is.flatness == FLAT_FAR ? FLAT_FAR : FLAT_NEARBY;
+    else
+        basin->is.returns++;
+    return converged &&
+           ((stayed ? is_long : gap > 3 * shift) || basin_better(atlas, landed, index));
 }
 
 size_t regions_find(const struct atlas *atlas, size_t index) {
     const struct basin *basin = &atlas->basins[index];
     size_t curved = atlas->curved_region;
-    if (curved != NO_BASIN && basin->is.flatness != FLATNESS_ISOLATED &&
+    if (curved != NO_BASIN && basin->is.returns < CONVINCING_RETURNS &&
         ties(atlas, basin, &atlas->basins[curved]))
         return curved;
     return basin->region;
@@ -114,7 +126,7 @@ bool regions_want_more(const struct atlas *atlas, size_t basin) {
 struct member {
     size_t region;
     struct optimum optimum;
-    double gap2; /* to the nearest member that is kept; negative once it is kept itself */
+    double gap; /* to the nearest member that is kept; negative once it is kept itself */
 };
 
 static int compare_members(const void *left, const void *right) {
@@ -130,17 +142,18 @@ static int compare_members(const void *left, const void *right) {
 static size_t take_spread(const struct atlas *atlas, size_t count, struct member *members,
                           size_t most, struct optimum *taken) {
     double separation = atlas->core->problem.options.separation;
-    double least2 = pow(separation > 0 ? separation : least_gap, 2);
+    double least = separation > 0 ? separation : least_gap;
     size_t n_taken = 0;
-    for (size_t next = 0; n_taken < most && members[next].gap2 >= least2;) {
+    for (size_t next = 0; n_taken < most && members[next].gap >= least;) {
         taken[n_taken] = members[next].optimum;
         taken[n_taken].flat = true;
-        members[next].gap2 = -1;
+        members[next].gap = -1;
         for (size_t i = 0; i < count; i++)
-            members[i].gap2 =
-                fmin(members[i].gap2, gap2(atlas, taken[n_taken].row, members[i].optimum.row));
+            members[i].gap =
+                fmin(members[i].gap, history_distance(&atlas->core->history, taken[n_taken].row,
+                                                      members[i].optimum.row));
         for (size_t i = 0; i < count; i++)
-            next = members[i].gap2 > members[next].gap2 ? i : next;
+            next = members[i].gap > members[next].gap ? i : next;
         n_taken++;
     }
     return n_taken;

@@ -7,13 +7,15 @@
 /* For two converged basins with no valley between them. If they tie and lie well apart, it puts
  * them in one region and returns true; otherwise they are one optimum. */
 bool regions_join(struct atlas *atlas, size_t basin, size_t other);
-/* Takes every optimum that ties with this one to lie on the same curved continuum. */
-void regions_mark_curved(struct atlas *atlas, size_t basin);
+/* Returns whether a converged basin is known to be flat. If it lies on a curved continuum, every
+ * optimum that ties with it is taken to lie there too, until checks show otherwise. */
+bool regions_review(struct atlas *atlas, size_t basin);
 /* A descent that starts beside an optimum comes back to it, unless it lies on a continuum. A short
- * shift tells a continuum from close neighbours, and then a long one from a blunt peak. */
-double regions_next_shift(const struct basin *basin);
+ * shift tells a continuum from close neighbours, and then a long one from a blunt peak.
+ * Returns 0 if no check is needed. */
+double regions_next_shift(const struct atlas *atlas, size_t basin);
 void regions_plan_shift(const struct atlas *atlas, size_t basin, double shift, struct batch *batch);
-/* Returns whether the basin in which the descent landed adds nothing to the list. */
+/* Returns whether the basin in which the descent landed adds to the list. */
 bool regions_judge_shift(struct atlas *atlas, size_t basin, double shift, size_t landed,
                          bool converged);
 /* The first basin of its region, or NO_BASIN. */

@@ -17,3 +17,11 @@
         if (TUNE(trace, 0))                                                                        \
             fprintf(stderr, __VA_ARGS__);                                                          \
     } while (0)
+#define CONSTANT(name, value)                                                                      \
+    static double name = value;                                                                    \
+    __attribute__((constructor)) static void init_##name(void) {                                   \
+        const char *e_ = getenv("T_" #name);                                                       \
+        if (e_)                                                                                    \
+            name = atof(e_);                                                                       \
+    }                                                                                              \
+    struct unused_

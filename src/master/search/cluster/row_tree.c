@@ -29,8 +29,8 @@ void row_tree_add(struct row_tree *tree, size_t row, size_t label) {
     }
 }
 
-static size_t insert_match(struct row_match *matches, size_t count, size_t most,
-                           struct row_match match) {
+size_t row_matches_insert(struct row_match *matches, size_t count, size_t most,
+                          struct row_match match) {
     size_t place = count < most ? count++ : count - 1;
     for (; place > 0 && matches[place - 1].distance2 > match.distance2; place--)
         matches[place] = matches[place - 1];
@@ -40,10 +40,10 @@ static size_t insert_match(struct row_match *matches, size_t count, size_t most,
 
 static bool qualifies(const struct history *history, const struct row_query *query, size_t row) {
     return (query->better_than == NO_ROW || history_better(history, row, query->better_than)) &&
-           (!query->least_reward || history->rewards[row] >= *query->least_reward);
+           !(history->rewards[row] < query->least_reward);
 }
 
-size_t row_tree_nearest(const struct row_tree *tree, const struct row_query *query, size_t most,
+size_t row_tree_nearest(const struct row_tree *tree, struct row_query query, size_t most,
                         struct row_match *matches) {
     const struct history *history = tree->history;
     struct branch {
@@ -56,20 +56,19 @@ size_t row_tree_nearest(const struct row_tree *tree, const struct row_query *que
         struct branch branch = stack[--height];
         const struct row_node *node = &tree->nodes[branch.node];
         double limit2 = count < most ? INFINITY : matches[most - 1].distance2;
-        
-        if (branch.least2 >= limit2 ||
-            !qualifies(history, query, node->best))
+
+        if (branch.least2 >= limit2 || !qualifies(history, &query, node->best))
             continue;
         visits++;
         const double *point = history_point(history, node->row);
-        if (qualifies(history, query, node->row)) {
+        if (qualifies(history, &query, node->row)) {
             struct row_match match = {node->row, node->label,
-                                      vector_distance2(history->dim, point, query->point)};
+                                      vector_distance2(history->dim, point, query.point)};
             if (match.distance2 < limit2 &&
-                (!query->accept || query->accept(query->context, node->row, node->label)))
-                count = insert_match(matches, count, most, match);
+                (!query.accept || query.accept(query.context, node->row, node->label)))
+                count = row_matches_insert(matches, count, most, match);
         }
-        double across = query->point[branch.axis] - point[branch.axis];
+        double across = query.point[branch.axis] - point[branch.axis];
         size_t near = across > 0, axis = branch.axis + 1 < history->dim ? branch.axis + 1 : 0;
         if (node->children[!near])
             stack[height++] =

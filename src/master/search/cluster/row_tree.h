@@ -24,15 +24,22 @@ struct row_match {
 struct row_query {
     const double *point;
     size_t better_than; /* a row, or NO_ROW */
-    /* Optional. */
-    bool (*accept)(const void *context, size_t row, size_t label);
+    double least_reward;
+    bool (*accept)(const void *context, size_t row, size_t label); /* optional */
     const void *context;
-const double *least_reward;
 };
+
+/* A query that every row meets. */
+static inline struct row_query row_query_near(const double *point) {
+    return (struct row_query){.point = point, .better_than = NO_ROW, .least_reward = -INFINITY};
+}
 
 void row_tree_free(struct row_tree *tree);
 void row_tree_add(struct row_tree *tree, size_t row, size_t label);
 /* Finds up to `most` matches, nearest first, and returns how many. */
-size_t row_tree_nearest(const struct row_tree *tree, const struct row_query *query, size_t most,
+size_t row_tree_nearest(const struct row_tree *tree, struct row_query query, size_t most,
                         struct row_match *matches);
+/* Adds to a sorted list, of which the farthest drops out past `most`. Returns the new count. */
+size_t row_matches_insert(struct row_match *matches, size_t count, size_t most,
+                          struct row_match match);
 void row_tree_transfer(struct row_tree *tree, size_t label_limit, struct codec *codec);

@@ -2,6 +2,7 @@
 
 #include "common/base/memory.h"
 
+#include <cblas.h>
 #include <lapacke.h>
 #include <math.h>
 
@@ -37,6 +38,34 @@ bool matrix_eigen(size_t dim, double *matrix, double *values) {
         vector_fill(dim, values, 1);
     }
     return solved;
+}
+
+/* Leaves the Cholesky factor in the upper triangle. */
+static void factor_upper(size_t dim, double *matrix) {
+    double mean = 0;
+    for (size_t i = 0; i < dim; i++)
+        mean += matrix[i * dim + i] / (double)dim;
+    if (LAPACKE_dpotrf_work(LAPACK_COL_MAJOR, 'L', (int)dim, matrix, (int)dim) || !isfinite(mean))
+        matrix_set_identity(dim, matrix, sqrt(clamp(mean, 1e-100, 1e100)));
+}
+
+double matrix_invert(size_t dim, double *matrix) {
+    double log_determinant = 0;
+    factor_upper(dim, matrix);
+    for (size_t i = 0; i < dim; i++)
+        log_determinant -= 2 * log(matrix[i * dim + i]);
+    LAPACKE_dpotri_work(LAPACK_COL_MAJOR, 'L', (int)dim, matrix, (int)dim);
+    for (size_t i = 0; i < dim; i++)
+        for (size_t j = 0; j < i; j++)
+            matrix[i * dim + j] = matrix[j * dim + i];
+    return log_determinant;
+}
+
+void matrix_draw(size_t dim, double *covariance, struct rng *rng, double *draw) {
+    factor_upper(dim, covariance);
+    rng_normals(rng, dim, draw);
+    cblas_dtrmv(CblasRowMajor, CblasUpper, CblasTrans, CblasNonUnit, (int)dim, covariance, (int)dim,
+                draw, 1);
 }
 
 static int compare_doubles(const void *left, const void *right) {

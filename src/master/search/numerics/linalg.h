@@ -1,6 +1,8 @@
 /* Small dense helpers. Matrices are row-major. */
 #pragma once
 
+#include "common/base/rng.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 #include <string.h>
@@ -57,5 +59,10 @@ void matrix_apply_transposed(size_t rows, size_t columns, const double *matrix,
 /* Replaces a symmetric matrix by its eigenvectors, one a row, with the values ascending.
  * A matrix that is not finite gives false, the identity and ones. */
 bool matrix_eigen(size_t dim, double *matrix, double *values);
+/* Both take a positive definite matrix. One that is not is replaced by its diagonal's mean times
+ * the identity. The first returns the logarithm of the inverse's determinant. */
+double matrix_invert(size_t dim, double *matrix);
+/* Draws from the normal distribution with this covariance, which it overwrites. */
+void matrix_draw(size_t dim, double *covariance, struct rng *rng, double *draw);
 /* Sorts the values in passing. */
 double values_quantile(size_t count, double *values, double share);

@@ -9,9 +9,15 @@
 #include <math.h>
 
 /* Prior variances, against 1 for an entry of the Hessian. */
-#define slope_prior TUNE(slope_prior, 1e6)
-#define trace_prior (gp->noisy ? TUNE(trace_noisy, 100) : TUNE(trace_prior, 0.15))
+static const double slope_prior = 1e6;
 
+/* A tight prior on the mean curvature leaves unexplored directions soft, so steps try them. Under
+ * noise there is too little signal to spare for that. */
+static double trace_prior(const struct taylor_gp *gp) {
+    return gp->noisy ? 100 : TUNE(trace_prior, 0.15);
+}
+
+/* Parameters differ in sensitivity more than they interact. */
 static double diagonal_prior(const struct taylor_gp *gp) {
     return TUNE(diag, 0.8) * (double)gp->dim;
 }
@@ -64,24 +70,20 @@ bool taylor_gp_factor(struct taylor_gp *gp, double bend, double noise) {
     size_t count = gp->count;
     taylor_gp_revert(gp);
     gp->bend = bend;
-    double slope = slope_prior, trace = trace_prior, quartic = TUNE(quartic, 0.15),
-           radial = TUNE(radial, 0.4);
-    double tail = TUNE(tail, 0.4), radial4 = TUNE(radial4, 0.2);
+    double trace = trace_prior(gp);
     for (size_t i = 0; i < count; i++) {
         const double *gram = gp->gram + i * count, *squares = gp->squares_gram + i * count;
         double *row = gp->factor + i * count, length2 = gp->lengths2[i];
 #pragma omp simd
         for (size_t j = i; j < count; j++) {
             double dot = gram[j], bent = bend * dot, lengths = length2 * gp->lengths2[j];
-            row[j] = slope * dot +
-                     lengths * (trace + radial * bent + radial4 * bend * bend * lengths) +
-                     squares[j] + dot * dot * (1 + bent * (1 + quartic * bent)) + noise;
+            double radial = lengths * (trace + 0.4 * bent + 0.2 * bend * bend * lengths);
+            row[j] = slope_prior * dot + squares[j] + radial +
+                     dot * dot * (1 + bent * (1 + 0.15 * bent)) + noise;
         }
         /* The rest of the series acts as noise, and so does rounding. */
         double bent = bend * length2;
-        row[i] += 1e-13 * row[i] + noise +
-                  tail * length2 * length2 * bent * bent * bent * (1 + TUNE(tail2, 0) * bent) +
-                  TUNE(nug, 0) * length2 * length2 * bent;
+        row[i] += 1e-13 * row[i] + noise + 0.4 * length2 * length2 * bent * bent * bent;
     }
     /* The upper triangle by rows is LAPACK's lower one by columns. */
     if (LAPACKE_dpotrf_work(LAPACK_COL_MAJOR, 'L', (int)count, gp->factor, (int)count))
@@ -132,7 +134,7 @@ void taylor_gp_hessian(struct taylor_gp *gp, const double *weights, const double
                        double *hessian) {
     double *diagonal = gp->spare;
     matrix_set_identity(gp->dim, hessian,
-                        2 * trace_prior * vector_dot(gp->count, weights, gp->lengths2));
+                        2 * trace_prior(gp) * vector_dot(gp->count, weights, gp->lengths2));
     add_outer_products(gp, gp->count, gp->offsets, weights, hessian);
     matrix_apply_transposed(gp->count, gp->dim, gp->squares, weights, diagonal);
     for (size_t j = 0; j < gp->dim; j++)

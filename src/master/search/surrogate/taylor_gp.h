@@ -9,7 +9,7 @@
 
 struct taylor_gp {
     size_t dim, count, capacity;
-    bool noisy;
+    bool noisy; /* set by the caller */
     /* The caller fills these after taylor_gp_resize, one row a sample. */
     double *offsets; /* from the centre, whitened */
     double *squares; /* the squared offsets along the parameters' own axes, on the same scale */

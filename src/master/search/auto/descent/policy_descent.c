@@ -1,17 +1,18 @@
-#include "master/search/auto/policy_descent.h"
+#include "master/search/auto/descent/policy_descent.h"
 
 #include "common/base/memory.h"
 #include "master/search/auto/tune.h"
 #include "master/search/domain.h"
 #include "master/search/numerics/linalg.h"
 
-enum { LINE_POINTS = 5, LARGEST_GENERATION = 4096 };
+enum { LARGEST_GENERATION = 4096 };
 
 void policy_descent_init(struct policy_descent *descent, size_t dim, const double *mean,
                          double spread, const double *covariance, size_t population) {
-    *descent = (struct policy_descent){.population =
-                                           (size_t)clamp((double)population, 4, LARGEST_GENERATION),
-                                       .now = {.first_spread = spread, .remaining = INFINITY}};
+    *descent = (struct policy_descent){
+        .population = (size_t)clamp((double)population, (double)cma_default_population(dim),
+                                    LARGEST_GENERATION),
+        .now = {.first_spread = spread, .remaining = INFINITY}};
     cma_init(&descent->cma, dim, mean, 1, covariance);
     descent->cma.sigma = spread / cma_spread(&descent->cma);
 }
@@ -124,36 +125,4 @@ enum verdict policy_descent_absorb(struct policy_descent *descent, const struct 
     free(ranked);
     return failed == count && descent->now.failures > 0.3 ? VERDICT_BLOCKED
                                                           : judge(descent, range, precision, noise);
-}
-
-void policy_descent_draw_line(struct policy_descent *descent, struct search_core *core,
-                              struct batch *batch) {
-    size_t dim = batch->dim;
-    const double *mean = descent->cma.mean;
-    double *move = NEW(double, dim), length = TUNE(line_length, 1);
-    cma_sample(&descent->cma, &core->rng, move);
-    for (size_t i = 0; i < dim; i++) {
-        double room = fmin(mean[i], 1 - mean[i]) / (2 * length);
-        move[i] = core->problem.axes[i].step > 0 ? 0 : clamp(move[i] - mean[i], -room, room);
-    }
-    batch_begin(batch, STAGE_PROBE);
-    for (int k = 0; k < LINE_POINTS; k++) {
-        double *point = batch_add(batch);
-        vector_copy(dim, point, mean);
-        vector_add(dim, point, length * (k - 2), move);
-    }
-    free(move);
-}
-
-bool policy_descent_line_is_smooth(const struct history *history, const struct batch *batch) {
-    /* Orthogonal polynomials of degree 2, 3 and 4 on five points. */
-    static const double contrasts[3][LINE_POINTS] = {
-        {2, -1, -2, -1, 2}, {-1, 2, 0, -2, 1}, {1, -4, 6, -4, 1}};
-    double rewards[LINE_POINTS], parts[3];
-    for (size_t k = 0; k < LINE_POINTS; k++)
-        rewards[k] = k < batch->count && row_succeeded(history, batch->rows[k])
-                         ? history->rewards[batch->rows[k]]
-                         : NAN;
-    matrix_apply(3, LINE_POINTS, contrasts[0], rewards, parts);
-    return hypot(parts[1], parts[2]) < TUNE(line_smooth, 0.05) * -parts[0];
 }

@@ -1,7 +1,7 @@
 /* The best step that a local model offers within a radius, the bounds and the constraints. */
 #pragma once
 
-#include "master/search/auto/local_model.h"
+#include "master/search/auto/model/local_model.h"
 
 struct model_step {
     double *point;

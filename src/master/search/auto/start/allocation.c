@@ -1,7 +1,6 @@
-#include "master/search/auto/allocation.h"
+#include "master/search/auto/start/allocation.h"
 
-#include "master/search/auto/auto.h"
-#include "master/search/auto/tune.h"
+#include "master/search/auto/device.h"
 
 void allocation_charge(struct allocation *allocation, enum source source) {
     allocation->age++;

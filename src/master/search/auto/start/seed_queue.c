@@ -1,8 +1,7 @@
-#include "master/search/auto/seed_queue.h"
+#include "master/search/auto/start/seed_queue.h"
 
 #include "common/base/memory.h"
-#include "master/search/auto/auto.h"
-#include "master/search/auto/tune.h"
+#include "master/search/auto/device.h"
 #include "master/search/numerics/linalg.h"
 
 void seed_queue_free(struct seed_queue *queue) {
@@ -18,7 +17,7 @@ void seed_queue_insert(struct seed_queue *queue, struct seed seed) {
     queue->heap[place] = seed;
 }
 
-struct seed seed_queue_take(struct seed_queue *queue) {
+static struct seed take_top(struct seed_queue *queue) {
     struct seed top = queue->heap[0], last = queue->heap[--queue->count];
     size_t place = 0;
     for (size_t child = 1; child < queue->count; place = child, child = 2 * child + 1) {
@@ -47,52 +46,53 @@ static double rank_share(const struct search_core *core, double reward) {
 
 static void rate(struct seed *seed, const struct atlas *atlas, const struct seed_weights *weights) {
     const struct history *history = &atlas->core->history;
-    struct row_query query = {.point = history_point(history, seed->row), .better_than = seed->row};
+    struct row_query query = row_query_near(history_point(history, seed->row));
     struct row_match match = {.distance2 = (double)history->dim / 2};
+    query.better_than = seed->row;
     if (seed->basin == NO_BASIN)
-        row_tree_nearest(&atlas->landmarks, &query, 1, &match);
+        row_tree_nearest(&atlas->landmarks, query, 1, &match);
     else
-        atlas_nearest(atlas, query.point, seed->row, 1, &match);
+        atlas_nearest(atlas, query, 1, &match);
     seed->isolation = sqrt(match.distance2);
     struct reward_scale scale = atlas_scale(atlas);
     double reward = history->rewards[seed->row];
-    double gap = clamp(1 - (reward - scale.median) / scale.span, TUNE(gap_floor, 0.025), 2);
-    double share = rank_share(atlas->core, reward);
-    if (history->violations[seed->row] > 0)
-        gap = share = 2;
+    bool feasible = history->violations[seed->row] == 0;
+    double gap = feasible ? clamp((scale.best - reward) / scale.span, 0.025, 2) : 2;
+    double share = feasible ? rank_share(atlas->core, reward) : 2;
     seed->priority = weights->isolation * log(seed->isolation + 1e-300) -
                      weights->rank * log(share) - weights->gap * log(gap) -
                      weights->tries * log1p(seed->tries);
     if (weights->pull > 0 && device_on(atlas->core, DEVICE_SINKS))
-        seed->priority -= weights->pull * atlas_pull(atlas, query.point,
-                                                     TUNE(pull_self, 0) ? NO_BASIN : seed->basin);
-    if (!device_on(atlas->core, DEVICE_CLUSTERING))
-        seed->priority = sin((double)seed->row * 1e3) - seed->tries;
+        seed->priority -=
+            weights->pull * sinks_pull(&atlas->sinks, history, query.point, seed->row);
+    if (!device_on(atlas->core, DEVICE_CLUSTERING)) {
+        struct rng rng = rng_make(seed->row, 0);
+        seed->priority = rng_uniform(&rng) - seed->tries;
+    }
+    /* The user's own point is worth a descent, however it compares. */
     if (history->stages[seed->row] == STAGE_START && seed->basin == NO_BASIN)
         seed->priority += 2;
 }
 
-void seed_queue_push(struct seed_queue *queue, const struct atlas *atlas,
-                     const struct seed_weights *weights, struct seed seed) {
-    rate(&seed, atlas, weights);
+void seed_queue_push(struct seed_queue *queue, const struct atlas *atlas, struct seed seed) {
+    rate(&seed, atlas, &queue->weights);
     seed_queue_insert(queue, seed);
 }
 
-bool seed_is_current(const struct seed *seed, const struct atlas *atlas) {
-    if (seed->basin == NO_BASIN)
-        return true;
-    const struct basin *basin = &atlas->basins[seed->basin];
-    return basin->row == seed->row && basin_stands(basin) && basin->is.state != BASIN_ACTIVE;
+bool seed_queue_take_current(struct seed_queue *queue, const struct atlas *atlas,
+                             struct seed *seed) {
+    while (queue->count) {
+        *seed = take_top(queue);
+        if (seed->basin == NO_BASIN || atlas_is_current(atlas, seed->basin, seed->row))
+            return true;
+    }
+    return false;
 }
 
 /* Priorities fall as better points turn up, so only the top one needs rating again. */
-bool seed_queue_pop(struct seed_queue *queue, const struct atlas *atlas,
-                    const struct seed_weights *weights, struct seed *seed) {
-    while (queue->count) {
-        *seed = seed_queue_take(queue);
-        if (!seed_is_current(seed, atlas))
-            continue;
-        rate(seed, atlas, weights);
+bool seed_queue_pop(struct seed_queue *queue, const struct atlas *atlas, struct seed *seed) {
+    while (seed_queue_take_current(queue, atlas, seed)) {
+        rate(seed, atlas, &queue->weights);
         if (!queue->count || !(seed->priority < queue->heap[0].priority - 0.05))
             return true;
         seed_queue_insert(queue, *seed);
@@ -100,9 +100,11 @@ bool seed_queue_pop(struct seed_queue *queue, const struct atlas *atlas,
     return false;
 }
 
-void seed_queue_transfer(struct seed_queue *queue, const struct atlas *atlas, struct codec *codec) {
+void seed_queue_transfer(struct seed_queue *queue, const struct atlas *atlas, bool of_basins,
+                         struct codec *codec) {
     CODEC_ARRAY(codec, queue->heap, queue->count, queue->capacity);
     for (const struct seed *seed = queue->heap; seed < queue->heap + queue->count; seed++)
-        codec_require(codec, seed->row < atlas->core->history.count &&
-                                 (seed->basin == NO_BASIN || seed->basin < atlas->count));
+        codec_require(codec,
+                      seed->row < atlas->core->history.count &&
+                          (of_basins ? seed->basin < atlas->count : seed->basin == NO_BASIN));
 }

@@ -4,7 +4,7 @@
 #pragma once
 
 #include "master/search/auto/batch.h"
-#include "master/search/auto/model_step.h"
+#include "master/search/auto/model/model_step.h"
 
 struct slope_probes {
     size_t dim;

@@ -45,14 +45,18 @@ void neighbourhood_free(struct neighbourhood *near);
 void neighbourhood_add(struct neighbourhood *near, const struct history *history, size_t row);
 void neighbourhood_transfer(struct neighbourhood *near, const struct history *history,
                             struct codec *codec);
-/* Scales the metric to determinant 1. */
-void neighbourhood_normalise(struct neighbourhood *near, size_t dim);
+/* Takes the metric from the shape of a covariance. */
+void neighbourhood_shape(struct neighbourhood *near, size_t dim, const double *covariance);
 
 void local_model_init(struct local_model *model, struct search_core *core);
 void local_model_free(struct local_model *model);
 /* `noise` is the cost's standard deviation. False if the samples allow no finite model. */
 bool local_model_fit(struct local_model *model, struct neighbourhood *near, double noise);
 void local_model_constraint_hessian(struct local_model *model, size_t constraint, double *hessian);
+/* The size of a middling eigenvalue of the Hessian; never 0. */
+double local_model_curvature(const struct local_model *model);
+/* About the sum of the cost's second derivatives along the parameters. */
+double local_model_sharpness(const struct local_model *model, const struct neighbourhood *near);
 /* Moves the metric towards the fitted Hessian. */
 void local_model_learn_metric(struct local_model *model, struct neighbourhood *near,
                               double new_samples);

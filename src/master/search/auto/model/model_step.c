@@ -1,4 +1,4 @@
-#include "master/search/auto/model_step.h"
+#include "master/search/auto/model/model_step.h"
 
 #include "common/base/memory.h"
 #include "master/search/domain.h"

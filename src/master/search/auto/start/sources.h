@@ -1,27 +1,24 @@
-/* Where descents start: exploration samples, hops from known optima, funnels and paused basins. */
+/* Where descents start: exploration samples, hops from known optima, funnels and revisits. */
 #pragma once
 
-#include "master/search/auto/allocation.h"
-#include "master/search/auto/descent.h"
-#include "master/search/auto/seed_queue.h"
+#include "master/search/auto/start/allocation.h"
+#include "master/search/auto/start/revisits.h"
 
 enum queue {
-    QUEUE_EXPLORED,
-    QUEUE_HOPPED,
-    QUEUE_HOP_FROM,
-    QUEUE_FUNNELS,
-    QUEUE_PAUSED,
-    QUEUE_UNCHECKED, /* optima that may lie on a continuum */
+    QUEUE_EXPLORED, /* samples */
+    QUEUE_HOPPED,   /* samples */
+    QUEUE_HOP_FROM, /* basins */
+    QUEUE_FUNNELS,  /* basins */
     QUEUE_COUNT,
 };
 
 struct sources {
     struct atlas *atlas;
-
     struct seed_queue queues[QUEUE_COUNT];
+    struct revisits revisits;
     size_t *foreign, n_foreign, foreign_capacity; /* rows told from outside, not yet looked at */
     struct {
-        uint64_t drawn, wide_runs, funnel_runs;
+        uint64_t explored, wide_runs, funnel_runs;
         double explore_debt, hop_debt; /* samples owed before the next descent starts */
     } now;
 };
@@ -31,6 +28,7 @@ enum offer { OFFER_NONE, OFFER_SAMPLE, OFFER_DESCENT };
 
 void sources_init(struct sources *sources, struct atlas *atlas);
 void sources_free(struct sources *sources);
+/* How promising the landscape's character makes each source; 0 if it has nothing to offer. */
 void sources_urgency(const struct sources *sources, double *urgency);
 enum offer sources_offer(struct sources *sources, enum source source, struct candidate *sample,
                          struct descent_plan *plan);

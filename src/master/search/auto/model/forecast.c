@@ -1,4 +1,4 @@
-#include "master/search/auto/forecast.h"
+#include "master/search/auto/model/forecast.h"
 
 #include "master/search/auto/tune.h"
 

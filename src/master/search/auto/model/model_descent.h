@@ -1,14 +1,16 @@
 /* Descends a smooth basin with trust-region steps on a local model. */
 #pragma once
 
-#include "master/search/auto/forecast.h"
-#include "master/search/auto/slope_probes.h"
+#include "master/search/auto/model/forecast.h"
+#include "master/search/auto/model/slope_probes.h"
+#include "master/search/auto/model/trust.h"
 
 enum verdict {
     VERDICT_GO_ON, /* the batch holds the next points */
     VERDICT_CONVERGED,
-    VERDICT_ROUGH,   /* the model does not fit at any scale */
-    VERDICT_BLOCKED, /* the way down leads into failures */
+    VERDICT_DOUBTFUL, /* converged, after so many poor steps that it may sit on a kink */
+    VERDICT_ROUGH,    /* the model does not fit at any scale */
+    VERDICT_BLOCKED,  /* the way down leads into failures */
 };
 
 /* Workspace that all descents share. */
@@ -22,17 +24,11 @@ struct model_descent {
     struct neighbourhood near;
     struct penalty *penalties;
     struct {
-        double radius;
-        double predicted, step_length; /* of the step under way; 0 if probes are */
-        double ratio;                  /* of the last step's gain to its prediction */
-        double last_gain;
-        double confidence; /* near 0 if a failed step may be down to an uncertain slope */
+        struct trust trust;
         struct forecast_record forecasts;
         double remaining; /* the gain that the model still expects; infinite if it cannot tell */
-        double failures;  /* recent ones, fading */
-        double curvature,
-            curvature_unit; /* a mark to see whether curvature grows as steps shrink */
-        int32_t failed_steps, idle_steps, probes_since_step, rough_marks, polled;
+        double telling_length; /* in units, of a move that changes the cost by enough to matter */
+        int64_t polled;        /* the neighbours of parameters with steps have been tried */
     } now;
 };
 

@@ -1,7 +1,7 @@
 /* Descends a rough basin or a funnel with a Gaussian policy, a generation at a time. */
 #pragma once
 
-#include "master/search/auto/model_descent.h"
+#include "master/search/auto/model/model_descent.h"
 #include "master/search/policy/cma.h"
 
 struct policy_descent {
@@ -16,7 +16,7 @@ struct policy_descent {
     } now;
 };
 
-/* A NULL covariance is spread^2 times the identity. */
+/* The covariance gives only the shape, and may be NULL. A population of 0 is the default. */
 void policy_descent_init(struct policy_descent *descent, size_t dim, const double *mean,
                          double spread, const double *covariance, size_t population);
 void policy_descent_free(struct policy_descent *descent);
@@ -25,8 +25,4 @@ enum verdict policy_descent_absorb(struct policy_descent *descent, const struct 
                                    const struct batch *batch, double precision, double noise);
 void policy_descent_draw(struct policy_descent *descent, struct search_core *core,
                          struct batch *batch);
-/* Points along one line through the policy, and whether their rewards lie on a parabola. */
-void policy_descent_draw_line(struct policy_descent *descent, struct search_core *core,
-                              struct batch *batch);
-bool policy_descent_line_is_smooth(const struct history *history, const struct batch *batch);
 void policy_descent_transfer(struct policy_descent *descent, struct codec *codec);

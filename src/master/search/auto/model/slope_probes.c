@@ -1,4 +1,4 @@
-#include "master/search/auto/slope_probes.h"
+#include "master/search/auto/model/slope_probes.h"
 
 #include "common/base/memory.h"
 #include "master/search/auto/tune.h"

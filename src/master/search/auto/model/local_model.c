@@ -1,8 +1,7 @@
-#include "master/search/auto/local_model.h"
+#include "master/search/auto/model/local_model.h"
 
 #include "common/base/memory.h"
-#include "master/search/auto/auto.h"
-#include "master/search/auto/tune.h"
+#include "master/search/auto/device.h"
 #include "master/search/numerics/linalg.h"
 
 #include <cblas.h>
@@ -44,16 +43,11 @@ void neighbourhood_transfer(struct neighbourhood *near, const struct history *hi
     CODEC_VALUE(codec, near->fitted);
 }
 
-void neighbourhood_normalise(struct neighbourhood *near, size_t dim) {
-    double *factor = memory_clone(near->metric, dim * dim, sizeof(double)), log_size = 0;
-    bool sound = !LAPACKE_dpotrf_work(LAPACK_COL_MAJOR, 'L', (int)dim, factor, (int)dim);
-    for (size_t i = 0; i < dim; i++)
-        log_size += 2 * log(factor[i * dim + i]) / (double)dim;
+void neighbourhood_shape(struct neighbourhood *near, size_t dim, const double *covariance) {
+    vector_copy(dim * dim, near->metric, covariance);
+    double scale = exp(-matrix_invert(dim, near->metric) / (double)dim);
     for (size_t i = 0; i < dim * dim; i++)
-        near->metric[i] *= exp(-log_size);
-    if (!sound || !isfinite(log_size))
-        matrix_set_identity(dim, near->metric, 1);
-    free(factor);
+        near->metric[i] *= scale;
 }
 
 static size_t neighbourhood_limit(const struct history *history) {
@@ -237,13 +231,13 @@ static void derive_quadratic(struct local_model *model, const struct neighbourho
 }
 
 /* With few samples the signal's size is guessed from the slope. */
-static double signal_variance(const struct local_model *model, const struct neighbourhood *near) {
+static double signal_variance(const struct local_model *model) {
     size_t count = model->gp.count, combined = model->n_outputs * count;
     double misfit = vector_dot(count, model->values + combined, model->weights + combined);
     double slope2 = vector_dot(model->dim, model->gradient, model->gradient);
     double freedom = fmax(taylor_gp_freedom(&model->gp), 0);
     double guess = TUNE(guess, 0.2) * slope2 * model->gp.bend / (double)model->dim;
-    (void)near;
+
     return (fmax(misfit, 0) + guess) / fmax(freedom, 1);
 }
 
@@ -266,7 +260,7 @@ bool local_model_fit(struct local_model *model, struct neighbourhood *near, doub
     taylor_gp_solve(gp, model->n_outputs, model->weights, model->gradients);
     combine_outputs(model, near, model->weights);
     derive_quadratic(model, near);
-    double variance = signal_variance(model, near);
+    double variance = signal_variance(model);
     near->fitted.signal = sqrt(variance) / unit2;
     taylor_gp_gradient_covariance(gp, model->covariance);
     vector_copy(dim * dim, model->directions, model->hessian);
@@ -278,35 +272,44 @@ void local_model_constraint_hessian(struct local_model *model, size_t constraint
                       model->axes, hessian);
 }
 
+double local_model_curvature(const struct local_model *model) {
+    return fabs(model->curvatures[model->dim / 2]) + 1e-300;
+}
+
+double local_model_sharpness(const struct local_model *model, const struct neighbourhood *near) {
+    size_t dim = model->dim;
+    /* A kink in a residual shows in the signal, and not in the Gauss-Newton Hessian. */
+    double sum = model->n_residuals ? near->fitted.signal * (double)dim : 0;
+    for (size_t i = 0; i < dim; i++)
+        sum += fabs(model->curvatures[i]) * near->metric[i * dim + i] / pow(near->fitted.unit, 2);
+    return sum;
+}
+
+/* Residuals keep the plain metric, which gives the shortest step to a continuum of fits. */
 void local_model_learn_metric(struct local_model *model, struct neighbourhood *near,
                               double new_samples) {
     size_t dim = model->dim;
     int order = (int)dim;
-    double rate = model->n_residuals
-                      ? TUNE(rate_ls, 0)
-                      : TUNE(rate, 0.04) * pow(10.0 / (double)dim, TUNE(rate_power, 0.2));
-    rate = fmin(rate * pow(new_samples, TUNE(rate_n, 0.8)), 1);
-    double *root = NEW(double, dim *dim + dim), *logs = root + dim * dim, mean = 0;
+    if (model->n_residuals || taylor_gp_freedom(&model->gp) < 1)
+        return;
+    double rate = fmin(
+        TUNE(rate, 0.04) * pow(10 / (double)dim, 0.2) * pow(new_samples, TUNE(rate_n, 0.8)), 1);
+    double *root = NEW(double, (dim + 1) * dim), *logs = root + dim * dim, mean = 0;
     for (size_t k = 0; k < dim; k++)
         logs[k] = fabs(model->curvatures[k]);
-    double typical = values_quantile(dim, logs, 0.5), limit = TUNE(rate_limit, 8);
-    if (typical > 0 && rate > 0 && taylor_gp_freedom(&model->gp) >= 1) {
-        for (size_t k = 0; k < dim; k++) {
-            logs[k] = rate / 2 *
-                      log(clamp(fabs(model->curvatures[k]) / typical, 1 / limit,
-                                limit * TUNE(rate_up, 3)));
-            mean += logs[k] / (double)dim;
-        }
-        for (size_t k = 0; k < dim; k++)
-            vector_add(dim, root + k * dim, exp(logs[k] - mean) * near->fitted.unit,
-                       model->directions + k * dim);
-        cblas_dtrmm(CblasRowMajor, CblasRight, CblasUpper, CblasNoTrans, CblasNonUnit, order, order,
-                    1, model->whiten, order, root, order);
-        /* Bounds the condition number, which grows for ever along a flat direction. */
-        matrix_set_identity(dim, near->metric,
-                            TUNE(ridge, 1e-10) * vector_dot(dim * dim, root, root));
-        cblas_dgemm(CblasRowMajor, CblasTrans, CblasNoTrans, order, order, order, 1, root, order,
-                    root, order, 1, near->metric, order);
+    double typical = values_quantile(dim, logs, 0.5) + 1e-300;
+    for (size_t k = 0; k < dim; k++) {
+        logs[k] = rate / 2 * log(clamp(fabs(model->curvatures[k]) / typical, 0.125, 24));
+        mean += logs[k] / (double)dim;
     }
+    for (size_t k = 0; k < dim; k++)
+        vector_add(dim, root + k * dim, exp(logs[k] - mean) * near->fitted.unit,
+                   model->directions + k * dim);
+    cblas_dtrmm(CblasRowMajor, CblasRight, CblasUpper, CblasNoTrans, CblasNonUnit, order, order, 1,
+                model->whiten, order, root, order);
+    /* Bounds the condition number, which grows for ever along a flat direction. */
+    matrix_set_identity(dim, near->metric, 1e-10 * vector_dot(dim * dim, root, root));
+    cblas_dgemm(CblasRowMajor, CblasTrans, CblasNoTrans, order, order, order, 1, root, order, root,
+                order, 1, near->metric, order);
     free(root);
 }

@@ -1,0 +1,28 @@
+/* How far a descent's model can be trusted, from how its steps have fared. Plain data. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+struct trust {
+    double radius;
+    /* Of the step under way; the first is 0 if there is none. The last is near 0 if a failure
+     * may be down to an uncertain slope. */
+    double predicted, step_length, confidence;
+    double last_gain;
+    double misses;   /* the recent share of steps that gained too little */
+    double failures; /* recent simulations that failed, fading */
+    double probes_since_step;
+    double marked_unit, marked_sharpness;
+    int32_t failed_steps, idle_steps; /* in a row; an idle one expected no gain that matters */
+    int64_t rough_marks;
+};
+
+/* `gain` is minus infinity if the simulation failed. */
+void trust_judge_step(struct trust *trust, size_t dim, double gain, double noise);
+/* In a smooth basin the curvature settles. At a kink or in noise it grows as the steps shrink,
+ * which earns a mark for each factor of ten. */
+void trust_note_curvature(struct trust *trust, double unit, double sharpness);
+/* Whether about three steps in a row have led into failed simulations. */
+bool trust_is_blocked(const struct trust *trust);
