@@ -9,7 +9,7 @@ static int compare_optima(const void *left, const void *right) {
     return (first->row > second->row) - (first->row < second->row);
 }
 
-void optima_rank(size_t count, struct optimum *optima) {
+void shortlist_rank(size_t count, struct optimum *optima) {
     qsort(optima, count, sizeof *optima, compare_optima);
 }
 
@@ -43,7 +43,7 @@ size_t shortlist_optima(const struct search_core *core, size_t count, struct opt
     count = drop_unusable(&core->history, count, optima);
     if (!count)
         return 0;
-    optima_rank(count, optima);
+    shortlist_rank(count, optima);
     struct reward_scale scale = core_reward_scale_at(core, optima[0].reward);
     for (size_t i = 1; i < count; i++)
         if (optima[i].reward + noise_margin(&optima[0], &optima[i]) < scale.wanted)

@@ -4,7 +4,7 @@
 #include "master/search/method.h"
 
 /* Sorts them best first. */
-void optima_rank(size_t count, struct optimum *optima);
+void shortlist_rank(size_t count, struct optimum *optima);
 /* Ranks the optima in place and keeps those that are feasible, wanted and far enough apart.
  * Returns how many are left. */
 size_t shortlist_optima(const struct search_core *core, size_t count, struct optimum *optima);

@@ -53,7 +53,7 @@ static void choose_finalists(struct noise_check *check, const struct atlas *atla
     struct optimum *optima = NULL;
     size_t count = listing_optima(atlas, &optima);
     size_t most = (size_t)fmax(budget_left(atlas->core), 0) / repeat_count(atlas->core);
-    optima_rank(count, optima);
+    shortlist_rank(count, optima);
     RESERVE(check->finalists, check->finalists_capacity, count);
     check->n_finalists = 0;
     for (size_t i = count < most ? count : most; i-- > 0;)
