@@ -1,7 +1,7 @@
 /* mmopt-mpi: rank 0 becomes the master and the others workers. A single process is both. */
 #include "common/base/clock.h"
 #include "common/base/memory.h"
-#include "common/link/watch.h"
+#include "common/transport/watch.h"
 #include "master/master.h"
 #include "worker/backends/simulator.h"
 #include "worker/worker.h"
@@ -63,11 +63,11 @@ static void serve_local_worker(void *master) {
 }
 
 /* `mpi` may be NULL. */
-static struct master_outcome lead(struct link *mpi, int argc, char **argv, double launched) {
+static struct master_outcome lead(struct transport *mpi, int argc, char **argv, double launched) {
     struct master *master = NULL;
     bool alone = !mpi || mpi->size == 1;
-    struct link_pair links =
-        alone ? link_open_local(serve_local_worker, &master) : (struct link_pair){mpi, NULL};
+    struct transport_pair ends = alone ? transport_open_local(serve_local_worker, &master)
+                                       : (struct transport_pair){mpi, NULL};
     struct request request = {.options.launched = launched};
     struct error error = {0};
     struct config *config = NULL;
@@ -75,17 +75,17 @@ static struct master_outcome lead(struct link *mpi, int argc, char **argv, doubl
         config = config_open(request.config_path, request.n_overrides, request.overrides,
                              &simulator_schema, &error);
     if (config)
-        master = master_open(links.master, config, request.options, &error);
+        master = master_open(ends.master, config, request.options, &error);
     if (master && alone)
-        worker_run(links.worker);
+        worker_run(ends.worker);
     if (master)
         master_run(master);
     else if (request.answer && !error.kind)
         fputs(request.answer, stdout);
     struct master_outcome outcome =
-        master ? master_close(master) : master_refuse(links.master, &error);
+        master ? master_close(master) : master_refuse(ends.master, &error);
     if (alone)
-        links.master->close(links.master, true, outcome.exit_code);
+        ends.master->close(ends.master, true, outcome.exit_code);
     config_free(config);
     free(request.overrides);
     return outcome;
@@ -97,15 +97,15 @@ int main(int argc, char **argv) {
     /* Results would depend on the number of threads, and the other cores belong to the workers. */
     openblas_set_num_threads(1);
     watch_signals();
-    struct link *mpi = link_open_mpi(&argc, &argv);
+    struct transport *mpi = transport_open_mpi(&argc, &argv);
     struct master_outcome outcome;
     if (mpi && mpi->rank != MASTER_RANK) {
-        outcome.link_intact = worker_run(mpi);
-        outcome.exit_code = outcome.link_intact ? EXIT_SUCCESS : EXIT_FAILURE;
+        outcome.transport_intact = worker_run(mpi);
+        outcome.exit_code = outcome.transport_intact ? EXIT_SUCCESS : EXIT_FAILURE;
     } else {
         outcome = lead(mpi, argc, argv, launched);
     }
     if (mpi)
-        mpi->close(mpi, outcome.link_intact, outcome.exit_code);
+        mpi->close(mpi, outcome.transport_intact, outcome.exit_code);
     return outcome.exit_code;
 }

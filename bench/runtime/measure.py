@@ -135,9 +135,9 @@ def checkpoint_share(config: Path, count: int) -> None:
 
 
 def cpu_seconds(launcher: int) -> float:
-    ranks = Path(f"/proc/{launcher}/task/{launcher}/children").read_text().split()
-    threads = (path for rank in ranks for path in Path(f"/proc/{rank}/task").glob("*/schedstat"))
-    return sum(int(path.read_text().split()[0]) for path in threads) / 1e9
+    ranks = subprocess.check_output(["pgrep", "--parent", str(launcher)], text=True).split()
+    stats = (Path(f"/proc/{rank}/stat").read_text().rsplit(")", 1)[1].split() for rank in ranks)
+    return sum(int(stat[11]) + int(stat[12]) for stat in stats) / os.sysconf("SC_CLK_TCK")
 
 
 def idle() -> None:

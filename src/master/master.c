@@ -17,7 +17,7 @@ static const double grace = 0.2;
 static const double first_result_patience = 300;
 
 struct master {
-    struct link *link;
+    struct transport *transport;
     const struct config *config;
     struct launch launch;
     struct engine *engine; /* NULL if the run had ended before */
@@ -55,18 +55,18 @@ static void reassure(struct error *error) {
 
 static bool start_work(struct master *master, struct error *error) {
     struct planner *planner = &master->launch.planner;
-    crew_start(&master->crew, master->link, master->config);
+    crew_start(&master->crew, master->transport, master->config);
     recall_pace(&master->crew.scheduler.pace, &master->launch.archive->samples);
     master->progress = progress_start(clock_now(), planner->evaluations);
     master->engine = engine_start(planner, &master->launch.files, window_of(master),
-                                  master->link->size > 1, error);
+                                  master->transport->size > 1, error);
     if (!master->engine && master->launch.resumed)
         reassure(error);
     return master->engine != NULL;
 }
 
 static void dismiss(struct master *master) {
-    crew_dismiss(master->link);
+    crew_dismiss(master->transport);
     master->dismissed = true;
 }
 
@@ -76,13 +76,15 @@ static void destroy(struct master *master) {
     free(master);
 }
 
-struct master *master_open(struct link *link, const struct config *config,
+struct master *master_open(struct transport *transport, const struct config *config,
                            struct master_options options, struct error *error) {
     struct master *master = NEW(struct master, 1);
-    *master = (struct master){
-        .link = link, .config = config, .launched = options.launched, .stop_by = INFINITY};
+    *master = (struct master){.transport = transport,
+                              .config = config,
+                              .launched = options.launched,
+                              .stop_by = INFINITY};
     bool opened =
-        launch_open(&master->launch, config, crew_size(link), options.accept_changes, error);
+        launch_open(&master->launch, config, crew_size(transport), options.accept_changes, error);
     if (opened && master->launch.planner.evaluations >= config->run.max_evaluations)
         dismiss(master);
     else if (opened)
@@ -172,7 +174,7 @@ void master_run(struct master *master) {
         master_step(master);
         double quiet = clock_now() - master->last_active;
         double pause =
-            fmin(link_pause(quiet), pace_longest_pause(&master->crew.scheduler.pace, quiet));
+            fmin(transport_pause(quiet), pace_longest_pause(&master->crew.scheduler.pace, quiet));
         if (master->last_active == before && !master->dismissed)
             engine_wait(master->engine, pause);
     }
@@ -252,7 +254,7 @@ static bool save(struct master *master) {
 
 struct master_outcome master_close(struct master *master) {
     settle_reason(master);
-    struct master_outcome outcome = {.link_intact = !master->crew.any_silent};
+    struct master_outcome outcome = {.transport_intact = !master->crew.any_silent};
     if (save(master)) {
         outcome.exit_code = tell_ending(master);
     } else {
@@ -263,9 +265,9 @@ struct master_outcome master_close(struct master *master) {
     return outcome;
 }
 
-struct master_outcome master_refuse(struct link *link, const struct error *error) {
+struct master_outcome master_refuse(struct transport *transport, const struct error *error) {
     if (error->kind)
         progress_note("%s", error->message);
-    crew_dismiss(link);
+    crew_dismiss(transport);
     return (struct master_outcome){(int)error->kind, true};
 }

@@ -1,2 +1,2 @@
-worker_lib = static_library('worker', 'worker.c', dependencies: [backends_dep, display_dep, link_dep])
-worker_dep = declare_dependency(link_with: worker_lib, dependencies: [backends_dep, link_dep])
+worker_lib = static_library('worker', 'worker.c', dependencies: [backends_dep, display_dep, transport_dep])
+worker_dep = declare_dependency(link_with: worker_lib, dependencies: [backends_dep, transport_dep])

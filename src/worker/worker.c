@@ -3,13 +3,13 @@
 #include "common/base/clock.h"
 #include "common/base/memory.h"
 #include "common/display/text.h"
-#include "common/link/message.h"
-#include "common/link/watch.h"
+#include "common/transport/message.h"
+#include "common/transport/watch.h"
 #include "worker/backends/simulator.h"
 
 #include <math.h>
 
-static const double attention_interval = 0.02; /* between looks at the link while simulating */
+static const double attention_interval = 0.02; /* between looks at the transport while simulating */
 
 struct numbers {
     double *items;
@@ -18,7 +18,7 @@ struct numbers {
 
 /* Times are on the awake clock. */
 struct worker {
-    struct link *link;
+    struct transport *transport;
     struct config *config;
     struct simulator *simulator;
     bool quit, orphaned, told_signal;
@@ -37,7 +37,7 @@ struct worker {
 };
 
 static void say(struct worker *worker, enum message_kind kind, struct codec *body) {
-    link_send(worker->link, MASTER_RANK, kind, body);
+    transport_send(worker->transport, MASTER_RANK, kind, body);
     worker->spoke = worker->clock.seconds;
 }
 
@@ -71,7 +71,8 @@ static void queue_work(struct worker *worker, struct codec *body) {
 }
 
 static void lose_master(struct worker *worker, const char *how) {
-    text_print(stderr, "mmopt: rank %d ends, as its master %s\n", worker->link->rank, how);
+    if (how)
+        text_print(stderr, "mmopt: rank %d ends, as its master %s\n", worker->transport->rank, how);
     worker->quit = worker->orphaned = true;
 }
 
@@ -85,20 +86,21 @@ static void handle(struct worker *worker, const struct packet *packet) {
     else if (packet->kind == MESSAGE_QUIT)
         worker->quit = true;
     else if (packet->kind == MESSAGE_DIED)
-        lose_master(worker, "has died");
+        lose_master(worker,
+                    worker->transport->rank == 1 ? "has died" : NULL); /* one tells for all */
 }
 
 /* Handles one message, if there is one, and keeps in touch with the master. */
 static bool attend(struct worker *worker) {
     struct packet packet;
-    bool received = worker->link->receive(worker->link, &packet);
+    bool received = worker->transport->receive(worker->transport, &packet);
     if (received) {
         if (packet.peer == MASTER_RANK)
             handle(worker, &packet);
         free(packet.bytes);
     }
     double now = worker->attended = awake_now(&worker->clock);
-    if (worker->link->size == 1 || worker->quit)
+    if (worker->transport->size == 1 || worker->quit)
         return received;
     if (watch_signal() && !worker->told_signal) {
         worker->told_signal = true;
@@ -211,9 +213,10 @@ static bool has_config(const struct worker *worker) {
     return worker->config != NULL;
 }
 
-/* Results that are still on their way need this process to keep calling the link. */
+/* Results that are still on their way need this process to keep calling the transport. */
 static bool has_work(const struct worker *worker) {
-    return worker->simulator && worker->queued.count > 0 && !worker->link->busy(worker->link);
+    return worker->simulator && worker->queued.count > 0 &&
+           !worker->transport->busy(worker->transport);
 }
 
 /* False if told to quit first. */
@@ -224,12 +227,12 @@ static bool wait_until(struct worker *worker, bool (*condition)(const struct wor
         if (worker->quit || condition(worker))
             return !worker->quit;
         if (!received)
-            clock_sleep(link_pause(worker->clock.seconds - start));
+            clock_sleep(transport_pause(worker->clock.seconds - start));
     }
 }
 
-bool worker_run(struct link *link) {
-    struct worker worker = {.link = link, .time_limit = INFINITY};
+bool worker_run(struct transport *transport) {
+    struct worker worker = {.transport = transport, .time_limit = INFINITY};
     if (wait_until(&worker, has_config))
         start_simulator(&worker);
     while (!worker.quit && wait_until(&worker, has_work))

@@ -123,6 +123,13 @@ def test_one_process_keeps_one_proposal_open(programs):
     assert points(programs) == points(programs, "one.h5")
 
 
+def test_one_process_can_stand_in_for_a_wide_run(programs):
+    write_config(programs, 300, run="in_flight = 7")
+    programs.run("run.toml")
+    programs.run("run.toml", "--set", "run.archive=turns.h5", "--set", "run.reproducible=true")
+    assert points(programs) == points(programs, "turns.h5")
+
+
 def test_a_finite_space_runs_out(programs):
     programs.write(
         "run.toml",

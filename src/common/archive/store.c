@@ -25,7 +25,7 @@ static bool check(struct store *store, bool done, const char *path) {
 bool store_require(struct store *store, bool valid, const char *path) {
     if (store->reading && !valid && !store->failed) {
         store->failed = true;
-        snprintf(store->cause, sizeof store->cause, "%s holds impossible values", path);
+        snprintf(store->cause, sizeof store->cause, "%s fails its check", path);
     }
     return !store->failed;
 }

@@ -2,29 +2,30 @@
 
 #include "common/base/memory.h"
 #include "common/display/text.h"
-#include "common/link/message.h"
+#include "common/transport/message.h"
 #include "master/progress.h"
 
 #include <math.h>
 
 enum { MOST_MESSAGES_AT_ONCE = 64, MOST_LOSSES_TOLD = 5 };
 
-size_t crew_size(const struct link *link) {
-    return link->size > 1 ? (size_t)link->size - 1 : 1;
+size_t crew_size(const struct transport *transport) {
+    return transport->size > 1 ? (size_t)transport->size - 1 : 1;
 }
 
-static int rank_of(const struct link *link, size_t worker) {
-    return link->size > 1 ? (int)worker + 1 : 0;
+static int rank_of(const struct transport *transport, size_t worker) {
+    return transport->size > 1 ? (int)worker + 1 : 0;
 }
 
-void crew_start(struct crew *crew, struct link *link, const struct config *config) {
-    *crew = (struct crew){.link = link, .config = config, .heard = NEW(double, crew_size(link))};
-    scheduler_init(&crew->scheduler, crew_size(link), config->simulator.retries);
-    for (size_t worker = 0; worker < crew_size(link); worker++) {
+void crew_start(struct crew *crew, struct transport *transport, const struct config *config) {
+    *crew = (struct crew){
+        .transport = transport, .config = config, .heard = NEW(double, crew_size(transport))};
+    scheduler_init(&crew->scheduler, crew_size(transport), config->simulator.retries);
+    for (size_t worker = 0; worker < crew_size(transport); worker++) {
         struct config_source source = config->source;
         struct codec body = codec_saver();
         message_source(&body, &source);
-        link_send(link, rank_of(link, worker), MESSAGE_SETUP, &body);
+        transport_send(transport, rank_of(transport, worker), MESSAGE_SETUP, &body);
     }
 }
 
@@ -40,10 +41,10 @@ static void lose(struct crew *crew, size_t worker, bool blame, struct error *cau
     if (crew->scheduler.workers[worker].state == WORKER_LOST)
         return;
     scheduler_lose(&crew->scheduler, worker, blame);
-    if (crew->link->size > 1)
-        error_prefix(cause, "rank %d", rank_of(crew->link, worker));
+    if (crew->transport->size > 1)
+        error_prefix(cause, "rank %d", rank_of(crew->transport, worker));
     /* Otherwise it would wait for pulses, and then take its master for lost. */
-    link_send(crew->link, rank_of(crew->link, worker), MESSAGE_QUIT, NULL);
+    transport_send(crew->transport, rank_of(crew->transport, worker), MESSAGE_QUIT, NULL);
     if (crew->scheduler.n_lost == 1)
         crew->fault = *cause;
     tell_losses(crew, cause);
@@ -64,17 +65,17 @@ static void take_results(struct crew *crew, size_t worker, struct codec *body) {
         message_result(body, &job->result, job->outputs, crew->config->simulator.n_outputs);
         if (body->failed)
             return;
-        job->rank = rank_of(crew->link, worker);
+        job->rank = rank_of(crew->transport, worker);
         size_t aside = scheduler_report(scheduler, worker, crew->heard[worker]);
         if (aside < scheduler->n_workers)
             progress_note(
                 "rank %d is set aside, as its runs fail and then succeed on other ranks: %s",
-                rank_of(crew->link, aside), scheduler->workers[aside].last_failure.message);
+                rank_of(crew->transport, aside), scheduler->workers[aside].last_failure.message);
     }
 }
 
 static void handle(struct crew *crew, const struct packet *packet) {
-    size_t worker = (size_t)(packet->peer - rank_of(crew->link, 0));
+    size_t worker = (size_t)(packet->peer - rank_of(crew->transport, 0));
     if (worker >= crew->scheduler.n_workers)
         return;
     struct codec body = codec_loader(packet->bytes, packet->size);
@@ -96,7 +97,8 @@ static void handle(struct crew *crew, const struct packet *packet) {
 bool crew_listen(struct crew *crew) {
     struct packet packet;
     size_t count = 0;
-    for (; count < MOST_MESSAGES_AT_ONCE && crew->link->receive(crew->link, &packet); count++) {
+    for (; count < MOST_MESSAGES_AT_ONCE && crew->transport->receive(crew->transport, &packet);
+         count++) {
         handle(crew, &packet);
         free(packet.bytes);
     }
@@ -110,7 +112,8 @@ static void send_work(struct crew *crew, struct assignment assignment) {
     const struct job *job = assignment.first;
     for (size_t i = 0; i < assignment.count; i++, job = job->next)
         codec_doubles(&body, job->values, crew->config->space.n_values);
-    link_send(crew->link, rank_of(crew->link, assignment.worker), MESSAGE_WORK, &body);
+    transport_send(crew->transport, rank_of(crew->transport, assignment.worker), MESSAGE_WORK,
+                   &body);
 }
 
 bool crew_dispatch(struct crew *crew) {
@@ -142,16 +145,16 @@ void crew_keep_in_touch(struct crew *crew) {
     for (size_t worker = 0; worker < crew->scheduler.n_workers; worker++) {
         if (crew->scheduler.workers[worker].state == WORKER_LOST)
             continue;
-        if (crew->link->size > 1 && now - crew->heard[worker] > timeout)
+        if (crew->transport->size > 1 && now - crew->heard[worker] > timeout)
             lose_silent(crew, worker);
         else if (pulse)
             send_work(crew, (struct assignment){.worker = worker});
     }
 }
 
-void crew_dismiss(struct link *link) {
-    for (size_t worker = 0; worker < crew_size(link); worker++)
-        link_send(link, rank_of(link, worker), MESSAGE_QUIT, NULL);
+void crew_dismiss(struct transport *transport) {
+    for (size_t worker = 0; worker < crew_size(transport); worker++)
+        transport_send(transport, rank_of(transport, worker), MESSAGE_QUIT, NULL);
 }
 
 void crew_free(struct crew *crew) {

@@ -3,12 +3,12 @@
 #pragma once
 
 #include "common/config/config.h"
-#include "common/link/link.h"
-#include "common/link/watch.h"
+#include "common/transport/transport.h"
+#include "common/transport/watch.h"
 #include "master/dispatch/scheduler.h"
 
 struct crew {
-    struct link *link;
+    struct transport *transport;
     const struct config *config;
     struct scheduler scheduler;
     struct awake_clock clock;
@@ -20,9 +20,9 @@ struct crew {
     size_t losses_told;
 };
 
-size_t crew_size(const struct link *link);
+size_t crew_size(const struct transport *transport);
 /* Sends every worker the config. */
-void crew_start(struct crew *crew, struct link *link, const struct config *config);
+void crew_start(struct crew *crew, struct transport *transport, const struct config *config);
 /* Handles the messages that have arrived, and returns whether there were any. */
 bool crew_listen(struct crew *crew);
 /* Hands out what the scheduler assigns, and returns whether there was anything. */
@@ -30,5 +30,5 @@ bool crew_dispatch(struct crew *crew);
 /* Sends pulses and gives up on silent workers. Call it several times a second. */
 void crew_keep_in_touch(struct crew *crew);
 /* Tells every worker to quit, whether or not a crew was started. */
-void crew_dismiss(struct link *link);
+void crew_dismiss(struct transport *transport);
 void crew_free(struct crew *crew);

@@ -51,10 +51,10 @@ void scheduler_ready(struct scheduler *scheduler, size_t worker, double now);
 struct job *scheduler_awaited(const struct scheduler *scheduler, size_t worker);
 /* Takes that result. Returns a worker that it caused to be set aside for the first time, or
  * n_workers. */
-size_t scheduler_report(struct scheduler *scheduler, size_t worker, double now);
+size_t scheduler_report(struct scheduler *scheduler, size_t index, double now);
 /* Its jobs go to others. With `blame`, the running one may be the cause, and if it has cost a
  * worker before it is answered as crashed. */
-void scheduler_lose(struct scheduler *scheduler, size_t worker, bool blame);
+void scheduler_lose(struct scheduler *scheduler, size_t index, bool blame);
 
 size_t scheduler_busy_workers(const struct scheduler *scheduler);
 /* How many proposals to keep open if the config does not say. `blind` is for a search that does

@@ -13,7 +13,7 @@ enum message_kind {
     MESSAGE_RESULTS, /* to the master: the next results, in the points' order; none is a pulse */
     MESSAGE_BROKEN,  /* to the master: why this worker can simulate no more */
     MESSAGE_SIGNAL,  /* to the master: this worker got a signal to stop */
-    MESSAGE_DIED,    /* from the link itself: the peer's process is gone */
+    MESSAGE_DIED,    /* from the transport itself: the peer's process is gone */
 };
 
 struct packet {
@@ -23,30 +23,30 @@ struct packet {
     unsigned char *bytes; /* the receiver frees them */
 };
 
-struct link {
+struct transport {
     int rank, size; /* the master and worker of a single process both have rank 0 and size 1 */
     /* Takes over the bytes. Messages to one peer arrive in order. */
-    void (*send)(struct link *link, struct packet packet);
+    void (*send)(struct transport *transport, struct packet packet);
     /* False if nothing has arrived. */
-    bool (*receive)(struct link *link, struct packet *packet);
+    bool (*receive)(struct transport *transport, struct packet *packet);
     /* Whether a message needs further calls of `receive` to get through. */
-    bool (*busy)(struct link *link);
+    bool (*busy)(struct transport *transport);
     /* `intact` is false if a peer went silent. The process may then end here, with this code. */
-    void (*close)(struct link *link, bool intact, int exit_code);
+    void (*close)(struct transport *transport, bool intact, int exit_code);
 };
 
 /* Takes over a saving codec's bytes; `body` may be NULL. */
-void link_send(struct link *link, int peer, enum message_kind kind, struct codec *body);
+void transport_send(struct transport *transport, int peer, enum message_kind kind, struct codec *body);
 /* How long to sleep after waiting this long in vain. It adds a small share to any wait, and lets
  * an idle rank wake only a hundred times a second. */
-double link_pause(double waited);
+double transport_pause(double waited);
 
 /* Starts MPI. Returns NULL if no launcher started this process. */
-struct link *link_open_mpi(int *argc, char ***argv);
+struct transport *transport_open_mpi(int *argc, char ***argv);
 
 /* Joins a master and a worker in one thread. The worker drives: whenever it finds no message, the
- * link calls `serve`, in which the master does its part. Closing the master's end frees both. */
-struct link_pair {
-    struct link *master, *worker;
+ * transport calls `serve`, in which the master does its part. Closing the master's end frees both. */
+struct transport_pair {
+    struct transport *master, *worker;
 };
-struct link_pair link_open_local(void (*serve)(void *context), void *context);
+struct transport_pair transport_open_local(void (*serve)(void *context), void *context);

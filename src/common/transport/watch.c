@@ -1,4 +1,4 @@
-#include "common/link/watch.h"
+#include "common/transport/watch.h"
 
 #include "common/base/clock.h"
 

@@ -5,11 +5,12 @@ if not mpi_dep.found() and mpicc.found()
   # Older versions of Meson can ask only Open MPI's wrapper for its flags, not MPICH's or Intel's.
   mpi_compile_args = []
   mpi_link_args = []
-  shown = run_command(mpicc, '-show', check: true).stdout()
-  foreach word : shown.replace('-rpath -Wl,', '-rpath,').split()
+  foreach word : run_command(mpicc, '-show', check: true).stdout().replace('"', '').split()
     if word.startswith('-I')
       mpi_compile_args += word
-    elif word.startswith('-L') or word.startswith('-l') or word.startswith('-Wl,')
+    elif word.startswith('-L')
+      mpi_link_args += [word, '-Wl,-rpath,' + word.substring(2)]
+    elif word.startswith('-l')
       mpi_link_args += word
     endif
   endforeach
@@ -21,6 +22,6 @@ endif
 has_ulfm = cc.has_function('MPIX_Comm_ack_failed', dependencies: mpi_dep,
   prefix: '#include <mpi.h>\n#include <mpi-ext.h>')
 
-link_lib = static_library('link', 'link.c', 'local.c', 'message.c', 'mpi.c', 'watch.c',
+transport_lib = static_library('transport', 'transport.c', 'local.c', 'message.c', 'mpi.c', 'watch.c',
   c_args: has_ulfm ? ['-DMMOPT_HAVE_ULFM'] : [], dependencies: [config_dep, mpi_dep.as_system()])
-link_dep = declare_dependency(link_with: link_lib, dependencies: config_dep)
+transport_dep = declare_dependency(link_with: transport_lib, dependencies: config_dep)

@@ -2,7 +2,7 @@
  * every transfer is started and then tested. */
 #include "common/base/clock.h"
 #include "common/base/memory.h"
-#include "common/link/link.h"
+#include "common/transport/transport.h"
 
 #include <mpi.h>
 #include <signal.h>
@@ -25,8 +25,8 @@ struct transfers {
     size_t count, capacity;
 };
 
-struct mpi_link {
-    struct link link;
+struct mpi_transport {
+    struct transport transport;
     struct transfers sends, receives;
     int n_deaths, n_deaths_told;
 };
@@ -55,17 +55,17 @@ static void finish_sends(struct transfers *sends) {
     sends->count = kept;
 }
 
-static void mpi_send(struct link *link, struct packet packet) {
+static void mpi_send(struct transport *transport, struct packet packet) {
     struct transfer transfer = {packet, MPI_REQUEST_NULL};
     MPI_Isend(packet.bytes, (int)packet.size, MPI_BYTE, packet.peer, (int)packet.kind,
               MPI_COMM_WORLD, &transfer.request);
-    transfers_add(&((struct mpi_link *)link)->sends, transfer);
+    transfers_add(&((struct mpi_transport *)transport)->sends, transfer);
 }
 
 #ifdef MMOPT_HAVE_ULFM
 /* Probing for any source fails until every death has been acknowledged. */
-static void note_deaths(struct mpi_link *mpi) {
-    MPIX_Comm_ack_failed(MPI_COMM_WORLD, mpi->link.size, &mpi->n_deaths);
+static void note_deaths(struct mpi_transport *mpi) {
+    MPIX_Comm_ack_failed(MPI_COMM_WORLD, mpi->transport.size, &mpi->n_deaths);
 }
 
 static int dead_rank(int index) {
@@ -79,7 +79,7 @@ static int dead_rank(int index) {
     return rank;
 }
 #else
-static void note_deaths(struct mpi_link *mpi) {
+static void note_deaths(struct mpi_transport *mpi) {
     (void)mpi;
 }
 
@@ -88,7 +88,7 @@ static int dead_rank(int index) {
 }
 #endif
 
-static void start_receive(struct mpi_link *mpi) {
+static void start_receive(struct mpi_transport *mpi) {
     int found = 0, size = 0;
     MPI_Message message;
     MPI_Status status;
@@ -133,8 +133,8 @@ static bool finish_receive(struct transfers *receives, struct packet *packet) {
     return false;
 }
 
-static bool mpi_receive(struct link *link, struct packet *packet) {
-    struct mpi_link *mpi = (struct mpi_link *)link;
+static bool mpi_receive(struct transport *transport, struct packet *packet) {
+    struct mpi_transport *mpi = (struct mpi_transport *)transport;
     start_receive(mpi);
     if (finish_receive(&mpi->receives, packet))
         return true;
@@ -145,21 +145,21 @@ static bool mpi_receive(struct link *link, struct packet *packet) {
     return true;
 }
 
-static bool mpi_busy(struct link *link) {
-    struct mpi_link *mpi = (struct mpi_link *)link;
+static bool mpi_busy(struct transport *transport) {
+    struct mpi_transport *mpi = (struct mpi_transport *)transport;
     finish_sends(&mpi->sends);
     return mpi->sends.count > 0 || mpi->receives.count > 0;
 }
 
 /* Lets the last messages out, and takes in those that nobody waits for any more. */
-static void drain(struct link *link) {
+static void drain(struct transport *transport) {
     double start = clock_now();
     do {
         struct packet packet;
-        while (mpi_receive(link, &packet))
+        while (mpi_receive(transport, &packet))
             free(packet.bytes);
-        clock_sleep(link_pause(clock_now() - start));
-    } while (mpi_busy(link) && clock_now() - start < 1);
+        clock_sleep(transport_pause(clock_now() - start));
+    } while (mpi_busy(transport) && clock_now() - start < 1);
 }
 
 static volatile sig_atomic_t final_code;
@@ -169,16 +169,16 @@ static void leave(int signal) {
     _exit(final_code);
 }
 
-static void mpi_close(struct link *link, bool intact, int exit_code) {
-    struct mpi_link *mpi = (struct mpi_link *)link;
+static void mpi_close(struct transport *transport, bool intact, int exit_code) {
+    struct mpi_transport *mpi = (struct mpi_transport *)transport;
     fflush(NULL);
-    drain(link);
+    drain(transport);
     /* MPI_Finalize waits for every rank, so it never returns if one cannot be reached. */
     final_code = exit_code;
     signal(SIGALRM, leave);
-    if (link->rank == MASTER_RANK || !intact)
+    if (transport->rank == MASTER_RANK || !intact)
         alarm(FINALIZE_SECONDS);
-    if (!intact && link->rank != MASTER_RANK)
+    if (!intact && transport->rank != MASTER_RANK)
         _exit(exit_code);
     if (!intact)
         MPI_Abort(MPI_COMM_WORLD, exit_code);
@@ -203,17 +203,17 @@ static bool has_launcher(void) {
     return false;
 }
 
-struct link *link_open_mpi(int *argc, char ***argv) {
+struct transport *transport_open_mpi(int *argc, char ***argv) {
     if (!has_launcher())
         return NULL;
-    struct mpi_link *mpi = NEW(struct mpi_link, 1);
-    mpi->link = (struct link){0, 0, mpi_send, mpi_receive, mpi_busy, mpi_close};
+    struct mpi_transport *mpi = NEW(struct mpi_transport, 1);
+    mpi->transport = (struct transport){0, 0, mpi_send, mpi_receive, mpi_busy, mpi_close};
     /* Ranks sleep when idle. Yielding as well would cost a whole time slice on a busy node. */
     setenv("OMPI_MCA_mpi_yield_when_idle", "0", 1);
     int provided = 0;
     MPI_Init_thread(argc, argv, MPI_THREAD_FUNNELED, &provided);
     MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN);
-    MPI_Comm_rank(MPI_COMM_WORLD, &mpi->link.rank);
-    MPI_Comm_size(MPI_COMM_WORLD, &mpi->link.size);
-    return &mpi->link;
+    MPI_Comm_rank(MPI_COMM_WORLD, &mpi->transport.rank);
+    MPI_Comm_size(MPI_COMM_WORLD, &mpi->transport.size);
+    return &mpi->transport;
 }

@@ -1,4 +1,4 @@
-#include "common/link/message.h"
+#include "common/transport/message.h"
 
 #include "common/base/memory.h"
 

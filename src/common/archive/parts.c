@@ -1,0 +1,235 @@
+#include "common/archive/parts.h"
+
+#include "common/archive/problem.h"
+#include "common/base/memory.h"
+
+#include <stdio.h>
+
+static void transfer_list(struct store *store, const char *path, const char *name,
+                          struct texts *texts) {
+    store_texts(store, path, name, &texts->count, &texts->items);
+}
+
+static void transfer_stop_reason(struct store *store, enum stop_reason *reason) {
+    char *name = store->reading ? NULL : memory_printf("%s", stop_reason_names[*reason]);
+    store_text(store, "/", "stop_reason", &name);
+    size_t index = texts_find(&(struct texts){STOP_REASON_COUNT, (char **)stop_reason_names}, name);
+    if (store_require(store, index < STOP_REASON_COUNT, "stop_reason"))
+        *reason = (enum stop_reason)index;
+    free(name);
+}
+
+void parts_run(struct store *store, struct archive_run *run) {
+    store_text(store, "/", "version", &run->version);
+    store_text(store, "/", "config", &run->source.text);
+    store_text(store, "/", "config_path", &run->source.path);
+    store_text(store, "/", "config_folder", &run->source.folder);
+    store_texts(store, "/", "overrides", &run->source.n_overrides, &run->source.overrides);
+    transfer_stop_reason(store, &run->stop_reason);
+    store_text(store, "/", "stop_message", &run->stop_message);
+    store_text(store, "/", "method", &run->method);
+    store_scalar(store, "/", "within", STORE_DOUBLE, &run->within);
+    store_scalar(store, "/", "tolerance", STORE_DOUBLE, &run->tolerance);
+    store_scalar(store, "/", "seed", STORE_UINT64, &run->seed);
+    store_scalar(store, "/", "max_evaluations", STORE_UINT64, &run->max_evaluations);
+    store_scalar(store, "/", "in_flight", STORE_UINT64, &run->in_flight);
+    store_scalar(store, "/", "workers", STORE_UINT64, &run->workers);
+    store_scalar(store, "/", "created", STORE_DOUBLE, &run->created);
+    store_scalar(store, "/", "updated", STORE_DOUBLE, &run->updated);
+    store_scalar(store, "/", "elapsed", STORE_DOUBLE, &run->elapsed);
+}
+
+/* The `names` or `units` attribute of a matrix of parameters. */
+static void transfer_parameter_texts(struct store *store, const char *path, struct space *space,
+                                     bool units) {
+    struct texts texts = {0};
+    for (size_t i = 0; !store->reading && i < space->n_values; i++)
+        texts_add(&texts, units ? space->parameters[i].unit : space->parameters[i].name);
+    transfer_list(store, path, units ? "units" : "names", &texts);
+    if (store->reading && store_require(store, texts.count == space->n_values, path))
+        for (size_t i = 0; i < texts.count; i++)
+            *(units ? &space->parameters[i].unit : &space->parameters[i].name) =
+                memory_printf("%s", texts.items[i]);
+    texts_free(&texts);
+}
+
+void parts_headings(struct store *store, const char *parameters, const char *outputs,
+                    struct archive_problem *problem) {
+    transfer_parameter_texts(store, parameters, &problem->space, false);
+    transfer_parameter_texts(store, parameters, &problem->space, true);
+    transfer_list(store, outputs, "names", &problem->output_names);
+    transfer_list(store, outputs, "units", &problem->output_units);
+    store_require(store, problem->output_units.count == problem->output_names.count, outputs);
+}
+
+static void transfer_choices(struct store *store, struct parameter *parameter, size_t column) {
+    char path[64];
+    snprintf(path, sizeof path, "/problem/parameters/choices/%zu", column);
+    if (store->reading ? !store_has(store, path) : parameter->n_choices == 0)
+        return;
+    store_count(store, path, &parameter->n_choices);
+    store_new_array(store, path, STORE_DOUBLE, &parameter->choices,
+                    STORE_LIST(parameter->n_choices));
+    const struct axis *axis = &parameter->axis;
+    store_require(store,
+                  !parameter->free || (axis->min == 0 && axis->step == 1 && !axis->log &&
+                                       axis->max + 1 == (double)parameter->n_choices),
+                  path);
+    if (store->reading ? !store_has_attribute(store, path, "labels") : !parameter->labels)
+        return;
+    struct texts labels = {parameter->n_choices, parameter->labels};
+    transfer_list(store, path, "labels", &labels);
+    if (store->reading && store_require(store, labels.count == parameter->n_choices, path))
+        parameter->labels = labels.items;
+    else if (store->reading)
+        texts_free(&labels);
+}
+
+static void transfer_parameters(struct store *store, struct space *space) {
+    store_group(store, "/problem/parameters");
+    store_group(store, "/problem/parameters/choices");
+    store_count(store, "/problem/parameters/free", &space->n_values);
+    if (store->reading) {
+        space->parameters = NEW(struct parameter, space->n_values);
+        space->axes = NEW(struct axis, space->n_values);
+    }
+    struct parameter *all = space->parameters;
+    size_t count = space->n_values;
+    STORE_MEMBERS(store, "/problem/parameters/free", STORE_FLAG, all, count, free);
+    STORE_MEMBERS(store, "/problem/parameters/log", STORE_FLAG, all, count, axis.log);
+    STORE_MEMBERS(store, "/problem/parameters/min", STORE_DOUBLE, all, count, axis.min);
+    STORE_MEMBERS(store, "/problem/parameters/max", STORE_DOUBLE, all, count, axis.max);
+    STORE_MEMBERS(store, "/problem/parameters/step", STORE_DOUBLE, all, count, axis.step);
+    STORE_MEMBERS(store, "/problem/parameters/start", STORE_DOUBLE, all, count, start);
+    for (size_t i = 0; i < count; i++) {
+        transfer_choices(store, &all[i], i);
+        if (store->reading && all[i].free)
+            space->axes[space->dim++] = all[i].axis;
+    }
+}
+
+void parts_problem(struct store *store, struct archive_problem *problem) {
+    store_text(store, "/", "description", &problem->description);
+    store_group(store, "/problem");
+    store_scalar(store, "/problem", "maximize", STORE_FLAG, &problem->maximize);
+    store_text(store, "/problem", "objective", &problem->objective);
+    transfer_list(store, "/problem", "constraints", &problem->constraints);
+    transfer_list(store, "/problem/files", NULL, &problem->files);
+    transfer_list(store, "/problem/file_checksums", NULL, &problem->file_checksums);
+    store_require(store, problem->files.count == problem->file_checksums.count, "/problem/files");
+    struct space *space = &problem->space;
+    transfer_parameters(store, space);
+
+    store_group(store, "/contexts");
+    store_texts(store, "/contexts/names", NULL, &space->n_contexts, &space->context_names);
+    store_require(store, space->n_contexts > 0, "/contexts/names");
+    store_new_array(store, "/contexts/parameters", STORE_DOUBLE, &space->fixed,
+                    STORE_MATRIX(space->n_contexts, space->n_values));
+    if (store->reading)
+        transfer_list(store, "/contexts/targets", "names", &problem->target_names);
+    struct store_shape shape = STORE_MATRIX(space->n_contexts, problem->target_names.count);
+    store_new_array(store, "/contexts/targets", STORE_DOUBLE, &problem->targets, shape);
+    store_new_array(store, "/contexts/weights", STORE_DOUBLE, &problem->weights, shape);
+    if (!store->reading) {
+        transfer_list(store, "/contexts/targets", "names", &problem->target_names);
+        transfer_list(store, "/contexts/weights", "names", &problem->target_names);
+    }
+}
+
+void parts_samples(struct store *store, struct sample_table *table, enum archive_detail detail) {
+    struct store_shape rows = STORE_LIST(table->count);
+    store_array(store, "/checkpoint/checksums", STORE_UINT32, table->checksum, rows);
+    store_array(store, "/samples/objective", STORE_DOUBLE, table->objective, rows);
+    store_array(store, "/samples/violation", STORE_DOUBLE, table->violation, rows);
+    store_array(store, "/samples/started", STORE_DOUBLE, table->started, rows);
+    store_array(store, "/samples/seconds", STORE_DOUBLE, table->seconds, rows);
+    store_array(store, "/samples/context", STORE_INT32, table->context, rows);
+    store_array(store, "/samples/cluster", STORE_INT32, table->cluster, rows);
+    store_array(store, "/samples/worker", STORE_INT32, table->worker, rows);
+    store_array(store, "/samples/message", STORE_INT32, table->message, rows);
+    store_array(store, "/samples/status", STORE_STATUS, table->status, rows);
+    store_array(store, "/samples/stage", STORE_STAGE, table->stage, rows);
+    store_array(store, "/samples/feasible", STORE_BYTE, table->feasible, rows);
+    if (detail >= ARCHIVE_OUTPUTS)
+        store_array(store, "/samples/outputs", STORE_DOUBLE, table->outputs,
+                    STORE_MATRIX(table->count, table->n_outputs));
+    if (detail >= ARCHIVE_FULL)
+        store_array(store, "/samples/parameters", STORE_DOUBLE, table->values,
+                    STORE_MATRIX(table->count, table->n_values));
+}
+
+void parts_messages(struct store *store, struct sample_table *table) {
+    store_texts(store, "/samples/messages", NULL, &table->n_messages, &table->messages);
+    if (!store->reading)
+        return;
+    table->messages_capacity = table->n_messages;
+    for (size_t row = 0; row < table->count; row++)
+        if (store->failed || (size_t)table->message[row] >= table->n_messages)
+            table->message[row] = NO_MESSAGE;
+}
+
+void parts_seal(struct store *store, const struct archive_problem *problem) {
+    uint32_t expected = problem_checksum(problem), seal = expected;
+    store_scalar(store, "/checkpoint", "problem", STORE_UINT32, &seal);
+    store_require(store, seal == expected, "the description");
+}
+
+void parts_optima(struct store *store, struct archive_findings *findings) {
+    store_group(store, "/optima");
+    store_count(store, "/optima/sample", &findings->n_optima);
+    size_t count = findings->n_optima;
+    if (store->reading)
+        findings->optima = NEW(struct archive_optimum, count);
+    struct archive_optimum *all = findings->optima;
+    STORE_MEMBERS(store, "/optima/sample", STORE_INDEX, all, count, sample);
+    STORE_MEMBERS(store, "/optima/objective", STORE_DOUBLE, all, count, objective);
+    STORE_MEMBERS(store, "/optima/standard_error", STORE_DOUBLE, all, count, standard_error);
+    STORE_MEMBERS(store, "/optima/repeats", STORE_INDEX, all, count, repeats);
+    STORE_MEMBERS(store, "/optima/context", STORE_INT32, all, count, context);
+    STORE_MEMBERS(store, "/optima/cluster", STORE_INT32, all, count, cluster);
+    STORE_MEMBERS(store, "/optima/converged", STORE_FLAG, all, count, converged);
+    STORE_MEMBERS(store, "/optima/flat", STORE_FLAG, all, count, flat);
+}
+
+void parts_clusters(struct store *store, struct archive_findings *findings, size_t dim) {
+    store_group(store, "/clusters");
+    store_group(store, "/clusters/history");
+    store_count(store, "/clusters/id", &findings->n_clusters);
+    store_count(store, "/clusters/history/cluster", &findings->n_events);
+    if (store->reading) {
+        findings->clusters = NEW(struct archive_cluster, findings->n_clusters);
+        findings->events = NEW(struct archive_event, findings->n_events);
+    }
+    struct archive_cluster *all = findings->clusters;
+    size_t count = findings->n_clusters;
+    STORE_MEMBERS(store, "/clusters/context", STORE_INT32, all, count, context);
+    STORE_MEMBERS(store, "/clusters/id", STORE_INT32, all, count, id);
+    STORE_MEMBERS(store, "/clusters/state", STORE_CLUSTER_STATE, all, count, state);
+    STORE_MEMBERS(store, "/clusters/best_sample", STORE_INDEX, all, count, best_sample);
+    STORE_MEMBERS(store, "/clusters/evaluations", STORE_INDEX, all, count, evaluations);
+    store_new_array(store, "/clusters/mean", STORE_DOUBLE, &findings->means,
+                    STORE_MATRIX(count, dim));
+    store_new_array(store, "/clusters/covariance", STORE_DOUBLE, &findings->covariances,
+                    (struct store_shape){3, {count, dim, dim}});
+    struct archive_event *events = findings->events;
+    count = findings->n_events;
+    STORE_MEMBERS(store, "/clusters/history/context", STORE_INT32, events, count, context);
+    STORE_MEMBERS(store, "/clusters/history/cluster", STORE_INT32, events, count, cluster);
+    STORE_MEMBERS(store, "/clusters/history/state", STORE_CLUSTER_STATE, events, count, state);
+    STORE_MEMBERS(store, "/clusters/history/samples", STORE_INDEX, events, count, samples);
+    STORE_MEMBERS(store, "/clusters/history/objective", STORE_DOUBLE, events, count, objective);
+    STORE_MEMBERS(store, "/clusters/history/spread", STORE_DOUBLE, events, count, spread);
+}
+
+static void transfer_bytes(struct store *store, const char *path, struct archive_bytes *bytes) {
+    store_count(store, path, &bytes->size);
+    store_new_array(store, path, STORE_BYTE, &bytes->data, STORE_LIST(bytes->size));
+}
+
+void parts_checkpoint(struct store *store, struct archive_checkpoint *checkpoint, bool with_state) {
+    store_scalar(store, "/checkpoint", "journal_id", STORE_UINT64, &checkpoint->journal_id);
+    store_scalar(store, "/checkpoint", "journal_offset", STORE_UINT64, &checkpoint->journal_offset);
+    transfer_bytes(store, "/checkpoint/waiting", &checkpoint->waiting);
+    if (with_state)
+        transfer_bytes(store, "/checkpoint/state", &checkpoint->state);
+}
