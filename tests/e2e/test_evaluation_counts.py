@@ -33,7 +33,7 @@ def test_speed_up_on_cec_2013(programs, cec_data):
     assert float(total["100%"]) >= 0.98
 
 
-@pytest.mark.parametrize("in_flight", [1])
+@pytest.mark.parametrize("in_flight", [1, 31])
 def test_the_listed_optima_are_distinct_hits(programs, in_flight):
     total = benchmark(programs, "--seeds", "1-5", "--budget", 3000, "--in-flight", in_flight,
                       "peaks-2", "peaks-5", "bounds-5", "valleys-2", "roots-3")

@@ -103,6 +103,25 @@ def test_the_user_sets_how_far_apart_answers_are(programs):
     assert least_distance(optima.parameters / 12) >= 0.4
 
 
+@pytest.mark.parametrize("dim, budget", [(4, 4000), (30, 30000)])
+def test_noise_is_noticed_and_a_lucky_draw_never_wins(programs, dim, budget):
+    library = programs.build / "tests/unit/problems/libnoisy_wells.so"
+    optima, _ = solve(programs, cube(dim), 'minimize = "measured"', budget, simulator=(
+        f'backend = "plugin"\nlibrary = "{library}"\noutputs = ["measured", "truth", "well"]'))
+    _, truth, well = optima.outputs.T
+    assert sorted(well) == [0, 1, 2, 3]
+    assert truth.max() < 0.02 and not optima.flat.any()
+    assert (optima.repeats >= 4).all()
+    assert optima.standard_error * np.sqrt(optima.repeats) == pytest.approx(0.01, rel=0.7)
+    assert (np.abs(optima.objective - truth) < 4 * optima.standard_error).all()
+
+
+def test_every_kinked_well_is_found_in_30_dimensions(programs):
+    objective, centres = wells(30, 4, "abs({})")
+    optima, _ = solve(programs, cube(30), objective, 40000, "tolerance = 0.01")
+    assert_same_points(optima.parameters, centres, 0.01)
+
+
 @pytest.mark.parametrize("dim, each", [(2, 20), (10, 20), (30, 20), (10, 100)])
 def test_a_small_budget_reaches_an_optimum_and_claims_no_more(programs, dim, each):
     objective, centres = wells(dim, 4)
