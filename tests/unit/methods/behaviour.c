@@ -1,5 +1,6 @@
 /* What sets each method apart from the others. */
 #include "drive.h"
+#include "problems/problem.h"
 
 #include "common/base/memory.h"
 
@@ -44,6 +45,33 @@ static void hierarchical_lists_the_four_roots_and_no_others(void **state) {
                 count_roots(&four_roots, options_for(METHOD_HIERARCHICAL), in_flight, seed) == 4;
         assert_in_range(right, 19, 20);
     }
+}
+
+static struct problem wedged;
+
+static double wedged_reward(size_t dim, const double *x) {
+    (void)dim;
+    return wedged.evaluate(&wedged, x, NULL);
+}
+
+static void a_policy_wedged_between_bounds_is_not_called_converged(void **state) {
+    (void)state;
+    struct search_options options = options_for(METHOD_HIERARCHICAL);
+    options.tolerance = 1e-5;
+    options.within = 0;
+    struct error error;
+    struct drive drive;
+    struct optimum *optima;
+    assert_true(problem_open(&wedged, "bounds-20", 2, NULL, &error));
+    drive_start(
+        &drive,
+        &(struct landscape){wedged.dim, wedged.budget, wedged.axes, .reward = wedged_reward},
+        options, 1, 2);
+    assert_true(drive_finish(&drive, &optima) >= 1);
+    assert_true(!optima[0].converged || optima[0].reward > wedged.best - 5 * options.tolerance);
+    free(optima);
+    drive_end(&drive);
+    problem_close(&wedged);
 }
 
 static void hierarchical_clusters_again_after_some_updates(void **state) {
@@ -134,6 +162,7 @@ static void a_checkpoint_takes_a_larger_budget_but_no_other_stages(void **state)
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(hierarchical_lists_the_four_roots_and_no_others),
+        cmocka_unit_test(a_policy_wedged_between_bounds_is_not_called_converged),
         cmocka_unit_test(hierarchical_clusters_again_after_some_updates),
         cmocka_unit_test(niching_keeps_what_plain_methods_lose),
         cmocka_unit_test(sample_fills_space_evenly_and_marks_nothing_converged),

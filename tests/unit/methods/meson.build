@@ -10,8 +10,8 @@ foreach method : ['auto', 'hierarchical', 'niching-ce', 'two-phase-ce', 'cluster
 endforeach
 
 foreach name : ['behaviour', 'clustering', 'surrogates']
-  test(name, executable(name, name + '.c', dependencies: drive_dep), env: one_thread,
-    suite: 'methods', timeout: 300)
+  test(name, executable(name, name + '.c', dependencies: [drive_dep, problems_dep]),
+    env: one_thread, suite: 'methods', timeout: 300)
 endforeach
 
 executable('fit_models', 'fit_models.c', dependencies: search_dep)

@@ -132,6 +132,14 @@ static uint64_t tag_of(size_t index) {
     return TEAM_TAG | (uint64_t)index << 32;
 }
 
+/* Well beyond the policy. Wedged between bounds, that can be far too narrow to feel a slope, so it
+ * is also a step over which a typical peak falls by the tolerance. */
+static double stride_of(const struct team *team, size_t index) {
+    struct reward_scale scale = core_reward_scale(team->climb.core);
+    return clamp(30 * gaussian_spread(&team->clusters[index].climber.gaussian),
+                 fmin(0.3 * sqrt(scale.tolerance / scale.span), merging_spread), merging_spread);
+}
+
 static void place_probe(struct team *team, size_t index, struct candidate *candidate) {
     const struct search_problem *problem = &team->climb.core->problem;
     struct review *review = &team->clusters[index].review;
@@ -140,11 +148,10 @@ static void place_probe(struct team *team, size_t index, struct candidate *candi
     vector_copy(problem->dim, point, best_point(team, index));
     if (probe < neighbour_count(team)) {
         const struct axis *axis = &problem->axes[probe / 2];
-        double stride = 30 * gaussian_spread(&team->clusters[index].climber.gaussian);
         double *coordinate = &point[probe / 2];
         int side = probe % 2 ? 1 : -1;
         *coordinate = axis->step > 0 ? domain_neighbour(axis, *coordinate, side)
-                                     : *coordinate + side * clamp(stride, 1e-9, merging_spread);
+                                     : *coordinate + side * stride_of(team, index);
     } else {
         double share = ((double)(probe - neighbour_count(team)) + 0.5) / VALLEY_PROBES;
         for (size_t i = 0; i < problem->dim; i++)
