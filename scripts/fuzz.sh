@@ -9,7 +9,8 @@ seconds=${1:-60}
 targets=("${@:2}")
 ((${#targets[@]})) || mapfile -t targets < <(ls tests/fuzz/seeds)
 
-flags="-fsanitize=fuzzer-no-link -fno-sanitize-recover=all -DFUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION"
+flags="-fsanitize=fuzzer-no-link -fno-sanitize-recover=all -Wno-pass-failed"
+flags+=" -DFUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION"
 CC=clang CXX=clang++ configure build-fuzz -Doptimization=1 -Ddebug=true -Db_lundef=false \
     -Db_sanitize=address,undefined -Dc_args="$flags"
 

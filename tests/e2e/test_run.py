@@ -10,6 +10,8 @@ import pytest
 
 from running import MINIMA, attribute, calls, points, read, write_config
 
+REPEAT = 6
+
 
 @pytest.mark.parametrize("ranks", [None, 1, 4])
 def test_spends_the_budget_and_lists_the_optima(programs, ranks):
@@ -141,7 +143,8 @@ objective = { minimize = "a * b", constraints = ["a + b < 11"] }
 """,
     )
     programs.run("run.toml", ranks=3)
-    assert len(set(points(programs))) == len(points(programs)) == 11
+    repeats = np.count_nonzero(read(programs, "samples/stage") == REPEAT)
+    assert len(set(points(programs))) == len(points(programs)) - repeats == 11
     assert attribute(programs, "stop_reason") == "exhausted"
 
 
