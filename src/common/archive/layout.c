@@ -5,7 +5,6 @@
 
 #include <errno.h>
 #include <string.h>
-#include <unistd.h>
 
 static void write_optima_rows(struct store *store, const char *path, const struct archive *archive,
                               const double *matrix, size_t width) {
@@ -164,13 +163,27 @@ static bool check_version(struct store *store, const char *path, struct error *e
     return true;
 }
 
+static bool check_signature(const char *path, enum layout_fault *fault, struct error *error) {
+    static const char signature[] = "\211HDF\r\n\032\n";
+    char start[sizeof signature] = "";
+    FILE *file = fopen(path, "rbe");
+    bool read = file && (fread(start, sizeof start - 1, 1, file) == 1 || !ferror(file));
+    int cause = errno;
+    if (file)
+        fclose(file);
+    *fault = read ? LAYOUT_DAMAGED : LAYOUT_UNREADABLE;
+    if (!read)
+        return error_set(error, ERROR_USAGE, "cannot read %s: %s", path, strerror(cause));
+    return strcmp(start, signature) == 0 ||
+           error_set(error, ERROR_USAGE,
+                     "%s is not an HDF5 file, so it is either not a run's archive or a damaged one",
+                     path);
+}
+
 struct archive *layout_read(const char *path, struct layout_request request,
                             enum layout_fault *fault, struct error *error) {
-    *fault = LAYOUT_UNREADABLE;
-    if (access(path, R_OK) != 0) {
-        error_set(error, ERROR_USAGE, "cannot read %s: %s", path, strerror(errno));
+    if (!check_signature(path, fault, error))
         return NULL;
-    }
     struct archive *archive = NEW(struct archive, 1);
     struct store store = store_open(path, false);
     bool ours = check_version(&store, path, error);

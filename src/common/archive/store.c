@@ -64,7 +64,7 @@ struct store store_open(const char *path, bool cut_short) {
     hsize_t size = 0;
     store.failed = store.file < 0 || H5Fget_filesize(store.file, &size) < 0;
     if (store.failed)
-        snprintf(store.cause, sizeof store.cause, "it is cut short, or not an HDF5 file");
+        snprintf(store.cause, sizeof store.cause, "it is cut short, or its start is unreadable");
     store.max_items = size * MAX_ITEMS_PER_BYTE;
     return store;
 }

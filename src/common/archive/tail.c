@@ -49,11 +49,7 @@ static void release(struct tail *tail, size_t slot, struct sample_table *samples
 static void use(struct tail *tail, const struct journal_record *record,
                 struct sample_table *samples) {
     struct waiting_result *result = record->slot < tail->n_slots ? tail->slots[record->slot] : NULL;
-    bool old = record->row < tail->next_row;
-    if (!old) {
-        tail->gaps |= !result || record->row != tail->next_row;
-        tail->next_row = record->row + 1;
-    }
+    tail->gaps |= !result || record->row != tail->next_row++;
     if (!result)
         return;
     /* After a gap, the score may be that of a later result in the same slot. */
@@ -62,7 +58,7 @@ static void use(struct tail *tail, const struct journal_record *record,
         result->sample.objective = record->sample.objective;
         result->sample.violation = record->sample.violation;
     }
-    release(tail, record->slot, old ? NULL : samples);
+    release(tail, record->slot, samples);
 }
 
 void tail_read(struct tail *tail, struct journal_reader *reader, struct sample_table *samples) {

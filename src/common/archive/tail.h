@@ -14,7 +14,7 @@ struct waiting_result {
 struct tail {
     size_t n_slots, capacity;
     struct waiting_result **slots; /* NULL where none waits */
-    uint64_t next_row;             /* as the journal counts; USE records before it are old */
+    uint64_t next_row;             /* that the next USE record should name */
     /* Records were lost, so the new rows are not those that the journal's USE records name.
      * A row whose USE was lost is ok but has no score yet. */
     bool gaps;
