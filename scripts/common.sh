@@ -19,7 +19,7 @@ packages_for() {
             python3-sklearn gfortran hdf5-tools iproute2 ngspice procps strace
         # Ubuntu has Chromium only as a snap. The tests that need it skip there.
         if grep -qx ID=debian /etc/os-release; then
-            echo chromium chromium-driver python3-selenium
+            echo chromium chromium-driver chromium-sandbox python3-selenium
         fi
         ;;
     install-test) echo ccache git xz-utils ;;
