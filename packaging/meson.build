@@ -21,6 +21,7 @@ example_files = {
   'simulators/ngspice': ['filter.cir', 'filter.toml'],
   'simulators/pi': ['modelDescription.xml', 'pack_fmu.py', 'pi.c', 'pi.toml'],
   'simulators/python': ['absorber.py', 'absorber.toml'],
+  'slurm': ['mmopt.sbatch'],
 }
 foreach folder, names : example_files
   foreach name : names

@@ -12,6 +12,9 @@ if [[ ${1:-} == --sanitize ]]; then
     set -- -Db_sanitize=address,undefined -Db_lundef=false -Doptimization=1 \
         -Dc_args=-g1 -Dcpp_args=-g1 "$@"
     export UBSAN_OPTIONS=halt_on_error=1:print_stacktrace=1
+    # Open MPI leaks from modules that it unloads, which no suppression can name. So only
+    # processes that mpirun did not start are checked for leaks.
+    export OMPI_MCA_mca_base_env_list=LSAN_OPTIONS=detect_leaks=0
 fi
 
 install_packages build report test

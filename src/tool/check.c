@@ -116,7 +116,7 @@ static bool run_check(const struct arguments *arguments, struct error *error) {
 const struct command check_command = {
     .name = "check",
     .operands = "CONFIG",
-    .summary = "validate a config, simulate one point and show every step",
+    .summary = "Validate a config, simulate one point and show every step",
     .min_operands = 1,
     .max_operands = 1,
     .options = (const struct command_option[]){OPTION_SET, OPTION_CONTEXT, OPTION_KEEP, {0}},

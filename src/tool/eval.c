@@ -126,7 +126,7 @@ static bool run_eval(const struct arguments *arguments, struct error *error) {
 const struct command eval_command = {
     .name = "eval",
     .operands = "CONFIG [NAME=VALUE]...",
-    .summary = "simulate one point; parameters left out take their start values",
+    .summary = "Simulate one point; parameters left out take their start values",
     .min_operands = 1,
     .max_operands = SIZE_MAX,
     .options =

@@ -74,7 +74,7 @@ static bool run_init(const struct arguments *arguments, struct error *error) {
 const struct command init_command = {
     .name = "init",
     .operands = "[FILE]",
-    .summary = "write a starter config to config.toml or FILE (- for standard output)",
+    .summary = "Write a starter config to config.toml or FILE (- for standard output)",
     .max_operands = 1,
     .run = run_init,
 };
