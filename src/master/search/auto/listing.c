@@ -2,7 +2,42 @@
 
 #include "common/base/memory.h"
 #include "master/search/auto/regions.h"
+#include "master/search/domain.h"
 #include "master/search/numerics/linalg.h"
+
+static bool is_one_step_apart(const struct search_problem *problem, const double *point,
+                              const double *other) {
+    double stepped2 = 0;
+    for (size_t i = 0; i < problem->dim; i++) {
+        const struct axis *axis = &problem->axes[i];
+        if (axis->step == 0 || point[i] == other[i])
+            continue;
+        /* A few levels are alternatives rather than a scale. */
+        if (axis_levels(axis) < 6 ||
+            domain_neighbour(axis, point[i], other[i] > point[i] ? 1 : -1) != other[i])
+            return false;
+        stepped2 += pow(point[i] - other[i], 2);
+    }
+    return vector_distance2(problem->dim, point, other) < 10 * stepped2;
+}
+
+/* A valley that runs across a parameter's steps has a best point on each of them. */
+static bool is_stair(const struct atlas *atlas, const struct basin *basin) {
+    const struct history *history = &atlas->core->history;
+    struct row_query query = row_query_near(history_point(history, basin->row));
+    struct row_match better;
+    query.least_reward = basin->is.reward + atlas_scale(atlas).tolerance;
+    return atlas_nearest(atlas, query, 1, &better) && history->violations[better.row] == 0 &&
+           is_one_step_apart(&atlas->core->problem, query.point,
+                             history_point(history, better.row));
+}
+
+static bool has_steps(const struct search_problem *problem) {
+    for (size_t i = 0; i < problem->dim; i++)
+        if (problem->axes[i].step > 0)
+            return true;
+    return false;
+}
 
 /* A descent that is under way is more likely a repeat than a find once most descents are. */
 static bool is_credible(const struct atlas *atlas, const struct basin *basin) {
@@ -40,21 +75,23 @@ static bool may_be_twins(const struct atlas *atlas, const struct optimum *first,
     double spread =
         fmax(atlas->basins[first->cluster].is.spread, atlas->basins[second->cluster].is.spread);
     return history_distance(history, first->row, second->row) <
-           (0.01 + 3 * spread) * sqrt((double)history->dim);
+           (0.025 + fmin(3 * spread, 0.05)) * sqrt((double)history->dim);
 }
 
-/* A descent may be cut short before it has been compared with the basin that it is in. */
+/* An unfinished descent may never have been compared with the basin that it is in, as one of the
+ * two was still running. */
 static size_t drop_echoes(const struct atlas *atlas, size_t count, struct optimum *optima) {
     double tolerance = atlas_scale(atlas).tolerance;
     for (size_t i = count; i-- > 0;) {
-        if (atlas->basins[optima[i].cluster].is.state != BASIN_ACTIVE)
-            continue;
-        size_t twin = 0;
+        size_t twin = optima[i].converged ? count : 0;
         while (twin < count && (twin == i || !may_be_twins(atlas, &optima[i], &optima[twin])))
             twin++;
         if (twin == count)
             continue;
-        if (optima[i].reward > optima[twin].reward + tolerance)
+        bool ahead =
+            optima[i].reward > optima[twin].reward + (optima[twin].converged ? tolerance : 0);
+
+        if (ahead)
             optima[twin] = optima[i];
         optima[i] = optima[--count];
     }
@@ -64,12 +101,13 @@ static size_t drop_echoes(const struct atlas *atlas, size_t count, struct optimu
 size_t listing_optima(const struct atlas *atlas, struct optimum **optima) {
     const struct history *history = &atlas->core->history;
     double wanted = atlas_scale(atlas).wanted;
+    bool stepped = has_steps(&atlas->core->problem);
     size_t count = 0;
-
     *optima = NEW(struct optimum, atlas->count + 1);
     for (size_t i = 0; i < atlas->count; i++) {
         const struct basin *basin = &atlas->basins[i];
-        if (basin->is.reward >= wanted && is_credible(atlas, basin))
+        if (basin->is.reward >= wanted && is_credible(atlas, basin) &&
+            !(stepped && is_stair(atlas, basin)))
             (*optima)[count++] =
                 (struct optimum){.row = basin->row,
                                  .reward = basin->is.reward,
@@ -78,9 +116,9 @@ size_t listing_optima(const struct atlas *atlas, struct optimum **optima) {
                                  .cluster = (int32_t)i,
                                  .converged = basin->is.state == BASIN_CONVERGED};
     }
-    count = drop_echoes(atlas, count, *optima);
     count = regions_thin(atlas, count, *optima);
     count = drop_stalls(atlas, count, *optima);
+    count = drop_echoes(atlas, count, *optima);
     if (!count && history->best != NO_ROW)
         (*optima)[count++] = (struct optimum){.row = history->best,
                                               .reward = history->rewards[history->best],

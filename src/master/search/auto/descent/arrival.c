@@ -25,6 +25,22 @@ static bool was_compared(const struct descent *descent, size_t basin) {
     return false;
 }
 
+static bool ended_smoothly(const struct basin *basin, size_t state) {
+    return state == BASIN_CONVERGED && !basin->is.population;
+}
+
+/* The depth of a valley that means nothing. A solver's jitter, which repeats do not reveal, pits a
+ * basin's floor with shallow dips: those are not separate answers. */
+static double slack_between(const struct descent *descent, const struct atlas *atlas,
+                            const struct basin *other, double distance) {
+    const struct basin *basin = &atlas->basins[descent->basin];
+    struct reward_scale scale = atlas_scale(atlas);
+    bool smooth =
+        ended_smoothly(basin, descent->ending) && ended_smoothly(other, (size_t)other->is.state);
+    bool close = distance < 0.05 * sqrt((double)atlas->core->problem.dim);
+    return !smooth && close ? fmax(scale.tolerance, 3e-3 * scale.span) : scale.tolerance;
+}
+
 /* It looks again after each test, as other descents may have stopped nearby meanwhile. */
 static bool choose_test(struct descent *descent, const struct atlas *atlas) {
     const struct history *history = &atlas->core->history;
@@ -53,8 +69,8 @@ static bool choose_test(struct descent *descent, const struct atlas *atlas) {
                                               : 4,
         .copies = noisy && worse->is.repeats ? 7 : 0,
         .rule = {.from_reward = worse->is.reward,
-                 .slack =
-                     !noisy ? scale.tolerance : (worse->is.repeats ? 1.7 : 5) * atlas->seen.noise}};
+                 .slack = !noisy ? slack_between(descent, atlas, &atlas->basins[other], distance)
+                                 : (worse->is.repeats ? 1.7 : 5) * atlas->seen.noise}};
     return true;
 }
 

@@ -17,7 +17,7 @@ void allocation_bounds(const struct allocation *allocation, const struct search_
                        const double *urgency, double *bounds) {
     double dim = (double)core->problem.dim;
     for (int source = 0; source < SOURCE_COUNT; source++) {
-        bool by_policy = source == SOURCE_FUNNEL || source == SOURCE_WIDE;
+        bool by_policy = source >= SOURCE_FUNNEL && source <= SOURCE_BLIND;
         double found = allocation->found[source],
                first_try = (by_policy ? TUNE(try_policy, 50) : TUNE(try_model, 2)) * (dim + 1);
         double worth = device_on(core, DEVICE_UCB)

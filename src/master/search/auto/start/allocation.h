@@ -11,6 +11,7 @@ enum source {
     SOURCE_HOP,     /* a point near known optima */
     SOURCE_FUNNEL,  /* a policy around the best of a group of optima */
     SOURCE_WIDE,    /* a policy around a cluster of exploration samples */
+    SOURCE_BLIND,   /* a policy from a point far from known optima, however poor it is */
     SOURCE_REVISIT, /* a paused basin, or a check that an optimum stands alone */
     SOURCE_COUNT,
 };

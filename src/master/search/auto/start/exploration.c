@@ -52,3 +52,13 @@ void exploration_draw(const struct atlas *atlas, uint64_t index, struct candidat
     }
     free(point);
 }
+
+void exploration_draw_remote(const struct atlas *atlas, struct candidate *sample) {
+    struct search_core *core = atlas->core;
+    rng_uniforms(&core->rng, core->problem.dim, sample->point);
+    for (int rounds = (int)(2 * TUNE(blind_shun, 1.5) * rng_uniform(&core->rng));
+         rounds > 0 && device_on(core, DEVICE_SINKS); rounds--)
+        sinks_shun(&atlas->sinks, &core->history, &core->rng, sample->point);
+    domain_repair(&core->problem, sample->point);
+    sample->stage = STAGE_PROBE;
+}

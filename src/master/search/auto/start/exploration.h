@@ -5,3 +5,5 @@
 
 /* `index` counts the samples drawn before. */
 void exploration_draw(const struct atlas *atlas, uint64_t index, struct candidate *sample);
+/* A point that the sinks pull at little. */
+void exploration_draw_remote(const struct atlas *atlas, struct candidate *sample);

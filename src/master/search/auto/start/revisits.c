@@ -61,7 +61,8 @@ static bool wanted_basin_waits(const struct revisits *revisits, const struct atl
 double revisits_urgency(const struct revisits *revisits, const struct atlas *atlas) {
     bool late = (double)atlas->core->spent > 0.8 * (double)atlas->core->problem.budget;
     if (wanted_basin_waits(revisits, atlas))
-        return late ? 100 : 3;
+        return (late ? 100 : 3) /
+               pow(1 + atlas->basins[revisits->paused.heap[0].basin].is.resumes, 2);
     return revisits->paused.count + revisits->unchecked.count == 0 ? 0
            : late                                                  ? 1
                                                                    : TUNE(u_revisit, 0.08);

@@ -52,6 +52,11 @@ void sources_urgency(const struct sources *sources, double *urgency) {
                   : 0;
     urgency[SOURCE_WIDE] =
         by_policy ? 0.1 + TUNE(u_wide_rough, 2) * rough + TUNE(u_wide_rippled, 0.5) * ripples : 0;
+    urgency[SOURCE_BLIND] =
+        by_policy ? 0.02 + TUNE(u_blind, 8) * rough *
+                               fmin(1, (double)core->spent /
+                                           (TUNE(blind_delay, 3000) * (double)core->problem.dim))
+                  : 0;
     urgency[SOURCE_REVISIT] = revisits_urgency(&sources->revisits, atlas);
 }
 
@@ -115,10 +120,27 @@ static enum offer offer_explored(struct sources *sources, enum source source,
         plan->population =
             population_for(sources, TUNE(wide_pop, 1.5) * pow((double)++sources->now.wide_runs,
                                                               TUNE(wide_growth, 0.7)));
-        plan->radius = radius_for(sources, TUNE(r_wide, 0.5) * seed.isolation) *
+        plan->radius = TUNE(r_wide_all, 1.3) *
+                       radius_for(sources, TUNE(r_wide, 50) * seed.isolation) *
                        draw_share(sources, TUNE(r_wide_range, 0.3));
         plan->haste = 0.9 * draw_share(sources, 0.3);
     }
+    return OFFER_DESCENT;
+}
+
+/* A rough basin can hide among samples that are all poor. */
+static enum offer offer_blind(struct sources *sources, struct candidate *sample,
+                              struct descent_plan *plan) {
+    struct seed seed;
+    if (!seed_queue_take_current(&sources->queues[QUEUE_BLIND], sources->atlas, &seed)) {
+        exploration_draw_remote(sources->atlas, sample);
+        return OFFER_SAMPLE;
+    }
+    *plan = plan_from(&seed, TUNE(r_blind, 0.6) * radius_for(sources, INFINITY) *
+                                 draw_share(sources, TUNE(r_blind_range, 0.25)));
+    plan->population = population_for(sources, TUNE(blind_pop, 3) * draw_share(sources, 0.4));
+    plan->haste = 0.9;
+    plan->hope = TUNE(blind_hope, 3);
     return OFFER_DESCENT;
 }
 
@@ -155,11 +177,11 @@ static enum offer offer_funnel(struct sources *sources, struct descent_plan *pla
     if (!seed_queue_pop(&sources->queues[QUEUE_FUNNELS], sources->atlas, &seed))
         return OFFER_NONE;
     double runs = (double)++sources->now.funnel_runs;
-    *plan = plan_from(&seed, TUNE(r_funnel_all, 0.7) *
-                                 radius_for(sources, TUNE(r_funnel, 0.4) * seed.isolation) *
-                                 draw_share(sources, TUNE(r_funnel_range, 0.25)));
+    *plan = plan_from(&seed, TUNE(r_funnel_all, 1) *
+                                 radius_for(sources, TUNE(r_funnel, 0.8) * seed.isolation) *
+                                 draw_share(sources, TUNE(r_funnel_range, 0.15)));
     plan->population =
-        population_for(sources, TUNE(funnel_pop, 1) * pow(TUNE(funnel_growth, 1.7), seed.tries) *
+        population_for(sources, TUNE(funnel_pop, 1.3) * pow(TUNE(funnel_growth, 1.7), seed.tries) *
                                     pow(draw_share(sources, runs), TUNE(funnel_age, 0.25)));
     plan->haste = 0.9 * draw_share(sources, 0.3);
     sources->atlas->basins[seed.basin].is.funnel_tries = ++seed.tries;
@@ -172,6 +194,8 @@ enum offer sources_offer(struct sources *sources, enum source source, struct can
     switch (source) {
     case SOURCE_HOP:
         return offer_hop(sources, sample, plan);
+    case SOURCE_BLIND:
+        return offer_blind(sources, sample, plan);
     case SOURCE_FUNNEL:
         return offer_funnel(sources, plan);
     case SOURCE_REVISIT:
@@ -183,7 +207,11 @@ enum offer sources_offer(struct sources *sources, enum source source, struct can
 
 void sources_take_sample(struct sources *sources, enum source source, size_t row) {
     row_tree_add(&sources->atlas->landmarks, row, 0);
-    push_sample(sources, source == SOURCE_HOP ? QUEUE_HOPPED : QUEUE_EXPLORED, row);
+    push_sample(sources,
+                source == SOURCE_HOP     ? QUEUE_HOPPED
+                : source == SOURCE_BLIND ? QUEUE_BLIND
+                                         : QUEUE_EXPLORED,
+                row);
 }
 
 void sources_take_foreign(struct sources *sources, size_t row) {
@@ -198,10 +226,11 @@ static void push_basin(struct sources *sources, const struct descent *descent) {
     struct reward_scale scale = atlas_scale(atlas);
     struct seed seed = {.row = basin->row, .basin = descent->basin};
     seed_queue_push(&sources->queues[QUEUE_HOP_FROM], atlas, seed);
+    seed.tries = TUNE(tries_rough, 0.2);
     if (basin->is.state == BASIN_CONVERGED && basin->is.reward >= scale.best - scale.tolerance)
         seed.tries = TUNE(tries_wanted, 2);
     else if (basin->is.state != BASIN_ROUGH)
-        seed.tries = descent->has_policy ? 1 : 0.5;
+        seed.tries = descent->has_policy ? TUNE(tries_policy, 0.5) : 0.5;
     seed.tries = basin->is.funnel_tries = fmax(basin->is.funnel_tries, seed.tries);
     seed_queue_push(&sources->queues[QUEUE_FUNNELS], atlas, seed);
 }

@@ -7,6 +7,7 @@
 enum queue {
     QUEUE_EXPLORED, /* samples */
     QUEUE_HOPPED,   /* samples */
+    QUEUE_BLIND,    /* samples */
     QUEUE_HOP_FROM, /* basins */
     QUEUE_FUNNELS,  /* basins */
     QUEUE_COUNT,
