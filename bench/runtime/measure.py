@@ -34,6 +34,7 @@ responses response_functions = 1 no_gradients no_hessians
 
 class Usage(NamedTuple):
     seconds: float
+    cpu: float
     megabytes: float
 
 
@@ -44,7 +45,7 @@ def timed(command: list[str]) -> Usage:
     process.returncode = os.waitstatus_to_exitcode(status)
     if process.returncode not in (0, 75):
         raise SystemExit(f"{' '.join(command)} ended with {process.returncode}")
-    return Usage(time.monotonic() - start, usage.ru_maxrss / 1024)
+    return Usage(time.monotonic() - start, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
 
 
 def command(config: Path, ranks: int, *settings: str) -> list[str]:
@@ -104,34 +105,28 @@ def wide() -> None:
 
 
 def large() -> None:
-    """A million samples of 30 parameters and one output."""
-    config, count = TRIVIAL / "plugin.toml", 1_000_000
-    first = timed(fresh(config, 1, count))
+    """`auto` with a million samples of 30 parameters and one output."""
+    config, wide_run = Path("wells.toml"), "run.in_flight=31"
+    for count in (100_000, 1_000_000):
+        first = timed(fresh(config, 1, count, wide_run))
+        print(
+            f"{count:,} samples ({count * 31 * 8 / 2**20:.0f} MB): {first.megabytes:.0f} MB, "
+            f"{1e3 * first.cpu / count:.3f} ms of CPU each"
+        )
+    more = timed(command(config, 1, f"run.max_evaluations={count + 1}", wide_run))
     print(
-        f"master memory: {first.megabytes:.0f} MB, for {count * 31 * 8 / 2**20:.0f} MB of samples"
+        f"resume, one evaluation and save: {more.seconds:.2f} s ({more.cpu:.2f} s of CPU), {more.megabytes:.0f} MB"
     )
-    more = timed(command(config, 1, f"run.max_evaluations={count + 1}"))
-    print(f"resume, one evaluation and save: {more.seconds:.2f} s, {more.megabytes:.0f} MB")
     for name in ("status", "optima"):
         print(f"{name}: {timed([str(BUILD / 'src/tool/mmopt'), name, 'run.h5']).seconds:.3f} s")
     checkpoint_share(config, count + 1)
 
 
 def checkpoint_share(config: Path, count: int) -> None:
-    """Goes on with a slow simulator, and looks at how long the workers stood still."""
-    timed(
-        command(
-            config,
-            5,
-            "run.max_evaluations=2000000",
-            "run.max_time=20s",
-            "run.checkpoint_interval=5s",
-            f"simulator.library={BUILD}/bench/runtime/libsleeper.so",
-            "simulator.options='0.05'",
-        )
-        + ["--accept-changes"]
-    )
-    print(f"4 workers at 0.05 s with a checkpoint every 5 s: {busy_share(count):.1%} busy")
+    """Goes on with a slow simulator, through the checkpoints at 2, 4, 8 and 16 s."""
+    settings = ("run.max_evaluations=2000000", "run.max_time=30s", "simulator.options='0.2'")
+    timed([*command(config, 9, *settings), "--accept-changes"])
+    print(f"8 workers at 0.2 s while checkpoints are written: {busy_share(count):.1%} busy")
 
 
 def cpu_seconds(launcher: int) -> float:

@@ -53,7 +53,7 @@ def test_sigterm_to_the_launcher_leaves_a_run_that_resumes(programs):
     assert points(programs)[:-3] == saved
 
 
-def test_max_time_ends_running_simulations_and_sends_them_again(programs):
+def test_max_time_does_not_wait_for_running_simulations(programs):
     write_config(programs, 6, "slow=-7", run="max_time = '1.5s'")
     programs.run("run.toml", ranks=3, expect=75)
     assert attribute(programs, "stop_reason") == "max_time" and not calls(programs)
