@@ -70,7 +70,7 @@ size_t node_list_count(const struct config_node *node);
 struct config_node *node_list_item(struct config_node *node, size_t index);
 
 /* Refuses the table's first key that no getter asked for, and suggests the nearest known one.
- * config_load ends by doing this to every table of which any key was asked for. */
+ * After `bind`, config_load does this to each table in [simulator] that had a key asked for. */
 bool node_check_keys(const struct config_node *table, struct error *error);
 bool node_check_tree(const struct config_node *root, struct error *error);
 

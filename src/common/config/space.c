@@ -120,13 +120,6 @@ bool space_in_context(const struct space *space, size_t context, const double *v
     return true;
 }
 
-size_t space_context_of(const struct space *space, const double *values) {
-    size_t context = 0;
-    while (context < space->n_contexts && !space_in_context(space, context, values))
-        context++;
-    return context;
-}
-
 bool space_find_context(const struct space *space, const char *name, size_t *context,
                         struct error *error) {
     for (*context = 0; *context < space->n_contexts; ++*context)

@@ -40,8 +40,6 @@ bool space_reduce(const struct space *space, const double *values, double *point
 bool space_start(const struct space *space, double *point);
 /* Whether the fixed values among these are the context's. NaN matches any. */
 bool space_in_context(const struct space *space, size_t context, const double *values);
-/* The first such context, or n_contexts if there is none. */
-size_t space_context_of(const struct space *space, const double *values);
 bool space_find_context(const struct space *space, const char *name, size_t *context,
                         struct error *error);
 /* The index of the value with this name, or n_values. */

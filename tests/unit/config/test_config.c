@@ -81,7 +81,8 @@ static void contexts_set_fixed_values(void **state) {
         double values[4];
         space_expand(space, c, &(double){0.5}, values);
         assert_memory_equal(values, expected[c], sizeof values);
-        assert_int_equal(space_context_of(space, values), c);
+        assert_true(space_in_context(space, c, values));
+        assert_false(space_in_context(space, 1 - c, values));
     }
     assert_string_equal(parameter_label(&space->parameters[3], 1), "wet");
     config_free(config);
