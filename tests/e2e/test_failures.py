@@ -91,7 +91,7 @@ def test_without_a_timeout_hangs_end_and_slow_runs_do_not(programs):
     write_config(programs, 5, "hang=5.5", run="start_from = ['hangs.csv']")
     programs.run("run.toml", "--set", "simulator.timeout=0.2s")
     programs.write("hangs.csv", "x,y\n5.8,0\n")
-    programs.run("run.toml", "--set", "run.max_evaluations=6")
+    assert "ended as hung" in programs.run("run.toml", "--set", "run.max_evaluations=6").stderr
     assert list(read(programs, "samples/status")) == [OK] + [TIMEOUT] * 5
     assert b"simulator.timeout" in read(programs, "samples/messages")[-1]
 

@@ -58,6 +58,14 @@ static void take_ready(struct crew *crew, size_t worker) {
         tell_losses(crew, &crew->fault);
 }
 
+static void tell_of_hang(struct crew *crew, double seconds) {
+    if (!crew->hang_told)
+        progress_note("a simulation was ended as hung after %s; if good runs can take that long, "
+                      "set simulator.timeout",
+                      text_duration(seconds).text);
+    crew->hang_told = true;
+}
+
 static void take_results(struct crew *crew, size_t worker, struct codec *body) {
     struct scheduler *scheduler = &crew->scheduler;
     struct job *job;
@@ -66,6 +74,8 @@ static void take_results(struct crew *crew, size_t worker, struct codec *body) {
         if (body->failed)
             return;
         job->rank = rank_of(crew->transport, worker);
+        if (job->result.status == SAMPLE_TIMEOUT && crew->config->simulator.timeout == 0)
+            tell_of_hang(crew, job->result.seconds);
         size_t aside = scheduler_report(scheduler, worker, crew->heard[worker]);
         if (aside < scheduler->n_workers)
             progress_note(

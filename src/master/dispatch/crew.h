@@ -14,7 +14,7 @@ struct crew {
     struct awake_clock clock;
     double *heard; /* when each worker last was */
     double pulsed, pulsed_limit;
-    bool any_ready, any_silent;
+    bool any_ready, any_silent, hang_told;
     bool signalled;     /* a worker was told to stop */
     struct error fault; /* why the first worker was lost */
     size_t losses_told;

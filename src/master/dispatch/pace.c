@@ -16,8 +16,10 @@ void pace_observe(struct pace *pace, enum sample_status status, double seconds) 
     pace->mean += (seconds - pace->mean) / fmin((double)pace->runs, RECENT_RUNS);
     pace->worked += seconds;
     pace->period_runs++;
-    pace->timeouts += status == SAMPLE_TIMEOUT;
-    if (status == SAMPLE_OK) {
+    if (status == SAMPLE_TIMEOUT) {
+        pace->timeouts++;
+        pace->longest_timeout = fmax(pace->longest_timeout, seconds);
+    } else if (status == SAMPLE_OK) {
         pace->successes++;
         pace->slowest = fmax(pace->slowest, seconds);
     }
@@ -45,11 +47,14 @@ size_t pace_batch(const struct pace *pace) {
 }
 
 /* A hiccup of the machine must not end a fast simulator's run, hence the floor. Each run that
- * reaches it is evidence of real hangs, and halves it. */
+ * reaches it is evidence of real hangs, and halves it. But if most runs reach the limit, the quick
+ * successes were the exceptions, and the limit doubles until the usual run fits. */
 double pace_time_limit(const struct pace *pace) {
     if (pace->successes == 0)
         return first_time_limit;
     double floor = fmax(first_floor * exp2(-(double)pace->timeouts), last_floor);
+    if (pace->timeouts > pace->successes)
+        floor = fmax(floor, fmin(2 * pace->longest_timeout, first_time_limit));
     return fmax(slowest_factor * pace->slowest, floor);
 }
 

@@ -8,8 +8,9 @@
 /* All zero is a pace with nothing measured. */
 struct pace {
     size_t runs, successes, timeouts;
-    double mean;           /* seconds of the recent runs */
-    double slowest;        /* successful run */
+    double mean;    /* seconds of the recent runs */
+    double slowest; /* successful run */
+    double longest_timeout;
     double worked, waited; /* the workers' seconds in the current period */
     size_t period_runs;
     size_t reserve; /* proposals to keep ready, so that no worker waits while a model is fitted */

@@ -168,6 +168,15 @@ static void batches_and_limits_follow_the_measured_time(void **state) {
     assert_near(pace_time_limit(&slow), 12000, 0);
 }
 
+static void a_quick_first_success_does_not_doom_slow_runs(void **state) {
+    (void)state;
+    struct pace pace = {0};
+    pace_observe(&pace, SAMPLE_OK, 0.1);
+    while (pace_time_limit(&pace) < 600 && pace.timeouts < 100)
+        pace_observe(&pace, SAMPLE_TIMEOUT, pace_time_limit(&pace));
+    assert_in_range(pace.timeouts, 1, 6);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_job_is_answered_once_whatever_happens),
@@ -175,6 +184,7 @@ int main(void) {
         cmocka_unit_test(a_failing_region_costs_few_second_opinions),
         cmocka_unit_test(a_point_that_kills_two_workers_is_given_up),
         cmocka_unit_test(batches_and_limits_follow_the_measured_time),
+        cmocka_unit_test(a_quick_first_success_does_not_doom_slow_runs),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
