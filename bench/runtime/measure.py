@@ -60,6 +60,10 @@ def fresh(config: Path, ranks: int, count: int, *settings: str) -> list[str]:
     return command(config, ranks, f"run.max_evaluations={count}", *settings)
 
 
+def sleeping(seconds: float, words: list[str]) -> list[str]:
+    return ["env", f"SLEEPER_SECONDS={seconds}", *words]
+
+
 def compare(name: str, count: int, peer_count: int, interface: str) -> None:
     """Rates are over whole commands, start-up and the last checkpoint included."""
     for ranks in (2, 1):
@@ -92,7 +96,7 @@ def busy_share(first_row: int = 0) -> float:
 
 def busy() -> None:
     for ranks, seconds, count in ((32, 0.2, 4000), (2, 0.002, 2000)):
-        timed(fresh(Path("wells.toml"), ranks, count, f"simulator.options='{seconds}'"))
+        timed(sleeping(seconds, fresh(Path("wells.toml"), ranks, count)))
         print(f"{ranks - 1} real worker(s) at {seconds} s: {busy_share():.1%} busy")
 
 
@@ -115,7 +119,8 @@ def large() -> None:
         )
     more = timed(command(config, 1, f"run.max_evaluations={count + 1}", wide_run))
     print(
-        f"resume, one evaluation and save: {more.seconds:.2f} s ({more.cpu:.2f} s of CPU), {more.megabytes:.0f} MB"
+        f"resume, one evaluation and save: {more.seconds:.2f} s ({more.cpu:.2f} s of CPU), "
+        f"{more.megabytes:.0f} MB"
     )
     for name in ("status", "optima"):
         print(f"{name}: {timed([str(BUILD / 'src/tool/mmopt'), name, 'run.h5']).seconds:.3f} s")
@@ -124,8 +129,7 @@ def large() -> None:
 
 def checkpoint_share(config: Path, count: int) -> None:
     """Goes on with a slow simulator, through the checkpoints at 2, 4, 8 and 16 s."""
-    settings = ("run.max_evaluations=2000000", "run.max_time=30s", "simulator.options='0.2'")
-    timed([*command(config, 9, *settings), "--accept-changes"])
+    timed(sleeping(0.2, command(config, 9, "run.max_evaluations=2000000", "run.max_time=30s")))
     print(f"8 workers at 0.2 s while checkpoints are written: {busy_share(count):.1%} busy")
 
 
@@ -137,12 +141,8 @@ def cpu_seconds(launcher: int) -> float:
 
 def idle() -> None:
     """One point sleeps, and thirty workers have nothing to do."""
-    settings = ("simulator.options='1000'", "run.max_time=14s")
-    with subprocess.Popen(
-        fresh(Path("wells.toml"), 32, 1, *settings),
-        stdout=subprocess.DEVNULL,
-        stderr=subprocess.DEVNULL,
-    ) as job:
+    waiting = sleeping(1000, fresh(Path("wells.toml"), 32, 1, "run.max_time=14s"))
+    with subprocess.Popen(waiting, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as job:
         time.sleep(8)
         before = cpu_seconds(job.pid)
         time.sleep(5)

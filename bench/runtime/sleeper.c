@@ -1,4 +1,5 @@
-/* A plugin that sleeps for `options` seconds on average, and then gives the wells' value. */
+/* A plugin that sleeps for $SLEEPER_SECONDS on average, and then gives the wells' value. A run
+ * can resume with another time, which it could not if that were in the config. */
 #include "wells.h"
 
 #include "common/base/clock.h"
@@ -12,8 +13,9 @@ static double mean;
 static struct rng rng;
 
 int mmopt_sim_open(const char *options, void **state) {
-    (void)state;
-    mean = strtod(options, NULL);
+    (void)options, (void)state;
+    const char *seconds = getenv("SLEEPER_SECONDS");
+    mean = seconds ? strtod(seconds, NULL) : 0;
     rng = rng_make((uint64_t)getpid(), 0);
     return 0;
 }
