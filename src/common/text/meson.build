@@ -4,6 +4,6 @@ if not csv_dep.found()
 endif
 
 text_lib = static_library('text',
-  'cells.c', 'digits.cpp', 'file.c', 'layout.c', 'number.c', 'sheet.c', 'suggest.c',
+  'cells.c', 'file.c', 'layout.c', 'number.c', 'sheet.c', 'suggest.c',
   dependencies: [base_dep, csv_dep])
 text_dep = declare_dependency(link_with: text_lib, dependencies: base_dep)

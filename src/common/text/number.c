@@ -1,6 +1,8 @@
 #include "common/text/number.h"
 
 #include <ctype.h>
+#include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -13,11 +15,6 @@ bool number_parse(const char *text, size_t length, char decimal, double *value) 
         length--;
     if (length == 0 || length > MAX_LENGTH)
         return false;
-    double parsed = 0;
-    if (decimal == '.' && number_parse_plain(text, length, &parsed)) {
-        *value = parsed;
-        return true;
-    }
 
     /* Respell it for strtod. */
     char plain[2 * MAX_LENGTH + 1];
@@ -43,9 +40,17 @@ bool number_parse(const char *text, size_t length, char decimal, double *value) 
     }
     plain[n] = '\0';
     char *end = NULL;
-    parsed = strtod(plain, &end);
+    double parsed = strtod(plain, &end);
     if (end != plain + n)
         return false;
     *value = parsed;
     return true;
+}
+
+struct number_text number_format(double value) {
+    struct number_text result;
+    snprintf(result.text, sizeof result.text, "%.15g", isnan(value) ? NAN : value);
+    if (strtod(result.text, NULL) != value && !isnan(value))
+        snprintf(result.text, sizeof result.text, "%.17g", value);
+    return result;
 }

@@ -8,11 +8,9 @@
  * 0.5771964-104 count, and so do nan and inf; asterisks, hexadecimal and trailing junk do not.
  * `decimal` is the decimal mark, '.' or ','. The text need not end with a NUL. */
 bool number_parse(const char *text, size_t length, char decimal, double *value);
-/* Only the commonest spellings, such as -1.5e3. It may change *value even if it fails. */
-bool number_parse_plain(const char *text, size_t length, double *value);
 
-/* The fewest digits that read back as exactly this number, in any locale. Use it in place, as in
- * printf("%s", number_format(x).text). */
+/* Digits that read back as exactly this number: 17, or the fewest if 15 will do. Use it in place,
+ * as in printf("%s", number_format(x).text). */
 struct number_text {
     char text[32];
 };

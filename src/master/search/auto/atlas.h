@@ -69,16 +69,16 @@ void atlas_transfer(struct atlas *atlas, struct codec *codec);
 
 size_t atlas_add_basin(struct atlas *atlas, size_t row, double spread);
 /* Sets the state in which a descent leaves the basin. */
-void atlas_settle(struct atlas *atlas, size_t basin, enum basin_state state);
+void atlas_settle(struct atlas *atlas, size_t index, enum basin_state state);
 /* Merges a worse basin into one that has turned out to hold it. */
 void atlas_absorb(struct atlas *atlas, size_t basin, size_t worse);
-void atlas_log(const struct atlas *atlas, size_t basin);
+void atlas_log(const struct atlas *atlas, size_t index);
 
 /* The nearest basins that have stopped and stand for an optimum of their own. */
 size_t atlas_nearest(const struct atlas *atlas, struct row_query query, size_t most,
                      struct row_match *matches);
 /* Whether a basin has stopped at this row, and stands. */
-bool atlas_is_current(const struct atlas *atlas, size_t basin, size_t row);
+bool atlas_is_current(const struct atlas *atlas, size_t index, size_t row);
 /* With the tolerance and the wanted reward widened by the noise. */
 struct reward_scale atlas_scale(const struct atlas *atlas);
 

@@ -154,7 +154,9 @@ static size_t take_spread(const struct atlas *atlas, size_t count, struct member
                                                       members[i].optimum.row));
         for (size_t i = 0; i < count; i++)
             next = members[i].gap > members[next].gap ? i : next;
-        n_taken++;
+        /* A member much closer to another than the region is wide adds no real choice. */
+        if (++n_taken == 1 && separation == 0)
+            least = fmax(least, members[next].gap / 4);
     }
     return n_taken;
 }

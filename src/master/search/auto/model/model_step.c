@@ -70,7 +70,8 @@ static void planner_init(struct planner *planner, struct local_model *model,
 
 /* Asks less and less of the broken constraints until a step within the radius can give it. */
 static bool solve(struct planner *planner, const struct penalty *penalties) {
-    for (double share = 1; share > 1e-4; share /= 2) {
+    for (int halvings = 0; halvings < 14; halvings++) {
+        double share = ldexp(1, -halvings);
         bool broken = false;
         for (size_t j = 0; j < planner->n_constraints; j++) {
             double room = -(planner->excesses[j] + penalties[j].margin + planner->bends[j]);

@@ -103,8 +103,10 @@ bool seed_queue_pop(struct seed_queue *queue, const struct atlas *atlas, struct 
 void seed_queue_transfer(struct seed_queue *queue, const struct atlas *atlas, bool of_basins,
                          struct codec *codec) {
     CODEC_ARRAY(codec, queue->heap, queue->count, queue->capacity);
-    for (const struct seed *seed = queue->heap; seed < queue->heap + queue->count; seed++)
+    for (size_t i = 0; i < queue->count; i++) {
+        const struct seed *seed = &queue->heap[i];
         codec_require(codec,
                       seed->row < atlas->core->history.count &&
                           (of_basins ? seed->basin < atlas->count : seed->basin == NO_BASIN));
+    }
 }
