@@ -45,10 +45,11 @@ static void local_close(struct transport *transport, bool intact, int exit_code)
 }
 
 struct transport_pair transport_open_local(void (*serve)(void *context), void *context) {
-    struct transport transport = {MASTER_RANK, 1, local_send, local_receive, local_busy, local_close};
+    struct transport transport = {MASTER_RANK,   1,          local_send,
+                                  local_receive, local_busy, local_close};
     struct local_end *ends = NEW(struct local_end, 2);
     ends[0] = (struct local_end){.transport = transport, .other = &ends[1]};
-    ends[1] =
-        (struct local_end){.transport = transport, .other = &ends[0], .serve = serve, .context = context};
+    ends[1] = (struct local_end){
+        .transport = transport, .other = &ends[0], .serve = serve, .context = context};
     return (struct transport_pair){&ends[0].transport, &ends[1].transport};
 }

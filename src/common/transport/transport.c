@@ -2,9 +2,10 @@
 
 #include <math.h>
 
-void transport_send(struct transport *transport, int peer, enum message_kind kind, struct codec *body) {
+void transport_send(struct transport *transport, int peer, enum message_kind kind,
+                    struct codec *body) {
     transport->send(transport,
-               (struct packet){peer, kind, body ? body->size : 0, body ? body->output : NULL});
+                    (struct packet){peer, kind, body ? body->size : 0, body ? body->output : NULL});
 }
 
 double transport_pause(double waited) {

@@ -36,7 +36,8 @@ struct transport {
 };
 
 /* Takes over a saving codec's bytes; `body` may be NULL. */
-void transport_send(struct transport *transport, int peer, enum message_kind kind, struct codec *body);
+void transport_send(struct transport *transport, int peer, enum message_kind kind,
+                    struct codec *body);
 /* How long to sleep after waiting this long in vain. It adds a small share to any wait, and lets
  * an idle rank wake only a hundred times a second. */
 double transport_pause(double waited);
@@ -45,7 +46,8 @@ double transport_pause(double waited);
 struct transport *transport_open_mpi(int *argc, char ***argv);
 
 /* Joins a master and a worker in one thread. The worker drives: whenever it finds no message, the
- * transport calls `serve`, in which the master does its part. Closing the master's end frees both. */
+ * transport calls `serve`, in which the master does its part. Closing the master's end frees both.
+ */
 struct transport_pair {
     struct transport *master, *worker;
 };
