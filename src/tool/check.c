@@ -7,6 +7,9 @@
 #include "common/display/text.h"
 #include "tool/single_run.h"
 
+#include <errno.h>
+#include <libgen.h>
+#include <string.h>
 #include <unistd.h>
 
 enum { MAX_DRAWS = 100000 };
@@ -31,6 +34,15 @@ static bool check_known_points(const struct config *config, const char *path, st
                results, points.count - results, points.skipped);
     known_free(&points);
     return true;
+}
+
+static bool check_archive_folder(const char *archive, struct error *error) {
+    char *folder = memory_printf("%s", archive);
+    bool writable =
+        access(dirname(folder), W_OK) == 0 ||
+        error_set(error, ERROR_USAGE, "run.archive: cannot write %s: %s", archive, strerror(errno));
+    free(folder);
+    return writable;
 }
 
 /* Only a note, as the user may be about to delete or rename the archive. */
@@ -107,8 +119,10 @@ static bool choose_point(struct single_run *run, struct error *error) {
 
 static bool run_check(const struct arguments *arguments, struct error *error) {
     struct single_run run;
-    bool done = single_run_open(&run, arguments, error) && print_plan(run.config, error) &&
-                choose_point(&run, error) && single_run_show(&run, true, error);
+    bool done = single_run_open(&run, arguments, error) &&
+                check_archive_folder(run.config->run.archive, error) &&
+                print_plan(run.config, error) && choose_point(&run, error) &&
+                single_run_show(&run, true, error);
     single_run_close(&run);
     return done;
 }

@@ -36,7 +36,7 @@ static bool assign(struct single_run *run, const char *name, const char *text, b
            error_prefix(error, "%s", name);
 }
 
-/* Without `complete`, each free parameter needs a value here or a start in the config. */
+/* Without `complete`, it notes each parameter that has neither a value here nor a start. */
 static bool read_assignments(struct single_run *run, const struct arguments *arguments,
                              bool complete, struct error *error) {
     const struct space *space = &run->config->space;
@@ -53,8 +53,8 @@ static bool read_assignments(struct single_run *run, const struct arguments *arg
     }
     for (size_t i = 0; done && !complete && i < space->n_values; i++)
         if (!given[i] && isnan(space->parameters[i].start))
-            done = error_set(error, ERROR_USAGE, "%s has no start value, so add %s=VALUE",
-                             space->parameters[i].name, space->parameters[i].name);
+            text_print(stderr, "%s has no start value, so it takes the middle of its range.\n",
+                       space->parameters[i].name);
     free(given);
     return done;
 }

@@ -1,4 +1,6 @@
 """What every back end has in common, and the three that need no file of their own."""
+import shutil
+
 import numpy as np
 import pytest
 from simulating import refusal, samples, write_config
@@ -41,6 +43,8 @@ def test_a_builtin_function_brings_its_bounds(programs):
     ("backend = 'plugin'\nlibrary = '{build}/tests/unit/backends/libstrict_fmu.so'\n"
      "outputs = ['f']", "exports no mmopt_sim_evaluate"),
     ("backend = 'builtin'\nfunction = 'camel'\noutputs = ['f']", "takes 2 parameters, not 1"),
+    ("backend = 'plugin'\nlibrary = 'sim.toml'\noutputs = ['f', 'g', 'f']", "listed twice"),
+    ("backend = 'plugin'\nlibrary = 'sim.toml'\noutputs = ['f', '']", "1 to 200 bytes"),
     ("backend = 'formula'\noutputs = ['f']", "give each output's formula"),
     ("backend = 'formula'\noutputs.f = 'g'\noutputs.g = 'x'", "simulator.outputs.f"),
 ])
@@ -51,3 +55,33 @@ def test_mistakes_are_refused_before_any_simulation(programs, simulator, words):
 def test_a_formula_has_no_files_to_keep(programs):
     write_config(programs, "backend = 'formula'", objective="x")
     assert "no files" in programs.tool("eval", "sim.toml", "--keep", "kept", expect=2).stderr
+
+
+@pytest.mark.parametrize("entry", ["'1450'", "'pi/2'", "{ choices = ['1,5', '2,5'] }"])
+def test_text_never_reaches_a_plugin_in_place_of_a_number(programs, entry):
+    plugin = SUMS_OF_SQUARES["plugin"].format(build=programs.build)
+    message = refusal(programs, plugin, f"x = {{ min = 0, max = 1 }}\nmass = {entry}")
+    assert "parameters.mass: mass is the text" in message
+
+
+def test_a_plugin_keeps_names_that_the_c_library_also_has(programs):
+    if "libasan" in programs.call(["ldd", programs.mmopt]).stdout or not shutil.which("cc"):
+        pytest.skip("needs a compiler and the C library's own allocator")
+    programs.write("own.c", """
+        #include <unistd.h>
+        double y1 = 2;
+        double gamma(double x) { return 3 * x; }
+        double step(double x) { return x + 1; }
+        int mmopt_sim_open(const char *options, void **state) {
+            char *words[] = {"sim", "-a", "7", 0};
+            optind = 1;
+            return getopt(3, words, "a:") != 'a' || *optarg != '7';
+        }
+        int mmopt_sim_evaluate(void *state, size_t n, const double *x, size_t m, double *f) {
+            *f = gamma(*x) + step(y1);
+            return 0;
+        }""")
+    programs.call(["cc", "-shared", "-fPIC", "-fno-builtin", "own.c", "-o", "own.so"])
+    values, outputs, _ = samples(programs, "backend = 'plugin'\nlibrary = 'own.so'\noutputs = 'f'")
+    np.testing.assert_allclose(outputs, 3 * values + 3, rtol=1e-15)
+    assert "= 3.75" in programs.tool("check", "sim.toml").stdout

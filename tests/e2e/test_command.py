@@ -68,6 +68,23 @@ outputs = ['f']""") == {"f": 123560.25}
         "1", "3", "f = 99"]
 
 
+def test_a_fixed_number_keeps_the_kind_that_it_was_written_in(programs):
+    simulator = script(programs, 'test "$1" = "2.0 2 1.0 1.0" && echo f = 1',
+                       arguments=", '{{a}} {{b}} {{c}} {{d}}'")
+    assert check(programs, simulator, """x = { min = 0, max = 1 }
+        a = 2.0
+        b = 2
+        c = { choices = [1.0, 2.5], start = 1.0 }
+        d = { min = 0, max = 3, value = 1 }""") == {"f": 1}
+
+
+def test_a_response_that_never_settles_counts_only_if_asked(programs):
+    keys = "outputs.f = { signal = 'v', measure = 'settling_time', target = 9%s }"
+    body = r"printf 'time v\n0 0\n4 4\n'"
+    assert "does not settle" in refusal(programs, script(programs, body, keys % ""), expect=1)
+    assert check(programs, script(programs, body, keys % ", otherwise = 8")) == {"f": 8}
+
+
 def test_outputs_are_read_in_the_order_written(programs):
     simulator = script(programs, "echo a=1 f=2; echo z=3 g=4", "outputs = ['z', 'f', 'g', 'a']")
     assert list(check(programs, simulator).items()) == [("z", 3), ("f", 2), ("g", 4), ("a", 1)]

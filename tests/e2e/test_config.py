@@ -110,8 +110,18 @@ def test_eval_takes_the_users_point_and_keeps_its_files(shop):
     assert shown(shop.tool("eval", "c.toml", "oil=thin"), "x") == "3"
 
 
+def test_eval_says_which_parameters_it_had_to_choose(shop):
+    done = shop.tool("eval", "c.toml", "x=1")
+    assert "oil has no start value" in done.stderr and "x has" not in done.stderr
+    assert calls(shop) == [f"1.0 {shown(done, 'oil')}"]
+
+
+def test_check_finds_an_archive_that_cannot_be_written(shop):
+    done = shop.tool("check", "c.toml", "--set", "run.archive=absent/c.h5", expect=2)
+    assert "cannot write" in done.stderr
+
+
 @pytest.mark.parametrize("operands, message", [
-    (["x=1"], "oil has no start value"),
     (["oli=thin"], 'did you mean "oil"?'),
     (["oil=thikc"], 'did you mean "thick"?'),
     (["oil=thin", "x=1,5"], "not a number"),

@@ -134,10 +134,16 @@ static bool read_search(struct config_node *table, struct search_options *option
             return false;
     if (!node_check_keys(table, error))
         return false;
+    /* Trying another method with --set sets aside the keys that the file has for its own. */
+    const struct config_node *method = node_find(table, "method");
+    const struct search_options defaults = search_options_default();
     for (const struct option_spec *spec = search_option_specs; spec->name; spec++) {
         const struct config_node *node = node_find(table, spec->name);
-        if (node && spec->methods && !(spec->methods >> options->method & 1))
+        if (!node || !spec->methods || spec->methods >> options->method & 1)
+            continue;
+        if (!method || method->line || !node->line)
             return refuse_option(node, spec, options->method, error);
+        search_option_set(options, spec, search_option_value(&defaults, spec));
     }
     return true;
 }

@@ -10,6 +10,19 @@
 
 enum { SCALE_SAMPLES = 32 };
 
+struct formula *scope_compile(const struct scope *scope, const char *text, struct error *error) {
+    struct formula *formula = formula_compile(text, scope->n_names, scope->names, error);
+    for (size_t i = 0; formula && i < scope->space->n_values; i++) {
+        const struct parameter *parameter = &scope->space->parameters[i];
+        if (parameter->labels && formula_uses(formula, i, i + 1) &&
+            !parameter_check_numeric(parameter, error)) {
+            formula_free(formula);
+            return NULL;
+        }
+    }
+    return formula;
+}
+
 /* The next comparison or connective outside parentheses, or the text's end. */
 static const char *next_relation(const char *text) {
     for (int depth = 0; *text && (depth != 0 || !strchr("<>=!&|?", *text)); text++)
@@ -32,7 +45,7 @@ static char *trimmed(const char *start, const char *end) {
 static struct formula *compile_side(const char *start, const char *end, const struct scope *scope,
                                     struct error *error) {
     char *text = trimmed(start, end);
-    struct formula *side = formula_compile(text, scope->n_names, scope->names, error);
+    struct formula *side = scope_compile(scope, text, error);
     free(text);
     return side;
 }

@@ -11,6 +11,9 @@ struct scope {
     const char **names;
 };
 
+/* Returns NULL on error. */
+struct formula *scope_compile(const struct scope *scope, const char *text, struct error *error);
+
 struct constraint {
     char *text;
     struct formula *lesser, *greater;

@@ -56,6 +56,19 @@ static bool find_columns(struct reader *reader, struct error *error) {
     return true;
 }
 
+static bool check_units(const struct reader *reader, struct error *error) {
+    const struct config *config = reader->config;
+    for (size_t i = 0; i < reader->n_values + reader->n_outputs; i++) {
+        const char *unit = i < reader->n_values
+                               ? config->space.parameters[i].unit
+                               : config->simulator.output_units[i - reader->n_values];
+        if (reader->columns[i] != SHEET_NO_COLUMN &&
+            !sheet_check_unit(reader->sheet, reader->columns[i], reader->names[i], unit, error))
+            return false;
+    }
+    return true;
+}
+
 static const char *cell(const struct reader *reader, size_t row, size_t name) {
     size_t column = reader->columns[name];
     const char *text = column == SHEET_NO_COLUMN ? "" : sheet_text(reader->sheet, row, column);
@@ -197,7 +210,7 @@ bool known_read(const struct config *config, const char *path, struct known_poin
     reader.names[n_numbers + 1] = "status";
 
     reader.sheet = sheet_read(path, MAX_FILE_BYTES, n_numbers, reader.names, error);
-    bool done = reader.sheet && find_columns(&reader, error);
+    bool done = reader.sheet && find_columns(&reader, error) && check_units(&reader, error);
     if (done && sheet_rows(reader.sheet) == 0)
         done = error_set(error, ERROR_USAGE, "%s has no rows under its header", path);
     for (size_t row = 0; done && row < sheet_rows(reader.sheet); row++)

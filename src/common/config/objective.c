@@ -33,8 +33,7 @@ struct objective {
 
 static struct formula *compile(const struct objective *objective, const char *text,
                                const struct config_node *place, struct error *error) {
-    struct formula *formula =
-        formula_compile(text, objective->scope.n_names, objective->scope.names, error);
+    struct formula *formula = scope_compile(&objective->scope, text, error);
     if (!formula)
         node_blame(place, error);
     return formula;

@@ -2,6 +2,8 @@
 
 #include "common/base/memory.h"
 #include "common/config/toml.h"
+#include "common/text/number.h"
+#include "common/text/suggest.h"
 
 #include <string.h>
 
@@ -20,17 +22,21 @@ static void mark_as_typed(struct config_node *node) {
         mark_as_typed(node->items[i]);
 }
 
-/* The shell has usually taken the quotes off text, so whatever is not TOML is text. */
+/* What is not TOML is a number such as .5, or else text whose quotes the shell has taken off. */
 static struct config_node *parse_value(const char *typed) {
     struct error ignored;
     char *line = memory_printf("value = %s", typed);
     struct config_node *root = toml_parse("", line, &ignored);
     free(line);
     struct config_node *value = NULL;
-    if (root && root->count == 1)
+    if (root && root->count == 1) {
         value = root->items[--root->count];
-    else
+    } else {
         value = node_new(NODE_TEXT, NULL, 0);
+        if (!typed[strspn(typed, "0123456789+-.eE")] &&
+            number_parse(typed, strlen(typed), '.', &value->number))
+            value->kind = NODE_REAL;
+    }
     node_free(root);
     if (!value->text && value->kind != NODE_TABLE && value->kind != NODE_ARRAY)
         value->text = memory_printf("%s", typed);
@@ -87,6 +93,27 @@ static void drop_other_goals(struct config_node *root, const char *key) {
             node_remove(root->items[contexts]->items[c], "targets");
 }
 
+/* A misspelt name would add a fixed parameter and leave the one that was meant as it is. */
+static bool check_parameter(const struct config_node *root, const struct config_node *path,
+                            const char *typed, struct error *error) {
+    size_t i = node_index(root, "parameters");
+    if (strcmp(path->key, "parameters") != 0 || !path->count || i == root->count)
+        return true;
+    const struct config_node *table = root->items[i], *name = path->items[0];
+    bool fixes = name->count ? strcmp(name->items[0]->key, "value") == 0 : !strchr(typed, '{');
+    if (!fixes || table->kind != NODE_TABLE || node_index(table, name->key) < table->count)
+        return true;
+    const char **names = NEW(const char *, table->count);
+    for (size_t k = 0; k < table->count; k++)
+        names[k] = table->items[k]->key;
+    error_set(error, ERROR_USAGE,
+              "--set parameters.%.200s: [parameters] has no such key (a new one needs "
+              "{ value = ... }); %s",
+              name->key, suggest(name->key, table->count, names).text);
+    free(names);
+    return false;
+}
+
 bool override_apply(struct config_node *root, const char *override, struct error *error) {
     const char *equals = find_equals(override);
     struct config_node *keys = NULL;
@@ -98,7 +125,8 @@ bool override_apply(struct config_node *root, const char *override, struct error
     bool done = keys && keys->count == 1;
     if (done) {
         const struct config_node *path = keys->items[0];
-        done = assign(root, path, equals + 1, error);
+        done =
+            check_parameter(root, path, equals + 1, error) && assign(root, path, equals + 1, error);
         if (done && path->count && strcmp(path->key, "objective") == 0)
             drop_other_goals(root, path->items[0]->key);
     } else {

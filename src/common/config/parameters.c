@@ -29,7 +29,7 @@ struct parameter *parameters_add(struct config *config, const char *name,
         space->parameters =
             memory_resize(space->parameters, space->n_values + 1, sizeof *space->parameters);
         space->parameters[space->n_values] =
-            (struct parameter){.name = memory_printf("%s", name), .start = NAN};
+            (struct parameter){.name = memory_printf("%s", name), .start = NAN, .place = place};
         return &space->parameters[space->n_values++];
     }
     return NULL;
@@ -52,7 +52,7 @@ static void add_choice(struct parameter *parameter, double value, const char *la
 bool parameter_read_value(struct config_node *node, struct parameter *parameter, bool open,
                           double *value, struct error *error) {
     bool numeric = !parameter->labels && (parameter->n_choices || !isnan(parameter->start));
-    if (node->kind == NODE_TEXT && !numeric && (open || parameter->labels)) {
+    if (parameter->labels ? node->text != NULL : node->kind == NODE_TEXT && open && !numeric) {
         if (parameter->labels && parameter_parse(parameter, node->text, value, error))
             return true;
         if (!open)
@@ -63,6 +63,7 @@ bool parameter_read_value(struct config_node *node, struct parameter *parameter,
     }
     if (parameter->labels)
         return node_mismatch(node, "text like its other values", error);
+    parameter->pointed |= node->kind == NODE_REAL && open;
     if (node->kind == NODE_FLAG)
         *value = node->flag;
     return node->kind == NODE_FLAG || node_number(node, NULL, NODE_ANY, value, error);
@@ -152,9 +153,12 @@ static bool read_parameter(const struct entry *entry, const char *name, struct c
     parameter->unit = memory_printf("%s", unit);
 
     /* A value wins over a range, so that --set parameters.gain.value=2 pins a parameter. */
-    if (entry->value)
-        return parameter_read_value(entry->value, parameter, !entry->choices, &parameter->start,
-                                    error);
+    bool ranged = entry->min || entry->max;
+    if (entry->value) {
+        parameter->pointed |= ranged && !entry->step;
+        return parameter_read_value(entry->value, parameter, !entry->choices && !ranged,
+                                    &parameter->start, error);
+    }
     if (parameter->n_choices == 1) {
         parameter->start = parameter->choices[0];
         return true;

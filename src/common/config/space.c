@@ -76,6 +76,20 @@ bool parameter_parse(const struct parameter *parameter, const char *text, double
         suggest(text, parameter->n_choices, (const char *const *)parameter->labels).text);
 }
 
+bool parameter_check_numeric(const struct parameter *parameter, struct error *error) {
+    for (size_t k = 0; parameter->labels && k < parameter->n_choices; k++) {
+        const char *text = parameter->labels[k];
+        double number = 0;
+        if (parameter->n_choices == 1 ||
+            number_parse(text, strlen(text), strchr(text, ',') ? ',' : '.', &number))
+            return error_set(error, ERROR_USAGE,
+                             "%s is the text \"%.200s\", which would count as %zu here; write a "
+                             "number such as 0.5, without quotes",
+                             parameter->name, text, k);
+    }
+    return true;
+}
+
 const char *parameter_label(const struct parameter *parameter, double value) {
     if (!parameter->labels || !(value >= 0 && value < (double)parameter->n_choices))
         return NULL;

@@ -10,6 +10,8 @@
 
 #include <stddef.h>
 
+struct config_node;
+
 struct parameter {
     char *name;
     char *unit; /* "" if none */
@@ -19,6 +21,8 @@ struct parameter {
     size_t n_choices;
     double *choices; /* each choice's value; its index if the choices are text */
     char **labels;   /* each choice's text; NULL if the choices are numbers */
+    bool pointed;    /* a fixed value or choice was written with a point or an exponent */
+    const struct config_node *place; /* to blame, while its config lasts */
 };
 
 struct space {
@@ -51,5 +55,8 @@ bool parameter_parse(const struct parameter *parameter, const char *text, double
 /* Fails, saying what would do, unless a free parameter allows the value. Rounding error on an
  * axis with steps is taken out. */
 bool parameter_admit(const struct parameter *parameter, double *value, struct error *error);
+/* Fails for text whose index is surely not the number that the user meant: a single text, or a
+ * number in quotes. For whatever gets only numbers. */
+bool parameter_check_numeric(const struct parameter *parameter, struct error *error);
 /* The text of this value if the parameter's choices are text, else NULL. */
 const char *parameter_label(const struct parameter *parameter, double value);

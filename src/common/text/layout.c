@@ -102,11 +102,13 @@ static bool holds_units(const struct cells *cells, size_t row) {
 
 static struct candidate under_header(const struct cells *cells, size_t header) {
     size_t first = next_data(cells, header + 1), width = cells->rows[header].width;
-    if (holds_units(cells, first))
+    size_t units = holds_units(cells, first) ? first : 0;
+    if (units)
         first = next_data(cells, first + 1);
     bool fits = first < cells->n_rows && cells->rows[first].width <= width;
-    return (struct candidate){.layout = {.header = header, .first_row = first, .width = width},
-                              .fit = fits ? count_numbers(cells, first) : 0};
+    return (struct candidate){
+        .layout = {.header = header, .first_row = first, .units = units, .width = width},
+        .fit = fits ? count_numbers(cells, first) : 0};
 }
 
 static bool better(const struct candidate *a, const struct candidate *b) {

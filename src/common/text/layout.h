@@ -9,6 +9,7 @@
 struct layout {
     char delimiter;
     size_t header, first_row;
+    size_t units; /* 0 if there is no such row */
     size_t width;
 };
 

@@ -11,7 +11,7 @@
 struct sheet {
     char *name;
     struct cells cells; /* its rows are only the data */
-    struct cell_row header;
+    struct cell_row header, units;
     size_t width;
     bool doubt_point, doubt_comma; /* whether 1.234 or 1,234 could mean 1234 */
 };
@@ -102,6 +102,8 @@ struct sheet *sheet_parse(const char *name, const char *text, size_t size, size_
     sheet->cells = cells_split(text, size, layout.delimiter, SIZE_MAX);
     if (layout.header < sheet->cells.n_rows)
         sheet->header = sheet->cells.rows[layout.header];
+    if (layout.units && layout.units < sheet->cells.n_rows)
+        sheet->units = sheet->cells.rows[layout.units];
     sheet->width = sheet->header.width ? sheet->header.width : layout.width;
     if (!keep_data_rows(sheet, &layout, error)) {
         sheet_free(sheet);
@@ -171,6 +173,26 @@ bool sheet_find(const struct sheet *sheet, const char *name, bool optional, size
         return error_set(error, ERROR_USAGE, "%s:%u: columns %zu and %zu are both \"%s\"",
                          sheet->name, sheet->header.line, *column + 1, rival + 1, name);
     return best != HEADING_OTHER || optional || refuse_name(sheet, name, error);
+}
+
+bool sheet_check_unit(const struct sheet *sheet, size_t column, const char *name, const char *unit,
+                      struct error *error) {
+    const char *heading = sheet_heading(sheet, column);
+    const char *given = heading + (*heading == '\'' && *name != '\'') + strlen(name);
+    given += strspn(given, " ");
+    if (!*given)
+        given = cells_at(&sheet->cells, &sheet->units, column);
+    size_t length = strlen(given);
+    if (length >= 2 && strchr("[(", *given) && strchr("])", given[length - 1])) {
+        given++;
+        length -= 2;
+    }
+    if (!*unit || !length || (length == strlen(unit) && strncasecmp(given, unit, length) == 0))
+        return true;
+    return error_set(error, ERROR_USAGE,
+                     "%s:%u: %s is in \"%.*s\" here, but in \"%s\" in the config; no unit is "
+                     "converted, so make the two agree",
+                     sheet->name, sheet->header.line, name, (int)length, given, unit);
 }
 
 size_t sheet_line(const struct sheet *sheet, size_t row) {

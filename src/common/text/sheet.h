@@ -29,6 +29,9 @@ const char *sheet_heading(const struct sheet *sheet, size_t column);
  * SHEET_NO_COLUMN if `optional`, else an error with a suggestion. Two that match are an error. */
 bool sheet_find(const struct sheet *sheet, const char *name, bool optional, size_t *column,
                 struct error *error);
+/* Fails if the column that sheet_find gave for `name` states a unit other than this one. */
+bool sheet_check_unit(const struct sheet *sheet, size_t column, const char *name, const char *unit,
+                      struct error *error);
 
 size_t sheet_line(const struct sheet *sheet, size_t row);
 /* Without the blanks around it; "" if empty. */

@@ -11,10 +11,17 @@ static void append(char ***list, size_t count, const char *text) {
     (*list)[count] = memory_printf("%s", text);
 }
 
-void backend_add_output(struct config *config, const char *name, const char *unit) {
+bool backend_add_output(struct config *config, const char *name, const char *unit,
+                        const struct config_node *place, struct error *error) {
     struct simulator_config *simulator = &config->simulator;
+    if (!*name || strlen(name) > CONFIG_MAX_NAME)
+        return node_fail(place, error, "a name must have 1 to %d bytes", CONFIG_MAX_NAME);
+    for (size_t i = 0; i < simulator->n_outputs && !place->key; i++) /* TOML keeps keys apart */
+        if (strcmp(simulator->outputs[i], name) == 0)
+            return node_fail(place, error, "\"%s\" is listed twice", name);
     append(&simulator->outputs, simulator->n_outputs, name);
     append(&simulator->output_units, simulator->n_outputs++, unit);
+    return true;
 }
 
 /* Hidden files and Python's caches change without changing any result. */
@@ -74,7 +81,8 @@ bool backend_read_outputs(struct config_node *table, struct config *config, stru
         if (described ? !node_text(node, node->kind == NODE_TABLE ? "unit" : NULL, &unit, error)
                       : !node_text(node, NULL, &name, error))
             return false;
-        backend_add_output(config, name, unit);
+        if (!backend_add_output(config, name, unit, node, error))
+            return false;
         struct config_node *label = node->kind == NODE_TABLE ? node_find(node, "unit") : NULL;
         if (label)
             label->neutral = true;

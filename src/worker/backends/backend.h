@@ -37,6 +37,7 @@ struct backend {
     bool isolated;      /* it runs the user's code, so it gets a process of its own */
     bool needs_scratch; /* see struct workplace */
     bool runs_programs; /* so each run opens the simulator's files again */
+    bool takes_text;    /* it hands over a text choice itself, not its index */
     size_t settings_size;
 
     /* The steps of struct simulator_schema. The settings start as zeros, and `release` frees what
@@ -83,7 +84,9 @@ bool backend_read_outputs(struct config_node *table, struct config *config, stru
 struct config_node *backend_output_table(struct config_node *table, size_t output);
 /* The node to blame for this output. */
 struct config_node *backend_output_node(struct config_node *table, size_t output);
-void backend_add_output(struct config *config, const char *name, const char *unit);
+/* Blames `place` for a name that is empty, too long or taken. */
+bool backend_add_output(struct config *config, const char *name, const char *unit,
+                        const struct config_node *place, struct error *error);
 /* Notes that this file, or each file in this folder, decides the results. False for a folder
  * past the limit. */
 bool backend_add_file(struct config *config, const char *path);

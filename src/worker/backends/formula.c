@@ -24,7 +24,8 @@ static bool formulas_read(void *settings, struct config_node *table, struct conf
     if (outputs->count > CONFIG_MAX_OUTPUTS)
         return node_fail(outputs, error, "has more than %d names", CONFIG_MAX_OUTPUTS);
     for (size_t i = 0; i < outputs->count; i++)
-        backend_add_output(config, outputs->items[i]->key, "");
+        if (!backend_add_output(config, outputs->items[i]->key, "", outputs->items[i], error))
+            return false;
     return true;
 }
 

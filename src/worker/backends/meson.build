@@ -1,6 +1,6 @@
 backends_sources = files(
-  'backend.c', 'folder.c', 'formula.c', 'leak.c', 'model.c', 'plugin.c', 'printed.c', 'process.c',
-  'schema.c', 'simulator.c',
+  'backend.c', 'folder.c', 'formula.c', 'leak.c', 'library.c', 'model.c', 'plugin.c', 'printed.c',
+  'process.c', 'schema.c', 'simulator.c',
   'builtin/builtin.c',
   'command/command.c', 'command/field.c', 'command/inputs.c', 'command/plain.c',
   'command/program.c', 'command/reading.c', 'command/results.c', 'command/results_keys.c',
@@ -15,4 +15,7 @@ readers_dep = [dependency('jansson'), dependency('libpcre2-8'), dependency('libx
 
 backends_lib = static_library('backends', backends_sources,
   dependencies: [config_dep, display_dep, functions_dep, readers_dep, cc.find_library('dl')])
-backends_dep = declare_dependency(link_with: backends_lib, dependencies: config_dep)
+# Without -fPIC a program has its own copies of the C library's variables, such as optarg, which a
+# plugin would not see; see library.h.
+backends_dep = declare_dependency(link_with: backends_lib, dependencies: config_dep,
+  compile_args: '-fPIC')

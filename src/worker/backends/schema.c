@@ -85,6 +85,9 @@ static void schema_describe(const struct config *config, const char *name,
 
 static bool schema_bind(struct config_node *table, struct config *config, struct error *error) {
     const struct backend_settings *settings = backend_settings(config);
+    for (size_t i = 0; i < config->space.n_values && !settings->backend->takes_text; i++)
+        if (!parameter_check_numeric(&config->space.parameters[i], error))
+            return node_blame(config->space.parameters[i].place, error);
     return !settings->backend->bind || settings->backend->bind(settings->own, table, config, error);
 }
 

@@ -94,9 +94,11 @@ static void step_responses_match_theory(void **state) {
     measure.band = 0.05;
     assert_near(take(measure, lag), 2 * log(20), 1e-5);
     measure.target = 1;
-    assert_refused(measure, lag, "does not settle within 5%");
+    assert_refused(measure, lag, "does not settle");
     measure.kind = MEASURE_RISE_TIME;
     assert_refused(measure, lag, "never gets 90%");
+    measure.otherwise = 99;
+    assert_near(take(measure, lag), 99, 0);
 
     struct signal swing = sample(second_order, 80);
     assert_near(whole(MEASURE_OVERSHOOT, swing), 100 * exp(-0.3 * M_PI / sqrt(0.91)), 1e-4);

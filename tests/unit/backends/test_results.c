@@ -46,6 +46,9 @@ static void pairs_are_read_whole_or_not_at_all(void **state) {
           GIVES("a = 1, gain = 2; b=3\n", 2), GIVES("gain =  2e1 targ=  1 trig=  0\n", 20),
           GIVES("gain = 2 dB\n", 2), GIVES("gain = 2 [dB];  # was = 3\n", 2),
           GIVES("gain = nan\n", NAN), GIVES("{step 1}\ngain = 2\n", 2));
+    CHECK(source, '.', GIVES("gain = 2\na = 1, loop gain = 3\n", 2),
+          GIVES("gain = 2, peak jerk = 3\n", 2), GIVES("a = [1, 2] gain = 2\n", 2),
+          GIVES("gain = 2\t# a = 1, gain = 3\n# a = 1, gain = 4\n", 2));
     CHECK(source, '.', FAILS("gain = ********\n", "too wide"),
           FAILS("gain = 1.5abc", "not a number"), FAILS("gain = 2 kdB\n", "not the output's unit"),
           FAILS("gain = 1 234 b = 2\n", "after"), FAILS("gain = 1\ngain =\n", "not a number"),

@@ -130,6 +130,31 @@ static void overrides_replace_in_place(void **state) {
     assert_refused(X TAIL, "parameters.x.min.a=1", "is one value");
 }
 
+static void a_mistyped_number_or_name_is_never_taken_for_another(void **state) {
+    (void)state;
+    struct config *config = load(X "m = 2\n" TAIL, "parameters.m=.5");
+    assert_near(config->space.fixed[1], 0.5, 0);
+    config_free(config);
+    assert_refused(X "y = { min = 0, max = 2 }\n" TAIL, "parameters.y.value=1,5",
+                   "must be a finite number");
+    assert_refused(X "mass = '1450 kg'\n" TAIL, "objective.minimize=a/mass", "would count as 0");
+    assert_refused(X "n = { choices = ['2', '4'] }\n" TAIL, "objective.constraints=a<n",
+                   "would count as 0");
+    assert_refused(X "mass = 2\n" TAIL, "parameters.mas=3", "did you mean \"mass\"?");
+    assert_refused(X "mass = 2\n" TAIL, "parameters.mas.value=3", "did you mean \"mass\"?");
+    config_free(load(X TAIL, "parameters.mass={ value = 3 }"));
+}
+
+static void another_method_sets_the_files_options_aside(void **state) {
+    (void)state;
+    const char *text = X TAIL "[search]\nmethod = 'de'\npopulation = 50\nwithin = 2\n";
+    struct config *config = load(text, "search.method=auto");
+    assert_int_equal(config->search.population, search_options_default().population);
+    assert_near(config->search.within, 2, 0);
+    config_free(config);
+    assert_refused(text, "search.elite=0.1", "has no effect");
+}
+
 static void errors_give_place_cause_and_remedy(void **state) {
     (void)state;
     static const char *const cases[][2] = {
@@ -201,6 +226,8 @@ int main(void) {
         cmocka_unit_test(contexts_set_fixed_values),
         cmocka_unit_test(durations_read_as_written),
         cmocka_unit_test(overrides_replace_in_place),
+        cmocka_unit_test(a_mistyped_number_or_name_is_never_taken_for_another),
+        cmocka_unit_test(another_method_sets_the_files_options_aside),
         cmocka_unit_test(errors_give_place_cause_and_remedy),
         cmocka_unit_test(limits_hold),
     };

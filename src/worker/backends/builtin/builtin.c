@@ -5,10 +5,8 @@
 
 static bool read_output(struct config_node *table, struct config *config, struct error *error) {
     struct config_node *outputs = node_find(table, "outputs");
-    if (!outputs) {
-        backend_add_output(config, "value", "");
-        return true;
-    }
+    if (!outputs)
+        return backend_add_output(config, "value", "", table, error);
     return backend_read_outputs(table, config, error) &&
            (config->simulator.n_outputs == 1 ||
             node_fail(outputs, error, "a builtin function has one output; give one name"));

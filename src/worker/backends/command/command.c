@@ -261,6 +261,7 @@ const struct backend command_backend = {
     .isolated = true,
     .needs_scratch = true,
     .runs_programs = true,
+    .takes_text = true,
     .settings_size = sizeof(struct command),
     .read = command_read,
     .bind = command_bind,

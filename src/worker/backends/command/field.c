@@ -49,7 +49,7 @@ bool field_parse(struct field *field, const char *format, const struct parameter
 /* A real parameter keeps its point even at 2.0, or `1 / {{x}}` would divide integers. */
 static void write_exact(const struct parameter *parameter, double value, char *text) {
     if (value == trunc(value) && fabs(value) < 1e15)
-        snprintf(text, ROOM, "%.*f", parameter_is_real(parameter), value);
+        snprintf(text, ROOM, "%.*f", parameter->pointed || parameter_is_real(parameter), value);
     else
         snprintf(text, ROOM, "%s", number_format(value).text);
 }

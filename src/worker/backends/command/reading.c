@@ -52,23 +52,35 @@ bool reading_number(struct span span, const char *unit, char decimal, double *va
                      span.text, why);
 }
 
+/* Where the name starts in the text between two equals signs, as in "1, peak jerk" or "1 s jerk".
+ */
+static const char *next_name(struct span between) {
+    const char *end = between.text + between.length;
+    for (const char *at = end; at > between.text; at--)
+        if (strchr(",;", at[-1]) && isalpha((unsigned char)at[strspn(at, " \t")]))
+            return at;
+    while (end > between.text && !strchr(" \t,;", end[-1]))
+        end--;
+    return end;
+}
+
+static const char *comment_start(const char *line, const char *end) {
+    for (const char *at = line; (at = memchr(at, '#', (size_t)(end - at))); at++)
+        if (at == line || isblank((unsigned char)at[-1]))
+            return at;
+    return end;
+}
+
 void reading_pairs(const char *text,
                    void (*visit)(void *context, struct span name, struct span value),
                    void *context) {
     for (const char *line = text, *end; *line; line = end + (*end != '\0')) {
         end = strchrnul(line, '\n');
-        const char *comment = memmem(line, (size_t)(end - line), " #", 2);
-        const char *last = comment ? comment : end;
+        const char *last = comment_start(line, end);
         const char *name = line;
         for (const char *equals = memchr(line, '=', (size_t)(last - line)); equals;) {
             const char *next = memchr(equals + 1, '=', (size_t)(last - equals - 1));
-            const char *after = last;
-            if (next) {
-                struct span between = trimmed(equals + 1, next, "");
-                after = between.text + between.length;
-                while (after > between.text && !strchr(" \t,;", after[-1]))
-                    after--;
-            }
+            const char *after = next ? next_name(trimmed(equals + 1, next, "")) : last;
             visit(context, trimmed(name, equals, ""), trimmed(equals + 1, after, ",;"));
             name = after;
             equals = next;

@@ -18,8 +18,8 @@ struct span {
 bool reading_number(struct span span, const char *unit, char decimal, double *value,
                     struct error *error);
 
-/* Calls `visit` for each `name = value`. A name starts its line, where it may hold blanks, or is
- * the one word before a later equals sign. */
+/* Calls `visit` for each `name = value`. A name that starts its line or follows a comma or
+ * semicolon may hold blanks; any other is one word. */
 void reading_pairs(const char *text,
                    void (*visit)(void *context, struct span name, struct span value),
                    void *context);

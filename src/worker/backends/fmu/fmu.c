@@ -239,6 +239,7 @@ const struct backend fmu_backend = {
     .name = "fmu",
     .isolated = true,
     .needs_scratch = true,
+    .takes_text = true,
     .settings_size = sizeof(struct experiment),
     .read = experiment_read,
     .describe = experiment_describe,

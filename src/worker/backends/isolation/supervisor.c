@@ -102,6 +102,8 @@ static void watch(struct supervisor *supervisor, struct progress *progress, stru
         double before = clock_now();
         if (link_wait(link, pause, &wait_status)) {
             halt->status = process_judge(wait_status, &halt->signal, &halt->error);
+            if (halt->status == SAMPLE_FAILED)
+                error_prefix(&halt->error, "it ended its process instead of returning");
             halt->began = shared->began;
             return;
         }

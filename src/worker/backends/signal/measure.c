@@ -7,7 +7,8 @@ const char *const measure_names[MEASURE_COUNT + 1] = {
     "integral", "peak_rate", "overshoot", "rise_time", "settling_time", "error", NULL};
 
 struct measure measure_default(void) {
-    return (struct measure){.from = NAN, .to = NAN, .at = NAN, .target = NAN, .band = 0.02};
+    return (struct measure){
+        .from = NAN, .to = NAN, .at = NAN, .target = NAN, .band = 0.02, .otherwise = NAN};
 }
 
 struct point {
@@ -117,15 +118,15 @@ static bool take_response(const struct measure *measure, const struct window *wi
         *result = 100 * fmax(0, ((step > 0 ? totals->max : totals->min) - target) / step);
         return true;
     }
-    if (measure->kind == MEASURE_RISE_TIME) {
-        *result = first_reach(window, step, 0.9) - first_reach(window, step, 0.1);
-        return !isnan(*result) || error_set(error, ERROR_RUNTIME,
-                                            "the signal never gets 90%% of the way to its target");
-    }
-    *result = last_entry(window, target, measure->band * fabs(step)) - window->start.time;
+    bool rise = measure->kind == MEASURE_RISE_TIME;
+    double time = rise
+                      ? first_reach(window, step, 0.9) - first_reach(window, step, 0.1)
+                      : last_entry(window, target, measure->band * fabs(step)) - window->start.time;
+    *result = isnan(time) ? measure->otherwise : time;
     return !isnan(*result) ||
-           error_set(error, ERROR_RUNTIME, "the signal does not settle within %g%% of its target",
-                     100 * measure->band);
+           error_set(error, ERROR_RUNTIME, "the signal %s; to count such a run, set `otherwise`",
+                     rise ? "never gets 90% of the way to its target"
+                          : "does not settle at its target");
 }
 
 /* The root mean square over the measured samples. */

@@ -32,6 +32,7 @@ struct measure {
     double at;              /* for MEASURE_VALUE */
     double target;          /* where a step response heads; NaN for its final value */
     double band;            /* for settling, as a share of the step */
+    double otherwise;       /* the time of a response that never rises or settles; NaN to fail */
     struct signal measured; /* for MEASURE_ERROR */
 };
 

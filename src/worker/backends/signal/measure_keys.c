@@ -87,6 +87,8 @@ bool measure_read(struct measure *measure, struct config_node *table, const char
         return read_measured(measure, table, signal, config, error);
     return (kind < MEASURE_OVERSHOOT ||
             node_number(table, "target", NODE_ANY, &measure->target, error)) &&
+           (kind < MEASURE_RISE_TIME ||
+            node_number(table, "otherwise", 0, 1e300, &measure->otherwise, error)) &&
            (kind != MEASURE_SETTLING_TIME ||
             node_number(table, "band", 1e-9, 0.5, &measure->band, error));
 }
