@@ -8,6 +8,10 @@
 extern "C" {
 #endif
 
+#ifdef __GNUC__ /* so that they are exported under -fvisibility=hidden too */
+#pragma GCC visibility push(default)
+#endif
+
 /* Optional. Called once in each simulator process with the config's `options` text.
  * Whatever it stores in *state is handed to the other two. */
 int mmopt_sim_open(const char *options, void **state);
@@ -18,6 +22,10 @@ int mmopt_sim_evaluate(void *state, size_t n_params, const double *params, size_
 
 /* Optional. */
 void mmopt_sim_close(void *state);
+
+#ifdef __GNUC__
+#pragma GCC visibility pop
+#endif
 
 #ifdef __cplusplus
 }

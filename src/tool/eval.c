@@ -5,29 +5,19 @@
 #include "common/display/text.h"
 #include "common/summary/findings.h"
 #include "common/text/number.h"
-#include "common/text/suggest.h"
 #include "tool/analysis/distinct.h"
 #include "tool/single_run.h"
 
 #include <math.h>
 #include <string.h>
 
-static bool refuse_name(const struct space *space, const char *name, struct error *error) {
-    const char **names = NEW(const char *, space->n_values);
-    for (size_t i = 0; i < space->n_values; i++)
-        names[i] = space->parameters[i].name;
-    error_set(error, ERROR_USAGE, "unknown parameter \"%.200s\"; %s", name,
-              suggest(name, space->n_values, names).text);
-    free(names);
-    return false;
-}
-
 static bool assign(struct single_run *run, const char *name, const char *text, bool *given,
                    struct error *error) {
     const struct space *space = &run->config->space;
     size_t i = space_find(space, name);
     if (i == space->n_values)
-        return refuse_name(space, name, error);
+        return error_set(error, ERROR_USAGE, "unknown parameter \"%.200s\"; %s", name,
+                         space_suggest(space, name).text);
     if (given[i])
         return error_set(error, ERROR_USAGE, "%s is given twice", name);
     given[i] = true;

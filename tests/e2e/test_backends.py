@@ -68,12 +68,17 @@ def test_a_plugin_keeps_names_that_the_c_library_also_has(programs):
     if "libasan" in programs.call(["ldd", programs.mmopt]).stdout or not shutil.which("cc"):
         pytest.skip("needs a compiler and the C library's own allocator")
     programs.write("own.c", """
+        #include <mmopt/simulator.h>
+        #include <stdio.h>
         #include <unistd.h>
+        #pragma GCC visibility push(default)
         double y1 = 2;
         double gamma(double x) { return 3 * x; }
         double step(double x) { return x + 1; }
+        #pragma GCC visibility pop
         int mmopt_sim_open(const char *options, void **state) {
             char *words[] = {"sim", "-a", "7", 0};
+            puts("opened");
             optind = 1;
             return getopt(3, words, "a:") != 'a' || *optarg != '7';
         }
@@ -81,7 +86,9 @@ def test_a_plugin_keeps_names_that_the_c_library_also_has(programs):
             *f = gamma(*x) + step(y1);
             return 0;
         }""")
-    programs.call(["cc", "-shared", "-fPIC", "-fno-builtin", "own.c", "-o", "own.so"])
+    programs.call(["cc", "-shared", "-fPIC", "-fno-builtin", "-fvisibility=hidden",
+                   "-I", programs.root / "include", "own.c", "-o", "own.so"])
     values, outputs, _ = samples(programs, "backend = 'plugin'\nlibrary = 'own.so'\noutputs = 'f'")
     np.testing.assert_allclose(outputs, 3 * values + 3, rtol=1e-15)
-    assert "= 3.75" in programs.tool("check", "sim.toml").stdout
+    shown = programs.tool("check", "sim.toml").stdout
+    assert "= 3.75" in shown and shown.count("| opened") == 1

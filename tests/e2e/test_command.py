@@ -68,6 +68,16 @@ outputs = ['f']""") == {"f": 123560.25}
         "1", "3", "f = 99"]
 
 
+def test_data_is_copied_even_if_marked_executable_or_named_in_an_option(programs):
+    programs.write("deck", "1").chmod(0o777)
+    programs.write("extra", "2")
+    body = 'echo "f = $(cat "$1" "${2#--more=}")$3$THREADS"; echo spoilt > "$1"'
+    simulator = script(programs, body, "outputs = ['f']\nenvironment.THREADS = 4",
+                       ", 'deck', '--more=extra', 3")
+    assert check(programs, simulator) == {"f": 1234}
+    assert (programs.folder / "deck").read_text() == "1"
+
+
 def test_a_fixed_number_keeps_the_kind_that_it_was_written_in(programs):
     simulator = script(programs, 'test "$1" = "2.0 2 1.0 1.0" && echo f = 1',
                        arguments=", '{{a}} {{b}} {{c}} {{d}}'")

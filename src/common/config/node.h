@@ -19,7 +19,7 @@ struct config_node {
     struct config_node *parent;
     size_t count, capacity; /* of a table or array */
     struct config_node **items;
-    char *text;    /* also of a date, and of a number or flag typed after --set */
+    char *text;    /* also of a date or an integer, and of whatever is typed after --set */
     double number; /* of an integer too */
     int64_t integer;
     bool flag;

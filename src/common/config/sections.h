@@ -7,6 +7,11 @@
 /* Applies one "key=value" of --set to the tree. */
 bool override_apply(struct config_node *root, const char *override, struct error *error);
 
+/* Either table may be NULL. */
+bool settings_read_run(struct config_node *table, struct config *config, struct error *error);
+bool settings_read_search(struct config_node *table, struct search_options *options,
+                          struct error *error);
+
 /* Fills space.parameters. */
 bool parameters_read(struct config_node *table, struct config *config, struct error *error);
 /* Appends a blank fixed parameter, unless the name is taken or there are too many. */

@@ -2,7 +2,6 @@
 
 #include "common/base/memory.h"
 #include "common/text/number.h"
-#include "common/text/suggest.h"
 
 #include <math.h>
 #include <string.h>
@@ -149,6 +148,15 @@ size_t space_find(const struct space *space, const char *name) {
     while (i < space->n_values && strcmp(space->parameters[i].name, name) != 0)
         i++;
     return i;
+}
+
+struct suggestion space_suggest(const struct space *space, const char *name) {
+    const char **names = NEW(const char *, space->n_values);
+    for (size_t i = 0; i < space->n_values; i++)
+        names[i] = space->parameters[i].name;
+    struct suggestion suggestion = suggest(name, space->n_values, names);
+    free(names);
+    return suggestion;
 }
 
 void space_free(struct space *space) {

@@ -7,6 +7,7 @@
 
 #include "common/base/axis.h"
 #include "common/base/error.h"
+#include "common/text/suggest.h"
 
 #include <stddef.h>
 
@@ -48,6 +49,8 @@ bool space_find_context(const struct space *space, const char *name, size_t *con
                         struct error *error);
 /* The index of the value with this name, or n_values. */
 size_t space_find(const struct space *space, const char *name);
+/* Help with a name that space_find did not find. */
+struct suggestion space_suggest(const struct space *space, const char *name);
 
 /* Reads a value as the user types it: a number, or a choice's text. */
 bool parameter_parse(const struct parameter *parameter, const char *text, double *value,

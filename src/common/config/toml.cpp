@@ -98,6 +98,7 @@ void fill(config_node *node, const toml::node &value, size_t depth) {
         node->kind = NODE_INTEGER;
         node->integer = integer->get();
         node->number = static_cast<double>(node->integer);
+        node->text = memory_printf("%s", std::to_string(node->integer).c_str());
     } else if (const auto *real = value.as_floating_point()) {
         node->kind = NODE_REAL;
         node->number = real->get();

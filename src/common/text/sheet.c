@@ -187,7 +187,8 @@ bool sheet_check_unit(const struct sheet *sheet, size_t column, const char *name
         given++;
         length -= 2;
     }
-    if (!*unit || !length || (length == strlen(unit) && strncasecmp(given, unit, length) == 0))
+    bool stated = strspn(given, "-") < length; /* a dash holds a place */
+    if (!*unit || !stated || (length == strlen(unit) && strncasecmp(given, unit, length) == 0))
         return true;
     return error_set(error, ERROR_USAGE,
                      "%s:%u: %s is in \"%.*s\" here, but in \"%s\" in the config; no unit is "

@@ -67,7 +67,7 @@ static void mistakes_are_named(void **state) {
         {PLAIN, "x,oil,mass\n1,thin,6\n", "fixed parameters differ"},
         {PLAIN, "x,oil,a\n1,thin,6\n", "give all of the outputs or none"},
         {PLAIN, "x,oil,a [mm],b (m)\n1,thin,6,7\n", "a is in \"mm\" here, but in \"m\""},
-        {PLAIN, "x,oil,a,b\n[s],,m,[km]\n1,thin,6,7\n", "b is in \"km\" here"},
+        {PLAIN, "x,oil,a,b\n[s],,-,[km]\n1,thin,6,7\n", "b is in \"km\" here"},
         {GEARS, "x,a,b\n1,1,1\n", "a result needs its context"},
         {GEARS, "x,context\n1,hihg\n", "did you mean \"high\"?"},
     };

@@ -62,6 +62,17 @@ static bool find_program(char **word, const struct config_node *node, const stru
     return true;
 }
 
+/* On a Windows share every file is marked executable, so its first bytes must agree. */
+static bool is_program(const char *path) {
+    char start[5] = "";
+    FILE *file = access(path, X_OK) == 0 ? fopen(path, "re") : NULL;
+    if (!file)
+        return false;
+    bool read = fgets(start, sizeof start, file) != NULL;
+    fclose(file);
+    return read && (strncmp(start, "#!", 2) == 0 || strcmp(start, "\177ELF") == 0);
+}
+
 /* Scripts run where they are, so that they find the modules beside them. */
 static bool is_script(const char *path) {
     static const char *const suffixes[] = {".py", ".sh",  ".bash", ".m",   ".jl",  ".R", ".pl",
@@ -70,7 +81,7 @@ static bool is_script(const char *path) {
     for (size_t i = 0; dot && i < LENGTH(suffixes); i++)
         if (strcmp(dot, suffixes[i]) == 0)
             return true;
-    return access(path, X_OK) == 0;
+    return is_program(path);
 }
 
 static bool is_result(const struct results *results, const char *name) {
@@ -80,22 +91,24 @@ static bool is_result(const struct results *results, const char *name) {
     return false;
 }
 
+/* Makes a file that the argument names, as in "deck.txt" or "--deck=deck.txt", reach the run. */
 static char *place_argument(const struct config_node *node, struct inputs *inputs,
                             const struct results *results, struct config *config) {
-    const char *name = folder_plain_name(node->text);
+    const char *equals = node->text[0] == '-' ? strchr(node->text, '=') : NULL;
+    int prefix = equals ? (int)(equals + 1 - node->text) : 0;
+    const char *name = folder_plain_name(node->text + prefix);
     char *path = beside_config(config, name);
-    if (!is_file(path) || inputs_covering(inputs, name) || is_result(results, name)) {
-        free(path);
-    } else if (is_script(path)) {
+    bool wanted = is_file(path) && !inputs_covering(inputs, name) && !is_result(results, name);
+    bool script = wanted && is_script(path);
+    bool copied = wanted && !script && folder_contains(name);
+    if (script || copied)
         backend_add_file(config, path);
-        return path;
-    } else if (folder_contains(name)) {
-        backend_add_file(config, path);
-        inputs_add(inputs, INPUT_COPY, name, path, node);
-    } else {
-        return path;
-    }
-    return memory_printf("%s", node->text);
+    if (copied)
+        inputs_add(inputs, INPUT_COPY, name, memory_printf("%s", path), node);
+    char *word =
+        memory_printf("%.*s%s", prefix, node->text, wanted && !copied ? path : node->text + prefix);
+    free(path);
+    return word;
 }
 
 bool program_read(struct program *program, struct config_node *table, struct inputs *inputs,

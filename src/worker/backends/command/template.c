@@ -1,7 +1,6 @@
 #include "worker/backends/command/template.h"
 
 #include "common/base/memory.h"
-#include "common/text/suggest.h"
 #include "worker/backends/command/field.h"
 #include "worker/backends/command/plain.h"
 
@@ -53,16 +52,6 @@ static char *split_format(const struct space *space, char *inside) {
     return trim(colon + 1);
 }
 
-static bool fail_unknown(const struct space *space, const char *name, struct error *error) {
-    const char **names = NEW(const char *, space->n_values);
-    for (size_t i = 0; i < space->n_values; i++)
-        names[i] = space->parameters[i].name;
-    error_set(error, ERROR_USAGE, "{{%s}} is not a parameter; %s", name,
-              suggest(name, space->n_values, names).text);
-    free(names);
-    return false;
-}
-
 /* Looks at the braces at `open`, which end the plain text from *plain on. If they start a
  * placeholder, adds it and moves *plain past it. Other double braces, as in a matrix, are text. */
 static bool read_braces(struct template *template, const char **plain, const char *open,
@@ -85,7 +74,8 @@ static bool read_braces(struct template *template, const char **plain, const cha
                error_set(error, ERROR_USAGE, "{{%s lacks its closing }}", name);
     if (!parameter)
         return !(isalpha((unsigned char)name[0]) || name[0] == '_' || !isascii(name[0])) ||
-               fail_unknown(template->space, name, error);
+               error_set(error, ERROR_USAGE, "{{%s}} is not a parameter; %s", name,
+                         space_suggest(template->space, name).text);
 
     struct piece *piece = add_piece(template, *plain, open);
     piece->parameter = parameter;

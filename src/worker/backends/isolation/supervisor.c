@@ -302,13 +302,13 @@ struct supervisor *supervisor_open(const struct config *config,
             .timeout = INFINITY, .keep_going = options->keep_going, .context = options->context};
         struct halt halt;
         start_host(supervisor, &(struct progress){.batch = &none}, &halt);
+        if (options->trace && halt.kind != HALT_ABANDONED)
+            show_trace(supervisor);
         if (halt.kind == HALT_IDLE)
             return supervisor;
         if (halt.kind == HALT_FAULT) {
             *error = halt.error;
             add_last_words(&supervisor->link, error, true);
-            if (options->trace)
-                show_trace(supervisor);
         } else if (supervisor_usable(supervisor, error)) {
             error_set(error, ERROR_RUNTIME, "stopped while the simulator was starting");
         }
