@@ -54,7 +54,7 @@ static double wedged_reward(size_t dim, const double *x) {
     return wedged.evaluate(&wedged, x, NULL);
 }
 
-static void a_policy_wedged_between_bounds_is_not_called_converged(void **state) {
+static void hierarchical_reaches_optima_on_many_bounds(void **state) {
     (void)state;
     struct search_options options = options_for(METHOD_HIERARCHICAL);
     options.tolerance = 1e-5;
@@ -63,15 +63,69 @@ static void a_policy_wedged_between_bounds_is_not_called_converged(void **state)
     struct drive drive;
     struct optimum *optima;
     assert_true(problem_open(&wedged, "bounds-20", 2, NULL, &error));
-    drive_start(
-        &drive,
-        &(struct landscape){wedged.dim, wedged.budget, wedged.axes, .reward = wedged_reward},
-        options, 1, 2);
-    assert_true(drive_finish(&drive, &optima) >= 1);
-    assert_true(!optima[0].converged || optima[0].reward > wedged.best - 5 * options.tolerance);
+    drive_start(&drive,
+                &(struct landscape){wedged.dim, 20000, wedged.axes, .reward = wedged_reward},
+                options, 1, 2);
+    size_t count = drive_finish(&drive, &optima);
+    assert_in_range(count, 2, 4);
+    assert_true(optima[0].converged);
+    for (size_t k = 0; k < count; k++)
+        assert_near(optima[k].reward, wedged.best, 2 * options.tolerance);
     free(optima);
     drive_end(&drive);
     problem_close(&wedged);
+}
+
+/* The first three coordinates are best on a bound, and the next three a thousandth inside one. */
+static double beside_bounds(size_t dim, const double *x) {
+    double loss = x[0] + x[1] + 1 - x[2];
+    for (size_t i = 3; i < dim; i++)
+        loss += i < 6 ? fabs(x[i] - 1e-3) : pow(x[i] - 0.4, 2);
+    return -loss;
+}
+
+static void an_optimum_just_inside_a_bound_is_not_moved_onto_it(void **state) {
+    (void)state;
+    struct search_options options = options_for(METHOD_HIERARCHICAL);
+    options.tolerance = 1e-6;
+    for (options.policy = POLICY_RWR; options.policy <= POLICY_CMA_ES; options.policy++) {
+        struct drive drive;
+        struct optimum *optima;
+        drive_start(&drive, &(struct landscape){8, 20000, .reward = beside_bounds}, options, 1, 1);
+        assert_int_equal(drive_finish(&drive, &optima), 1);
+        assert_true(optima[0].converged);
+        assert_near(optima[0].reward, 0, 2 * options.tolerance);
+        free(optima);
+        drive_end(&drive);
+    }
+}
+
+static double slope(size_t dim, const double *x) {
+    double sum = 0;
+    for (size_t i = 0; i < dim; i++)
+        sum += x[i];
+    return sum;
+}
+
+static double rosenbrock(size_t dim, const double *x) {
+    (void)dim;
+    return -100 * pow(x[1] - x[0] * x[0], 2) - pow(1 - x[0], 2);
+}
+
+static void a_population_on_its_way_to_one_optimum_lists_one(void **state) {
+    (void)state;
+    static const struct axis box[] = {{.min = -2, .max = 2}, {.min = -2, .max = 2}};
+    const struct landscape landscapes[] = {{6, 5000, .reward = slope},
+                                           {2, 3000, box, .reward = rosenbrock}};
+    const enum search_method methods[] = {METHOD_DE, METHOD_MIXTURE_CE};
+    for (size_t i = 0; i < 12; i++) {
+        struct drive drive;
+        struct optimum *optima;
+        drive_start(&drive, &landscapes[i % 2], options_for(methods[i / 2 % 2]), 1, 1 + i / 4);
+        assert_int_equal(drive_finish(&drive, &optima), 1);
+        free(optima);
+        drive_end(&drive);
+    }
 }
 
 static void hierarchical_clusters_again_after_some_updates(void **state) {
@@ -162,7 +216,9 @@ static void a_checkpoint_takes_a_larger_budget_but_no_other_stages(void **state)
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(hierarchical_lists_the_four_roots_and_no_others),
-        cmocka_unit_test(a_policy_wedged_between_bounds_is_not_called_converged),
+        cmocka_unit_test(hierarchical_reaches_optima_on_many_bounds),
+        cmocka_unit_test(an_optimum_just_inside_a_bound_is_not_moved_onto_it),
+        cmocka_unit_test(a_population_on_its_way_to_one_optimum_lists_one),
         cmocka_unit_test(hierarchical_clusters_again_after_some_updates),
         cmocka_unit_test(niching_keeps_what_plain_methods_lose),
         cmocka_unit_test(sample_fills_space_evenly_and_marks_nothing_converged),

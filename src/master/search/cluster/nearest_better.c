@@ -34,8 +34,10 @@ static size_t count_longer(size_t count, const struct better_edge *edges, size_t
     return longer;
 }
 
-size_t nearest_better_labels(size_t count, const struct better_edge *edges, size_t max_clusters,
-                             size_t *labels) {
+/* Numbers the clusters from 0 in the order of their best points. Only the longest edges are cut if
+ * there would be more than `max_clusters`. */
+static void label_clusters(size_t count, const struct better_edge *edges, size_t max_clusters,
+                           size_t *labels) {
     double cut = nearest_better_cut(count, edges);
     size_t clusters = 0;
     for (size_t i = 0; i < count; i++) {
@@ -44,7 +46,6 @@ size_t nearest_better_labels(size_t count, const struct better_edge *edges, size
         else
             labels[i] = labels[edges[i].parent];
     }
-    return clusters;
 }
 
 void cluster_by_nearest_better(const struct cluster_task *task, struct rng *rng, size_t *labels) {
@@ -52,6 +53,6 @@ void cluster_by_nearest_better(const struct cluster_task *task, struct rng *rng,
     const struct weighted_points *data = &task->data;
     struct better_edge *edges = NEW(struct better_edge, data->count);
     nearest_better_edges(data->count, data->dim, data->points, edges);
-    nearest_better_labels(data->count, edges, task->max_clusters, labels);
+    label_clusters(data->count, edges, task->max_clusters, labels);
     free(edges);
 }

@@ -14,7 +14,3 @@ void nearest_better_edges(size_t count, size_t dim, const double *points,
                           struct better_edge *edges);
 /* The length past which an edge is cut: twice the mean. */
 double nearest_better_cut(size_t count, const struct better_edge *edges);
-/* Numbers the clusters from 0 in the order of their best points, and returns how many there are.
- * Only the longest edges are cut if there would be more than `max_clusters`. */
-size_t nearest_better_labels(size_t count, const struct better_edge *edges, size_t max_clusters,
-                             size_t *labels);

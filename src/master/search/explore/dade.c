@@ -112,4 +112,4 @@ static void transfer(struct exploration *exploration, struct codec *codec) {
     codec_bytes(codec, exploration->state, sizeof(struct dade));
 }
 
-const struct explorer dade_explorer = {true, create, free, ask, tell, transfer};
+const struct explorer dade_explorer = {HABIT_NICHES, create, free, ask, tell, transfer};

@@ -111,5 +111,5 @@ static void transfer(struct exploration *exploration, struct codec *codec) {
     codec_bytes(codec, exploration->state, sizeof(size_t));
 }
 
-const struct explorer de_explorer = {true, create, free, ask_classic, tell, transfer};
-const struct explorer de_nrand_explorer = {true, create, free, ask_niching, tell, transfer};
+const struct explorer de_explorer = {HABIT_GATHERS, create, free, ask_classic, tell, transfer};
+const struct explorer de_nrand_explorer = {HABIT_NICHES, create, free, ask_niching, tell, transfer};

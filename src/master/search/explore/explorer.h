@@ -2,6 +2,7 @@
 #pragma once
 
 #include "master/search/cluster/partition.h"
+#include "master/search/population/peaks.h"
 
 struct explore_plan {
     size_t population;
@@ -21,7 +22,7 @@ struct exploration {
 
 /* Only `ask` and `tell` are needed by an explorer without state of its own. */
 struct explorer {
-    bool refines; /* it converges, so its optima can be marked so and it has generations */
+    enum habit habit; /* one that converges has generations */
     void *(*create)(const struct exploration *exploration);
     void (*destroy)(void *state);
     /* Gets a candidate with STAGE_EXPLORE, which is right only for a draw over the whole cube, and

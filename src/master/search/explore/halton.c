@@ -75,5 +75,5 @@ static void transfer(struct exploration *exploration, struct codec *codec) {
     CODEC_VALUE(codec, halton->next);
 }
 
-const struct explorer halton_explorer = {false,   create, destroy, ask, exploration_keep_best,
-                                         transfer};
+const struct explorer halton_explorer = {HABIT_SCATTERS,        create,  destroy, ask,
+                                         exploration_keep_best, transfer};

@@ -103,4 +103,4 @@ static void transfer(struct exploration *exploration, struct codec *codec) {
     }
 }
 
-const struct explorer mixture_explorer = {true, create, destroy, ask, tell, transfer};
+const struct explorer mixture_explorer = {HABIT_GATHERS, create, destroy, ask, tell, transfer};

@@ -7,7 +7,7 @@ method_sources = files(
   '../explore/dade.c', '../explore/evolution.c', '../explore/halton.c', '../explore/mixture.c',
   '../explore/uniform.c',
   '../numerics/gaussian.c',
-  '../policy/climber.c', '../policy/cma_es.c', '../policy/cross_entropy.c',
+  '../policy/bounds.c', '../policy/climber.c', '../policy/cma_es.c', '../policy/cross_entropy.c',
   '../policy/regression.c', '../policy/rwr.c', '../policy/standings.c', '../policy/team.c',
   '../population/peaks.c', '../population/pool.c',
   '../surrogate/gp.c', '../surrogate/gp_surrogate.c', '../surrogate/network.c', '../surrogate/ucb.c',

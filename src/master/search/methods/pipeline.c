@@ -157,7 +157,7 @@ static bool explorer_must_wait(const struct pipeline *pipeline) {
     if (recipe->rounds || open == 0)
         return false;
     /* A tenth more than the start needs spares the wait for the slowest. */
-    return (recipe->explorer->refines && open >= recipe->exploration.population) ||
+    return (recipe->explorer->habit != HABIT_SCATTERS && open >= recipe->exploration.population) ||
            (double)(pipeline->tally.explored + open) > 1.1 * (double)recipe->start_samples;
 }
 
@@ -216,8 +216,10 @@ static size_t list_optima(const void *state, struct optimum **optima) {
     if (pipeline->team.count)
         return standings_list(&pipeline->team, optima);
     struct pool samples = explored_samples(pipeline);
-    bool refined = pipeline->recipe.explorer->refines && !pipeline->recipe.policy.rule;
-    size_t count = peaks_find(pipeline->core, &samples, refined, optima);
+    size_t count = peaks_find(pipeline->core, &samples, pipeline->recipe.explorer->habit, optima);
+    /* In a method with policies, only they decide what has converged. */
+    for (size_t i = 0; pipeline->recipe.policy.rule && i < count; i++)
+        (*optima)[i].converged = false;
     pool_free(&samples);
     return count;
 }

@@ -1,6 +1,7 @@
 #include "master/search/policy/climber.h"
 
 #include "master/search/numerics/linalg.h"
+#include "master/search/policy/bounds.h"
 
 enum { MOST_OUTSIDE = 100, QUIET_BATCHES = 3, FLAT_BATCHES = 30, MOST_RETURNS = 2 };
 /* A wider policy with equal rewards may be on a plateau or the far skirt of a peak. */
@@ -47,29 +48,16 @@ void climber_return(struct climber *climber, const struct climb *climb, double s
     climber->tally.quiet = climber->tally.stale = 0;
 }
 
-/* Narrows a policy whose draws all miss the cube, and steps it back from the bounds. */
-static void pull_inside(struct climber *climber, const struct climb *climb) {
-    struct gaussian *gaussian = &climber->gaussian;
-    size_t dim = gaussian->dim;
-    for (size_t i = 0; i < dim * dim; i++)
-        gaussian->covariance[i] *= 0.8;
-    for (size_t i = 0; i < dim; i++) {
-        double margin = fmin(sqrt(gaussian->covariance[i * dim + i]), 0.5);
-        gaussian->mean[i] = clamp(gaussian->mean[i], margin, 1 - margin);
-    }
-    restart_rule(climber, climb);
-    climber->tally.outside = 0;
-}
-
 double climber_draw(struct climber *climber, const struct climb *climb, double *point) {
     climber->tally.open++;
     for (int tries = 0;; tries++) {
-        if (climber->tally.outside >= MOST_OUTSIDE)
-            pull_inside(climber, climb);
+        if (climber->tally.outside >= MOST_OUTSIDE) {
+            bounds_pull_inside(&climber->gaussian);
+            restart_rule(climber, climb);
+            climber->tally.outside = 0;
+        }
         double log_density = gaussian_draw(&climber->gaussian, &climb->core->rng, point);
-        bool inside = true;
-        for (size_t i = 0; i < climber->gaussian.dim; i++)
-            inside = inside && point[i] >= 0 && point[i] <= 1;
+        bool inside = bounds_admit(climber->gaussian.dim, point);
         climber->tally.outside = inside ? 0 : climber->tally.outside + 1;
         if (inside || !climb->plan.redraw || tries == MOST_OUTSIDE)
             return log_density;
@@ -135,6 +123,8 @@ static bool update_policy(struct climber *climber, const struct climb *climb) {
     } else if (climb->plan.rule->update(climber->rule_state, &climb->plan, batch,
                                         &climber->gaussian)) {
         judge_batch(climber, climb);
+        if (climber->arrival == ARRIVAL_NONE && bounds_hold(&climber->gaussian))
+            restart_rule(climber, climb);
     } else {
         climber->tally.postponed = batch->count + climb->plan.batch / 2;
         return false;

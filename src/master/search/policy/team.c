@@ -150,8 +150,12 @@ static void place_probe(struct team *team, size_t index, struct candidate *candi
         const struct axis *axis = &problem->axes[probe / 2];
         double *coordinate = &point[probe / 2];
         int side = probe % 2 ? 1 : -1;
-        *coordinate = axis->step > 0 ? domain_neighbour(axis, *coordinate, side)
-                                     : *coordinate + side * stride_of(team, index);
+        double step = side * stride_of(team, index);
+        /* On a bound, the spare probe looks for an optimum just inside it. */
+        if (fabs(clamp(*coordinate + step, 0, 1) - *coordinate) < fabs(step) / 100)
+            step /= -100;
+        *coordinate =
+            axis->step > 0 ? domain_neighbour(axis, *coordinate, side) : *coordinate + step;
     } else {
         double share = ((double)(probe - neighbour_count(team)) + 0.5) / VALLEY_PROBES;
         for (size_t i = 0; i < problem->dim; i++)

@@ -7,6 +7,9 @@
 
 /* Members closer than this in the unit cube share a peak. */
 static const double close_distance = 1e-3;
+/* A population that is gathering on one optimum falls into clumps by chance. They lie within this
+ * share of the cube's diagonal. */
+static const double gathered_share = 0.1;
 
 enum { LOCAL_CROWD = 4 };
 
@@ -64,7 +67,7 @@ double distance_beyond_steps(const struct search_problem *problem, const double 
     return sqrt(least);
 }
 
-size_t peaks_find(const struct search_core *core, const struct pool *population, bool refined,
+size_t peaks_find(const struct search_core *core, const struct pool *population, enum habit habit,
                   struct optimum **optima) {
     struct reward_scale scale = core_reward_scale(core);
     struct pool pool = {.dim = population->dim};
@@ -73,6 +76,9 @@ size_t peaks_find(const struct search_core *core, const struct pool *population,
     struct better_edge *edges = NEW(struct better_edge, pool.count);
     nearest_better_edges(pool.count, pool.dim, pool.points, edges);
     double cut = nearest_better_cut(pool.count, edges);
+    double least_edge = cut / 2;
+    if (habit == HABIT_GATHERS)
+        least_edge = fmax(least_edge, gathered_share * sqrt((double)pool.dim));
     *optima = NEW(struct optimum, pool.count);
     size_t count = 0;
     for (size_t i = 0; i < pool.count; i++) {
@@ -81,12 +87,13 @@ size_t peaks_find(const struct search_core *core, const struct pool *population,
         bool flat = fabs(member->reward - scale.median) <= scale.tolerance;
         if (edges[i].length < close_distance || (flat && i > 0))
             continue;
-        bool converged = refined && has_settled(&pool, i, edges[i].length, scale.tolerance);
+        bool converged =
+            habit != HABIT_SCATTERS && has_settled(&pool, i, edges[i].length, scale.tolerance);
         if (!converged && edges[i].length <= cut)
             continue;
         double edge = distance_beyond_steps(&core->problem, pool_point(&pool, i), i, pool.points);
-        if (i == 0 ||
-            (converged ? edge > 10 * close_distance : edge > cut / 2 && stands_out(&pool, i, edge)))
+        if (i == 0 || (converged ? edge > 10 * close_distance
+                                 : edge > least_edge && stands_out(&pool, i, edge)))
             (*optima)[count++] =
                 (struct optimum){member->row,           member->reward,         .repeats = 1,
                                  .cluster = NO_CLUSTER, .converged = converged, .flat = flat};

@@ -3,8 +3,6 @@
 #include "common/base/memory.h"
 #include "master/search/numerics/linalg.h"
 
-#include <string.h>
-
 struct member member_of(const struct outcome *outcome, double log_density) {
     return (struct member){.reward = outcome->reward,
                            .violation = outcome->violation,
@@ -49,7 +47,7 @@ static void reserve(struct pool *pool, size_t count) {
 }
 
 void pool_set(struct pool *pool, size_t index, const double *point, struct member member) {
-    memcpy(pool_point(pool, index), point, pool->dim * sizeof *point);
+    vector_copy(pool->dim, pool_point(pool, index), point);
     pool->members[index] = member;
 }
 
