@@ -142,7 +142,10 @@ void writer_number(struct writer *writer, const char *name, const char *unit, do
 }
 
 void writer_index(struct writer *writer, const char *name, size_t value) {
-    writer_number(writer, name, "", value == SIZE_MAX ? NAN : (double)value);
+    if (value == SIZE_MAX || writer->format == FORMAT_TABLE)
+        writer_number(writer, name, "", value == SIZE_MAX ? NAN : (double)value);
+    else if (begin_field(writer, name, ""))
+        printf("%zu", value);
 }
 
 void writer_text(struct writer *writer, const char *name, const char *text) {

@@ -2,7 +2,6 @@
 
 #include <ctype.h>
 #include <math.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -47,10 +46,23 @@ bool number_parse(const char *text, size_t length, char decimal, double *value) 
     return true;
 }
 
+/* Printing is slow, and arithmetic rules out most numbers: a power of ten up to 1e22 is exact, so
+ * the division rounds as strtod would. */
+static bool may_fit_15_digits(double value) {
+    double places = 14 - floor(log10(fabs(value)));
+    if (!(places >= 0 && places <= 22))
+        return true;
+    double scale = pow(10, places);
+    return rint(value * scale) / scale == value;
+}
+
 struct number_text number_format(double value) {
     struct number_text result;
-    snprintf(result.text, sizeof result.text, "%.15g", isnan(value) ? NAN : value);
-    if (strtod(result.text, NULL) != value && !isnan(value))
-        snprintf(result.text, sizeof result.text, "%.17g", value);
+    if (may_fit_15_digits(value)) {
+        strfromd(result.text, sizeof result.text, "%.15g", isnan(value) ? NAN : value);
+        if (isnan(value) || strtod(result.text, NULL) == value)
+            return result;
+    }
+    strfromd(result.text, sizeof result.text, "%.17g", value);
     return result;
 }

@@ -25,6 +25,9 @@ static void numbers_read_as_written(void **state) {
         assert_false(number_parse(bad[i], strlen(bad[i]), '.', &value));
     assert_string_equal(number_format(0.1 + 0.2).text, "0.30000000000000004");
     assert_string_equal(number_format(1e5).text, "100000");
+    const char *brief[] = {"0", "-0.1", "1e-08", "3e-09", "0.123456789012345", "1e+300", "inf"};
+    for (size_t i = 0; i < LENGTH(brief); i++)
+        assert_string_equal(number_format(strtod(brief[i], NULL)).text, brief[i]);
 }
 
 /* Reads the speed column into room for two values, and returns the number of rows or 0. */
