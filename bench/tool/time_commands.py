@@ -8,6 +8,7 @@ evaluations, and de-nrand, which costs little time, spends the rest.
 """
 import argparse
 import os
+import shutil
 import subprocess
 import time
 from pathlib import Path
@@ -69,6 +70,22 @@ def measure(build: Path, folder: Path, command: str) -> str:
             f"{usage.ru_maxrss / 1024:.0f} MB")
 
 
+def measure_stop(build: Path, folder: Path) -> str:
+    """Stops a run that goes on from a copy of the archive, once it is saving new results."""
+    journal = folder / "live.h5.journal"
+    shutil.copyfile(folder / "run.h5", folder / "live.h5")
+    settings = ["run.archive=live.h5", "run.max_evaluations=100000000", "search.method=de-nrand"]
+    with subprocess.Popen([build / "src/master/mmopt-mpi", "run.toml",
+                           *(f"--set={each}" for each in settings)], cwd=folder,
+                          stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as run:
+        try:
+            while run.poll() is None and not (journal.exists() and journal.stat().st_size > 1e5):
+                time.sleep(0.02)
+            return measure(build, folder, "mmopt stop live.h5 --wait")
+        finally:
+            run.terminate()
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--build", type=Path, default=Path("build"))
@@ -85,6 +102,8 @@ def main() -> None:
     for command in COMMANDS:
         cells = [measure(build, folder, command) for folder in folders]
         print(f"| `{command}` | {' | '.join(cells)} |", flush=True)
+    stops = [measure_stop(build, folder) for folder in folders]
+    print(f"| `mmopt stop live.h5 --wait` | {' | '.join(stops)} |")
     pages = [f"{(folder / 'report.html').stat().st_size / 1e6:.2f} MB" for folder in folders]
     print(f"| the report's size | {' | '.join(pages)} |\n", flush=True)
     for method, count in [("auto", SMALL), ("auto", SEARCHED), ("sample", arguments.samples)]:

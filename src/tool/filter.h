@@ -3,6 +3,7 @@
 
 #include "common/archive/archive.h"
 #include "tool/command.h"
+#include "tool/condition.h"
 
 #define CONTEXT_OPTION                                                                             \
     { "context", "NAME", "only this context", true }
@@ -17,8 +18,7 @@ struct filter {
     const struct archive *archive;
     bool *contexts, *statuses, *stages; /* whether each passes */
     size_t n_conditions;
-    struct formula **conditions;
-    double *variables;
+    struct condition **conditions;
 };
 
 /* Reads whichever of the options the command has. Free the filter even on failure. */
@@ -26,8 +26,7 @@ bool filter_read(struct filter *filter, const struct archive *archive,
                  const struct arguments *arguments, struct error *error);
 void filter_free(struct filter *filter);
 
-/* The objective is given apart, as an optimum's may be a mean. A condition on a missing value
- * does not hold. */
+/* The objective is given apart, as an optimum's may be a mean. */
 bool filter_admits(const struct filter *filter, size_t row, double objective);
 /* The rows that pass, for the caller to free. */
 size_t *filter_rows(const struct filter *filter, size_t *count);

@@ -1,6 +1,7 @@
 tool_sources = files(
   'check.c',
   'command.c',
+  'condition.c',
   'eval.c',
   'explanation_text.c',
   'export.c',

@@ -3,6 +3,7 @@
 #include "common/display/table.h"
 #include "common/display/text.h"
 #include "common/summary/findings.h"
+#include "tool/analysis/distinct.h"
 #include "tool/analysis/progress.h"
 #include "tool/writer.h"
 
@@ -78,6 +79,8 @@ static void print_counts(const struct progress *progress) {
     printf("%zu", total->optima);
     if (total->unconverged)
         printf(" (%zu unconverged)", total->unconverged);
+    if (distinct_needed(archive))
+        printf(" listed so far; `mmopt optima` picks from the samples where there are none");
     putchar('\n');
     if (archive->problem.space.n_contexts == 1) {
         print_label("Best");

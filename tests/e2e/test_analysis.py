@@ -2,6 +2,7 @@
 import re
 import subprocess
 import sys
+import time
 from collections import Counter
 
 import numpy as np
@@ -57,6 +58,32 @@ def test_filters(runs):
     failed = rows(runs, "export", "troubled.h5", "--status", "failed", "--context", "other")
     assert {(row["status"], row["context"], row["objective"]) for row in failed} == {
         ("failed", "other", "")}
+
+
+def test_a_text_choice_is_filtered_by_its_text(programs):
+    programs.write("oils.toml", """
+[parameters]
+oil = { choices = ["2", "0", "5W 30", "oil == 0"] }
+soil = { min = 0, max = 3, step = 1 }
+[simulator]
+backend = "command"
+command = ["sh", "-c", "echo wear = $0", "{{soil}}", "{{oil}}"]
+outputs = ["wear"]
+[objective]
+minimize = "wear"
+""")
+    programs.run("oils.toml")
+    archive = "oils.h5"
+
+    def oils(condition):
+        return {row["oil"] for row in rows(programs, "export", archive, "--where", condition)}
+
+    assert oils("oil == 0") == {"0"}
+    assert oils("soil == 1 && (oil=='5W 30' or oil == 2)") == {"5W 30", "2"}
+    assert oils('oil != "oil == 0"') == {"2", "0", "5W 30"}
+    for condition, words in [("oil == 1", 'never "1"'), ("oil < 2", "is text"),
+                             ("2 == oil", "is text")]:
+        assert words in programs.tool("export", archive, "--where", condition, expect=2).stderr
 
 
 def test_the_lookup_table_has_each_contexts_calibrations(runs):
@@ -243,6 +270,29 @@ def test_live_and_killed_runs(programs):
     assert killed["state"] == "killed"
     assert len(rows(programs, "export", "slow.h5")) == killed["evaluations"] >= live["evaluations"]
     assert "was killed" in programs.tool("optima", "slow.h5", "--explain").stdout
+
+
+def test_time_passes_before_the_first_result(programs):
+    programs.write("hung.toml", """
+[parameters]
+x = { min = 0, max = 1 }
+[simulator]
+backend = "command"
+command = ["sh", "-c", "sleep 60", "{{x}}"]
+outputs = ["value"]
+[objective]
+minimize = "value"
+""")
+    with subprocess.Popen(programs.run_command("hung.toml"), cwd=programs.folder,
+                          env=programs.env) as process:
+        try:
+            while process.poll() is None and not (programs.folder / "hung.h5").exists():
+                time.sleep(0.05)
+            time.sleep(0.3)
+            status = records(programs, "status", "hung.h5")
+        finally:
+            process.kill()
+    assert status["evaluations"] == 0 and status["elapsed_seconds"] >= 0.3
 
 
 @pytest.mark.parametrize("arguments, words", [

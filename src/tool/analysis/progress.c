@@ -1,5 +1,6 @@
 #include "tool/analysis/progress.h"
 
+#include "common/base/clock.h"
 #include "common/base/memory.h"
 
 #include <math.h>
@@ -85,8 +86,9 @@ static void measure_time(struct progress *progress, const struct archive *archiv
         recent++;
     }
     progress->elapsed = archive->run.elapsed;
-    if (archive->run.stop_reason == STOP_RUNNING && progress->latest > archive->run.updated)
-        progress->elapsed += progress->latest - archive->run.updated;
+    double end = archive->live ? clock_unix() : progress->latest;
+    if (archive->run.stop_reason == STOP_RUNNING && end > archive->run.updated)
+        progress->elapsed += end - archive->run.updated;
     size_t done = archive_evaluations(archive);
     if (archive->live && recent && done <= archive->run.max_evaluations) {
         /* The recent results may span a pause between launches, which `elapsed` leaves out. */
