@@ -27,6 +27,7 @@ struct basin {
     struct {
         double reward, standard_error, spread;
         double remaining;     /* the gain that was still expected when it stopped */
+        double width;         /* hops shorter than this tend to stay in it */
         double funnel_tries;  /* policies that have searched around it */
         uint64_t settled_row; /* the row by which the trees know it */
         uint64_t evaluations, repeats;

@@ -214,7 +214,7 @@ static void transfer(void *state, struct codec *codec) {
     }
 }
 
-const struct method auto_method = {.layout = 3,
+const struct method auto_method = {.layout = 4,
                                    .create = create,
                                    .destroy = destroy,
                                    .ask = ask,

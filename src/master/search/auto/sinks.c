@@ -28,6 +28,17 @@ double sinks_pull(const struct sinks *sinks, const struct history *history, cons
     return log(pull / catches + 0.02);
 }
 
+double sinks_distance(const struct sinks *sinks, const struct history *history,
+                      const double *point) {
+    double sum = 0;
+    for (const struct sink *sink = sinks->all; sink < sinks->all + sinks->count; sink++)
+        if (sink->catches > 1)
+            sum += pow(vector_distance2(history->dim, point, history_point(history, sink->row)) +
+                           1e-12,
+                       -4);
+    return sum > 0 ? pow(sum, -0.125) : 1;
+}
+
 void sinks_shun(const struct sinks *sinks, const struct history *history, struct rng *rng,
                 double *point) {
     double pull = sinks_pull(sinks, history, point, NO_ROW);

@@ -20,6 +20,9 @@ void sinks_note_catch(struct sinks *sinks, size_t basin, size_t row);
  * any, counts as being at a middling distance. */
 double sinks_pull(const struct sinks *sinks, const struct history *history, const double *point,
                   size_t own);
+/* A smooth least distance to the sinks that have caught more than one descent; 1 if none has. */
+double sinks_distance(const struct sinks *sinks, const struct history *history,
+                      const double *point);
 /* Draws some coordinates of the point again, where that lessens the pull. */
 void sinks_shun(const struct sinks *sinks, const struct history *history, struct rng *rng,
                 double *point);

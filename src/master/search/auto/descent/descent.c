@@ -65,7 +65,7 @@ static void begin(struct descent *descent, struct atlas *atlas) {
     if (descent->basin == NO_BASIN)
         descent->basin = atlas_add_basin(atlas, descent->best, spread);
     struct basin *basin = basin_of(descent, atlas);
-    const double *shape = (plan->shift > 0 ? &atlas->basins[plan->checked] : basin)->covariance;
+    const double *shape = plan->like == NO_BASIN ? NULL : atlas->basins[plan->like].covariance;
     basin->is.state = BASIN_ACTIVE;
     if (!plan->population && device_on(atlas->core, DEVICE_MODEL)) {
         begin_model(descent, atlas, plan->radius, shape);
@@ -105,7 +105,7 @@ static void stop(struct descent *descent, struct atlas *atlas, enum basin_state 
     const struct descent_plan *plan = &descent->plan;
     size_t dim = descent->batch.dim;
     descent->ending = ending;
-    if (plan->shift > 0 && !regions_judge_shift(atlas, plan->checked, plan->shift, descent->basin,
+    if (plan->shift > 0 && !regions_judge_shift(atlas, plan->like, plan->shift, descent->basin,
                                                 ending == BASIN_CONVERGED))
         ending = BASIN_MERGED;
     if (ending == BASIN_BLOCKED || ending == BASIN_MERGED) {
@@ -162,6 +162,12 @@ static bool is_hopeless(const struct descent *descent, const struct atlas *atlas
     double gap = scale.wanted - history->rewards[descent->best];
     if (!device_on(atlas->core, DEVICE_PAUSE) || history->violations[descent->best] > 0 ||
         !(gap > 0))
+        return false;
+    /* With many parameters the model may not know the softest directions yet, so its pace counts
+     * too. */
+    double pace = history->rewards[descent->best] - descent->now.earlier_reward;
+    if (descent->modelling && history->dim > 3 &&
+        gap < fmin(0.15 * ((double)history->dim - 3) * pace, TUNE(pace, 0.05) * scale.span))
         return false;
     double hope = descent->modelling
                       ? model_hope * exp(atlas->seen.optimism) * descent->model.now.remaining
@@ -228,11 +234,33 @@ static void follow_model(struct descent *descent, struct descent_context *contex
     }
 }
 
+/* Dividing the shortfall by a power of the distance to the known optima flattens their funnels,
+ * so that the policy drifts to what they do not explain. NULL once it has picked its place. */
+static double *deflate(const struct descent *descent, const struct atlas *atlas) {
+    const struct history *history = &atlas->core->history;
+    const struct batch *batch = &descent->batch;
+    double generations = (double)descent->policy.cma.generation;
+    if (descent->plan.deflation == 0 ||
+        generations > TUNE(defl_gens, 2.2) * (double)history->dim + TUNE(defl_base, 5))
+        return NULL;
+    struct reward_scale scale = atlas_scale(atlas);
+    double *scores = NEW(double, batch->count);
+    for (size_t k = 0; k < batch->count; k++)
+        if (row_succeeded(history, batch->rows[k]))
+            scores[k] =
+                (history->rewards[batch->rows[k]] - scale.best) /
+                pow(sinks_distance(&atlas->sinks, history, history_point(history, batch->rows[k])),
+                    descent->plan.deflation);
+    return scores;
+}
+
 static void follow_policy(struct descent *descent, const struct descent_context *context) {
     struct atlas *atlas = context->atlas;
+    double *scores = deflate(descent, atlas);
     enum verdict verdict =
-        policy_descent_absorb(&descent->policy, &atlas->core->history, &descent->batch,
+        policy_descent_absorb(&descent->policy, &atlas->core->history, &descent->batch, scores,
                               precision_of(descent, atlas), atlas->seen.noise);
+    free(scores);
     if (verdict == VERDICT_CONVERGED) {
         stop(descent, atlas, BASIN_CONVERGED);
     } else if (verdict != VERDICT_GO_ON) {
@@ -263,7 +291,7 @@ static void follow_handover(struct descent *descent, struct atlas *atlas) {
 static void follow_start(struct descent *descent, const struct descent_context *context) {
     struct atlas *atlas = context->atlas;
     if (descent->phase == PHASE_NEW && descent->plan.shift > 0) {
-        regions_plan_shift(atlas, descent->plan.checked, descent->plan.shift, &descent->batch);
+        regions_plan_shift(atlas, descent->plan.like, descent->plan.shift, &descent->batch);
         descent->phase = PHASE_SHIFT;
         return;
     }
@@ -299,6 +327,8 @@ static void note_results(struct descent *descent, struct atlas *atlas) {
     descent->now.evaluations += descent->batch.count;
     if (descent->now.evaluations > descent->now.next_log) {
         descent->now.next_log = descent->now.evaluations * 3 / 2 + 2 * history->dim;
+        descent->now.earlier_reward = descent->now.logged_reward;
+        descent->now.logged_reward = basin->is.reward;
         atlas_log(atlas, descent->basin);
     }
 }

@@ -3,9 +3,9 @@
 #include "master/search/auto/device.h"
 #include "master/search/auto/regions.h"
 
-CONSTANT(barrier_share, 0.7);
+CONSTANT(barrier_share, 0.4);
 /* The share of the span below which a policy's best sample shows where it is going. */
-CONSTANT(policy_low_share, 0.4);
+CONSTANT(policy_low_share, 0.55);
 
 /* A descent that is well ahead of this one stands for its basin, though it has not ended. */
 static void consider_running(const struct descent *descent, const struct descent_context *context,

@@ -98,7 +98,8 @@ static enum verdict judge(struct policy_descent *descent, double range, double p
 }
 
 enum verdict policy_descent_absorb(struct policy_descent *descent, const struct history *history,
-                                   const struct batch *batch, double precision, double noise) {
+                                   const struct batch *batch, const double *scores,
+                                   double precision, double noise) {
     size_t count = batch->count, failed = 0, feasible = 0;
     struct member *members = NEW(struct member, count);
     const double **ranked = memory_new(count, sizeof *ranked);
@@ -106,7 +107,9 @@ enum verdict policy_descent_absorb(struct policy_descent *descent, const struct 
         bool succeeded = row_succeeded(history, batch->rows[k]);
         members[k] = (struct member){batch->points + k * batch->dim,
                                      succeeded ? history->violations[batch->rows[k]] : INFINITY,
-                                     succeeded ? history->rewards[batch->rows[k]] : 0};
+                                     !succeeded ? 0
+                                     : scores   ? scores[k]
+                                                : history->rewards[batch->rows[k]]};
         failed += !succeeded;
         feasible += members[k].violation == 0;
     }
@@ -119,8 +122,9 @@ enum verdict policy_descent_absorb(struct policy_descent *descent, const struct 
     /* Until a generation reaches the feasible region, its violation shows the progress. */
     double median = feasible ? members[feasible / 2].reward : -members[count / 2].violation;
     double range = feasible ? members[0].reward - median : -median;
+    descent->n_medians = scores ? 0 : descent->n_medians;
     RESERVE(descent->medians, descent->medians_capacity, descent->n_medians + 1);
-    descent->medians[descent->n_medians++] = median;
+    descent->medians[descent->n_medians++] = scores ? NAN : median;
     free(members);
     free(ranked);
     return failed == count && descent->now.failures > 0.3 ? VERDICT_BLOCKED

@@ -20,9 +20,11 @@ struct policy_descent {
 void policy_descent_init(struct policy_descent *descent, size_t dim, const double *mean,
                          double spread, const double *covariance, size_t population);
 void policy_descent_free(struct policy_descent *descent);
-/* Updates the policy from an answered generation. */
+/* Updates the policy from an answered generation. `scores`, unless NULL, rank it in place of the
+ * rewards. */
 enum verdict policy_descent_absorb(struct policy_descent *descent, const struct history *history,
-                                   const struct batch *batch, double precision, double noise);
+                                   const struct batch *batch, const double *scores,
+                                   double precision, double noise);
 void policy_descent_draw(struct policy_descent *descent, struct search_core *core,
                          struct batch *batch);
 void policy_descent_transfer(struct policy_descent *descent, struct codec *codec);

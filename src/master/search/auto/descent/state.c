@@ -5,15 +5,18 @@
 
 struct descent *descent_create(size_t dim, struct descent_plan plan, size_t source) {
     struct descent *descent = NEW(struct descent, 1);
-    *descent = (struct descent){
-        .plan = plan,
-        .basin = plan.basin,
-        .best = plan.start,
-        .marked = plan.start,
-        .source = source,
-        .batch.dim = dim,
-        .waiting.dim = dim,
-        .now = {.tested_row = NO_ROW, .tested_gap = INFINITY, .absorbed_reward = -INFINITY}};
+    *descent = (struct descent){.plan = plan,
+                                .basin = plan.basin,
+                                .best = plan.start,
+                                .marked = plan.start,
+                                .source = source,
+                                .batch.dim = dim,
+                                .waiting.dim = dim,
+                                .now = {.logged_reward = -INFINITY,
+                                        .earlier_reward = -INFINITY,
+                                        .tested_row = NO_ROW,
+                                        .tested_gap = INFINITY,
+                                        .absorbed_reward = -INFINITY}};
     return descent;
 }
 
@@ -100,7 +103,8 @@ void descent_transfer(struct descent *descent, const struct atlas *atlas, struct
     codec_flag(codec, &descent->modelling);
     codec_flag(codec, &descent->has_policy);
     codec_require(codec, descent->plan.start < history->count && is_consistent(descent));
-    codec_require(codec, descent->plan.shift == 0 || descent->plan.checked < atlas->count);
+    codec_require(codec, descent->plan.like < atlas->count ||
+                             (descent->plan.like == NO_BASIN && descent->plan.shift == 0));
     if (!codec_require(codec, descent->now.n_compared <= MOST_COMPARED && atlas->count))
         return;
     if (descent->modelling && codec->loading)

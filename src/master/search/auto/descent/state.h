@@ -23,15 +23,16 @@ enum { MOST_COMPARED = 8 };
 struct descent_plan {
     size_t start;      /* a row */
     size_t basin;      /* one to go on with, or NO_BASIN */
+    size_t like;       /* a basin whose shape it starts with, or NO_BASIN */
     size_t population; /* of its policy; 0 to try a model first */
     double radius;
     /* How soon it tests whether it is heading for a known optimum: 1 tests the start itself, less
      * waits until it is that much further down, and 0 never tests. */
     double haste;
-    double hope; /* scales the gain that it may still expect, before it counts as hopeless */
-    /* If not 0, it starts this far from the optimum of basin `checked`, to see if it comes back. */
+    double deflation; /* how strongly its policy is at first pushed away from known optima */
+    double hope;      /* scales the gain that it may still expect, before it counts as hopeless */
+    /* If not 0, it starts this far from the optimum of basin `like`, to see if it comes back. */
     double shift;
-    size_t checked;
 };
 
 struct descent {
@@ -48,6 +49,7 @@ struct descent {
         uint64_t evaluations, next_log;
         uint64_t tested_row;                          /* where it last thought of a test */
         uint64_t compared[MOST_COMPARED], n_compared; /* basins shown to differ from its own */
+        double logged_reward, earlier_reward;         /* at the last two entries in its history */
         double tested_gap, handover_spread;
         double absorbed_reward; /* of the best known optimum that it has replaced */
         int32_t met_roughness, refound;

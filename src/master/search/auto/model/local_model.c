@@ -285,12 +285,13 @@ double local_model_sharpness(const struct local_model *model, const struct neigh
     return sum;
 }
 
-/* Residuals keep the plain metric, which gives the shortest step to a continuum of fits. */
+/* While residuals fall fast they keep the plain metric, which gives the shortest step to a
+ * continuum of fits. */
 void local_model_learn_metric(struct local_model *model, struct neighbourhood *near,
                               double new_samples) {
     size_t dim = model->dim;
     int order = (int)dim;
-    if (model->n_residuals || taylor_gp_freedom(&model->gp) < 1)
+    if ((model->n_residuals && !near->fitted.creeping) || taylor_gp_freedom(&model->gp) < 1)
         return;
     double rate = fmin(
         TUNE(rate, 0.04) * pow(10 / (double)dim, 0.2) * pow(new_samples, TUNE(rate_n, 0.8)), 1);

@@ -246,7 +246,8 @@ enum verdict model_descent_advance(struct model_descent *descent, struct model_t
     bool doubtful = noise == 0 && trust->misses > 0.2;
     if (trust_is_blocked(trust))
         return VERDICT_BLOCKED;
-    if (model->n_residuals && history->violations[near->centre] == 0 && cost < precision)
+    /* A sum of squares cannot gain more than it is, so that needs no margin for error. */
+    if (model->n_residuals && history->violations[near->centre] == 0 && cost < 4 * precision)
         return finish(&round, false);
     if (descent->now.polled)
         return finish(&round, doubtful);

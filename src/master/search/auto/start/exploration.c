@@ -32,7 +32,7 @@ void exploration_draw(const struct atlas *atlas, uint64_t index, struct candidat
         return;
     }
     bool shunning = atlas->sinks.count && dim > 3 && device_on(core, DEVICE_SINKS) &&
-                    rng_uniform(&core->rng) < TUNE(shun_share, 0.6);
+                    rng_uniform(&core->rng) < TUNE(shun_share, 0.5);
     /* Only fair samples may set the median that `within` refers to. */
     if (shunning)
         sample->stage = STAGE_PROBE;

@@ -37,18 +37,35 @@ static bool hop_by_difference(const struct atlas *atlas, const struct basin *bas
     return false;
 }
 
-void hop_draw(const struct atlas *atlas, size_t basin, double reach, struct candidate *sample) {
+void hop_note_short(struct atlas *atlas, size_t basin, size_t row) {
+    struct basin *home = &atlas->basins[basin];
+    double distance = history_distance(&atlas->core->history, home->row, row);
+    home->is.width =
+        fmax(home->is.width, fmin(distance, TUNE(w_grow, 3) * home->is.width + distance / 4));
+}
+
+static bool hop_at_random(const struct atlas *atlas, const struct basin *basin, double reach,
+                          double *point) {
     struct search_core *core = atlas->core;
     size_t dim = core->problem.dim;
-    if (rng_uniform(&core->rng) < 0.17 ||
-        !hop_by_difference(atlas, &atlas->basins[basin], sample->point)) {
-        const double *origin = history_point(&core->history, atlas->basins[basin].row);
-        double spread = reach * pow(0.05, rng_uniform(&core->rng)) / sqrt((double)dim);
-        rng_normals(&core->rng, dim, sample->point);
-        for (size_t i = 0; i < dim; i++)
-            sample->point[i] = origin[i] + spread * sample->point[i];
-    }
-    domain_repair(&core->problem, sample->point);
+    double shortest = fmax(0.05, basin->is.width / reach);
+    if (!(shortest < TUNE(w_stop, 0.7)))
+        return false;
+    double spread = reach * pow(shortest, rng_uniform(&core->rng)) / sqrt((double)dim);
+    rng_normals(&core->rng, dim, point);
+    for (size_t i = 0; i < dim; i++)
+        point[i] = history_point(&core->history, basin->row)[i] + spread * point[i];
+    return true;
+}
+
+bool hop_draw(const struct atlas *atlas, size_t basin, double reach, struct candidate *sample) {
+    const struct basin *home = &atlas->basins[basin];
+    bool by_difference =
+        rng_uniform(&atlas->core->rng) > 0.17 && hop_by_difference(atlas, home, sample->point);
+    if (!by_difference && !hop_at_random(atlas, home, reach, sample->point))
+        return false;
+    domain_repair(&atlas->core->problem, sample->point);
     sample->stage = STAGE_POLICY;
     sample->cluster = (int32_t)basin;
+    return true;
 }

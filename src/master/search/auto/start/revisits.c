@@ -48,8 +48,8 @@ void revisits_note(struct revisits *revisits, struct atlas *atlas, const struct 
         return;
     note_paused(revisits, atlas, descent->basin);
     bool check_goes_on =
-        descent->plan.shift > 0 && basin_stands(&atlas->basins[descent->plan.checked]);
-    note_unchecked(revisits, atlas, check_goes_on ? descent->plan.checked : descent->basin);
+        descent->plan.shift > 0 && basin_stands(&atlas->basins[descent->plan.like]);
+    note_unchecked(revisits, atlas, check_goes_on ? descent->plan.like : descent->basin);
 }
 
 static bool wanted_basin_waits(const struct revisits *revisits, const struct atlas *atlas) {
@@ -80,7 +80,7 @@ static bool plan_check(struct revisits *revisits, const struct atlas *atlas,
                                       .radius = shift,
                                       .hope = INFINITY,
                                       .shift = shift,
-                                      .checked = seed.basin};
+                                      .like = seed.basin};
         revisits->checks++;
         return true;
     }
@@ -100,6 +100,7 @@ bool revisits_plan(struct revisits *revisits, struct atlas *atlas, struct descen
     basin->is.resumes++;
     *plan = (struct descent_plan){.start = seed.row,
                                   .basin = seed.basin,
+                                  .like = seed.basin,
                                   .population = basin->is.population,
                                   .radius = basin->is.population ? radius : 3 * radius,
                                   .haste = 0.5,

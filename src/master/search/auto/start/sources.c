@@ -5,11 +5,12 @@
 #include "master/search/auto/start/exploration.h"
 #include "master/search/auto/start/hops.h"
 #include "master/search/auto/start/lessons.h"
+#include "master/search/numerics/linalg.h"
 
 enum { MOST_FOREIGN = 2000 };
 
 /* Lone samples for each evaluation that the descents from them use, in two dimensions. */
-CONSTANT(explore_share, 0.15);
+CONSTANT(explore_share, 0.1);
 CONSTANT(hop_share, 0.4);
 /* The largest first radius, for each parameter. */
 CONSTANT(widest, 0.12);
@@ -18,16 +19,16 @@ void sources_init(struct sources *sources, struct atlas *atlas) {
     const struct search_problem *problem = &atlas->core->problem;
     *sources = (struct sources){.atlas = atlas};
     sources->now.explore_debt =
-        fmin(1.5 * ((double)problem->dim + 1), 1 + 0.2 * (double)problem->budget);
+        fmin(TUNE(first, 2) * ((double)problem->dim + 1), 1 + 0.2 * (double)problem->budget);
     /* Distances differ less in many dimensions, so there they weigh more. */
     double isolation = pow((double)problem->dim, 0.6), pull = fmax(isolation - 2, 0);
     sources->queues[QUEUE_EXPLORED].weights = (struct seed_weights){
-        isolation, TUNE(we_rank, 0.5), TUNE(we_gap, 0.33), 0, TUNE(we_pull, 0.3) * pull};
+        isolation, TUNE(we_rank, 0.5), TUNE(we_gap, 0.33), 0, TUNE(we_pull, 0.35) * pull};
     sources->queues[QUEUE_HOPPED].weights = (struct seed_weights){1, 0.3, 1, 0, 0};
     sources->queues[QUEUE_HOP_FROM].weights = (struct seed_weights){1, 0.1, 1.1, 3, 0};
     sources->queues[QUEUE_FUNNELS].weights =
-        (struct seed_weights){isolation, 0.1, TUNE(wf_gap, 0.3), TUNE(wf_tries, 1.3) * isolation,
-                              TUNE(wf_pull, 0.3) * pull};
+        (struct seed_weights){isolation, 0.1, TUNE(wf_gap, 0.37), TUNE(wf_tries, 3) * isolation,
+                              TUNE(wf_pull, 0.6) * pull};
 }
 
 void sources_free(struct sources *sources) {
@@ -44,16 +45,19 @@ void sources_urgency(const struct sources *sources, double *urgency) {
     bool can_hop = device_on(core, DEVICE_HOPS) && sources->queues[QUEUE_HOP_FROM].count > 1;
     bool by_policy = device_on(core, DEVICE_POLICY) && sources->queues[QUEUE_FUNNELS].count;
     /* Testing a start point is reliable only in few dimensions. */
-    urgency[SOURCE_QUICK] = 0.65 * pow(2 / (double)core->problem.dim, 1.5);
+    urgency[SOURCE_QUICK] = TUNE(u_quick, 0.4) * pow(2 / (double)core->problem.dim, 1.5);
     urgency[SOURCE_PATIENT] = 1 - TUNE(u_less, 0.3) * rough;
-    urgency[SOURCE_HOP] = can_hop ? 0.07 + TUNE(u_hop_rippled, 1.4) * ripples : 0;
+    urgency[SOURCE_HOP] =
+        can_hop ? 0.07 + (sources->queues[QUEUE_HOP_FROM].count > 3 ? TUNE(u_hop_any, 0.3) : 0) +
+                      TUNE(u_hop_rippled, 1.2) * ripples
+                : 0;
     urgency[SOURCE_FUNNEL] =
-        by_policy ? 0.05 + TUNE(u_funnel_rough, 4) * rough + TUNE(u_funnel_rippled, 2) * ripples
+        by_policy ? 0.05 + TUNE(u_funnel_rough, 2.4) * rough + TUNE(u_funnel_rippled, 2) * ripples
                   : 0;
     urgency[SOURCE_WIDE] =
-        by_policy ? 0.1 + TUNE(u_wide_rough, 2) * rough + TUNE(u_wide_rippled, 0.5) * ripples : 0;
+        by_policy ? 0.1 + TUNE(u_wide_rough, 1.3) * rough + TUNE(u_wide_rippled, 0.5) * ripples : 0;
     urgency[SOURCE_BLIND] =
-        by_policy ? 0.02 + TUNE(u_blind, 8) * rough *
+        by_policy ? 0.02 + TUNE(u_blind, 12) * rough *
                                fmin(1, (double)core->spent /
                                            (TUNE(blind_delay, 3000) * (double)core->problem.dim))
                   : 0;
@@ -76,8 +80,12 @@ static size_t population_for(const struct sources *sources, double growth) {
 }
 
 static struct descent_plan plan_from(const struct seed *seed, double radius) {
-    return (struct descent_plan){
-        .start = seed->row, .basin = NO_BASIN, .radius = radius, .haste = 1, .hope = 1};
+    return (struct descent_plan){.start = seed->row,
+                                 .basin = NO_BASIN,
+                                 .like = NO_BASIN,
+                                 .radius = radius,
+                                 .haste = 1,
+                                 .hope = 1};
 }
 
 static void push_sample(struct sources *sources, enum queue queue, size_t row) {
@@ -113,14 +121,15 @@ static enum offer offer_explored(struct sources *sources, enum source source,
         return OFFER_SAMPLE;
     }
     sources->now.explore_debt += 0.9;
-    *plan = plan_from(&seed, radius_for(sources, TUNE(r_seed, 0.35) * seed.isolation));
+    *plan = plan_from(&seed,
+                      TUNE(r_all, 1.25) * radius_for(sources, TUNE(r_seed, 0.3) * seed.isolation));
     if (source == SOURCE_PATIENT)
         plan->haste = 0.9 * draw_share(sources, TUNE(haste_range, 0.006));
     if (source == SOURCE_WIDE) {
         plan->population =
-            population_for(sources, TUNE(wide_pop, 1.5) * pow((double)++sources->now.wide_runs,
-                                                              TUNE(wide_growth, 0.7)));
-        plan->radius = TUNE(r_wide_all, 1.3) *
+            population_for(sources, TUNE(wide_pop, 0.8) * pow((double)++sources->now.wide_runs,
+                                                              TUNE(wide_growth, 0.55)));
+        plan->radius = TUNE(r_wide_all, 1.15) *
                        radius_for(sources, TUNE(r_wide, 50) * seed.isolation) *
                        draw_share(sources, TUNE(r_wide_range, 0.3));
         plan->haste = 0.9 * draw_share(sources, 0.3);
@@ -136,9 +145,12 @@ static enum offer offer_blind(struct sources *sources, struct candidate *sample,
         exploration_draw_remote(sources->atlas, sample);
         return OFFER_SAMPLE;
     }
-    *plan = plan_from(&seed, TUNE(r_blind, 0.6) * radius_for(sources, INFINITY) *
+    *plan = plan_from(&seed, TUNE(r_blind, 0.9) * radius_for(sources, INFINITY) *
                                  draw_share(sources, TUNE(r_blind_range, 0.25)));
-    plan->population = population_for(sources, TUNE(blind_pop, 3) * draw_share(sources, 0.4));
+    plan->population =
+        population_for(sources, TUNE(blind_pop, 5) * draw_share(sources, TUNE(blind_range, 0.25)));
+    plan->deflation = TUNE(deflation, 1.5) * 2 *
+                      fmax(0, rng_uniform(&sources->atlas->core->rng) - TUNE(defl_none, 0));
     plan->haste = 0.9;
     plan->hope = TUNE(blind_hope, 3);
     return OFFER_DESCENT;
@@ -155,9 +167,16 @@ static enum offer offer_hop(struct sources *sources, struct candidate *sample,
                       &nearest)) {
         sources->now.hop_debt = 1;
         *plan = plan_from(&seed, radius_for(sources, 0.3 * sqrt(nearest.distance2) + 1e-9));
+        /* A hop that is nearly as good as the best has landed close to an optimum. */
+        struct reward_scale scale = atlas_scale(atlas);
+        plan->radius *=
+            pow(clamp((scale.best - atlas->core->history.rewards[seed.row]) / scale.span, 0.001, 1),
+                TUNE(hop_gap, 0.25));
         /* Neighbouring basins tend to be of one kind. */
+
         if (atlas->basins[nearest.label].is.population && device_on(atlas->core, DEVICE_POLICY) &&
-            rng_uniform(&atlas->core->rng) < TUNE(hop_policy, 0.8)) {
+            rng_uniform(&atlas->core->rng) <
+                TUNE(hop_policy, 0.8) * fmin(1, 5 * atlas->seen.roughness)) {
             plan->population = population_for(sources, 1);
             plan->radius *= TUNE(r_hop_policy, 0.5) * draw_share(sources, 0.3);
         }
@@ -167,7 +186,8 @@ static enum offer offer_hop(struct sources *sources, struct candidate *sample,
         return OFFER_NONE;
     seed.tries++;
     seed_queue_push(&sources->queues[QUEUE_HOP_FROM], atlas, seed);
-    hop_draw(atlas, seed.basin, radius_for(sources, seed.isolation / 2), sample);
+    if (!hop_draw(atlas, seed.basin, radius_for(sources, seed.isolation / 2), sample))
+        return OFFER_NONE;
     sources->now.hop_debt--;
     return OFFER_SAMPLE;
 }
@@ -177,11 +197,11 @@ static enum offer offer_funnel(struct sources *sources, struct descent_plan *pla
     if (!seed_queue_pop(&sources->queues[QUEUE_FUNNELS], sources->atlas, &seed))
         return OFFER_NONE;
     double runs = (double)++sources->now.funnel_runs;
-    *plan = plan_from(&seed, TUNE(r_funnel_all, 1) *
+    *plan = plan_from(&seed, TUNE(r_funnel_all, 1.1) *
                                  radius_for(sources, TUNE(r_funnel, 0.8) * seed.isolation) *
-                                 draw_share(sources, TUNE(r_funnel_range, 0.15)));
+                                 draw_share(sources, TUNE(r_funnel_range, 0.2)));
     plan->population =
-        population_for(sources, TUNE(funnel_pop, 1.3) * pow(TUNE(funnel_growth, 1.7), seed.tries) *
+        population_for(sources, TUNE(funnel_pop, 1.4) * pow(TUNE(funnel_growth, 1.5), seed.tries) *
                                     pow(draw_share(sources, runs), TUNE(funnel_age, 0.25)));
     plan->haste = 0.9 * draw_share(sources, 0.3);
     sources->atlas->basins[seed.basin].is.funnel_tries = ++seed.tries;
@@ -254,6 +274,8 @@ double sources_take_descent(struct sources *sources, const struct descent *desce
         sources->now.explore_debt += explore_share * pow(2 / dim, 0.7) * fmin(cost, 50 * dim);
     else if (descent->source == SOURCE_HOP)
         sources->now.hop_debt += hop_share * cost;
+    if (descent->source == SOURCE_HOP && descent->basin == NO_BASIN)
+        hop_note_short(atlas, descent->valley.basin, descent->plan.start);
     lessons_note_character(atlas, descent, explored);
     revisits_note(&sources->revisits, atlas, descent);
     if (descent->basin == NO_BASIN || !basin_stands(&atlas->basins[descent->basin]))
