@@ -90,9 +90,13 @@ def living_processes():
 
 
 class Job:
-    """A run in the background. Its processes are those that carry its mark in their environment."""
+    """A run in the background. Its processes are those that carry its mark in their environment.
 
-    def __init__(self, programs, *arguments, ranks=None, command=None, env=None):
+    With `hold`, simulations wait for release() once that many have finished over all launches.
+    """
+
+    def __init__(self, programs, *arguments, ranks=None, command=None, env=None, hold=None):
+        env = {**(env or {}), **({"MOODY_HOLD": str(hold)} if hold else {})}
         self.programs = programs
         self.mark = f"{os.getpid()}-{time.monotonic_ns()}"
         self.log = programs.folder / "job.log"
@@ -102,7 +106,7 @@ class Job:
                 [str(word) for word in command],
                 cwd=programs.folder,
                 stdin=subprocess.DEVNULL,
-                env={**programs.env, **(env or {}), "TEST_JOB": self.mark},
+                env={**programs.env, **env, "TEST_JOB": self.mark},
                 stdout=log,
                 stderr=log,
                 start_new_session=True,
@@ -145,6 +149,9 @@ class Job:
         """Waits until the simulator has finished this many points over all launches."""
         wait_for(lambda: len(calls(self.programs)) >= count or self.process.poll() is not None)
 
+    def release(self):
+        (self.programs.folder / "calls.go").touch()
+
     def kill(self):
         """Kills the launcher and the ranks. The simulators have to go by themselves."""
         self.send(signal.SIGKILL, [*self.ranks().values(), self.process.pid])
@@ -158,7 +165,7 @@ class Job:
 
 
 def killed_at(programs, count, *arguments, ranks=None):
-    with Job(programs, *arguments, ranks=ranks) as job:
+    with Job(programs, *arguments, ranks=ranks, hold=count + 20) as job:
         job.reach(count)
         assert job.process.poll() is None, job.log.read_text()
         job.kill()

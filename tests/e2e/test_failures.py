@@ -44,9 +44,10 @@ def test_a_small_budget_of_failures_is_a_failure(programs):
 def test_a_simulator_that_breaks_down_does_not_use_up_the_budget(programs):
     down = programs.folder / "down"
     write_config(programs, 600, f"sleep=0.001 down={down}")
-    with Job(programs, ranks=3) as job:
+    with Job(programs, ranks=3, hold=100) as job:
         job.reach(50)
         down.touch()
+        job.release()
         assert "now fails on every point" in job.finish(1)
     down.unlink()
     programs.run("run.toml")
@@ -65,7 +66,7 @@ def test_retries_outlast_a_passing_fault(programs):
 
 
 def test_a_bad_node_is_set_aside_and_its_points_go_elsewhere(programs):
-    write_config(programs, 200, f"sleep=0.003 bad={programs.folder}/bad")
+    write_config(programs, 200, f"sleep=0.003 crew=3 bad={programs.folder}/bad")
     said = programs.run("run.toml", ranks=4).stderr
     assert said.count("is set aside") == 1 and "no licence" in said
     assert list(read(programs, "samples/status")) == [OK] * 200
@@ -86,7 +87,7 @@ def test_a_crash_zone_is_avoided_and_sets_no_worker_aside(programs):
 
 
 def test_without_a_timeout_hangs_end_and_slow_runs_do_not(programs):
-    """The limit starts at 30 s and halves with each hang, so this run has a history of hangs."""
+    """The limit starts at 30 s or more and halves with each hang, so this run has a history of hangs."""
     programs.write("hangs.csv", "x,y\n0,0\n" + "".join(f"5.9,{y}\n" for y in range(4)))
     write_config(programs, 5, "hang=5.5", run="start_from = ['hangs.csv']")
     programs.run("run.toml", "--set", "simulator.timeout=0.2s")

@@ -42,7 +42,7 @@ def test_kills_at_random_moments(programs, seed):
     twice = {point for point, count in collections.Counter(reference).items() if count > 1}
     for _ in range(kills):
         ranks, earlier = chance.choice([None, None, 2, 4]), calls(programs)
-        with Job(programs, ranks=ranks) as job:
+        with Job(programs, ranks=ranks, hold=len(earlier) + 55) as job:
             if chance.random() < 0.75:
                 job.reach(len(earlier) + chance.randrange(1, 40))
             time.sleep(chance.uniform(0, 0.03))
@@ -69,7 +69,7 @@ def test_a_kill_at_each_write_sync_and_rename(programs):
         "LD_PRELOAD": str(programs.build / "tests/fixtures/libtripwire.so"),
         "ASAN_OPTIONS": programs.env.get("ASAN_OPTIONS", "") + ":verify_asan_link_order=0",
     }
-    with Job(programs) as job:
+    with Job(programs, hold=8) as job:
         job.reach(6)
         job.kill()
     start, already = programs.folder / "start", saved_points(programs, reference)
@@ -101,7 +101,7 @@ def test_a_kill_at_each_write_sync_and_rename(programs):
 def test_a_kill_of_a_run_that_is_not_reproducible_keeps_its_search(programs):
     write_config(programs, 300, "sleep=0.003")
     for count in [80, 160]:
-        with Job(programs, ranks=4) as job:
+        with Job(programs, ranks=4, hold=count + 70) as job:
             job.reach(count)
             job.kill()
         assert_resumes_exactly(job.log.read_text())

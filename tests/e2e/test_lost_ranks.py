@@ -23,7 +23,7 @@ def assert_complete(programs, budget, repeats):
 
 def test_a_dead_worker_ends_the_job_and_the_same_command_resumes(programs):
     write_config(programs, 300, "sleep=0.01")
-    with Job(programs, ranks=3) as job:
+    with Job(programs, ranks=3, hold=200) as job:
         job.reach(10)
         job.send(signal.SIGKILL, [job.ranks()[1]])
         job.finish(None)
@@ -41,9 +41,10 @@ def ulfm_command(programs):
 
 def test_with_ulfm_the_others_take_over_from_a_dead_worker(programs):
     write_config(programs, 300, "sleep=0.01")
-    with Job(programs, command=ulfm_command(programs)) as job:
+    with Job(programs, command=ulfm_command(programs), hold=100) as job:
         job.reach(30)
         job.send(signal.SIGKILL, [job.ranks()[2]])
+        job.release()
         assert "rank 2: its process has died; going on with 2 workers" in job.finish()
     assert_complete(programs, 300, 1)
 
@@ -58,9 +59,10 @@ def test_with_ulfm_workers_end_when_the_master_dies(programs):
 
 def test_a_silent_worker_is_noticed_and_the_run_finishes(programs):
     write_config(programs, 200, "sleep=0.005", run=IMPATIENT)
-    with Job(programs, ranks=3) as job:
+    with Job(programs, ranks=3, hold=100) as job:
         job.reach(10)
         job.send(signal.SIGSTOP, [job.ranks()[2]])
+        job.release()
         assert "rank 2: it has been silent" in job.finish()
     assert_complete(programs, 200, 1)
 
@@ -84,11 +86,13 @@ def test_three_hosts_finish_although_a_link_is_cut(programs):
         pytest.skip("needs root, iproute2 and Open MPI 4")
     if subprocess.run(["unshare", "--net", "--mount", "true"], capture_output=True).returncode:
         pytest.skip("needs network namespaces")
-    write_config(programs, 400, "sleep=0.01", run=IMPATIENT)
+    write_config(programs, 400, "sleep=0.01 crew=5", run=IMPATIENT)
     command = [programs.root / "tests/fixtures/three-hosts.sh", programs.mmopt_mpi, "run.toml"]
-    with Job(programs, command=command) as job:
-        job.reach(60)
-        (programs.folder / "cut").touch()
+    with Job(programs, command=command, hold=200) as job:
+        job.reach(200)
+        cut = programs.write("cut", "")
+        wait_for(lambda: not cut.exists())
+        job.release()
         said = job.finish(None)
         wait_for(lambda: not job.ranks(), seconds=20)
     assert "it has been silent" in said and "finished after 400" in said

@@ -24,7 +24,7 @@ def assert_resumes(programs, reason):
 )
 def test_a_signal_ends_the_run_with_75(programs, number, ranks):
     write_config(programs, 150, "sleep=0.004", run=RUN)
-    with Job(programs, ranks=ranks) as job:
+    with Job(programs, ranks=ranks, hold=140) as job:
         job.reach(20)
         job.process.send_signal(number)
         assert "same command goes on" in job.finish(75)
@@ -33,7 +33,7 @@ def test_a_signal_ends_the_run_with_75(programs, number, ranks):
 
 def test_a_signal_to_one_worker_stops_them_all(programs):
     write_config(programs, 150, "sleep=0.004", run=RUN)
-    with Job(programs, ranks=3) as job:
+    with Job(programs, ranks=3, hold=140) as job:
         job.reach(5)
         job.send(signal.SIGTERM, [job.ranks()[2]])
         job.finish(75)
