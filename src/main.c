@@ -9,6 +9,7 @@
 #include <cblas.h>
 #include <getopt.h>
 #include <string.h>
+#include <sys/prctl.h>
 
 static const char usage[] =
     "Usage: [mpirun -np N] mmopt-mpi CONFIG [OPTION]...\n\n"
@@ -96,6 +97,8 @@ int main(int argc, char **argv) {
     double launched = clock_now();
     /* Results would depend on the number of threads, and the other cores belong to the workers. */
     openblas_set_num_threads(1);
+    /* By default the kernel adds 50 microseconds to each of the short sleeps between polls. */
+    prctl(PR_SET_TIMERSLACK, 1000UL);
     watch_signals();
     struct transport *mpi = transport_open_mpi(&argc, &argv);
     struct master_outcome outcome;

@@ -15,6 +15,7 @@ import numpy as np
 BUILD = Path(os.environ.get("MMOPT_BUILD", Path(__file__).parents[2] / "build")).resolve()
 PROGRAM = str(BUILD / "src/master/mmopt-mpi")
 TRIVIAL = BUILD / "bench/backends"
+WATCHED_SECONDS = 150
 WELLS = f"""
 run.max_evaluations = 1
 parameters.x = {{ min = -1, max = 1, count = 30 }}
@@ -128,9 +129,24 @@ def large() -> None:
 
 
 def checkpoint_share(config: Path, count: int) -> None:
-    """Goes on with a slow simulator, through the checkpoints at 2, 4, 8 and 16 s."""
-    timed(sleeping(0.2, command(config, 9, "run.max_evaluations=2000000", "run.max_time=30s")))
-    print(f"8 workers at 0.2 s while checkpoints are written: {busy_share(count):.1%} busy")
+    """Goes on with a slow simulator. The temporary file exists while a checkpoint is written."""
+    words = command(config, 9, "run.max_evaluations=2000000", f"run.max_time={WATCHED_SECONDS}s")
+    edges: list[float] = []
+    with subprocess.Popen(
+        sleeping(0.2, words), stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+    ) as job:
+        while job.poll() is None:
+            if os.path.exists("run.h5.tmp") != len(edges) % 2:
+                edges.append(time.monotonic())
+            time.sleep(0.005)
+    starts, ends = np.array(edges[0:-2:2]), np.array(edges[1:-2:2])  # without the closing write
+    if len(starts) < 2:
+        raise SystemExit(f"no checkpoint came due in {WATCHED_SECONDS} s")
+    writing, period = (ends - starts)[1:].mean(), np.diff(starts).mean()
+    print(
+        f"checkpoints: {writing:.2f} s of writing every {period:.0f} s, {writing / period:.1%} of "
+        f"wall time, while 8 workers at 0.2 s are {busy_share(count):.1%} busy"
+    )
 
 
 def cpu_seconds(launcher: int) -> float:

@@ -13,6 +13,8 @@ enum { BLIND_JOBS_AT_ONCE = 256 };
 static const double first_checkpoint = 2;
 /* Neither checkpoints nor counting optima may hold the planner up for more than this share. */
 static const double chore_share = 0.01;
+/* The same goes for writing an archive, once it is large enough to take this long. */
+static const double costly_write = 0.1;
 static const double count_interval = 0.5, idle_interval = 0.1;
 
 /* When a recurring chore is next due, and the rows that it last saw. */
@@ -81,6 +83,13 @@ static void schedule(struct chore *chore, const struct engine *engine, double be
     chore->rows = engine->planner->archive->samples.count;
 }
 
+static void schedule_checkpoint(struct engine *engine, double began, double interval) {
+    double cost = saver_cost(engine->saver);
+    interval = fmin(interval, engine->planner->config->run.checkpoint_interval);
+    schedule(&engine->checkpoint, engine, began,
+             cost > costly_write ? fmax(interval, cost / chore_share) : interval);
+}
+
 static void checkpoint(struct engine *engine, double now) {
     struct archive *archive = engine->planner->archive;
     /* Every result in the journal so far must be among those that the checkpoint holds. */
@@ -91,8 +100,7 @@ static void checkpoint(struct engine *engine, double now) {
     engine_record(engine->planner);
     samples_reserve(&archive->samples, archive->samples.count * 3 / 2);
     saver_checkpoint(engine->saver, archive);
-    double interval = engine->planner->config->run.checkpoint_interval;
-    schedule(&engine->checkpoint, engine, now, fmin(interval, now - engine->started));
+    schedule_checkpoint(engine, now, now - engine->started);
 }
 
 static void do_chores(struct engine *engine) {
@@ -167,13 +175,13 @@ struct engine *engine_start(struct planner *planner, const struct archive_files 
     engine->optima = planner->archive->findings.n_optima;
     engine->saver = saver_start(files, planner->archive, error);
     engine->started = clock_now();
-    schedule(&engine->checkpoint, engine, engine->started,
-             fmin(first_checkpoint, planner->config->run.checkpoint_interval));
     for (struct job *job = planner->oldest; job; job = job->newer)
         if (!job->answered)
             queue_push(&engine->unpublished, job);
-    if (engine->saver)
+    if (engine->saver) {
+        schedule_checkpoint(engine, engine->started, first_checkpoint);
         publish(engine, false);
+    }
     if (engine->saver && (!threaded || monitor_start_thread(&engine->thread, serve, engine, error)))
         return engine;
     destroy(engine);

@@ -57,6 +57,7 @@ static void describe_launch(struct archive_run *run, const struct config *config
 static void announce(const struct launch *launch, enum restore_outcome outcome, size_t n_workers) {
     const struct config *config = launch->config;
     const struct planner *planner = &launch->planner;
+    const struct archive *archive = launch->archive;
     size_t in_flight = planner->settings.in_flight;
     if (launch->resumed)
         progress_note("resuming %s at %zu of %zu evaluations", launch->files.archive,
@@ -67,6 +68,9 @@ static void announce(const struct launch *launch, enum restore_outcome outcome, 
     if (launch->resumed && outcome == RESTORE_RESTARTED)
         progress_note(
             "the search has no saved state that fits, and starts again from the stored results");
+    if (launch->resumed && archive->run.method && archive->run.seed != config->run.seed)
+        progress_note("run.seed has changed, but this is still the same run; for an independent "
+                      "one, set run.archive to a new file");
     if (config->run.reproducible && !config->run.in_flight &&
         config->search.method != METHOD_SAMPLE && n_workers > 1)
         progress_note("set run.in_flight = %zu to reproduce this run with any number of ranks",
@@ -93,8 +97,8 @@ bool launch_open(struct launch *launch, const struct config *config, size_t n_wo
         launch->fixed_window =
             config->run.in_flight || config->run.reproducible ? settings.in_flight : 0;
         archive->checkpoint.journal_id++;
-        describe_launch(&archive->run, config, settings.in_flight, n_workers);
         announce(launch, outcome, n_workers);
+        describe_launch(&archive->run, config, settings.in_flight, n_workers);
     }
     recovery_finish(&remains);
     return opened && imports_apply(&launch->planner, error);

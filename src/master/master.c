@@ -3,8 +3,8 @@
 #include "common/base/clock.h"
 #include "common/base/memory.h"
 #include "common/display/text.h"
-#include "common/summary/optima_table.h"
 #include "master/dispatch/crew.h"
+#include "master/ending.h"
 #include "master/engine.h"
 #include "master/launch.h"
 #include "master/progress.h"
@@ -14,7 +14,7 @@
 static const double round_interval = 0.05;
 /* Simulations that end this soon after a request to stop are kept. The rest run again later. */
 static const double grace = 0.2;
-static const double first_result_patience = 300;
+static const double first_result_patience = 60;
 
 struct master {
     struct transport *transport;
@@ -45,14 +45,6 @@ static void recall_pace(struct pace *pace, const struct sample_table *samples) {
             pace_observe(pace, samples->status[row], samples->seconds[row]);
 }
 
-/* For a file that could not be written. */
-static void reassure(struct error *error) {
-    struct error cause = *error;
-    error_set(error, cause.kind,
-              "%s\nThe saved results are safe. Once that is mended, the same command goes on.",
-              cause.message);
-}
-
 static bool start_work(struct master *master, struct error *error) {
     struct planner *planner = &master->launch.planner;
     crew_start(&master->crew, master->transport, master->config);
@@ -61,7 +53,7 @@ static bool start_work(struct master *master, struct error *error) {
     master->engine = engine_start(planner, &master->launch.files, window_of(master),
                                   master->transport->size > 1, error);
     if (!master->engine && master->launch.resumed)
-        reassure(error);
+        ending_reassure(error);
     return master->engine != NULL;
 }
 
@@ -180,25 +172,6 @@ void master_run(struct master *master) {
     }
 }
 
-static void explain_failures(const struct planner *planner, struct error *error) {
-    const struct sample_table *samples = &planner->archive->samples;
-    size_t row = samples->count - 1;
-    while (row > 0 && samples->status[row] == SAMPLE_OK)
-        row--;
-    struct sample last = samples_at(samples, row);
-    if (planner->failures == planner->evaluations)
-        error_set(error, ERROR_RUNTIME,
-                  "all %zu simulations so far have failed. The last (%s): %s\n"
-                  "`mmopt check %s` shows one in detail.",
-                  planner->failures, sample_status_names[last.status], last.message,
-                  planner->config->source.path);
-    else
-        error_set(error, ERROR_RUNTIME,
-                  "the simulator now fails on every point. The last (%s): %s\n"
-                  "Once that is mended, the same command goes on.",
-                  sample_status_names[last.status], last.message);
-}
-
 /* A run that reached its end while it was being stopped has finished. */
 static void settle_reason(struct master *master) {
     const struct planner *planner = &master->launch.planner;
@@ -211,29 +184,7 @@ static void settle_reason(struct master *master) {
         return;
     master->reason = planner_stop_reason(planner);
     if (master->reason == STOP_ERROR)
-        explain_failures(planner, &master->error);
-}
-
-static int tell_ending(const struct master *master) {
-    static const char *const endings[STOP_REASON_COUNT] = {
-        [STOP_MAX_EVALUATIONS] = "finished",
-        [STOP_EXHAUSTED] = "finished, with no allowed point left to try,",
-        [STOP_CONVERGED] = "finished by the method's own rule",
-        [STOP_MAX_TIME] = "stopped at run.max_time",
-        [STOP_SIGNAL] = "stopped by a signal",
-        [STOP_REQUESTED] = "stopped on request",
-    };
-    const struct planner *planner = &master->launch.planner;
-    bool early = master->reason >= STOP_MAX_TIME;
-    const char *advice = early            ? "; the same command goes on"
-                         : master->engine ? ""
-                                          : "; raise run.max_evaluations to go on";
-    progress_note("%s after %zu evaluation%s (%zu failed) in %s, saved in %s%s",
-                  endings[master->reason], planner->evaluations, text_plural(planner->evaluations),
-                  planner->failures, text_duration(master->launch.archive->run.elapsed).text,
-                  master->launch.files.archive, advice);
-    optima_print(master->launch.archive, stdout);
-    return early ? EXIT_STOPPED_EARLY : EXIT_SUCCESS;
+        ending_explain_failures(planner, &master->error);
 }
 
 /* Of several errors, the first is the one to tell. */
@@ -248,7 +199,7 @@ static bool save(struct master *master) {
         return !failed;
     if (!failed)
         master->error = error;
-    reassure(&master->error);
+    ending_reassure(&master->error);
     return false;
 }
 
@@ -256,7 +207,8 @@ struct master_outcome master_close(struct master *master) {
     settle_reason(master);
     struct master_outcome outcome = {.transport_intact = !master->crew.any_silent};
     if (save(master)) {
-        outcome.exit_code = tell_ending(master);
+        ending_tell(&master->launch, master->crew.hangs, master->engine == NULL);
+        outcome.exit_code = ending_is_early(master->reason) ? EXIT_STOPPED_EARLY : EXIT_SUCCESS;
     } else {
         progress_note("%s", master->error.message);
         outcome.exit_code = (int)master->error.kind;

@@ -3,7 +3,7 @@ master_lib = static_library('master',
   'dispatch/crew.c', 'dispatch/pace.c', 'dispatch/scheduler.c',
   'planning/checkpoint.c', 'planning/findings.c', 'planning/imports.c', 'planning/planner.c',
   'storage/changes.c', 'storage/recovery.c', 'storage/saver.c',
-  'engine.c', 'job.c', 'launch.c', 'master.c', 'monitor.c', 'progress.c',
+  'ending.c', 'engine.c', 'job.c', 'launch.c', 'master.c', 'monitor.c', 'progress.c',
   dependencies: master_deps)
 master_dep = declare_dependency(link_with: master_lib, dependencies: master_deps)
 

@@ -70,9 +70,10 @@ static void queue_work(struct worker *worker, struct codec *body) {
     queued->count += count;
 }
 
+/* One rank tells for all. A master that lives reports the ranks that it cannot reach. */
 static void lose_master(struct worker *worker, const char *how) {
-    if (how)
-        text_print(stderr, "mmopt: rank %d ends, as its master %s\n", worker->transport->rank, how);
+    if (worker->transport->rank == 1)
+        text_print(stderr, "mmopt: rank 1 ends, as its master %s\n", how);
     worker->quit = worker->orphaned = true;
 }
 
@@ -86,8 +87,7 @@ static void handle(struct worker *worker, const struct packet *packet) {
     else if (packet->kind == MESSAGE_QUIT)
         worker->quit = true;
     else if (packet->kind == MESSAGE_DIED)
-        lose_master(worker,
-                    worker->transport->rank == 1 ? "has died" : NULL); /* one tells for all */
+        lose_master(worker, "has died");
 }
 
 /* Handles one message, if there is one, and keeps in touch with the master. */

@@ -8,14 +8,14 @@ import h5py
 import numpy as np
 import pytest
 
-from running import MINIMA, attribute, calls, points, read, write_config
+from running import MINIMA, Job, attribute, calls, points, read, wait_for, write_config
 
 REPEAT = 6
 
 
 @pytest.mark.parametrize("ranks", [None, 1, 4])
 def test_spends_the_budget_and_lists_the_optima(programs, ranks):
-    write_config(programs, 1200)
+    write_config(programs, 1200, "crew=3" if ranks == 4 else "")
     done = programs.run("run.toml", ranks=ranks)
     assert sorted(calls(programs)) == sorted(points(programs))
     assert len(calls(programs)) == 1200
@@ -96,6 +96,8 @@ def test_a_larger_budget_extends_a_finished_run(programs):
     before = points(programs)
     again = programs.run("run.toml")
     assert again.stdout == first.stdout and "raise run.max_evaluations" in again.stderr
+    assert "run.seed" not in first.stderr + again.stderr
+    assert "still the same run" in programs.run("run.toml", "--set", "run.seed=2").stderr
     programs.run("run.toml", "--set", "run.max_evaluations=50")
     assert points(programs) == before
     more = programs.run("run.toml", "--set", "run.max_evaluations=400", ranks=3)
@@ -170,12 +172,11 @@ def test_bad_usage(programs, arguments, named):
 
 
 def test_a_log_gets_plain_lines(programs):
-    write_config(programs, 9999, "sleep=0.02", run="max_time = '2.3s'")
-    log = programs.run("run.toml", expect=75).stderr
-    assert re.search(
-        r"\d+/9999 evaluations, \d+/s, .* left, best .*, \d+ optim.*, 0 failed, 1/1 busy", log
-    )
-    assert "\033" not in log
+    write_config(programs, 9999, "sleep=0.02")
+    line = r"\d+/9999 evaluations, [\d.]+/s, .* left, best .*, \d+ optim.*, 0 failed, 1/1 busy"
+    with Job(programs) as job:
+        wait_for(lambda: re.search(line, job.log.read_text()))
+    assert "\033" not in job.log.read_text()
 
 
 @pytest.mark.parametrize("ranks", [None, 2])

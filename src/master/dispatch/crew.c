@@ -59,11 +59,10 @@ static void take_ready(struct crew *crew, size_t worker) {
 }
 
 static void tell_of_hang(struct crew *crew, double seconds) {
-    if (!crew->hang_told)
+    if (crew->hangs++ == 0)
         progress_note("a simulation was ended as hung after %s; if good runs can take that long, "
                       "set simulator.timeout",
                       text_duration(seconds).text);
-    crew->hang_told = true;
 }
 
 static void take_results(struct crew *crew, size_t worker, struct codec *body) {

@@ -14,10 +14,11 @@ struct crew {
     struct awake_clock clock;
     double *heard; /* when each worker last was */
     double pulsed, pulsed_limit;
-    bool any_ready, any_silent, hang_told;
+    bool any_ready, any_silent;
     bool signalled;     /* a worker was told to stop */
     struct error fault; /* why the first worker was lost */
     size_t losses_told;
+    size_t hangs; /* simulations that the default time limit ended */
 };
 
 size_t crew_size(const struct transport *transport);

@@ -8,8 +8,9 @@ static const double batch_seconds = 2e-3;
 static const double slow_run = 0.02;
 static const double high_wait_share = 0.01, low_wait_share = 0.004;
 static const double pause_share = 0.0025, shortest_pause = 1e-4;
-static const double first_time_limit = 24 * 3600, slowest_factor = 20;
-static const double first_floor = 30, last_floor = 3;
+static const double longest_limit = 24 * 3600, slowest_factor = 20;
+static const double patience_factor = 1000, least_patience = 30, most_patience = 3600;
+static const double lasting_patience = 0.1, trial_patience = 0.125; /* shares of it */
 
 void pace_observe(struct pace *pace, enum sample_status status, double seconds) {
     pace->runs++;
@@ -46,16 +47,20 @@ size_t pace_batch(const struct pace *pace) {
     return (size_t)fmax(1, fmin(batch_seconds / fmax(pace->mean, 1e-9), most));
 }
 
-/* A hiccup of the machine must not end a fast simulator's run, hence the floor. Each run that
- * reaches it is evidence of real hangs, and halves it. But if most runs reach the limit, the quick
- * successes were the exceptions, and the limit doubles until the usual run fits. */
+/* A hang and a slow run look alike until the slow one ends, and one that ends raises the limit for
+ * good. So the first overdue run gets much patience, which halves as runs use it up in vain. A
+ * trial of twice the longest wait so far follows whenever the timeouts have earned it, and always
+ * if they are the majority, for then the quick successes may be the exceptions. */
 double pace_time_limit(const struct pace *pace) {
     if (pace->successes == 0)
-        return first_time_limit;
-    double floor = fmax(first_floor * exp2(-(double)pace->timeouts), last_floor);
-    if (pace->timeouts > pace->successes)
-        floor = fmax(floor, fmin(2 * pace->longest_timeout, first_time_limit));
-    return fmax(slowest_factor * pace->slowest, floor);
+        return longest_limit;
+    double timeouts = (double)pace->timeouts, trial = 2 * pace->longest_timeout;
+    double patience = fmin(fmax(patience_factor * pace->slowest, least_patience), most_patience);
+    double limit = patience * fmax(exp2(-timeouts), lasting_patience);
+    if (trial < longest_limit &&
+        (pace->timeouts > pace->successes || trial <= trial_patience * patience * timeouts))
+        limit = fmax(limit, trial);
+    return fmax(limit, slowest_factor * pace->slowest);
 }
 
 double pace_longest_pause(const struct pace *pace, double quiet) {

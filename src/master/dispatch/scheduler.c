@@ -7,6 +7,8 @@
 #define NO_SUSPECT SIZE_MAX
 enum { DOUBTFUL_FAILURES = 3, STRIKES = 5, FATAL_LOSSES = 2, MOST_AHEAD = 1 << 15 };
 static const double first_rest = 60;
+/* A worker that has got no point in this time will get none before its failures are answered. */
+static const double longest_hold = 0.1;
 
 void scheduler_init(struct scheduler *scheduler, size_t n_workers, size_t retries) {
     *scheduler = (struct scheduler){.n_workers = n_workers,
@@ -36,13 +38,43 @@ static bool has_sound_worker(const struct scheduler *scheduler) {
     return false;
 }
 
+static void accept_failure(struct scheduler *scheduler, struct job *job) {
+    job->suspect = NO_SUSPECT;
+    queue_push(job->retries++ < scheduler->retries ? &scheduler->again : &scheduler->answered, job);
+}
+
+static void accept_failures(struct scheduler *scheduler, struct job_queue *jobs) {
+    for (struct job *job; (job = queue_pop(jobs));)
+        accept_failure(scheduler, job);
+}
+
+static void accept_held(struct scheduler *scheduler, struct worker_record *worker) {
+    scheduler->n_held -= worker->held.count;
+    accept_failures(scheduler, &worker->held);
+}
+
+static void doubt_held(struct scheduler *scheduler, struct worker_record *worker) {
+    scheduler->n_held -= worker->held.count;
+    queue_move(&scheduler->doubted, &worker->held);
+}
+
 /* With no worker to compare with, the failures stand and nobody is worth resting. */
 static void settle_doubts(struct scheduler *scheduler) {
     if (has_sound_worker(scheduler))
         return;
-    queue_move(&scheduler->answered, &scheduler->doubted);
-    for (size_t i = 0; i < scheduler->n_workers; i++)
+    accept_failures(scheduler, &scheduler->doubted);
+    for (size_t i = 0; i < scheduler->n_workers; i++) {
+        accept_held(scheduler, &scheduler->workers[i]);
         scheduler->workers[i].rest_until = -INFINITY;
+    }
+}
+
+static void end_long_holds(struct scheduler *scheduler, double now) {
+    for (size_t i = 0; i < scheduler->n_workers && scheduler->n_held > 0; i++) {
+        struct worker_record *worker = &scheduler->workers[i];
+        if (!worker->jobs.first && now - worker->idle_since > longest_hold)
+            doubt_held(scheduler, worker);
+    }
 }
 
 /* A worker gets a second batch to start on while the results of the first travel. */
@@ -100,6 +132,7 @@ static bool assign_from(struct scheduler *scheduler, struct job_queue *queue, si
 
 bool scheduler_assign(struct scheduler *scheduler, double now, struct assignment *assignment) {
     size_t batch = pace_batch(&scheduler->pace);
+    end_long_holds(scheduler, now);
     return assign_from(scheduler, &scheduler->doubted, batch, now, assignment) ||
            assign_from(scheduler, &scheduler->again, batch, now, assignment) ||
            assign_from(scheduler, &scheduler->fresh, batch, now, assignment);
@@ -133,17 +166,17 @@ static void take_failure(struct scheduler *scheduler, size_t index, struct job *
         struct worker_record *cleared = &scheduler->workers[job->suspect];
         if (cleared->has_succeeded && cleared->strikes == 0)
             cleared->failures = 0;
-        job->suspect = NO_SUSPECT;
     } else {
         worker->failures++;
     }
     if (is_doubtful(worker) && has_sound_worker(scheduler)) {
         job->suspect = index;
-        queue_push(&scheduler->doubted, job);
+        queue_push(&worker->held, job);
+        scheduler->n_held++;
+        if (worker->held.count >= STRIKES || worker->strikes > 0)
+            doubt_held(scheduler, worker);
     } else {
-        job->suspect = NO_SUSPECT;
-        queue_push(job->retries++ < scheduler->retries ? &scheduler->again : &scheduler->answered,
-                   job);
+        accept_failure(scheduler, job);
     }
     if (is_doubtful(worker))
         settle_doubts(scheduler);
@@ -160,6 +193,7 @@ size_t scheduler_report(struct scheduler *scheduler, size_t index, double now) {
     }
     worker->has_succeeded = true;
     worker->failures = worker->strikes = 0;
+    accept_held(scheduler, worker);
     queue_push(&scheduler->answered, job);
     bool struck = job->suspect != NO_SUSPECT && strike(&scheduler->workers[job->suspect], now);
     return struck ? job->suspect : scheduler->n_workers;
@@ -181,6 +215,7 @@ void scheduler_lose(struct scheduler *scheduler, size_t index, bool blame) {
     if (blame && worker->jobs.first && ++worker->jobs.first->losses >= FATAL_LOSSES)
         answer_as_fatal(scheduler, queue_pop(&worker->jobs));
     queue_move(&scheduler->again, &worker->jobs);
+    doubt_held(scheduler, worker);
     settle_doubts(scheduler);
 }
 
@@ -194,8 +229,8 @@ size_t scheduler_busy_workers(const struct scheduler *scheduler) {
 size_t scheduler_appetite(const struct scheduler *scheduler, bool blind) {
     size_t n_workers = scheduler->n_workers - scheduler->n_lost;
     if (!blind)
-        return n_workers + scheduler->pace.reserve;
+        return n_workers + scheduler->n_held + scheduler->pace.reserve;
     size_t batch = pace_batch(&scheduler->pace);
     size_t ahead = n_workers * (batch > 1 ? 4 * batch : 1);
-    return n_workers + (ahead < MOST_AHEAD ? ahead : MOST_AHEAD);
+    return n_workers + scheduler->n_held + (ahead < MOST_AHEAD ? ahead : MOST_AHEAD);
 }

@@ -1,10 +1,10 @@
 /* Decides which worker simulates which job, and what becomes of a failure. It is a state machine
  * without messages, files or a clock. Each submitted job is answered exactly once.
  *
- * A worker that has never succeeded, or has failed several times in a row, is doubtful: its
- * failures count only once a sound worker confirms them, or when there is no sound worker. One
- * whose failures keep succeeding elsewhere is set aside, and tried again after ever longer rests.
- */
+ * A worker that has never succeeded, or has failed several times in a row, is doubtful, and its
+ * failures are held. They stand at no further cost if it then succeeds, or if no worker is sound.
+ * Otherwise a sound worker runs those points again. A worker whose failures keep succeeding
+ * elsewhere is set aside, and tried again after ever longer rests. */
 #pragma once
 
 #include "master/dispatch/pace.h"
@@ -15,6 +15,7 @@ enum worker_state { WORKER_STARTING, WORKER_ACTIVE, WORKER_RESTING, WORKER_LOST 
 struct worker_record {
     enum worker_state state;
     struct job_queue jobs; /* in the order that it will report them */
+    struct job_queue held; /* failures that its next success would confirm */
     bool has_succeeded;
     size_t failures; /* in a row */
     size_t strikes;  /* of those, the ones that succeeded elsewhere */
@@ -24,7 +25,7 @@ struct worker_record {
 };
 
 struct scheduler {
-    size_t n_workers, n_lost;
+    size_t n_workers, n_lost, n_held;
     struct worker_record *workers;
     size_t retries;
     struct pace pace;

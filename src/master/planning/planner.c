@@ -168,7 +168,19 @@ static size_t choose_context(const struct planner *planner) {
     return chosen;
 }
 
+static bool are_too_many_failures(const struct planner *planner, size_t in_a_row) {
+    size_t successes = planner->evaluations - planner->failures;
+    if (successes == 0)
+        return in_a_row >= FIRST_FAILURES;
+    double usual = ((double)planner->evaluations - (double)in_a_row) / (double)successes;
+    return in_a_row >= LATER_FAILURES + planner->settings.in_flight &&
+           (double)in_a_row >= unlikely_run * usual;
+}
+
 struct job *planner_propose(struct planner *planner, size_t window) {
+    /* Quick failures must not use up the budget while one slow job keeps the verdict open. */
+    if (are_too_many_failures(planner, planner->recent_failures))
+        return NULL;
     if (planner->n_open >= window || planner->n_open >= JOURNAL_MAX_SLOTS || planner->given_up ||
         planner->evaluations + planner->n_open >= planner->settings.budget)
         return NULL;
@@ -234,13 +246,16 @@ void planner_recall(struct planner *planner, size_t row) {
 /* Failures come back sooner than successes, so they count only once all older jobs are in. */
 static bool has_failed_too_long(const struct planner *planner) {
     uint64_t settled = planner->oldest ? planner->oldest->serial : planner->next_serial;
-    double in_a_row = (double)settled - (double)planner->after_success;
-    double successes = (double)(planner->evaluations - planner->failures);
-    if (successes == 0)
-        return in_a_row >= FIRST_FAILURES;
-    double usual = ((double)planner->evaluations - in_a_row) / successes;
-    return in_a_row >=
-           fmax(LATER_FAILURES + (double)planner->settings.in_flight, unlikely_run * usual);
+    return settled > planner->after_success &&
+           are_too_many_failures(planner, settled - planner->after_success);
+}
+
+static void count_failures(struct planner *planner, const struct job *job, bool failed) {
+    if (job->serial < planner->after_success)
+        return;
+    planner->recent_failures = failed ? planner->recent_failures + 1 : 0;
+    if (!failed)
+        planner->after_success = job->serial + 1;
 }
 
 bool planner_use(struct planner *planner) {
@@ -252,8 +267,7 @@ bool planner_use(struct planner *planner) {
     scorer_score(&planner->scorer, &record.sample);
     record.row = samples_add(&planner->archive->samples, &record.sample);
     journal_encode(&planner->log, &planner->journal, &record);
-    if (record.sample.status == SAMPLE_OK && job->serial >= planner->after_success)
-        planner->after_success = job->serial + 1;
+    count_failures(planner, job, record.sample.status != SAMPLE_OK);
     show_row(planner, record.row, job->proposal.ticket, search_tell);
     planner_close(planner, job);
     planner->given_up |= has_failed_too_long(planner);

@@ -40,6 +40,7 @@ struct planner {
 
     size_t evaluations, failures;        /* over all launches */
     uint64_t next_serial, after_success; /* the serial after the newest that succeeded */
+    size_t recent_failures;              /* since that success, and of newer jobs */
     bool given_up;
 
     struct journal_header journal;

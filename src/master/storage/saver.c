@@ -1,6 +1,7 @@
 #include "master/storage/saver.h"
 
 #include "common/archive/tail.h"
+#include "common/base/clock.h"
 #include "common/base/memory.h"
 #include "master/monitor.h"
 
@@ -18,6 +19,7 @@ struct saver {
     struct monitor monitor; /* guards the rest */
     struct codec queued;
     uint64_t length;
+    double cost;
     bool unsynced, busy, stopping, failed;
     struct archive snapshot;
     struct error error;
@@ -54,6 +56,14 @@ void saver_flush(struct saver *saver) {
     monitor_leave(&saver->monitor);
 }
 
+static bool write_archive(const struct saver *saver, const struct archive *archive, double *cost,
+                          struct error *error) {
+    double start = clock_read(CLOCK_THREAD_CPUTIME_ID);
+    bool done = archive_write(archive, saver->files->archive, error);
+    *cost = clock_read(CLOCK_THREAD_CPUTIME_ID) - start;
+    return done;
+}
+
 /* This and the next are called inside the monitor, and leave it while the disk works. */
 static void sync_journal(struct saver *saver) {
     saver->unsynced = false;
@@ -69,7 +79,8 @@ static void write_snapshot(struct saver *saver) {
     struct archive *snapshot = &saver->snapshot;
     struct error error;
     monitor_leave(&saver->monitor);
-    bool done = archive_write(snapshot, saver->files->archive, &error);
+    double cost = 0;
+    bool done = write_archive(saver, snapshot, &cost, &error);
     archive_findings_free(&snapshot->findings);
     archive_checkpoint_free(&snapshot->checkpoint);
     free(snapshot->samples.messages);
@@ -77,6 +88,7 @@ static void write_snapshot(struct saver *saver) {
     if (!done && !saver->failed)
         saver->error = error;
     saver->failed |= !done;
+    saver->cost = cost;
     saver->busy = false;
     monitor_notify(&saver->monitor);
 }
@@ -126,7 +138,7 @@ struct saver *saver_start(const struct archive_files *files, struct archive *arc
     journal_encode_header(&saver->queued, &header);
     codec_bytes(&saver->queued, archive->checkpoint.waiting.data, archive->checkpoint.waiting.size);
     archive->checkpoint.journal_offset = saver->length = saver->queued.size;
-    if (archive_write(archive, files->archive, error) && create_journal(saver, error) &&
+    if (write_archive(saver, archive, &saver->cost, error) && create_journal(saver, error) &&
         monitor_start_thread(&saver->thread, serve, saver, error))
         return saver;
     destroy(saver);
@@ -163,6 +175,13 @@ bool saver_busy(struct saver *saver) {
     bool busy = saver->busy;
     monitor_leave(&saver->monitor);
     return busy;
+}
+
+double saver_cost(struct saver *saver) {
+    monitor_enter(&saver->monitor);
+    double cost = saver->cost;
+    monitor_leave(&saver->monitor);
+    return cost;
 }
 
 void saver_wait(struct saver *saver) {

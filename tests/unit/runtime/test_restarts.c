@@ -128,19 +128,21 @@ static void a_lowered_budget_is_not_exceeded(void **state) {
 }
 
 /* Crashes come back long before the first honest run does. */
-static void quick_failures_do_not_end_a_run_whose_first_points_still_run(void **state) {
+static void quick_failures_wait_for_the_first_point_and_spare_the_budget(void **state) {
     (void)state;
-    struct rig rig;
-    rig_init(&rig, "sample", false, settings);
-    for (int i = 0; i < 60; i++) {
+    for (enum sample_status first = SAMPLE_OK; first <= SAMPLE_FAILED; first++) {
+        struct rig rig;
+        rig_init(&rig, "sample", false, settings);
+        for (rig_advance(&rig); rig_running(&rig) > 1; rig_advance(&rig))
+            rig_answer(&rig, 1)->result.status = SAMPLE_CRASHED;
+        assert_false(rig.planner.given_up);
+        assert_in_range(rig.planner.evaluations, 20, 20 + settings.in_flight);
+        rig_answer(&rig, 0)->result.status = first;
         rig_advance(&rig);
-        rig_answer(&rig, 1)->result.status = SAMPLE_CRASHED;
+        assert_int_equal(rig.planner.given_up, first != SAMPLE_OK);
+        assert_int_equal(rig_running(&rig), first == SAMPLE_OK ? settings.in_flight : 0);
+        rig_free(&rig);
     }
-    assert_false(rig.planner.given_up);
-    rig_answer(&rig, 0)->result.status = SAMPLE_CRASHED;
-    rig_advance(&rig);
-    assert_true(rig.planner.given_up);
-    rig_free(&rig);
 }
 
 int main(void) {
@@ -148,7 +150,7 @@ int main(void) {
         cmocka_unit_test(reproducible_runs_ignore_timing_and_kills),
         cmocka_unit_test(no_restart_loses_or_repeats_a_result),
         cmocka_unit_test(a_lowered_budget_is_not_exceeded),
-        cmocka_unit_test(quick_failures_do_not_end_a_run_whose_first_points_still_run),
+        cmocka_unit_test(quick_failures_wait_for_the_first_point_and_spare_the_budget),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -56,7 +56,7 @@ static void circulate(struct world *world, size_t window) {
 static void act(struct world *world, size_t worker) {
     struct scheduler *scheduler = &world->scheduler;
     struct job *job = scheduler_awaited(scheduler, worker);
-    world->now += 1e-3;
+    world->now += scheduler_busy_workers(scheduler) ? 1e-4 : 0.05;
     if (scheduler->workers[worker].state == WORKER_STARTING)
         scheduler_ready(scheduler, worker, world->now);
     if (!job)
@@ -67,6 +67,7 @@ static void act(struct world *world, size_t worker) {
     world->set_aside += scheduler_report(scheduler, worker, world->now) < scheduler->n_workers;
 }
 
+/* A window of 0 is the default one. */
 static void run(struct world *world, size_t window, double death_rate) {
     struct scheduler *scheduler = &world->scheduler;
     for (size_t step = 0; world->answered < N_JOBS; step++) {
@@ -76,9 +77,9 @@ static void run(struct world *world, size_t window, double death_rate) {
             scheduler_lose(scheduler, worker, rng_below(&world->rng, 2));
         else
             act(world, worker);
-        circulate(world, window);
+        circulate(world, window ? window : scheduler_appetite(scheduler, false));
     }
-    assert_int_equal(scheduler_busy_workers(scheduler), 0);
+    assert_int_equal(scheduler_busy_workers(scheduler) + scheduler->n_held, 0);
 }
 
 static void every_job_is_answered_once_whatever_happens(void **state) {
@@ -91,7 +92,7 @@ static void every_job_is_answered_once_whatever_happens(void **state) {
         world.failing_share = (double)rng_below(&rng, 5) / 4;
         for (size_t worker = 0; worker < MOST_WORKERS; worker++)
             world.bad[worker] = rng_below(&rng, 4) == 0;
-        run(&world, 1 + rng_below(&rng, 60), seed % 3 ? 0.01 : 0);
+        run(&world, rng_below(&rng, 60), seed % 3 ? 0.01 : 0);
         world_free(&world);
     }
 }
@@ -102,7 +103,7 @@ static void bad_workers_leave_no_false_failure(void **state) {
         struct world world;
         world_init(&world, seed, 8, 0);
         world.bad[1] = world.bad[4] = world.bad[5] = true;
-        run(&world, 8, 0);
+        run(&world, seed % 2 * 8, 0);
         size_t runs = 0;
         for (size_t i = 0; i < N_JOBS; i++) {
             assert_int_equal(world.jobs[i]->result.status, SAMPLE_OK);
@@ -121,7 +122,7 @@ static void a_failing_region_costs_few_second_opinions(void **state) {
         struct world world;
         world_init(&world, seed, 4, 0);
         world.failing_share = 0.15;
-        run(&world, 4, 0);
+        run(&world, 0, 0);
         for (size_t i = 0; i < N_JOBS; i++) {
             assert_int_equal(world.jobs[i]->result.status != SAMPLE_OK,
                              fails_anywhere(&world, world.jobs[i]));
@@ -130,7 +131,7 @@ static void a_failing_region_costs_few_second_opinions(void **state) {
         assert_int_equal(world.set_aside, 0);
         world_free(&world);
     }
-    assert_true((double)runs < 1.01 * N_JOBS * (double)worlds);
+    assert_true((double)runs < 1.0003 * N_JOBS * (double)worlds);
 }
 
 static void a_point_that_kills_two_workers_is_given_up(void **state) {
@@ -168,13 +169,44 @@ static void batches_and_limits_follow_the_measured_time(void **state) {
     assert_near(pace_time_limit(&slow), 12000, 0);
 }
 
-static void a_quick_first_success_does_not_doom_slow_runs(void **state) {
+/* Every `period`th run takes `slow` seconds, and the others `quick`. */
+struct mix {
+    double quick, slow;
+    size_t period;
+};
+
+/* Returns the seconds that the runs took. */
+static double run_mix(struct pace *pace, struct mix mix, size_t count) {
+    double total = 0;
+    pace_observe(pace, SAMPLE_OK, mix.quick);
+    for (size_t i = 1; i <= count; i++) {
+        double needed = i % mix.period ? mix.quick : mix.slow, limit = pace_time_limit(pace);
+        pace_observe(pace, needed <= limit ? SAMPLE_OK : SAMPLE_TIMEOUT, fmin(needed, limit));
+        total += fmin(needed, limit);
+    }
+    return total;
+}
+
+static void quick_runs_do_not_doom_slow_ones(void **state) {
     (void)state;
-    struct pace pace = {0};
-    pace_observe(&pace, SAMPLE_OK, 0.1);
-    while (pace_time_limit(&pace) < 600 && pace.timeouts < 100)
-        pace_observe(&pace, SAMPLE_TIMEOUT, pace_time_limit(&pace));
-    assert_in_range(pace.timeouts, 1, 6);
+    const struct {
+        struct mix mix;
+        size_t most_timeouts;
+    } cases[] = {{{1, 900, 2}, 0},       {{0.1, 60, 20}, 0}, {{10, 3000, 50}, 0},
+                 {{1e-3, 25, 10}, 0},    {{0.1, 600, 1}, 4}, {{1e-3, 50, 10}, 16},
+                 {{0.1, 3 * 3600, 1}, 8}};
+    for (size_t i = 0; i < LENGTH(cases); i++) {
+        struct pace pace = {0};
+        run_mix(&pace, cases[i].mix, 5000);
+        assert_in_range(pace.timeouts, 0, cases[i].most_timeouts);
+    }
+}
+
+static void hangs_cost_a_bounded_time_each(void **state) {
+    (void)state;
+    struct pace some = {0}, all = {0};
+    assert_true(run_mix(&some, (struct mix){1e-3, INFINITY, 10}, 1000) < 100 * 12);
+    assert_true(run_mix(&all, (struct mix){1e-3, INFINITY, 1}, 1000) < 48 * 3600);
 }
 
 int main(void) {
@@ -184,7 +216,8 @@ int main(void) {
         cmocka_unit_test(a_failing_region_costs_few_second_opinions),
         cmocka_unit_test(a_point_that_kills_two_workers_is_given_up),
         cmocka_unit_test(batches_and_limits_follow_the_measured_time),
-        cmocka_unit_test(a_quick_first_success_does_not_doom_slow_runs),
+        cmocka_unit_test(quick_runs_do_not_doom_slow_ones),
+        cmocka_unit_test(hangs_cost_a_bounded_time_each),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
