@@ -8,7 +8,6 @@
 
 /* Enough for a steady median. */
 enum { MOST_EXPLORED = 2001 };
-static const double default_tolerance = 1e-7; /* as a share of the span */
 
 void core_init(struct search_core *core, const struct search_problem *problem) {
     *core = (struct search_core){.problem = *problem,
@@ -44,6 +43,12 @@ size_t core_record(struct search_core *core, const struct search_result *result,
     return row;
 }
 
+/* An objective that soars away from its optima has a huge span, so the better samples count too. */
+static double default_tolerance(const struct search_core *core, const struct reward_scale *scale) {
+    double near = core->n_explored ? fabs(scale->best - core->explored[core->n_explored * 9 / 10]) : INFINITY;
+    return clamp(1e-6 * near, 1e-15 * scale->span, 1e-7 * scale->span);
+}
+
 struct reward_scale core_reward_scale_at(const struct search_core *core, double best) {
     const struct search_options *options = &core->problem.options;
     size_t count = core->n_explored;
@@ -56,7 +61,7 @@ struct reward_scale core_reward_scale_at(const struct search_core *core, double 
         scale.span = best - core->explored[0];
     double resolution = 64 * DBL_EPSILON * fabs(best);
     scale.span = fmax(scale.span, fmax(resolution, 1e-100));
-    scale.tolerance = options->tolerance > 0 ? options->tolerance : default_tolerance * scale.span;
+    scale.tolerance = options->tolerance > 0 ? options->tolerance : default_tolerance(core, &scale);
     scale.tolerance = fmax(scale.tolerance, resolution);
     scale.wanted = best - fmax(options->within * scale.span, scale.tolerance);
     return scale;

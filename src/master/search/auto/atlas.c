@@ -7,7 +7,7 @@ void atlas_init(struct atlas *atlas, struct search_core *core) {
                             .optima.history = &core->history,
                             .landmarks.history = &core->history,
                             .curved_region = NO_BASIN,
-                            .seen = {.best = -INFINITY, .novelty = 1}};
+                            .seen = {.best = -INFINITY, .shared = -INFINITY, .novelty = 1}};
 }
 
 void atlas_free(struct atlas *atlas) {
@@ -62,12 +62,18 @@ void atlas_settle(struct atlas *atlas, size_t index, enum basin_state state) {
 void atlas_absorb(struct atlas *atlas, size_t basin, size_t worse) {
     struct basin *heir = &atlas->basins[basin], *merged = &atlas->basins[worse];
     heir->is.funnel_tries = fmax(heir->is.funnel_tries, merged->is.funnel_tries);
-    if (heir->region == NO_BASIN && merged->is.state == BASIN_CONVERGED) {
+    bool same_optimum = merged->is.state == BASIN_CONVERGED && heir->is.reward - merged->is.reward <= 2 * atlas_scale(atlas).tolerance;
+if (heir->region == NO_BASIN && same_optimum) {
         heir->region = merged->region;
         heir->is.flatness = merged->is.flatness;
         heir->is.returns = merged->is.returns;
     }
     atlas_settle(atlas, worse, BASIN_MERGED);
+}
+
+bool basin_shares_the_lead(const struct atlas *atlas, const struct basin *basin) {
+    struct reward_scale scale = atlas_scale(atlas);
+    return fmin(basin->is.reward, atlas->seen.shared) >= scale.best - scale.tolerance;
 }
 
 bool basin_better(const struct atlas *atlas, size_t basin, size_t other) {

@@ -43,7 +43,8 @@ struct basin {
 /* The landscape's character, learnt from the descents so far. */
 struct character {
     double best;              /* reward of the feasible basins that have stopped */
-    double noise, noise_mass; /* pooled standard deviation, and its degrees of freedom */
+    double shared; /* the highest reward at which two optima far apart tie */
+double noise, noise_mass; /* pooled standard deviation, and its degrees of freedom */
     double smoothness;        /* the mean logarithm of the models' length scales */
     /* The recent shares of descents that met roughness, a new poorer optimum, or any new one. */
     double roughness, ripples, novelty;
@@ -83,6 +84,9 @@ bool atlas_is_current(const struct atlas *atlas, size_t index, size_t row);
 /* With the tolerance and the wanted reward widened by the noise. */
 struct reward_scale atlas_scale(const struct atlas *atlas);
 
+/* Whether the basin has the best reward and a distant one has it too. A lone best in a rippled
+ * funnel is often not its bottom. */
+bool basin_shares_the_lead(const struct atlas *atlas, const struct basin *basin);
 bool basin_better(const struct atlas *atlas, size_t basin, size_t other);
 enum cluster_state basin_cluster_state(const struct basin *basin);
 

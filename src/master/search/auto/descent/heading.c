@@ -54,7 +54,7 @@ static bool aim_model(const struct descent *descent, const struct descent_contex
            !valley_test_covers(&descent->valley, history, test->from, test->to);
 }
 
-/* A policy may yet beat the optimum of its funnel. So only one that ties with the best can end it,
+/* A policy may yet beat the optimum of its funnel. So only one that shares the lead can end it,
  * or a wanted one that other policies have failed to beat. */
 static bool aim_policy(struct descent *descent, const struct atlas *atlas,
                        struct valley_test *test) {
@@ -68,8 +68,8 @@ static bool aim_policy(struct descent *descent, const struct atlas *atlas,
         return false;
     const struct basin *other = &atlas->basins[match.label];
     bool is_origin = match.row == descent->plan.start,
-         proven = other->is.funnel_tries > TUNE(proven, 3.5);
-    bool leads = !is_origin && other->is.reward >= scale.best - scale.tolerance;
+         proven = other->is.funnel_tries > TUNE(proven, 2.5);
+    bool leads = !is_origin && basin_shares_the_lead(atlas, other);
     if (other->is.state == BASIN_ROUGH || !(proven || leads))
         return false;
     double gap = other->is.reward - history->rewards[descent->best], dim = (double)history->dim;

@@ -11,6 +11,16 @@ static void blend(double *mean, double value, uint64_t count) {
     *mean += (value - *mean) / fmin((double)count, MEMORY);
 }
 
+static void note_tie(struct atlas *atlas, const struct basin *basin) {
+    const struct history *history = &atlas->core->history;
+    struct row_query query = row_query_near(history_point(history, basin->row));
+    struct row_match ties[8];
+    query.least_reward = basin->is.reward - atlas_scale(atlas).tolerance;
+    size_t count = atlas_nearest(atlas, query, LENGTH(ties), ties);
+    if (count && ties[count - 1].distance2 > 0.01 * (double)history->dim)
+        atlas->seen.shared = fmax(atlas->seen.shared, basin->is.reward);
+}
+
 void lessons_note_character(struct atlas *atlas, const struct descent *descent, bool typical) {
     struct character *seen = &atlas->seen;
     if (descent->plan.shift > 0)
@@ -19,9 +29,8 @@ void lessons_note_character(struct atlas *atlas, const struct descent *descent, 
     if (descent->now.evaluations && descent->ending != BASIN_ROUGH &&
         descent->ending != BASIN_BLOCKED)
         sinks_note_catch(&atlas->sinks, end, atlas->basins[end].row);
-    if (descent->plan.basin != NO_BASIN)
-        return;
-    bool novel = descent->ending != BASIN_MERGED && !descent->now.refound;
+    if (descent->ending == BASIN_CONVERGED) note_tie(atlas, &atlas->basins[end]);
+if (descent->plan.basin != NO_BASIN) return; bool novel = descent->ending != BASIN_MERGED && !descent->now.refound;
     blend(&seen->novelty, novel, 4);
     if (!typical || !descent->modelling || descent->has_policy)
         return;

@@ -3,6 +3,7 @@
 #include "master/search/auto/device.h"
 #include "master/search/auto/regions.h"
 #include "master/search/domain.h"
+#include "master/search/numerics/linalg.h"
 
 void revisits_free(struct revisits *revisits) {
     seed_queue_free(&revisits->paused);
@@ -33,8 +34,10 @@ static void note_paused(struct revisits *revisits, const struct atlas *atlas, si
     /* An optimum that only just misses a tie may have converged too soon. */
     bool near_miss = basin->is.state == BASIN_CONVERGED && gap > 0 && gap < 100 * scale.tolerance &&
                      resumes == 0 && atlas->seen.noise == 0;
-    if (basin->is.state != BASIN_PAUSED && !near_miss)
-        return;
+    /* A model can be stuck at the very tip of a cone, which only a policy can confirm. */
+bool stuck_on_top = basin->is.state == BASIN_ROUGH && gap <= 0 && atlas->curved_region == NO_BASIN &&
+                    scale.best - basin->is.reward < 0.01 * scale.span && device_on(atlas->core, DEVICE_POLICY);
+if (basin->is.state != BASIN_PAUSED && !near_miss && !stuck_on_top) return;
     if (gap <= 0)
         seed.priority = 1000 - resumes + fmin((basin->is.reward - scale.best) / scale.span, 0);
     else if (!near_miss)
@@ -96,13 +99,17 @@ bool revisits_plan(struct revisits *revisits, struct atlas *atlas, struct descen
     if (!seed_queue_take_current(&revisits->paused, atlas, &seed))
         return plan_check(revisits, atlas, plan);
     struct basin *basin = &atlas->basins[seed.basin];
-    double radius = basin->is.spread * sqrt((double)atlas->core->problem.dim);
-    basin->is.resumes++;
+    size_t dim = atlas->core->problem.dim, population = basin->is.population;
+double spread = (population ? 1 : 3) * basin->is.spread;
+if (basin->is.state == BASIN_ROUGH) {
+    struct reward_scale scale = atlas_scale(atlas);
+    population = cma_default_population(dim);
+    spread = clamp(fmax(10 * spread, 30 * scale.tolerance / scale.span), 1e-4, 0.03);
+}
+basin->is.resumes++;
     *plan = (struct descent_plan){.start = seed.row,
                                   .basin = seed.basin,
-                                  .like = seed.basin,
-                                  .population = basin->is.population,
-                                  .radius = basin->is.population ? radius : 3 * radius,
+                                  .like = basin->is.state == BASIN_ROUGH ? NO_BASIN : seed.basin, .population = population, .radius = spread * sqrt((double)dim),
                                   .haste = 0.5,
                                   .hope = pow(30, basin->is.resumes)};
     return true;

@@ -12,6 +12,8 @@ enum { MOST_FOREIGN = 2000 };
 /* Lone samples for each evaluation that the descents from them use, in two dimensions. */
 CONSTANT(explore_share, 0.1);
 CONSTANT(hop_share, 0.4);
+/* An optimum that shares the lead counts as searched around this often. */
+CONSTANT(shared_lead_tries, 2);
 /* The largest first radius, for each parameter. */
 CONSTANT(widest, 0.12);
 
@@ -196,15 +198,21 @@ static enum offer offer_funnel(struct sources *sources, struct descent_plan *pla
     struct seed seed;
     if (!seed_queue_pop(&sources->queues[QUEUE_FUNNELS], sources->atlas, &seed))
         return OFFER_NONE;
-    double runs = (double)++sources->now.funnel_runs;
+    struct basin *basin = &sources->atlas->basins[seed.basin];
+if (seed.tries < shared_lead_tries && basin->is.state == BASIN_CONVERGED && basin_shares_the_lead(sources->atlas, basin)) {
+    seed.tries = basin->is.funnel_tries = shared_lead_tries;
+    seed_queue_push(&sources->queues[QUEUE_FUNNELS], sources->atlas, seed);
+    return OFFER_NONE;
+}
+double runs = (double)++sources->now.funnel_runs;
     *plan = plan_from(&seed, TUNE(r_funnel_all, 1.1) *
                                  radius_for(sources, TUNE(r_funnel, 0.8) * seed.isolation) *
-                                 draw_share(sources, TUNE(r_funnel_range, 0.2)));
+                                 draw_share(sources, basin->is.state == BASIN_ROUGH ? TUNE(r_funnel_range, 0.2) : TUNE(r_funnel_smooth, 0.07)));
     plan->population =
         population_for(sources, TUNE(funnel_pop, 1.4) * pow(TUNE(funnel_growth, 1.5), seed.tries) *
                                     pow(draw_share(sources, runs), TUNE(funnel_age, 0.25)));
     plan->haste = 0.9 * draw_share(sources, 0.3);
-    sources->atlas->basins[seed.basin].is.funnel_tries = ++seed.tries;
+    basin->is.funnel_tries = ++seed.tries;
     seed_queue_push(&sources->queues[QUEUE_FUNNELS], sources->atlas, seed);
     return OFFER_DESCENT;
 }
@@ -239,18 +247,14 @@ void sources_take_foreign(struct sources *sources, size_t row) {
     sources->foreign[sources->n_foreign++] = row;
 }
 
-/* A policy has most to add where a model got stuck, and least at a converged best optimum. */
+/* A policy has most to add where a model got stuck, and least where a model converged. */
 static void push_basin(struct sources *sources, const struct descent *descent) {
     struct atlas *atlas = sources->atlas;
     struct basin *basin = &atlas->basins[descent->basin];
-    struct reward_scale scale = atlas_scale(atlas);
     struct seed seed = {.row = basin->row, .basin = descent->basin};
     seed_queue_push(&sources->queues[QUEUE_HOP_FROM], atlas, seed);
     seed.tries = TUNE(tries_rough, 0.2);
-    if (basin->is.state == BASIN_CONVERGED && basin->is.reward >= scale.best - scale.tolerance)
-        seed.tries = TUNE(tries_wanted, 2);
-    else if (basin->is.state != BASIN_ROUGH)
-        seed.tries = descent->has_policy ? TUNE(tries_policy, 0.5) : 0.5;
+    if (basin->is.state != BASIN_ROUGH) seed.tries = descent->has_policy ? TUNE(tries_policy, 0.55) : TUNE(tries_smooth, 0.8);
     seed.tries = basin->is.funnel_tries = fmax(basin->is.funnel_tries, seed.tries);
     seed_queue_push(&sources->queues[QUEUE_FUNNELS], atlas, seed);
 }
