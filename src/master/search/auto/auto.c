@@ -6,12 +6,14 @@
 #include "master/search/auto/noise.h"
 #include "master/search/auto/start/exploration.h"
 #include "master/search/auto/start/sources.h"
-#include "master/search/auto/tune.h"
 #include "master/search/numerics/linalg.h"
 
 /* A tag is an owner and a place in its batch. The owners are the sources, for their lone samples,
  * the noise check, and then the descents. */
 enum { OWNER_NOISE = SOURCE_COUNT, OWNER_DESCENTS, PLACE_BITS = 32 };
+
+/* A descent goes on until another source's bound is this many times its own source's. */
+static const double stickiness = 5;
 
 struct auto_search {
     struct search_core *core;
@@ -84,7 +86,7 @@ static bool issue_from_descent(struct auto_search *search, const double *bounds,
         bool wrapping_up = descent->phase >= PHASE_HEADING || descent->batch.issued ||
                            noise_needs_the_rest(&search->atlas);
         if ((wrapping_up || bounds[descent->source] == 0 ||
-             TUNE(stickiness, 5) * bounds[descent->source] >= best_bound) &&
+             stickiness * bounds[descent->source] >= best_bound) &&
             (chosen == count || descent->basin < all[chosen]->basin))
             chosen = place;
     }
@@ -214,7 +216,7 @@ static void transfer(void *state, struct codec *codec) {
     }
 }
 
-const struct method auto_method = {.layout = 4,
+const struct method auto_method = {.layout = 5,
                                    .create = create,
                                    .destroy = destroy,
                                    .ask = ask,

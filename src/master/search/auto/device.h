@@ -1,7 +1,6 @@
 /* The parts of `auto` that a benchmark can switch off, as bits of search_options.ablation. */
 #pragma once
 
-#include "master/search/auto/tune.h"
 #include "master/search/method.h"
 
 enum device {

@@ -90,7 +90,6 @@ static size_t drop_echoes(const struct atlas *atlas, size_t count, struct optimu
             continue;
         bool ahead =
             optima[i].reward > optima[twin].reward + (optima[twin].converged ? tolerance : 0);
-
         if (ahead)
             optima[twin] = optima[i];
         optima[i] = optima[--count];

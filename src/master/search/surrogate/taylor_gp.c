@@ -1,7 +1,6 @@
 #include "master/search/surrogate/taylor_gp.h"
 
 #include "common/base/memory.h"
-#include "master/search/auto/tune.h"
 #include "master/search/numerics/linalg.h"
 
 #include <cblas.h>
@@ -14,12 +13,12 @@ static const double slope_prior = 1e6;
 /* A tight prior on the mean curvature leaves unexplored directions soft, so steps try them. Under
  * noise there is too little signal to spare for that. */
 static double trace_prior(const struct taylor_gp *gp) {
-    return gp->noisy ? 100 : TUNE(trace_prior, 0.15);
+    return gp->noisy ? 100 : 0.15;
 }
 
 /* Parameters differ in sensitivity more than they interact. */
 static double diagonal_prior(const struct taylor_gp *gp) {
-    return TUNE(diag, 0.8) * (double)gp->dim;
+    return 0.8 * (double)gp->dim;
 }
 
 void taylor_gp_resize(struct taylor_gp *gp, size_t dim, size_t count) {

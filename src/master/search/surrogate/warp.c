@@ -1,6 +1,5 @@
 #include "master/search/surrogate/warp.h"
 
-#include "master/search/auto/tune.h"
 #include "master/search/numerics/linalg.h"
 
 #include <math.h>
@@ -44,11 +43,9 @@ static double measure(const struct fit *fit, const struct warp *warp) {
     }
     double misfit = taylor_gp_misfit(fit->gp, 1, fit->values);
     double score = taylor_gp_freedom(fit->gp) * (log(misfit) - 2 * log_slopes / (double)count);
-    return isnan(score)
-               ? INFINITY
-               : score + (identity ? 0
-                                   : TUNE(warp_cost, 2.5) +
-                                         TUNE(warp_share, 0.2) * taylor_gp_freedom(fit->gp));
+    /* A warp must earn its two parameters, and more, as a spurious one misleads the steps. */
+    return isnan(score) ? INFINITY
+                        : score + (identity ? 0 : 2.5 + 0.2 * taylor_gp_freedom(fit->gp));
 }
 
 /* Changes the gap between the pole and the costs, and the order, on a random scale. */
@@ -78,9 +75,9 @@ void warp_fit(struct warp *warp, struct taylor_gp *gp, struct rng *rng, double c
     }
     struct warp best = *warp, identity = {0};
     *warp = identity;
-    if (taylor_gp_freedom(gp) >= TUNE(warp_dof, 3) && fit.highest > fit.lowest) {
+    if (taylor_gp_freedom(gp) >= 3 && fit.highest > fit.lowest) {
         double least = best.order == 0 ? INFINITY : measure(&fit, &best);
-        for (int trial = 0; trial < TUNE(warp_trials, 12); trial++) {
+        for (int trial = 0; trial < 12; trial++) {
             struct warp other = vary(&fit, best, rng, trial < 2 || least == INFINITY);
             double score = measure(&fit, &other);
             if (score < least) {

@@ -12,13 +12,13 @@
 enum { MOST_NEIGHBOURS = 96 };
 
 /* How many times its forecast a descent may gain before it counts as hopeless. */
-CONSTANT(model_hope, 4);
-CONSTANT(policy_hope, 3);
+static const double model_hope = 4;
+static const double policy_hope = 3;
 /* Gaps below these shares of the span get the benefit of the doubt. */
-CONSTANT(model_near_miss, 0.5);
-CONSTANT(policy_near_miss, 0.01);
+static const double model_near_miss = 0.5;
+static const double policy_near_miss = 0.01;
 /* A policy looks for smoothness each time it has narrowed by this factor. */
-CONSTANT(handover_interval, 0.2);
+static const double handover_interval = 0.2;
 
 static struct basin *basin_of(const struct descent *descent, const struct atlas *atlas) {
     return &atlas->basins[descent->basin];
@@ -167,7 +167,7 @@ static bool is_hopeless(const struct descent *descent, const struct atlas *atlas
      * too. */
     double pace = history->rewards[descent->best] - descent->now.earlier_reward;
     if (descent->modelling && history->dim > 3 &&
-        gap < fmin(0.15 * ((double)history->dim - 3) * pace, TUNE(pace, 0.05) * scale.span))
+        gap < fmin(0.15 * ((double)history->dim - 3) * pace, 0.05 * scale.span))
         return false;
     double hope = descent->modelling
                       ? model_hope * exp(atlas->seen.optimism) * descent->model.now.remaining
@@ -240,8 +240,8 @@ static double *deflate(const struct descent *descent, const struct atlas *atlas)
     const struct history *history = &atlas->core->history;
     const struct batch *batch = &descent->batch;
     double generations = (double)descent->policy.cma.generation;
-    if (descent->plan.deflation == 0 ||
-        generations > TUNE(defl_gens, 2.2) * (double)history->dim + TUNE(defl_base, 5))
+    if (descent->plan.deflation == 0 || !device_on(atlas->core, DEVICE_SINKS) ||
+        generations > 2.2 * (double)history->dim + 5)
         return NULL;
     struct reward_scale scale = atlas_scale(atlas);
     double *scores = NEW(double, batch->count);
@@ -278,7 +278,7 @@ static void follow_policy(struct descent *descent, const struct descent_context 
 
 static void follow_handover(struct descent *descent, struct atlas *atlas) {
     size_t dim = descent->batch.dim;
-    if (!line_test_passes(&atlas->core->history, &descent->batch, TUNE(line_smooth, 0.05), 0)) {
+    if (!line_test_passes(&atlas->core->history, &descent->batch, 0.05, 0)) {
         draw_generation(descent, atlas->core);
         return;
     }

@@ -3,9 +3,9 @@
 #include "master/search/auto/device.h"
 #include "master/search/auto/regions.h"
 
-CONSTANT(barrier_share, 0.4);
+static const double barrier_share = 0.4;
 /* The share of the span below which a policy's best sample shows where it is going. */
-CONSTANT(policy_low_share, 0.55);
+static const double policy_low_share = 0.55;
 
 /* A descent that is well ahead of this one stands for its basin, though it has not ended. */
 static void consider_running(const struct descent *descent, const struct descent_context *context,
@@ -67,8 +67,7 @@ static bool aim_policy(struct descent *descent, const struct atlas *atlas,
     if (!atlas_nearest(atlas, query, 1, &match))
         return false;
     const struct basin *other = &atlas->basins[match.label];
-    bool is_origin = match.row == descent->plan.start,
-         proven = other->is.funnel_tries > TUNE(proven, 2.5);
+    bool is_origin = match.row == descent->plan.start, proven = other->is.funnel_tries > 2.5;
     bool leads = !is_origin && basin_shares_the_lead(atlas, other);
     if (other->is.state == BASIN_ROUGH || !(proven || leads))
         return false;

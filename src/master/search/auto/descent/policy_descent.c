@@ -1,7 +1,6 @@
 #include "master/search/auto/descent/policy_descent.h"
 
 #include "common/base/memory.h"
-#include "master/search/auto/tune.h"
 #include "master/search/domain.h"
 #include "master/search/numerics/linalg.h"
 
@@ -77,12 +76,11 @@ static double recent_rise(const struct policy_descent *descent, size_t count) {
 static enum verdict judge(struct policy_descent *descent, double range, double precision,
                           double noise) {
     double dim = (double)descent->cma.dim, spread = cma_spread(&descent->cma);
-    size_t window = (size_t)(TUNE(rise_base, 3) +
-                             TUNE(rise_dim, 8) * dim / sqrt((double)descent->population * 8));
+    /* About the generations in which a policy closes most of its gap. */
+    size_t window = (size_t)(3 + dim * sqrt(8 / (double)descent->population));
     size_t patience = 20 * window + 50;
     double remaining = fmax(range, recent_rise(descent, window));
-    descent->now.remaining =
-        spread < TUNE(settled, 0.5) * descent->now.first_spread ? remaining : INFINITY;
+    descent->now.remaining = spread < 0.5 * descent->now.first_spread ? remaining : INFINITY;
     if (descent->now.failures > 0.25 && spread < 0.1 * descent->now.first_spread)
         return VERDICT_BLOCKED;
     if (noise > 0 && remaining < 3 * noise && (double)descent->population < 4 * dim + 16) {
@@ -91,7 +89,7 @@ static enum verdict judge(struct policy_descent *descent, double range, double p
         descent->n_medians = 0;
         return VERDICT_GO_ON;
     }
-    if (remaining < fmax(precision * TUNE(policy_precision, 2), 3 * noise) || spread < 1e-15)
+    if (remaining < fmax(precision * 2, 3 * noise) || spread < 1e-15)
         return VERDICT_CONVERGED;
     bool stuck = recent_rise(descent, patience) <= 0 || descent->n_medians > 100 * patience;
     return stuck ? VERDICT_ROUGH : VERDICT_GO_ON;

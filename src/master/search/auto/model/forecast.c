@@ -1,7 +1,5 @@
 #include "master/search/auto/model/forecast.h"
 
-#include "master/search/auto/tune.h"
-
 #include <math.h>
 
 static double worst_excess(const struct forecast *forecasts, size_t count, double cost,
@@ -14,12 +12,11 @@ static double worst_excess(const struct forecast *forecasts, size_t count, doubl
 }
 
 double forecast_correct(struct forecast_record *record, size_t dim, struct forecast forecast) {
-    size_t kept =
-        (size_t)fmin(RECENT_FORECASTS, TUNE(fc_base, 1) + TUNE(fc_dim, 1.2) * (double)dim);
+    size_t kept = (size_t)fmin(RECENT_FORECASTS, 1 + 1.2 * (double)dim);
     double excess = worst_excess(record->recent, record->n_recent < kept ? record->n_recent : kept,
                                  forecast.cost, 0);
     record->recent[record->n_recent++ % kept] = forecast;
-    return forecast.gain * excess * (1 + TUNE(fc_margin, 0.2) * (double)dim);
+    return forecast.gain * excess * (1 + 0.2 * (double)dim);
 }
 
 void forecast_note_milestone(struct forecast_record *record, struct forecast forecast) {

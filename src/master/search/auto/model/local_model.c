@@ -10,8 +10,8 @@
 void neighbourhood_init(struct neighbourhood *near, const struct history *history, size_t centre,
                         double unit) {
     size_t dim = history->dim;
-    *near = (struct neighbourhood){.centre = centre,
-                                   .fitted = {.unit = unit, .smoothness = TUNE(smooth0, 7) * unit}};
+    *near =
+        (struct neighbourhood){.centre = centre, .fitted = {.unit = unit, .smoothness = 7 * unit}};
     near->metric = NEW(double, dim *dim + history->n_constraints);
     near->multipliers = near->metric + dim * dim;
     matrix_set_identity(dim, near->metric, 1);
@@ -50,10 +50,10 @@ void neighbourhood_shape(struct neighbourhood *near, size_t dim, const double *c
         near->metric[i] *= scale;
 }
 
+/* A few times what a quadratic needs, until the cubic cost of a fit sets the limit. */
 static size_t neighbourhood_limit(const struct history *history) {
     double dim = (double)history->dim, quadratic = (dim + 1) * (dim + 2) / 2;
-    return (size_t)fmin(TUNE(window_q, 3.5) * quadratic,
-                        fmin(TUNE(window_d, 8) * dim, 3 * dim + TUNE(window_c, 150)));
+    return (size_t)fmin(3.5 * quadratic, fmin(8 * dim, 3 * dim + 150));
 }
 
 void local_model_init(struct local_model *model, struct search_core *core) {
@@ -208,10 +208,9 @@ static void tune_smoothness(struct local_model *model, struct neighbourhood *nea
     struct taylor_gp *gp = &model->gp;
     if (taylor_gp_freedom(gp) < 2)
         return;
-    double factor = pow(TUNE(smooth_step, 2.2), near->fitted.fits++ % 2 ? 1 : -1),
-           before = surprise(model);
+    double factor = pow(2.2, near->fitted.fits++ % 2 ? 1 : -1), before = surprise(model);
     if (taylor_gp_factor(gp, gp->bend / (factor * factor), noise) &&
-        surprise(model) < before - TUNE(smooth_gain, 0.25))
+        surprise(model) < before - 0.25)
         near->fitted.smoothness *= factor;
     else
         taylor_gp_revert(gp);
@@ -227,7 +226,7 @@ static void derive_quadratic(struct local_model *model, const struct neighbourho
     if (model->n_residuals)
         cblas_dgemm(CblasRowMajor, CblasTrans, CblasNoTrans, (int)dim, (int)dim,
                     (int)model->n_costs, 2, model->gradients, (int)dim, model->gradients, (int)dim,
-                    near->fitted.creeping ? TUNE(second, 0.6) : 0, model->hessian, (int)dim);
+                    near->fitted.creeping ? 0.6 : 0, model->hessian, (int)dim);
 }
 
 /* With few samples the signal's size is guessed from the slope. */
@@ -236,7 +235,7 @@ static double signal_variance(const struct local_model *model) {
     double misfit = vector_dot(count, model->values + combined, model->weights + combined);
     double slope2 = vector_dot(model->dim, model->gradient, model->gradient);
     double freedom = fmax(taylor_gp_freedom(&model->gp), 0);
-    double guess = TUNE(guess, 0.2) * slope2 * model->gp.bend / (double)model->dim;
+    double guess = 0.2 * slope2 * model->gp.bend / (double)model->dim;
 
     return (fmax(misfit, 0) + guess) / fmax(freedom, 1);
 }
@@ -293,8 +292,7 @@ void local_model_learn_metric(struct local_model *model, struct neighbourhood *n
     int order = (int)dim;
     if ((model->n_residuals && !near->fitted.creeping) || taylor_gp_freedom(&model->gp) < 1)
         return;
-    double rate = fmin(
-        TUNE(rate, 0.04) * pow(10 / (double)dim, 0.2) * pow(new_samples, TUNE(rate_n, 0.8)), 1);
+    double rate = fmin(0.04 * pow(10 / (double)dim, 0.2) * pow(new_samples, 0.8), 1);
     double *root = NEW(double, (dim + 1) * dim), *logs = root + dim * dim, mean = 0;
     for (size_t k = 0; k < dim; k++)
         logs[k] = fabs(model->curvatures[k]);

@@ -1,7 +1,6 @@
 #include "master/search/auto/model/model_descent.h"
 
 #include "common/base/memory.h"
-#include "master/search/auto/device.h"
 #include "master/search/domain.h"
 #include "master/search/numerics/linalg.h"
 
@@ -112,7 +111,7 @@ static double probe_share(const struct local_model *model) {
 static bool prefers_step(const struct round *round) {
     const struct trust *trust = &round->descent->now.trust;
     const struct local_model *model = &round->tools->model;
-    double gain = round->tools->step.gain, boldness = TUNE(bold, 2.3), dim = (double)model->dim;
+    double gain = round->tools->step.gain, boldness = 2.3, dim = (double)model->dim;
     if (trust->probes_since_step > 2 * dim || (round->negligible && gain > 0))
         return true;
     /* Each step corrects every residual's slope along it, so a run of steps needs no probes. */
@@ -136,8 +135,7 @@ static bool plan_probes(const struct round *round, double length) {
     size_t dim = core->problem.dim, known = round->tools->model.gp.count;
     size_t most = known < dim
                       ? dim - known
-                      : (size_t)ceil(fmax(0.1 * (double)dim,
-                                          TUNE(batch_wide, 0.5) * spare_width(&core->problem)));
+                      : (size_t)ceil(fmax(0.1 * (double)dim, 0.5 * spare_width(&core->problem)));
     slope_probes_choose(&round->tools->probes, core,
                         history_point(&core->history, round->descent->near.centre), length,
                         2.5 * length * length, most, round->batch);
@@ -156,10 +154,9 @@ static void plan_step(const struct round *round, double probe_length) {
     trust->step_length = tools->step.length;
     trust->idle_steps += round->negligible;
     bool secant = tools->model.n_residuals && !round->descent->near.fitted.creeping;
-    double escort =
-        round->negligible ? 0 : (secant ? 0.05 : TUNE(escort, 0.4)) * spare_width(&core->problem);
-    slope_probes_choose(&tools->probes, core, tools->step.point,
-                        TUNE(escort_len, 0.3) * probe_length, 0, (size_t)escort + 1, round->batch);
+    double escort = round->negligible ? 0 : (secant ? 0.05 : 0.4) * spare_width(&core->problem);
+    slope_probes_choose(&tools->probes, core, tools->step.point, 0.3 * probe_length, 0,
+                        (size_t)escort + 1, round->batch);
 }
 
 static void plan(const struct round *round) {
@@ -172,11 +169,10 @@ static void plan(const struct round *round) {
      * ripples that this one averages out, so it is entered slowly. */
     double reach =
         hypot(step->length, unit * sqrt(2 * round->hidden / (curvature + step->damping)));
-    reach = fmin(
-        fmax(reach, unit * pow(TUNE(unit_drop, 0.01), round->new_samples / (double)model->dim)),
-        trust->radius);
+    reach =
+        fmin(fmax(reach, unit * pow(0.01, round->new_samples / (double)model->dim)), trust->radius);
     /* A probe must rise well above the noise. */
-    double least = fmin(unit * sqrt(TUNE(noise_rise, 30) * round->noise / curvature), 0.25);
+    double least = fmin(unit * sqrt(30 * round->noise / curvature), 0.25);
     double length = fmax(probe_share(model) * reach, least) / unit;
     trust->radius = fmax(trust->radius, fmin(least, 2 * trust->radius));
     if (prefers_step(round) || !plan_probes(round, length)) {

@@ -1,7 +1,6 @@
 #include "master/search/auto/model/slope_probes.h"
 
 #include "common/base/memory.h"
-#include "master/search/auto/tune.h"
 #include "master/search/domain.h"
 #include "master/search/numerics/linalg.h"
 

@@ -4,7 +4,8 @@
 
 void allocation_charge(struct allocation *allocation, enum source source) {
     allocation->age++;
-    double keep = 1 - TUNE(fade, 0.6) / (allocation->age + 100);
+    /* It fades with the share of the run that has passed, whatever the budget. */
+    double keep = 1 - 0.6 / (allocation->age + 100);
     for (int other = 0; other < SOURCE_COUNT; other++) {
         allocation->spent[other] *= keep;
         allocation->found[other] *= keep;
@@ -18,11 +19,10 @@ void allocation_bounds(const struct allocation *allocation, const struct search_
     double dim = (double)core->problem.dim;
     for (int source = 0; source < SOURCE_COUNT; source++) {
         bool by_policy = source >= SOURCE_FUNNEL && source <= SOURCE_BLIND;
-        double found = allocation->found[source],
-               first_try = (by_policy ? TUNE(try_policy, 50) : TUNE(try_model, 2)) * (dim + 1);
-        double worth = device_on(core, DEVICE_UCB)
-                           ? TUNE(exploit, 0.5) * (found + sqrt(found)) + urgency[source]
-                           : 1;
+        /* A source starts as if it had spent part of one descent, as policies cost far more. */
+        double found = allocation->found[source], first_try = (by_policy ? 50 : 2) * (dim + 1);
+        double worth =
+            device_on(core, DEVICE_UCB) ? 0.5 * (found + sqrt(found)) + urgency[source] : 1;
         bounds[source] = urgency[source] > 0 ? worth / (allocation->spent[source] + first_try) : 0;
     }
 }

@@ -32,7 +32,7 @@ void exploration_draw(const struct atlas *atlas, uint64_t index, struct candidat
         return;
     }
     bool shunning = atlas->sinks.count && dim > 3 && device_on(core, DEVICE_SINKS) &&
-                    rng_uniform(&core->rng) < TUNE(shun_share, 0.5);
+                    rng_uniform(&core->rng) < 0.5;
     /* Only fair samples may set the median that `within` refers to. */
     if (shunning)
         sample->stage = STAGE_PROBE;
@@ -56,7 +56,7 @@ void exploration_draw(const struct atlas *atlas, uint64_t index, struct candidat
 void exploration_draw_remote(const struct atlas *atlas, struct candidate *sample) {
     struct search_core *core = atlas->core;
     rng_uniforms(&core->rng, core->problem.dim, sample->point);
-    for (int rounds = (int)(2 * TUNE(blind_shun, 1.5) * rng_uniform(&core->rng));
+    for (int rounds = (int)(3 * rng_uniform(&core->rng));
          rounds > 0 && device_on(core, DEVICE_SINKS); rounds--)
         sinks_shun(&atlas->sinks, &core->history, &core->rng, sample->point);
     domain_repair(&core->problem, sample->point);

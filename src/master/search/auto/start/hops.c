@@ -1,6 +1,5 @@
 #include "master/search/auto/start/hops.h"
 
-#include "master/search/auto/device.h"
 #include "master/search/domain.h"
 #include "master/search/numerics/linalg.h"
 
@@ -40,8 +39,7 @@ static bool hop_by_difference(const struct atlas *atlas, const struct basin *bas
 void hop_note_short(struct atlas *atlas, size_t basin, size_t row) {
     struct basin *home = &atlas->basins[basin];
     double distance = history_distance(&atlas->core->history, home->row, row);
-    home->is.width =
-        fmax(home->is.width, fmin(distance, TUNE(w_grow, 3) * home->is.width + distance / 4));
+    home->is.width = fmax(home->is.width, fmin(distance, 3 * home->is.width + distance / 4));
 }
 
 static bool hop_at_random(const struct atlas *atlas, const struct basin *basin, double reach,
@@ -49,7 +47,7 @@ static bool hop_at_random(const struct atlas *atlas, const struct basin *basin, 
     struct search_core *core = atlas->core;
     size_t dim = core->problem.dim;
     double shortest = fmax(0.05, basin->is.width / reach);
-    if (!(shortest < TUNE(w_stop, 0.7)))
+    if (!(shortest < 0.7))
         return false;
     double spread = reach * pow(shortest, rng_uniform(&core->rng)) / sqrt((double)dim);
     rng_normals(&core->rng, dim, point);

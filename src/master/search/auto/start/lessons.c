@@ -1,7 +1,6 @@
 #include "master/search/auto/start/lessons.h"
 
 #include "common/base/memory.h"
-#include "master/search/auto/device.h"
 #include "master/search/auto/regions.h"
 #include "master/search/numerics/linalg.h"
 
@@ -29,8 +28,11 @@ void lessons_note_character(struct atlas *atlas, const struct descent *descent, 
     if (descent->now.evaluations && descent->ending != BASIN_ROUGH &&
         descent->ending != BASIN_BLOCKED)
         sinks_note_catch(&atlas->sinks, end, atlas->basins[end].row);
-    if (descent->ending == BASIN_CONVERGED) note_tie(atlas, &atlas->basins[end]);
-if (descent->plan.basin != NO_BASIN) return; bool novel = descent->ending != BASIN_MERGED && !descent->now.refound;
+    if (descent->ending == BASIN_CONVERGED)
+        note_tie(atlas, &atlas->basins[end]);
+    if (descent->plan.basin != NO_BASIN)
+        return;
+    bool novel = descent->ending != BASIN_MERGED && !descent->now.refound;
     blend(&seen->novelty, novel, 4);
     if (!typical || !descent->modelling || descent->has_policy)
         return;
@@ -55,7 +57,7 @@ static double funnel_progress(const struct atlas *atlas, size_t index, double ga
     for (size_t i = 0; i < count; i++)
         if (matches[i].label != index)
             rise = fmin(rise, basin->is.reward - atlas->basins[matches[i].label].is.reward);
-    return rise > 0 && isfinite(rise) ? TUNE(progress, 0.1) * rise / (rise + gap) : 0;
+    return rise > 0 && isfinite(rise) ? 0.1 * rise / (rise + gap) : 0;
 }
 
 double lessons_credit(struct atlas *atlas, const struct descent *descent) {

@@ -35,9 +35,11 @@ static void note_paused(struct revisits *revisits, const struct atlas *atlas, si
     bool near_miss = basin->is.state == BASIN_CONVERGED && gap > 0 && gap < 100 * scale.tolerance &&
                      resumes == 0 && atlas->seen.noise == 0;
     /* A model can be stuck at the very tip of a cone, which only a policy can confirm. */
-bool stuck_on_top = basin->is.state == BASIN_ROUGH && gap <= 0 && atlas->curved_region == NO_BASIN &&
-                    scale.best - basin->is.reward < 0.01 * scale.span && device_on(atlas->core, DEVICE_POLICY);
-if (basin->is.state != BASIN_PAUSED && !near_miss && !stuck_on_top) return;
+    bool stuck_on_top =
+        basin->is.state == BASIN_ROUGH && gap <= 0 && atlas->curved_region == NO_BASIN &&
+        scale.best - basin->is.reward < 0.01 * scale.span && device_on(atlas->core, DEVICE_POLICY);
+    if (basin->is.state != BASIN_PAUSED && !near_miss && !stuck_on_top)
+        return;
     if (gap <= 0)
         seed.priority = 1000 - resumes + fmin((basin->is.reward - scale.best) / scale.span, 0);
     else if (!near_miss)
@@ -66,9 +68,7 @@ double revisits_urgency(const struct revisits *revisits, const struct atlas *atl
     if (wanted_basin_waits(revisits, atlas))
         return (late ? 100 : 3) /
                pow(1 + atlas->basins[revisits->paused.heap[0].basin].is.resumes, 2);
-    return revisits->paused.count + revisits->unchecked.count == 0 ? 0
-           : late                                                  ? 1
-                                                                   : TUNE(u_revisit, 0.08);
+    return revisits->paused.count + revisits->unchecked.count == 0 ? 0 : late ? 1 : 0.08;
 }
 
 static bool plan_check(struct revisits *revisits, const struct atlas *atlas,
@@ -100,16 +100,18 @@ bool revisits_plan(struct revisits *revisits, struct atlas *atlas, struct descen
         return plan_check(revisits, atlas, plan);
     struct basin *basin = &atlas->basins[seed.basin];
     size_t dim = atlas->core->problem.dim, population = basin->is.population;
-double spread = (population ? 1 : 3) * basin->is.spread;
-if (basin->is.state == BASIN_ROUGH) {
-    struct reward_scale scale = atlas_scale(atlas);
-    population = cma_default_population(dim);
-    spread = clamp(fmax(10 * spread, 30 * scale.tolerance / scale.span), 1e-4, 0.03);
-}
-basin->is.resumes++;
+    double spread = (population ? 1 : 3) * basin->is.spread;
+    if (basin->is.state == BASIN_ROUGH) {
+        struct reward_scale scale = atlas_scale(atlas);
+        population = cma_default_population(dim);
+        spread = clamp(fmax(10 * spread, 30 * scale.tolerance / scale.span), 1e-4, 0.03);
+    }
+    basin->is.resumes++;
     *plan = (struct descent_plan){.start = seed.row,
                                   .basin = seed.basin,
-                                  .like = basin->is.state == BASIN_ROUGH ? NO_BASIN : seed.basin, .population = population, .radius = spread * sqrt((double)dim),
+                                  .like = basin->is.state == BASIN_ROUGH ? NO_BASIN : seed.basin,
+                                  .population = population,
+                                  .radius = spread * sqrt((double)dim),
                                   .haste = 0.5,
                                   .hope = pow(30, basin->is.resumes)};
     return true;

@@ -7,30 +7,30 @@
 #include "master/search/auto/start/lessons.h"
 #include "master/search/numerics/linalg.h"
 
+/* The numbers in this file were tuned on the benchmark's tuning seeds.  */
 enum { MOST_FOREIGN = 2000 };
 
 /* Lone samples for each evaluation that the descents from them use, in two dimensions. */
-CONSTANT(explore_share, 0.1);
-CONSTANT(hop_share, 0.4);
+static const double explore_share = 0.1;
+static const double hop_share = 0.4;
 /* An optimum that shares the lead counts as searched around this often. */
-CONSTANT(shared_lead_tries, 2);
+static const double shared_lead_tries = 2;
 /* The largest first radius, for each parameter. */
-CONSTANT(widest, 0.12);
+static const double widest = 0.12;
 
 void sources_init(struct sources *sources, struct atlas *atlas) {
     const struct search_problem *problem = &atlas->core->problem;
     *sources = (struct sources){.atlas = atlas};
     sources->now.explore_debt =
-        fmin(TUNE(first, 2) * ((double)problem->dim + 1), 1 + 0.2 * (double)problem->budget);
+        fmin(2 * ((double)problem->dim + 1), 1 + 0.2 * (double)problem->budget);
     /* Distances differ less in many dimensions, so there they weigh more. */
     double isolation = pow((double)problem->dim, 0.6), pull = fmax(isolation - 2, 0);
-    sources->queues[QUEUE_EXPLORED].weights = (struct seed_weights){
-        isolation, TUNE(we_rank, 0.5), TUNE(we_gap, 0.33), 0, TUNE(we_pull, 0.35) * pull};
+    sources->queues[QUEUE_EXPLORED].weights =
+        (struct seed_weights){isolation, 0.5, 0.33, 0, 0.35 * pull};
     sources->queues[QUEUE_HOPPED].weights = (struct seed_weights){1, 0.3, 1, 0, 0};
     sources->queues[QUEUE_HOP_FROM].weights = (struct seed_weights){1, 0.1, 1.1, 3, 0};
     sources->queues[QUEUE_FUNNELS].weights =
-        (struct seed_weights){isolation, 0.1, TUNE(wf_gap, 0.37), TUNE(wf_tries, 3) * isolation,
-                              TUNE(wf_pull, 0.6) * pull};
+        (struct seed_weights){isolation, 0.1, 0.37, 3 * isolation, 0.6 * pull};
 }
 
 void sources_free(struct sources *sources) {
@@ -47,22 +47,15 @@ void sources_urgency(const struct sources *sources, double *urgency) {
     bool can_hop = device_on(core, DEVICE_HOPS) && sources->queues[QUEUE_HOP_FROM].count > 1;
     bool by_policy = device_on(core, DEVICE_POLICY) && sources->queues[QUEUE_FUNNELS].count;
     /* Testing a start point is reliable only in few dimensions. */
-    urgency[SOURCE_QUICK] = TUNE(u_quick, 0.4) * pow(2 / (double)core->problem.dim, 1.5);
-    urgency[SOURCE_PATIENT] = 1 - TUNE(u_less, 0.3) * rough;
+    urgency[SOURCE_QUICK] = 0.4 * pow(2 / (double)core->problem.dim, 1.5);
+    urgency[SOURCE_PATIENT] = 1 - 0.3 * rough;
     urgency[SOURCE_HOP] =
-        can_hop ? 0.07 + (sources->queues[QUEUE_HOP_FROM].count > 3 ? TUNE(u_hop_any, 0.3) : 0) +
-                      TUNE(u_hop_rippled, 1.2) * ripples
-                : 0;
-    urgency[SOURCE_FUNNEL] =
-        by_policy ? 0.05 + TUNE(u_funnel_rough, 2.4) * rough + TUNE(u_funnel_rippled, 2) * ripples
-                  : 0;
-    urgency[SOURCE_WIDE] =
-        by_policy ? 0.1 + TUNE(u_wide_rough, 1.3) * rough + TUNE(u_wide_rippled, 0.5) * ripples : 0;
-    urgency[SOURCE_BLIND] =
-        by_policy ? 0.02 + TUNE(u_blind, 12) * rough *
-                               fmin(1, (double)core->spent /
-                                           (TUNE(blind_delay, 3000) * (double)core->problem.dim))
-                  : 0;
+        can_hop ? 0.07 + (sources->queues[QUEUE_HOP_FROM].count > 3 ? 0.3 : 0) + 1.2 * ripples : 0;
+    urgency[SOURCE_FUNNEL] = by_policy ? 0.05 + 2.4 * rough + 2 * ripples : 0;
+    urgency[SOURCE_WIDE] = by_policy ? 0.1 + 1.3 * rough + 0.5 * ripples : 0;
+    /* Blind starts pay only once the optima that good samples point to have been found. */
+    double maturity = fmin(1, (double)core->spent / (3000 * (double)core->problem.dim));
+    urgency[SOURCE_BLIND] = by_policy ? 0.02 + 12 * rough * maturity : 0;
     urgency[SOURCE_REVISIT] = revisits_urgency(&sources->revisits, atlas);
 }
 
@@ -78,7 +71,7 @@ static double radius_for(const struct sources *sources, double length) {
 static size_t population_for(const struct sources *sources, double growth) {
     const struct search_core *core = sources->atlas->core;
     double least = (double)cma_default_population(core->problem.dim);
-    return (size_t)fmax(least, fmin(least * growth, (double)core->spent / TUNE(pop_cap, 100)));
+    return (size_t)fmax(least, fmin(least * growth, (double)core->spent / 100));
 }
 
 static struct descent_plan plan_from(const struct seed *seed, double radius) {
@@ -123,17 +116,13 @@ static enum offer offer_explored(struct sources *sources, enum source source,
         return OFFER_SAMPLE;
     }
     sources->now.explore_debt += 0.9;
-    *plan = plan_from(&seed,
-                      TUNE(r_all, 1.25) * radius_for(sources, TUNE(r_seed, 0.3) * seed.isolation));
+    *plan = plan_from(&seed, 1.25 * radius_for(sources, 0.3 * seed.isolation));
     if (source == SOURCE_PATIENT)
-        plan->haste = 0.9 * draw_share(sources, TUNE(haste_range, 0.006));
+        plan->haste = 0.9 * draw_share(sources, 0.006);
     if (source == SOURCE_WIDE) {
         plan->population =
-            population_for(sources, TUNE(wide_pop, 0.8) * pow((double)++sources->now.wide_runs,
-                                                              TUNE(wide_growth, 0.55)));
-        plan->radius = TUNE(r_wide_all, 1.15) *
-                       radius_for(sources, TUNE(r_wide, 50) * seed.isolation) *
-                       draw_share(sources, TUNE(r_wide_range, 0.3));
+            population_for(sources, 0.8 * pow((double)++sources->now.wide_runs, 0.55));
+        plan->radius = 1.15 * radius_for(sources, INFINITY) * draw_share(sources, 0.3);
         plan->haste = 0.9 * draw_share(sources, 0.3);
     }
     return OFFER_DESCENT;
@@ -147,14 +136,11 @@ static enum offer offer_blind(struct sources *sources, struct candidate *sample,
         exploration_draw_remote(sources->atlas, sample);
         return OFFER_SAMPLE;
     }
-    *plan = plan_from(&seed, TUNE(r_blind, 0.9) * radius_for(sources, INFINITY) *
-                                 draw_share(sources, TUNE(r_blind_range, 0.25)));
-    plan->population =
-        population_for(sources, TUNE(blind_pop, 5) * draw_share(sources, TUNE(blind_range, 0.25)));
-    plan->deflation = TUNE(deflation, 1.5) * 2 *
-                      fmax(0, rng_uniform(&sources->atlas->core->rng) - TUNE(defl_none, 0));
+    *plan = plan_from(&seed, 0.9 * radius_for(sources, INFINITY) * draw_share(sources, 0.25));
+    plan->population = population_for(sources, 5 * draw_share(sources, 0.25));
+    plan->deflation = 3 * rng_uniform(&sources->atlas->core->rng);
     plan->haste = 0.9;
-    plan->hope = TUNE(blind_hope, 3);
+    plan->hope = 3;
     return OFFER_DESCENT;
 }
 
@@ -173,14 +159,12 @@ static enum offer offer_hop(struct sources *sources, struct candidate *sample,
         struct reward_scale scale = atlas_scale(atlas);
         plan->radius *=
             pow(clamp((scale.best - atlas->core->history.rewards[seed.row]) / scale.span, 0.001, 1),
-                TUNE(hop_gap, 0.25));
+                0.25);
         /* Neighbouring basins tend to be of one kind. */
-
         if (atlas->basins[nearest.label].is.population && device_on(atlas->core, DEVICE_POLICY) &&
-            rng_uniform(&atlas->core->rng) <
-                TUNE(hop_policy, 0.8) * fmin(1, 5 * atlas->seen.roughness)) {
+            rng_uniform(&atlas->core->rng) < 0.8 * fmin(1, 5 * atlas->seen.roughness)) {
             plan->population = population_for(sources, 1);
-            plan->radius *= TUNE(r_hop_policy, 0.5) * draw_share(sources, 0.3);
+            plan->radius *= 0.5 * draw_share(sources, 0.3);
         }
         return OFFER_DESCENT;
     }
@@ -199,18 +183,18 @@ static enum offer offer_funnel(struct sources *sources, struct descent_plan *pla
     if (!seed_queue_pop(&sources->queues[QUEUE_FUNNELS], sources->atlas, &seed))
         return OFFER_NONE;
     struct basin *basin = &sources->atlas->basins[seed.basin];
-if (seed.tries < shared_lead_tries && basin->is.state == BASIN_CONVERGED && basin_shares_the_lead(sources->atlas, basin)) {
-    seed.tries = basin->is.funnel_tries = shared_lead_tries;
-    seed_queue_push(&sources->queues[QUEUE_FUNNELS], sources->atlas, seed);
-    return OFFER_NONE;
-}
-double runs = (double)++sources->now.funnel_runs;
-    *plan = plan_from(&seed, TUNE(r_funnel_all, 1.1) *
-                                 radius_for(sources, TUNE(r_funnel, 0.8) * seed.isolation) *
-                                 draw_share(sources, basin->is.state == BASIN_ROUGH ? TUNE(r_funnel_range, 0.2) : TUNE(r_funnel_smooth, 0.07)));
+    if (seed.tries < shared_lead_tries && basin->is.state == BASIN_CONVERGED &&
+        basin_shares_the_lead(sources->atlas, basin)) {
+        seed.tries = basin->is.funnel_tries = shared_lead_tries;
+        seed_queue_push(&sources->queues[QUEUE_FUNNELS], sources->atlas, seed);
+        return OFFER_NONE;
+    }
+    double runs = (double)++sources->now.funnel_runs;
+    /* A converged ripple's better neighbours may be close by, so its radii reach lower. */
+    *plan = plan_from(&seed, 1.1 * radius_for(sources, 0.8 * seed.isolation) *
+                                 draw_share(sources, basin->is.state == BASIN_ROUGH ? 0.2 : 0.07));
     plan->population =
-        population_for(sources, TUNE(funnel_pop, 1.4) * pow(TUNE(funnel_growth, 1.5), seed.tries) *
-                                    pow(draw_share(sources, runs), TUNE(funnel_age, 0.25)));
+        population_for(sources, 1.4 * pow(1.5, seed.tries) * pow(draw_share(sources, runs), 0.25));
     plan->haste = 0.9 * draw_share(sources, 0.3);
     basin->is.funnel_tries = ++seed.tries;
     seed_queue_push(&sources->queues[QUEUE_FUNNELS], sources->atlas, seed);
@@ -253,9 +237,8 @@ static void push_basin(struct sources *sources, const struct descent *descent) {
     struct basin *basin = &atlas->basins[descent->basin];
     struct seed seed = {.row = basin->row, .basin = descent->basin};
     seed_queue_push(&sources->queues[QUEUE_HOP_FROM], atlas, seed);
-    seed.tries = TUNE(tries_rough, 0.2);
-    if (basin->is.state != BASIN_ROUGH) seed.tries = descent->has_policy ? TUNE(tries_policy, 0.55) : TUNE(tries_smooth, 0.8);
-    seed.tries = basin->is.funnel_tries = fmax(basin->is.funnel_tries, seed.tries);
+    double tries = basin->is.state == BASIN_ROUGH ? 0.2 : descent->has_policy ? 0.55 : 0.8;
+    seed.tries = basin->is.funnel_tries = fmax(basin->is.funnel_tries, tries);
     seed_queue_push(&sources->queues[QUEUE_FUNNELS], atlas, seed);
 }
 
@@ -264,16 +247,6 @@ double sources_take_descent(struct sources *sources, const struct descent *desce
     double dim = (double)atlas->core->problem.dim, cost = (double)descent->now.evaluations + 2;
     bool explored = descent->source == SOURCE_QUICK || descent->source == SOURCE_PATIENT ||
                     descent->source == SOURCE_WIDE;
-    TRACE("END n=%zu src=%zu basin=%ld state=%zu evals=%lu reward=%.9g pop=%lu r0=%.2g "
-          "start=%.4g,%.3f,%.3f x=%.4f %.4f\n",
-          atlas->core->history.count, descent->source, descent->basin, descent->ending,
-          descent->now.evaluations, atlas->core->history.rewards[descent->best],
-          descent->policy.population, descent->plan.radius,
-          atlas->core->history.rewards[descent->plan.start],
-          history_point(&atlas->core->history, descent->plan.start)[0],
-          history_point(&atlas->core->history, descent->plan.start)[1],
-          history_point(&atlas->core->history, descent->best)[0],
-          history_point(&atlas->core->history, descent->best)[1]);
     if (explored)
         sources->now.explore_debt += explore_share * pow(2 / dim, 0.7) * fmin(cost, 50 * dim);
     else if (descent->source == SOURCE_HOP)
