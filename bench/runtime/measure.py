@@ -3,6 +3,7 @@
 import argparse
 import os
 import shutil
+import signal
 import subprocess
 import tempfile
 import time
@@ -15,7 +16,6 @@ import numpy as np
 BUILD = Path(os.environ.get("MMOPT_BUILD", Path(__file__).parents[2] / "build")).resolve()
 PROGRAM = str(BUILD / "src/master/mmopt-mpi")
 TRIVIAL = BUILD / "bench/backends"
-WATCHED_SECONDS = 150
 WELLS = f"""
 run.max_evaluations = 1
 parameters.x = {{ min = -1, max = 1, count = 30 }}
@@ -130,18 +130,17 @@ def large() -> None:
 
 def checkpoint_share(config: Path, count: int) -> None:
     """Goes on with a slow simulator. The temporary file exists while a checkpoint is written."""
-    words = command(config, 9, "run.max_evaluations=2000000", f"run.max_time={WATCHED_SECONDS}s")
-    edges: list[float] = []
-    with subprocess.Popen(
-        sleeping(0.2, words), stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
-    ) as job:
-        while job.poll() is None:
+    words = sleeping(0.2, command(config, 9, "run.max_evaluations=2000000"))
+    edges: list[float] = []  # the launch's first write and two checkpoints: each start and end
+    with subprocess.Popen(words, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as job:
+        while len(edges) < 6:
+            if job.poll() is not None:
+                raise SystemExit(f"{' '.join(words)} ended with {job.returncode}")
             if os.path.exists("run.h5.tmp") != len(edges) % 2:
                 edges.append(time.monotonic())
             time.sleep(0.005)
-    starts, ends = np.array(edges[0:-2:2]), np.array(edges[1:-2:2])  # without the closing write
-    if len(starts) < 2:
-        raise SystemExit(f"no checkpoint came due in {WATCHED_SECONDS} s")
+        job.send_signal(signal.SIGUSR1)
+    starts, ends = np.array(edges[::2]), np.array(edges[1::2])
     writing, period = (ends - starts)[1:].mean(), np.diff(starts).mean()
     print(
         f"checkpoints: {writing:.2f} s of writing every {period:.0f} s, {writing / period:.1%} of "

@@ -13,8 +13,8 @@ enum { BLIND_JOBS_AT_ONCE = 256 };
 static const double first_checkpoint = 2;
 /* Neither checkpoints nor counting optima may hold the planner up for more than this share. */
 static const double chore_share = 0.01;
-/* The same goes for writing an archive, once it is large enough to take this long. */
-static const double costly_write = 0.1;
+/* The same goes for writing an archive, once it has this many numbers. */
+static const size_t large_archive = 1000000;
 static const double count_interval = 0.5, idle_interval = 0.1;
 
 /* When a recurring chore is next due, and the rows that it last saw. */
@@ -84,10 +84,11 @@ static void schedule(struct chore *chore, const struct engine *engine, double be
 }
 
 static void schedule_checkpoint(struct engine *engine, double began, double interval) {
-    double cost = saver_cost(engine->saver);
+    const struct sample_table *samples = &engine->planner->archive->samples;
     interval = fmin(interval, engine->planner->config->run.checkpoint_interval);
-    schedule(&engine->checkpoint, engine, began,
-             cost > costly_write ? fmax(interval, cost / chore_share) : interval);
+    if (samples->count * (samples->n_values + samples->n_outputs) >= large_archive)
+        interval = fmax(interval, saver_cost(engine->saver) / chore_share);
+    schedule(&engine->checkpoint, engine, began, interval);
 }
 
 static void checkpoint(struct engine *engine, double now) {

@@ -87,7 +87,7 @@ def test_a_crash_zone_is_avoided_and_sets_no_worker_aside(programs):
 
 
 def test_without_a_timeout_hangs_end_and_slow_runs_do_not(programs):
-    """The limit starts at 30 s or more and halves with each hang, so this run has a history of hangs."""
+    """The limit starts at 30 s and halves with each hang, so this run has a history of hangs."""
     programs.write("hangs.csv", "x,y\n0,0\n" + "".join(f"5.9,{y}\n" for y in range(4)))
     write_config(programs, 5, "hang=5.5", run="start_from = ['hangs.csv']")
     programs.run("run.toml", "--set", "simulator.timeout=0.2s")

@@ -7,8 +7,8 @@
 #define NO_SUSPECT SIZE_MAX
 enum { DOUBTFUL_FAILURES = 3, STRIKES = 5, FATAL_LOSSES = 2, MOST_AHEAD = 1 << 15 };
 static const double first_rest = 60;
-/* A worker that has got no point in this time will get none before its failures are answered. */
-static const double longest_hold = 0.1;
+/* A worker that has got no point in this time will get none before some job is answered. */
+static const double longest_wait = 0.1;
 
 void scheduler_init(struct scheduler *scheduler, size_t n_workers, size_t retries) {
     *scheduler = (struct scheduler){.n_workers = n_workers,
@@ -69,12 +69,26 @@ static void settle_doubts(struct scheduler *scheduler) {
     }
 }
 
-static void end_long_holds(struct scheduler *scheduler, double now) {
-    for (size_t i = 0; i < scheduler->n_workers && scheduler->n_held > 0; i++) {
-        struct worker_record *worker = &scheduler->workers[i];
-        if (!worker->jobs.first && now - worker->idle_since > longest_hold)
-            doubt_held(scheduler, worker);
+static bool is_starved(const struct worker_record *worker, double now) {
+    return !worker->jobs.first && now - worker->idle_since > longest_wait;
+}
+
+static bool has_starved_sound_worker(const struct scheduler *scheduler, double now) {
+    for (size_t i = 0; i < scheduler->n_workers; i++) {
+        const struct worker_record *worker = &scheduler->workers[i];
+        if (worker->state == WORKER_ACTIVE && !is_doubtful(worker) && is_starved(worker, now))
+            return true;
     }
+    return false;
+}
+
+/* The next points may depend on the very failures that are held. */
+static void end_vain_holds(struct scheduler *scheduler, double now) {
+    if (scheduler->n_held == 0 || !has_starved_sound_worker(scheduler, now))
+        return;
+    for (size_t i = 0; i < scheduler->n_workers; i++)
+        if (is_starved(&scheduler->workers[i], now))
+            doubt_held(scheduler, &scheduler->workers[i]);
 }
 
 /* A worker gets a second batch to start on while the results of the first travel. */
@@ -132,7 +146,7 @@ static bool assign_from(struct scheduler *scheduler, struct job_queue *queue, si
 
 bool scheduler_assign(struct scheduler *scheduler, double now, struct assignment *assignment) {
     size_t batch = pace_batch(&scheduler->pace);
-    end_long_holds(scheduler, now);
+    end_vain_holds(scheduler, now);
     return assign_from(scheduler, &scheduler->doubted, batch, now, assignment) ||
            assign_from(scheduler, &scheduler->again, batch, now, assignment) ||
            assign_from(scheduler, &scheduler->fresh, batch, now, assignment);

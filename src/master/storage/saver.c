@@ -58,9 +58,9 @@ void saver_flush(struct saver *saver) {
 
 static bool write_archive(const struct saver *saver, const struct archive *archive, double *cost,
                           struct error *error) {
-    double start = clock_read(CLOCK_THREAD_CPUTIME_ID);
+    double start = clock_now();
     bool done = archive_write(archive, saver->files->archive, error);
-    *cost = clock_read(CLOCK_THREAD_CPUTIME_ID) - start;
+    *cost = clock_now() - start;
     return done;
 }
 

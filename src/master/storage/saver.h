@@ -24,7 +24,7 @@ void saver_flush(struct saver *saver);
 void saver_checkpoint(struct saver *saver, struct archive *archive);
 bool saver_busy(struct saver *saver);
 void saver_wait(struct saver *saver);
-/* The CPU seconds that it last took to write the archive. */
+/* The seconds that it last took to write the archive. */
 double saver_cost(struct saver *saver);
 /* False if any write has failed. */
 bool saver_check(struct saver *saver, struct error *error);

@@ -134,6 +134,24 @@ static void a_failing_region_costs_few_second_opinions(void **state) {
     assert_true((double)runs < 1.0003 * N_JOBS * (double)worlds);
 }
 
+static void a_first_failure_is_not_run_again_while_others_are_busy(void **state) {
+    (void)state;
+    struct world world;
+    world_init(&world, 1, 2, 0);
+    act(&world, 0);
+    act(&world, 1);
+    circulate(&world, 2);
+    world.bad[0] = true;
+    act(&world, 0);
+    world.bad[0] = false;
+    world.now += 60;
+    circulate(&world, 2);
+    run(&world, 2, 0);
+    assert_int_equal(world.jobs[0]->result.status, SAMPLE_FAILED);
+    assert_int_equal(world.runs[0], 1);
+    world_free(&world);
+}
+
 static void a_point_that_kills_two_workers_is_given_up(void **state) {
     (void)state;
     struct world world;
@@ -214,6 +232,7 @@ int main(void) {
         cmocka_unit_test(every_job_is_answered_once_whatever_happens),
         cmocka_unit_test(bad_workers_leave_no_false_failure),
         cmocka_unit_test(a_failing_region_costs_few_second_opinions),
+        cmocka_unit_test(a_first_failure_is_not_run_again_while_others_are_busy),
         cmocka_unit_test(a_point_that_kills_two_workers_is_given_up),
         cmocka_unit_test(batches_and_limits_follow_the_measured_time),
         cmocka_unit_test(quick_runs_do_not_doom_slow_ones),
