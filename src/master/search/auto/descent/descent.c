@@ -35,6 +35,9 @@ static void begin_model(struct descent *descent, const struct atlas *atlas, doub
     const struct history *history = &atlas->core->history;
     struct neighbourhood *near = &descent->model.near;
     model_descent_free(&descent->model);
+    /* Short probes would measure only the noise. */
+    if (atlas->seen.noise > 0.001 * atlas_scale(atlas).span)
+        radius = fmax(radius, 0.05 * sqrt((double)history->dim));
     model_descent_init(&descent->model, history, descent->best, radius);
     if (covariance)
         neighbourhood_shape(near, history->dim, covariance);

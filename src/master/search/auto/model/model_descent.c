@@ -30,7 +30,8 @@ void model_tools_free(struct model_tools *tools) {
 
 void model_descent_init(struct model_descent *descent, const struct history *history, size_t start,
                         double radius) {
-    *descent = (struct model_descent){.now = {.trust.radius = radius, .remaining = INFINITY}};
+    *descent = (struct model_descent){
+        .now = {.trust.radius = radius, .remaining = INFINITY, .level = INFINITY}};
     neighbourhood_init(&descent->near, history, start, radius);
     descent->penalties = NEW(struct penalty, history->n_constraints);
 }
@@ -172,7 +173,8 @@ static void plan(const struct round *round) {
     reach =
         fmin(fmax(reach, unit * pow(0.01, round->new_samples / (double)model->dim)), trust->radius);
     /* A probe must rise well above the noise. */
-    double least = fmin(unit * sqrt(30 * round->noise / curvature), 0.25);
+    double least = fmin(unit * sqrt(30 * round->noise / curvature),
+                        fmax(0.25, 0.07 * sqrt((double)model->dim)));
     double length = fmax(probe_share(model) * reach, least) / unit;
     trust->radius = fmax(trust->radius, fmin(least, 2 * trust->radius));
     if (prefers_step(round) || !plan_probes(round, length)) {
@@ -228,6 +230,18 @@ static bool has_settled(const struct round *round) {
                               step->gain < 1e-6 * round->precision);
 }
 
+/* Once every sample in the model is from one level, more of them teach it nothing. */
+static bool has_levelled_off(const struct round *round, double cost) {
+    struct model_descent *descent = round->descent;
+    descent->now.level_samples += round->new_samples;
+    if (cost < descent->now.level - 3 * round->noise) {
+        descent->now.level = cost;
+        descent->now.level_samples = 0;
+    }
+    return round->noise > 0 &&
+           descent->now.level_samples > 6 * (double)round->tools->model.dim + 10;
+}
+
 enum verdict model_descent_advance(struct model_descent *descent, struct model_tools *tools,
                                    double precision, double noise, struct batch *batch) {
     struct round round = {descent,   tools, batch,
@@ -259,6 +273,8 @@ enum verdict model_descent_advance(struct model_descent *descent, struct model_t
         trust_note_curvature(trust, near->fitted.unit, local_model_sharpness(model, near));
     if (trust->rough_marks >= 2 || !(fmin(trust->radius, near->fitted.unit) > 1e-12))
         return VERDICT_ROUGH;
+    if (has_levelled_off(&round, cost))
+        return tools->step.gain + round.hidden < 4 * noise ? finish(&round, false) : VERDICT_ROUGH;
     if (round.negligible && informed && has_settled(&round)) {
         /* The gain may be negligible only because the radius has collapsed. */
         bool stuck = tools->step.on_edge && tools->step.gain > 1e3 * trust->radius * precision;

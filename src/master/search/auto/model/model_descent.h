@@ -28,7 +28,9 @@ struct model_descent {
         struct forecast_record forecasts;
         double remaining; /* the gain that the model still expects; infinite if it cannot tell */
         double telling_length; /* in units, of a move that changes the cost by enough to matter */
-        int64_t polled;        /* the neighbours of parameters with steps have been tried */
+        double level,
+            level_samples; /* under noise: its last clear gain's cost, and samples since */
+        int64_t polled;    /* the neighbours of parameters with steps have been tried */
     } now;
 };
 

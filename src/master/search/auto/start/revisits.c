@@ -101,7 +101,10 @@ bool revisits_plan(struct revisits *revisits, struct atlas *atlas, struct descen
     struct basin *basin = &atlas->basins[seed.basin];
     size_t dim = atlas->core->problem.dim, population = basin->is.population;
     double spread = (population ? 1 : 3) * basin->is.spread;
-    if (basin->is.state == BASIN_ROUGH) {
+    if (basin->is.state == BASIN_ROUGH && atlas->seen.noise > 0 && !basin->is.resumes) {
+        /* The model may have failed only because it did not know of the noise. */
+        spread = 0.1;
+    } else if (basin->is.state == BASIN_ROUGH) {
         struct reward_scale scale = atlas_scale(atlas);
         population = cma_default_population(dim);
         spread = clamp(fmax(10 * spread, 30 * scale.tolerance / scale.span), 1e-4, 0.03);
