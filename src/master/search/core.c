@@ -45,7 +45,8 @@ size_t core_record(struct search_core *core, const struct search_result *result,
 
 /* An objective that soars away from its optima has a huge span, so the better samples count too. */
 static double default_tolerance(const struct search_core *core, const struct reward_scale *scale) {
-    double near = core->n_explored ? fabs(scale->best - core->explored[core->n_explored * 9 / 10]) : INFINITY;
+    double near =
+        core->n_explored ? fabs(scale->best - core->explored[core->n_explored * 9 / 10]) : INFINITY;
     return clamp(1e-6 * near, 1e-15 * scale->span, 1e-7 * scale->span);
 }
 

@@ -62,8 +62,9 @@ void atlas_settle(struct atlas *atlas, size_t index, enum basin_state state) {
 void atlas_absorb(struct atlas *atlas, size_t basin, size_t worse) {
     struct basin *heir = &atlas->basins[basin], *merged = &atlas->basins[worse];
     heir->is.funnel_tries = fmax(heir->is.funnel_tries, merged->is.funnel_tries);
-    bool same_optimum = merged->is.state == BASIN_CONVERGED && heir->is.reward - merged->is.reward <= 2 * atlas_scale(atlas).tolerance;
-if (heir->region == NO_BASIN && same_optimum) {
+    bool same_optimum = merged->is.state == BASIN_CONVERGED &&
+                        heir->is.reward - merged->is.reward <= 2 * atlas_scale(atlas).tolerance;
+    if (heir->region == NO_BASIN && same_optimum) {
         heir->region = merged->region;
         heir->is.flatness = merged->is.flatness;
         heir->is.returns = merged->is.returns;

@@ -43,8 +43,8 @@ struct basin {
 /* The landscape's character, learnt from the descents so far. */
 struct character {
     double best;              /* reward of the feasible basins that have stopped */
-    double shared; /* the highest reward at which two optima far apart tie */
-double noise, noise_mass; /* pooled standard deviation, and its degrees of freedom */
+    double shared;            /* the highest reward at which two optima far apart tie */
+    double noise, noise_mass; /* pooled standard deviation, and its degrees of freedom */
     double smoothness;        /* the mean logarithm of the models' length scales */
     /* The recent shares of descents that met roughness, a new poorer optimum, or any new one. */
     double roughness, ripples, novelty;

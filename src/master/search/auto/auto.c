@@ -115,7 +115,7 @@ static enum ask_status ask(void *state, struct candidate *candidate) {
             return ASK_POINT;
         /* No new descent could finish, so the last evaluations explore. */
         if (noise_needs_the_rest(&search->atlas)) {
-            exploration_draw(&search->atlas, UINT64_MAX, candidate);
+            exploration_draw(&search->atlas, UINT64_MAX, 0, candidate);
             return ASK_POINT;
         }
         struct descent_plan plan;
@@ -216,7 +216,7 @@ static void transfer(void *state, struct codec *codec) {
     }
 }
 
-const struct method auto_method = {.layout = 6,
+const struct method auto_method = {.layout = 7,
                                    .create = create,
                                    .destroy = destroy,
                                    .ask = ask,

@@ -86,8 +86,11 @@ void regions_plan_shift(const struct atlas *atlas, size_t index, double shift,
     }
     for (size_t i = 0; i < dim; i++)
         inwards += move[i] * (0.5 - origin[i]);
-    vector_copy(dim, point, origin);
-    vector_add(dim, point, copysign(1, inwards), move);
+    for (size_t i = 0; i < dim; i++) {
+        double part = copysign(1, inwards) * move[i];
+        /* A bound would swallow its part of the shift. */
+        point[i] = origin[i] + (fabs(origin[i] + part - 0.5) > 0.5 ? -part : part);
+    }
     domain_repair(&atlas->core->problem, point);
     free(move);
 }
@@ -98,14 +101,14 @@ bool regions_judge_shift(struct atlas *atlas, size_t index, double shift, size_t
     const struct basin *other = &atlas->basins[landed];
     double gap = history_distance(&atlas->core->history, basin->row, other->row);
     bool is_long = shift > least_gap;
-    bool stayed = converged && ties(atlas, basin, other) && gap > (is_long ? 0.4 : 0.15) * shift &&
-                  gap < 3 * shift;
+    bool stayed = converged && ties(atlas, basin, other) &&
+                  (is_long ? gap > 0.4 * shift && gap < 3 * shift : gap > 0.15 * shift);
     if (stayed)
         basin->is.flatness = is_long || basin->is.flatness == FLAT_FAR ? FLAT_FAR : FLAT_NEARBY;
     else
         basin->is.returns++;
     return converged &&
-           ((stayed ? is_long : gap > 3 * shift) || basin_better(atlas, landed, index));
+           ((stayed && is_long) || gap > 3 * shift || basin_better(atlas, landed, index));
 }
 
 size_t regions_find(const struct atlas *atlas, size_t index) {

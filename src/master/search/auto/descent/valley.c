@@ -13,8 +13,11 @@ static bool shows_valley(struct valley_test *test, const struct history *history
     size_t row = batch->count ? batch->rows[0] : NO_ROW;
     double reward = batch_mean_reward(batch, history) + test->rule.slack;
     test->depth = row_succeeded(history, row) ? test->rule.from_reward - reward : 0;
-    if (!row_succeeded(history, row))
-        return true;
+    /* Simulators also fail at random, so only a third failure shows a valley. */
+    if (!row_succeeded(history, row)) {
+        test->needed++;
+        return ++test->failures > 2;
+    }
     if (row == test->from || row == test->to)
         return false;
     if (history->violations[row] > 0 || history->violations[test->from] > 0)
@@ -58,6 +61,7 @@ void valley_test_transfer(struct valley_test *test, const struct history *histor
     codec_index(codec, &test->done, LENGTH(places) + 1);
     codec_index(codec, &test->copies, MOST_COPIES);
     CODEC_VALUE(codec, test->needed);
+    CODEC_VALUE(codec, test->failures);
     CODEC_VALUE(codec, test->rule);
     CODEC_VALUE(codec, test->depth);
 }

@@ -11,7 +11,7 @@ enum valley_result { VALLEY_PROBING, VALLEY_FOUND, VALLEY_NONE };
 struct valley_test {
     size_t from, to; /* rows; the second is the better */
     size_t basin;    /* the other one, for the caller */
-    size_t done, needed;
+    size_t done, needed, failures;
     size_t copies; /* further simulations of each probe, to average out noise */
     struct {
         double from_reward;

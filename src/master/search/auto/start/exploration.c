@@ -21,7 +21,8 @@ static double merit_of(const struct atlas *atlas, const double *point) {
     return merit;
 }
 
-void exploration_draw(const struct atlas *atlas, uint64_t index, struct candidate *sample) {
+void exploration_draw(const struct atlas *atlas, uint64_t index, double shun_share,
+                      struct candidate *sample) {
     struct search_core *core = atlas->core;
     size_t dim = core->problem.dim;
     sample->stage = STAGE_EXPLORE;
@@ -32,7 +33,7 @@ void exploration_draw(const struct atlas *atlas, uint64_t index, struct candidat
         return;
     }
     bool shunning = atlas->sinks.count && dim > 3 && device_on(core, DEVICE_SINKS) &&
-                    rng_uniform(&core->rng) < 0.5;
+                    rng_uniform(&core->rng) < shun_share;
     /* Only fair samples may set the median that `within` refers to. */
     if (shunning)
         sample->stage = STAGE_PROBE;

@@ -3,7 +3,8 @@
 
 #include "master/search/auto/atlas.h"
 
-/* `index` counts the samples drawn before. */
-void exploration_draw(const struct atlas *atlas, uint64_t index, struct candidate *sample);
+/* `index` counts the samples drawn before. `shun_share` of them keep away from the sinks. */
+void exploration_draw(const struct atlas *atlas, uint64_t index, double shun_share,
+                      struct candidate *sample);
 /* A point that the sinks pull at little. */
 void exploration_draw_remote(const struct atlas *atlas, struct candidate *sample);

@@ -32,7 +32,8 @@ void lessons_note_character(struct atlas *atlas, const struct descent *descent, 
         note_tie(atlas, &atlas->basins[end]);
     if (descent->plan.basin != NO_BASIN)
         return;
-    bool novel = descent->ending != BASIN_MERGED && !descent->now.refound;
+    bool novel = descent->ending != BASIN_MERGED && !descent->now.refound &&
+                 (descent->basin == NO_BASIN || regions_find(atlas, descent->basin) == NO_BASIN);
     blend(&seen->novelty, novel, 4);
     if (!typical || !descent->modelling || descent->has_policy)
         return;

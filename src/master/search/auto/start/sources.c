@@ -10,9 +10,24 @@
 /* The numbers in this file were tuned on the benchmark's tuning seeds.  */
 enum { MOST_FOREIGN = 2000 };
 
-/* Lone samples for each evaluation that the descents from them use, in two dimensions. */
-static const double explore_share = 0.1;
-static const double hop_share = 0.4;
+/* A descent on residuals is cheap and sees far, so its start matters less. */
+static const struct habits for_objective = {.first_samples = 2,
+                                            .explore_share = 0.1,
+                                            .hop_share = 0.4,
+                                            .shun_share = 0.5,
+                                            .reach = 0.3,
+                                            .stretch = 1.25,
+                                            .quick_urgency = 0.4,
+                                            .hop_urgency = 0.3};
+static const struct habits for_residuals = {.first_samples = 0.7,
+                                            .explore_share = 0.03,
+                                            .hop_share = 0.2,
+                                            .shun_share = 0.9,
+                                            .reach = 0.5,
+                                            .stretch = 1.8,
+                                            .quick_urgency = 0.1,
+                                            .hop_urgency = 1};
+
 /* An optimum that shares the lead counts as searched around this often. */
 static const double shared_lead_tries = 2;
 /* The largest first radius, for each parameter. */
@@ -20,9 +35,11 @@ static const double widest = 0.12;
 
 void sources_init(struct sources *sources, struct atlas *atlas) {
     const struct search_problem *problem = &atlas->core->problem;
-    *sources = (struct sources){.atlas = atlas};
-    sources->now.explore_debt =
-        fmin(2 * ((double)problem->dim + 1), 1 + 0.2 * (double)problem->budget);
+    bool fitting = problem->n_residuals && device_on(atlas->core, DEVICE_RESIDUALS);
+    *sources =
+        (struct sources){.atlas = atlas, .habits = fitting ? &for_residuals : &for_objective};
+    sources->now.explore_debt = fmin(sources->habits->first_samples * ((double)problem->dim + 1),
+                                     1 + 0.2 * (double)problem->budget);
     /* Distances differ less in many dimensions, so there they weigh more. */
     double isolation = pow((double)problem->dim, 0.6), pull = fmax(isolation - 2, 0);
     sources->queues[QUEUE_EXPLORED].weights =
@@ -47,10 +64,11 @@ void sources_urgency(const struct sources *sources, double *urgency) {
     bool can_hop = device_on(core, DEVICE_HOPS) && sources->queues[QUEUE_HOP_FROM].count > 1;
     bool by_policy = device_on(core, DEVICE_POLICY) && sources->queues[QUEUE_FUNNELS].count;
     /* Testing a start point is reliable only in few dimensions. */
-    urgency[SOURCE_QUICK] = 0.4 * pow(2 / (double)core->problem.dim, 1.5);
+    urgency[SOURCE_QUICK] =
+        sources->habits->quick_urgency * pow(2 / (double)core->problem.dim, 1.5);
     urgency[SOURCE_PATIENT] = 1 - 0.3 * rough;
-    urgency[SOURCE_HOP] =
-        can_hop ? 0.07 + (sources->queues[QUEUE_HOP_FROM].count > 3 ? 0.3 : 0) + 1.2 * ripples : 0;
+    double kin = sources->queues[QUEUE_HOP_FROM].count > 3 ? sources->habits->hop_urgency : 0;
+    urgency[SOURCE_HOP] = can_hop ? 0.07 + kin + 1.2 * ripples : 0;
     urgency[SOURCE_FUNNEL] = by_policy ? 0.05 + 2.4 * rough + 2 * ripples : 0;
     urgency[SOURCE_WIDE] = by_policy ? 0.1 + 1.3 * rough + 0.5 * ripples : 0;
     /* Blind starts pay only once the optima that good samples point to have been found. */
@@ -111,12 +129,14 @@ static enum offer offer_explored(struct sources *sources, enum source source,
     admit_foreign(sources);
     if (sources->now.explore_debt > 0 ||
         !seed_queue_pop(&sources->queues[QUEUE_EXPLORED], sources->atlas, &seed)) {
-        exploration_draw(sources->atlas, sources->now.explored++, sample);
+        exploration_draw(sources->atlas, sources->now.explored++, sources->habits->shun_share,
+                         sample);
         sources->now.explore_debt = fmax(sources->now.explore_debt - 1, -1);
         return OFFER_SAMPLE;
     }
     sources->now.explore_debt += 0.9;
-    *plan = plan_from(&seed, 1.25 * radius_for(sources, 0.3 * seed.isolation));
+    *plan = plan_from(&seed, sources->habits->stretch *
+                                 radius_for(sources, sources->habits->reach * seed.isolation));
     if (source == SOURCE_PATIENT)
         plan->haste = 0.9 * draw_share(sources, 0.006);
     if (source == SOURCE_WIDE) {
@@ -248,9 +268,10 @@ double sources_take_descent(struct sources *sources, const struct descent *desce
     bool explored = descent->source == SOURCE_QUICK || descent->source == SOURCE_PATIENT ||
                     descent->source == SOURCE_WIDE;
     if (explored)
-        sources->now.explore_debt += explore_share * pow(2 / dim, 0.7) * fmin(cost, 50 * dim);
+        sources->now.explore_debt +=
+            sources->habits->explore_share * pow(2 / dim, 0.7) * fmin(cost, 50 * dim);
     else if (descent->source == SOURCE_HOP)
-        sources->now.hop_debt += hop_share * cost;
+        sources->now.hop_debt += sources->habits->hop_share * cost;
     if (descent->source == SOURCE_HOP && descent->basin == NO_BASIN)
         hop_note_short(atlas, descent->valley.basin, descent->plan.start);
     lessons_note_character(atlas, descent, explored);

@@ -13,8 +13,18 @@ enum queue {
     QUEUE_COUNT,
 };
 
+struct habits {
+    double first_samples; /* for each parameter */
+    /* Lone samples for each evaluation that the descents from them use, in two dimensions. */
+    double explore_share, hop_share;
+    double shun_share;     /* of exploration samples that keep away from the sinks */
+    double reach, stretch; /* a first radius's share of the seed's isolation, and its factor */
+    double quick_urgency, hop_urgency;
+};
+
 struct sources {
     struct atlas *atlas;
+    const struct habits *habits;
     struct seed_queue queues[QUEUE_COUNT];
     struct revisits revisits;
     size_t *foreign, n_foreign, foreign_capacity; /* rows told from outside, not yet looked at */
