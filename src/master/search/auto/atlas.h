@@ -50,7 +50,7 @@ struct character {
     double roughness, ripples, novelty;
     double optimism; /* the logarithm of how far the models' forecasts get exceeded */
     double barrier;  /* the typical depth of the valley between two optima; 0 if unknown */
-    uint64_t descents, failures, runners_up;
+    uint64_t descents, failures, runners_up, flats;
     uint64_t steady; /* a repeat gave the same reward */
 };
 

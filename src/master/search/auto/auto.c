@@ -216,7 +216,7 @@ static void transfer(void *state, struct codec *codec) {
     }
 }
 
-const struct method auto_method = {.layout = 7,
+const struct method auto_method = {.layout = 8,
                                    .create = create,
                                    .destroy = destroy,
                                    .ask = ask,

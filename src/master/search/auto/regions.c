@@ -26,6 +26,7 @@ bool regions_join(struct atlas *atlas, size_t basin, size_t other) {
         atlas->basins[older->region].is.members++;
     newer->region = older->region;
     newer->is.flatness = older->is.flatness = FLAT_FAR;
+    atlas->seen.flats++;
     return true;
 }
 
@@ -52,6 +53,7 @@ bool regions_review(struct atlas *atlas, size_t index) {
         atlas->curved_region = index;
     basin->is.flatness = FLAT_FAR;
     basin->is.returns = 0;
+    atlas->seen.flats++;
     basin->region =
         ties(atlas, basin, &atlas->basins[atlas->curved_region]) ? atlas->curved_region : index;
     return true;
@@ -59,9 +61,9 @@ bool regions_review(struct atlas *atlas, size_t index) {
 
 double regions_next_shift(const struct atlas *atlas, size_t index) {
     const struct basin *basin = &atlas->basins[index];
-    /* One return settles it, unless the optimum ties with a continuum. */
+    /* A shift can miss the flat direction by chance, which is likelier where others are flat. */
     if (basin->is.flatness == FLAT_FAR ||
-        (basin->is.returns && regions_find(atlas, index) == NO_BASIN))
+        basin->is.returns >= (atlas->seen.flats ? CONVINCING_RETURNS : 2))
         return 0;
     return basin->is.flatness == FLAT_NEARBY ? 3 * least_gap : 0.005;
 }

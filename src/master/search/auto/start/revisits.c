@@ -18,8 +18,9 @@ static void note_unchecked(struct revisits *revisits, struct atlas *atlas, size_
     if (atlas->seen.noise > 0 || basin->is.population ||
         isfinite(domain_size(&atlas->core->problem)))
         return;
-    double priority =
-        basin->is.flatness == FLAT_NEARBY || basin->is.returns ? INFINITY : basin->is.reward;
+    double priority = basin->is.returns                   ? -INFINITY
+                      : basin->is.flatness == FLAT_NEARBY ? INFINITY
+                                                          : basin->is.reward;
     if (basin->is.reward >= atlas_scale(atlas).wanted)
         seed_queue_insert(&revisits->unchecked,
                           (struct seed){.row = basin->row, .basin = index, .priority = priority});
