@@ -80,7 +80,7 @@ def compare(name: str, count: int, peer_count: int, interface: str) -> None:
 
 def dispatch() -> None:
     compare("plugin", 500_000, 5000, "direct analysis_drivers = 'text_book'")
-    compare("command", 2000, 2000, f"fork analysis_drivers = '{TRIVIAL}/trivial'")
+    compare("command", 10_000, 10_000, f"fork analysis_drivers = '{TRIVIAL}/trivial'")
 
 
 def busy_share(first_row: int = 0) -> float:

@@ -16,9 +16,9 @@ def benchmark(programs, *arguments, cec=()):
 
 
 @pytest.mark.parametrize("problems, least", [
-    ("peaks-2 peaks-5 peaks-10 ridges-5 bounds-5 valleys-2 roots-3", 1.2),
-    ("fit-3 fit-8 misfit-12 spectrum-9", 1.2),
-    ("kinks-5 noisy-5 funnels-2", 1.0),
+    ("peaks-2 peaks-5 peaks-10 ridges-5 bounds-5 valleys-2 roots-3", 2.0),
+    ("fit-3 fit-8 misfit-12 spectrum-9", 2.0),
+    ("kinks-5 noisy-5 funnels-2", 1.4),
 ])
 def test_speed_up_on_the_seeded_families(programs, problems, least):
     total = benchmark(programs, "--seeds", "1-10", "--stop", *problems.split())
@@ -29,7 +29,7 @@ def test_speed_up_on_the_seeded_families(programs, problems, least):
 def test_speed_up_on_cec_2013(programs, cec_data):
     total = benchmark(programs, "--seeds", "1-5", "--stop", "cec[2-5]", "cec7", "cec1[0-3]",
                       cec=("--cec", cec_data))
-    assert float(total["speed-up"]) >= 0.9
+    assert float(total["speed-up"]) >= 1.3
     assert float(total["100%"]) >= 0.98
 
 
