@@ -68,9 +68,7 @@ static bool read_test(struct condition *condition, const struct space *space, si
         return true;
     const char *end = sign + 2 + strspn(sign + 2, " ");
     char *label = read_label(&end);
-    size_t choice = 0;
-    while (choice < parameter->n_choices && strcmp(parameter->labels[choice], label) != 0)
-        choice++;
+    size_t choice = texts_find(&(struct texts){parameter->n_choices, parameter->labels}, label);
     bool known = choice < parameter->n_choices;
     if (known) {
         RESERVE(condition->tests, condition->tests_capacity, condition->n_tests + 1);

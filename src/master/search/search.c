@@ -182,13 +182,6 @@ size_t search_open_count(const struct search *search) {
     return search->open.count;
 }
 
-void search_open_at(const struct search *search, size_t index, struct proposal *proposal,
-                    double *point) {
-    const struct open_proposal *open = search->open.items[index];
-    *proposal = open->proposal;
-    vector_copy(open->dim, point, open->coordinates + open->dim);
-}
-
 size_t search_optima(const struct search *search, struct optimum **optima) {
     *optima = NULL;
     size_t count = search->method->optima(search->state, optima);

@@ -88,10 +88,8 @@ enum ask_status search_ask(struct search *search, struct proposal *proposal, dou
 /* Takes results in any order. Each adds one row. */
 void search_tell(struct search *search, const struct search_result *result);
 
-/* The proposals that await a result, in no particular order. */
+/* How many proposals await a result. */
 size_t search_open_count(const struct search *search);
-void search_open_at(const struct search *search, size_t index, struct proposal *proposal,
-                    double *point);
 
 /* The distinct feasible optima that `within` admits, best first. The caller frees the list.
  * Like the other queries, it never changes what is proposed next. */

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-static int compare_optima(const void *left, const void *right) {
+int shortlist_compare(const void *left, const void *right) {
     const struct optimum *first = left, *second = right;
     if (first->reward != second->reward)
         return first->reward < second->reward ? 1 : -1;
@@ -10,7 +10,7 @@ static int compare_optima(const void *left, const void *right) {
 }
 
 void shortlist_rank(size_t count, struct optimum *optima) {
-    qsort(optima, count, sizeof *optima, compare_optima);
+    qsort(optima, count, sizeof *optima, shortlist_compare);
 }
 
 /* Under noise two optima tie unless their means clearly differ. */

@@ -3,6 +3,8 @@
 
 #include "master/search/method.h"
 
+/* Orders two optima for qsort: the better first, then the earlier. */
+int shortlist_compare(const void *left, const void *right);
 /* Sorts them best first. */
 void shortlist_rank(size_t count, struct optimum *optima);
 /* Ranks the optima in place and keeps those that are feasible, wanted and far enough apart.

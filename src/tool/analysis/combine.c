@@ -2,8 +2,12 @@
 
 #include "common/base/memory.h"
 #include "common/summary/findings.h"
-#include "master/search/numerics/linalg.h"
+#include "master/search/shortlist.h"
 #include "tool/analysis/landscape.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
 
 /* Finds a simulation by its point and its start time, which imports and copies keep. */
 struct stamp {
@@ -134,8 +138,7 @@ static void add_run(struct archive *target, struct archive *source) {
 
 static double distance(const struct history *history, const struct claim *first,
                        const struct claim *second) {
-    return sqrt(vector_distance2(history->dim, history_point(history, first->optimum.row),
-                                 history_point(history, second->optimum.row)));
+    return history_distance(history, first->optimum.row, second->optimum.row);
 }
 
 /* A run has shown its own optima to be distinct, so each reaches at most halfway to the next. */
@@ -159,11 +162,8 @@ static size_t add_claims(const struct landscape *landscape, const struct archive
 }
 
 static int compare_claims(const void *left, const void *right) {
-    const struct optimum *first = &((const struct claim *)left)->optimum;
-    const struct optimum *second = &((const struct claim *)right)->optimum;
-    if (first->reward != second->reward)
-        return first->reward < second->reward ? 1 : -1;
-    return (first->row > second->row) - (first->row < second->row);
+    const struct claim *first = left, *second = right;
+    return shortlist_compare(&first->optimum, &second->optimum);
 }
 
 /* Two runs that converged on one optimum agree on its value too. */

@@ -145,7 +145,7 @@ static double choose_separation(const struct landscape *landscape, size_t count,
             continue;
         for (size_t j = 0; j < n_rows; j++)
             separation =
-                fmin(separation, sqrt(distance2(&landscape->core.history, row, rows[j])) / 2);
+                fmin(separation, history_distance(&landscape->core.history, row, rows[j]) / 2);
         rows[n_rows++] = row;
     }
     free(rows);

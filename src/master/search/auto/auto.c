@@ -79,12 +79,13 @@ static bool issue_from_descent(struct auto_search *search, const double *bounds,
                                struct candidate *candidate) {
     struct descent **all = search->descents.all;
     size_t count = search->descents.count, chosen = count;
+    bool last_evaluations = noise_needs_the_rest(&search->atlas);
     for (size_t place = 0; place < count; place++) {
         const struct descent *descent = all[place];
         if (!descent || descent->batch.issued == descent->batch.count)
             continue;
-        bool wrapping_up = descent->phase >= PHASE_HEADING || descent->batch.issued ||
-                           noise_needs_the_rest(&search->atlas);
+        bool wrapping_up =
+            descent->phase >= PHASE_HEADING || descent->batch.issued || last_evaluations;
         if ((wrapping_up || bounds[descent->source] == 0 ||
              stickiness * bounds[descent->source] >= best_bound) &&
             (chosen == count || descent->basin < all[chosen]->basin))

@@ -1,6 +1,7 @@
 #include "master/search/auto/model/local_model.h"
 
 #include "common/base/memory.h"
+#include "master/search/auto/batch.h"
 #include "master/search/auto/device.h"
 #include "master/search/numerics/linalg.h"
 
@@ -24,7 +25,7 @@ void neighbourhood_free(struct neighbourhood *near) {
 }
 
 void neighbourhood_add(struct neighbourhood *near, const struct history *history, size_t row) {
-    if (row == NO_ROW || !isfinite(history->rewards[row]))
+    if (!row_succeeded(history, row))
         return;
     for (size_t i = 0; i < near->count; i++)
         if (near->rows[i] == row)
@@ -236,7 +237,6 @@ static double signal_variance(const struct local_model *model) {
     double slope2 = vector_dot(model->dim, model->gradient, model->gradient);
     double freedom = fmax(taylor_gp_freedom(&model->gp), 0);
     double guess = 0.2 * slope2 * model->gp.bend / (double)model->dim;
-
     return (fmax(misfit, 0) + guess) / fmax(freedom, 1);
 }
 
