@@ -11,12 +11,12 @@ packages_for() {
         echo build-essential meson ninja-build pkg-config python3 libopenmpi-dev openmpi-bin \
             libopenblas-dev liblapacke-dev libhdf5-dev librandom123-dev libtomlplusplus-dev \
             libmuparser-dev libcsv-dev libjansson-dev libpcre2-dev libxml2-dev libzip-dev \
-            zlib1g-dev
+            zlib1g-dev libsundials-dev libmatio-dev
         ;;
     report) echo python3-h5py python3-jinja2 python3-matplotlib ;;
     test)
         echo libcmocka-dev python3-pytest python3-pytest-xdist python3-pandas python3-scipy \
-            python3-sklearn gfortran hdf5-tools iproute2 ngspice procps strace
+            python3-sklearn gfortran hdf5-tools iproute2 libnlopt-dev ngspice procps strace
         # Ubuntu has Chromium only as a snap. The tests that need it skip there.
         if grep -qx ID=debian /etc/os-release; then
             echo chromium chromium-driver chromium-sandbox python3-selenium
