@@ -1,4 +1,4 @@
-/* One way to simulate a point. schema.c lists them all. */
+/* One way to simulate a point. registry.c lists them all. */
 #pragma once
 
 #include "common/config/config.h"

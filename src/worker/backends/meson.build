@@ -1,21 +1,33 @@
 backends_sources = files(
-  'backend.c', 'folder.c', 'formula.c', 'leak.c', 'library.c', 'model.c', 'plugin.c', 'printed.c',
-  'process.c', 'schema.c', 'simulator.c',
+  'backend.c', 'model.c', 'registry.c', 'simulator.c',
+
   'builtin/builtin.c',
+
   'command/command.c', 'command/field.c', 'command/inputs.c', 'command/plain.c',
   'command/program.c', 'command/reading.c', 'command/results.c', 'command/results_keys.c',
   'command/session.c', 'command/template.c',
-  'fmu/description.c', 'fmu/element.c', 'fmu/experiment.c', 'fmu/fmu.c', 'fmu/instance.c',
-  'fmu/package.c', 'fmu/suit.c',
-  'isolation/channel.c', 'isolation/environment.c', 'isolation/guardian.c', 'isolation/host.c',
-  'isolation/keep.c', 'isolation/link.c', 'isolation/stamps.c', 'isolation/supervisor.c',
-  'signal/measure.c', 'signal/measure_keys.c', 'signal/signal.c')
+
+  'fmu/compatibility.c', 'fmu/description.c', 'fmu/element.c', 'fmu/experiment.c', 'fmu/fmu.c',
+  'fmu/instance.c', 'fmu/package.c',
+
+  'formula/formula.c',
+
+  'plugin/plugin.c',
+
+  'isolation/channel.c', 'isolation/environment.c', 'isolation/file_watch.c',
+  'isolation/guardian.c', 'isolation/host.c', 'isolation/link.c', 'isolation/run_snapshot.c',
+  'isolation/supervisor.c',
+
+  'signal/measure.c', 'signal/measure_keys.c', 'signal/signal.c',
+
+  'system/capture.c', 'system/folder.c', 'system/leak_watch.c', 'system/process.c',
+  'system/shared_library.c')
 readers_dep = [dependency('jansson'), dependency('libpcre2-8'), dependency('libxml-2.0'),
   dependency('libzip'), csv_dep]
 
 backends_lib = static_library('backends', backends_sources,
   dependencies: [config_dep, display_dep, functions_dep, readers_dep, cc.find_library('dl')])
 # Without -fPIC a program has its own copies of the C library's variables, such as optarg, which a
-# plugin would not see; see library.h.
+# plugin would not see; see system/shared_library.h.
 backends_dep = declare_dependency(link_with: backends_lib, dependencies: config_dep,
   compile_args: '-fPIC')

@@ -4,8 +4,8 @@
 #include "common/base/memory.h"
 #include "common/text/file.h"
 #include "faults.h"
-#include "worker/backends/folder.h"
 #include "worker/backends/simulator.h"
+#include "worker/backends/system/folder.h"
 
 #include <signal.h>
 #include <string.h>

@@ -2,9 +2,9 @@
 #include "common/base/memory.h"
 #include "common/text/file.h"
 #include "worker/backends/command/session.h"
-#include "worker/backends/folder.h"
-#include "worker/backends/printed.h"
-#include "worker/backends/process.h"
+#include "worker/backends/system/capture.h"
+#include "worker/backends/system/folder.h"
+#include "worker/backends/system/process.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -166,9 +166,9 @@ static char *read_result(const char *file, time_t oldest, size_t *size, struct e
 }
 
 static char *read_printed(size_t *size, struct error *error) {
-    *size = printed_size(STDOUT_FILENO);
+    *size = capture_size(STDOUT_FILENO);
     if (*size <= BACKEND_MAX_OUTPUT)
-        return printed_tail(STDOUT_FILENO, *size);
+        return capture_tail(STDOUT_FILENO, *size);
     backend_fail_flood(error);
     return NULL;
 }
@@ -247,7 +247,7 @@ static enum sample_status ask(struct command *command, struct evaluation *evalua
         status = SAMPLE_FAILED;
         evaluation->restart = true; /* the true reply may be yet to come */
     }
-    evaluation->restart |= session->pid && leak_found(&session->leaks);
+    evaluation->restart |= session->pid && leak_watch_tripped(&session->leaks);
     return status;
 }
 

@@ -4,7 +4,7 @@
 #include "common/text/file.h"
 #include "worker/backends/backend.h"
 #include "worker/backends/command/plain.h"
-#include "worker/backends/folder.h"
+#include "worker/backends/system/folder.h"
 
 #include <errno.h>
 #include <string.h>

@@ -2,7 +2,7 @@
 
 #include "common/base/memory.h"
 #include "worker/backends/backend.h"
-#include "worker/backends/folder.h"
+#include "worker/backends/system/folder.h"
 
 #include <errno.h>
 #include <spawn.h>

@@ -2,7 +2,7 @@
 
 #include "common/base/memory.h"
 #include "worker/backends/command/field.h"
-#include "worker/backends/process.h"
+#include "worker/backends/system/process.h"
 
 #include <ctype.h>
 #include <errno.h>

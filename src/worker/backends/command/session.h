@@ -3,7 +3,7 @@
 
 #include "worker/backends/backend.h"
 #include "worker/backends/command/program.h"
-#include "worker/backends/leak.h"
+#include "worker/backends/system/leak_watch.h"
 
 /* Zeros mean that no program is running. */
 struct session {

@@ -1,8 +1,8 @@
 #include "worker/backends/fmu/experiment.h"
 
 #include "common/base/memory.h"
+#include "worker/backends/fmu/compatibility.h"
 #include "worker/backends/fmu/package.h"
-#include "worker/backends/fmu/suit.h"
 
 #include <math.h>
 #include <string.h>
@@ -82,7 +82,7 @@ static bool set_unit(char **unit, const struct fmu_variable *variable, enum meas
     if (kind == MEASURE_OVERSHOOT || kind == MEASURE_RISE_TIME || kind == MEASURE_SETTLING_TIME)
         own = kind == MEASURE_OVERSHOOT ? "%" : "s";
     if ((*unit)[0])
-        return suffix[0] || suit_unit(*unit, own, error);
+        return suffix[0] || fmu_check_unit(*unit, own, error);
     free(*unit);
     *unit = memory_printf("%s%s", own, own[0] ? suffix : "");
     return true;
@@ -125,7 +125,7 @@ static bool find_heading(const struct fmu_description *description, const char *
         unit[2 + strcspn(unit + 2, "]")] = '\0';
     }
     bool ok = fmu_description_find(description, name, element, error) &&
-              (!unit || suit_unit(unit + 2, element->variable->unit, error) ||
+              (!unit || fmu_check_unit(unit + 2, element->variable->unit, error) ||
                error_prefix(error, "%s", name));
     free(name);
     return ok;
@@ -145,7 +145,7 @@ static bool add_feed(struct experiment *experiment, const struct sheet *sheet, s
                                    signal_read_values(sheet, column, error)};
     experiment->written.items[feed->slot.port].fed = true;
     for (size_t i = 0; feed->signal.value && i < feed->signal.count; i++)
-        if (!suit_value(element.variable, feed->signal.value[i], error))
+        if (!fmu_check_value(element.variable, feed->signal.value[i], error))
             return error_prefix(error, "line %zu", sheet_line(sheet, i));
     return feed->signal.value != NULL;
 }
@@ -206,7 +206,7 @@ void experiment_describe(const void *settings, const char *name, struct paramete
     struct fmu_element element;
     struct error reported_later;
     if (fmu_description_find(&experiment->description, name, &element, &reported_later))
-        suit_defaults(element, defaults);
+        fmu_parameter_defaults(element, defaults);
 }
 
 static bool is_taken(const struct experiment *experiment, size_t n_parameters, struct slot slot) {
@@ -230,7 +230,7 @@ bool experiment_bind(void *settings, struct config_node *table, struct config *c
         node = node ? node : node_find(table, "model");
         struct fmu_element element;
         if (!fmu_description_find(&experiment->description, name, &element, error) ||
-            !suit_parameter(element, space, i, error))
+            !fmu_check_parameter(element, space, i, error))
             return node_blame(node, error);
         experiment->parameters[i] = add_slot(&experiment->written, element);
         if (is_taken(experiment, i, experiment->parameters[i]))

@@ -2,11 +2,11 @@
 #include "common/base/memory.h"
 #include "common/display/text.h"
 #include "common/text/number.h"
+#include "worker/backends/fmu/compatibility.h"
 #include "worker/backends/fmu/experiment.h"
 #include "worker/backends/fmu/instance.h"
 #include "worker/backends/fmu/package.h"
-#include "worker/backends/fmu/suit.h"
-#include "worker/backends/folder.h"
+#include "worker/backends/system/folder.h"
 
 #include <csv.h>
 #include <math.h>
@@ -80,7 +80,8 @@ static void take_values(const struct fmu *fmu, const double *values) {
         struct slot slot = fmu->experiment->parameters[i];
         struct port *port = &fmu->experiment->written.items[slot.port];
         port->text = parameter_label(&space->parameters[i], values[i]);
-        port->values[slot.index] = port->text ? suit_item(port->variable, port->text) : values[i];
+        port->values[slot.index] =
+            port->text ? fmu_item_number(port->variable, port->text) : values[i];
     }
 }
 

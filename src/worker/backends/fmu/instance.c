@@ -2,7 +2,7 @@
 
 #include "common/base/memory.h"
 #include "worker/backends/fmu/fmi.h"
-#include "worker/backends/library.h"
+#include "worker/backends/system/shared_library.h"
 
 #include <dlfcn.h>
 #include <libxml/globals.h>
@@ -85,7 +85,7 @@ struct instance *instance_load(const struct fmu_description *description, const 
     instance->version = description->version;
     instance->resources = locate_resources(folder, instance->version);
     char *path = memory_printf("%s/%s", folder, library);
-    void *handle = library_open(path, RTLD_LAZY | RTLD_LOCAL);
+    void *handle = shared_library_open(path, RTLD_LAZY | RTLD_LOCAL);
     free(path);
     if (!handle)
         error_set(error, ERROR_USAGE, "cannot load the FMU's library: %s", dlerror());

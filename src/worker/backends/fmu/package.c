@@ -1,7 +1,7 @@
 #include "worker/backends/fmu/package.h"
 
 #include "common/base/memory.h"
-#include "worker/backends/folder.h"
+#include "worker/backends/system/folder.h"
 
 #include <errno.h>
 #include <stdio.h>

@@ -1,8 +1,8 @@
 /* The process that leaves no orphan. It runs none of the user's code. See channel.h. */
 #include "worker/backends/backend.h"
-#include "worker/backends/folder.h"
 #include "worker/backends/isolation/host.h"
-#include "worker/backends/process.h"
+#include "worker/backends/system/folder.h"
+#include "worker/backends/system/process.h"
 
 #include <errno.h>
 #include <fcntl.h>

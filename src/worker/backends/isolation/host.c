@@ -2,10 +2,10 @@
 
 #include "common/base/clock.h"
 #include "common/base/memory.h"
-#include "worker/backends/folder.h"
-#include "worker/backends/leak.h"
 #include "worker/backends/model.h"
-#include "worker/backends/printed.h"
+#include "worker/backends/system/capture.h"
+#include "worker/backends/system/folder.h"
+#include "worker/backends/system/leak_watch.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -57,8 +57,8 @@ static void work(struct model *model, struct leak_watch *leaks, double *values, 
     size_t n_outputs = model->config->simulator.n_outputs;
     struct evaluation evaluation = {.values = values, .outputs = outputs};
     for (size_t i = shared->finished; i < shared->count; i++) {
-        printed_clear(FILE_STDOUT);
-        printed_clear(FILE_STDERR);
+        capture_clear(FILE_STDOUT);
+        capture_clear(FILE_STDERR);
         memcpy(values, channel.values + i * n_values, n_values * sizeof *values);
         shared->began = clock_now();
         struct simulation result;
@@ -71,7 +71,7 @@ static void work(struct model *model, struct leak_watch *leaks, double *values, 
         channel.results[i] = result;
         shared->signal = evaluation.signal;
         shared->restart = evaluation.restart || backend_settings(model->config)->fresh_process ||
-                          leak_found(leaks);
+                          leak_watch_tripped(leaks);
         shared->began = 0;
         shared->finished = i + 1;
         if (result.status != SAMPLE_OK || shared->restart)

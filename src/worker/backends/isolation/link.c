@@ -2,10 +2,10 @@
 
 #include "common/base/memory.h"
 #include "worker/backends/backend.h"
-#include "worker/backends/folder.h"
 #include "worker/backends/isolation/environment.h"
-#include "worker/backends/printed.h"
-#include "worker/backends/process.h"
+#include "worker/backends/system/capture.h"
+#include "worker/backends/system/folder.h"
+#include "worker/backends/system/process.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -42,7 +42,7 @@ bool link_open(struct link *link, const struct config *config, bool trace, struc
     shmctl(link->memory, IPC_RMID, NULL); /* it goes with its last user */
     link->channel = channel_view(shared, config);
     for (int i = FILE_WAKE_HOST; i < FILE_END; i++) {
-        link->files[i] = lift(i < FILE_STDOUT ? eventfd(0, EFD_CLOEXEC) : printed_create());
+        link->files[i] = lift(i < FILE_STDOUT ? eventfd(0, EFD_CLOEXEC) : capture_create());
         if (link->files[i] < 0)
             return fail("open a channel to the simulator", errno, error);
     }
@@ -143,8 +143,8 @@ bool link_start_host(struct link *link, struct error *error) {
     shared->began = 0;
     shared->starting = shared->restart = false;
     shared->open_error.kind = 0;
-    printed_clear(link->files[FILE_STDOUT]);
-    printed_clear(link->files[FILE_STDERR]);
+    capture_clear(link->files[FILE_STDOUT]);
+    capture_clear(link->files[FILE_STDERR]);
     if (!link->guardian && !start_guardian(link, error))
         return false;
 
@@ -152,7 +152,7 @@ bool link_start_host(struct link *link, struct error *error) {
     if (!channel_send(link->files[FILE_CONTROL], ORDER_START) ||
         !channel_receive(link->files[FILE_CONTROL], &host)) {
         end_guardian(link);
-        char *words = printed_last_words(link->files[FILE_STDERR]);
+        char *words = capture_last_words(link->files[FILE_STDERR]);
         error_set(error, ERROR_RUNTIME, "the simulator's process ended at once: %s", words);
         free(words);
         return false;

@@ -3,11 +3,11 @@
 #include "common/base/clock.h"
 #include "common/base/memory.h"
 #include "common/display/text.h"
-#include "worker/backends/isolation/keep.h"
-#include "worker/backends/isolation/stamps.h"
+#include "worker/backends/isolation/file_watch.h"
+#include "worker/backends/isolation/run_snapshot.h"
 #include "worker/backends/model.h"
-#include "worker/backends/printed.h"
-#include "worker/backends/process.h"
+#include "worker/backends/system/capture.h"
+#include "worker/backends/system/process.h"
 
 #include <math.h>
 #include <signal.h>
@@ -20,7 +20,7 @@ struct supervisor {
     struct link link;
     const struct backend_settings *settings;
     struct simulator_options options;
-    struct stamp *stamps;
+    struct file_stamp *stamps;
     size_t n_failed_folders;
     struct error fatal; /* its kind is 0 while all is well */
 };
@@ -62,7 +62,7 @@ static void collect(const struct link *link, struct progress *progress) {
 }
 
 static bool prints_too_much(const struct link *link) {
-    return printed_size(link->files[FILE_STDOUT]) + printed_size(link->files[FILE_STDERR]) >
+    return capture_size(link->files[FILE_STDOUT]) + capture_size(link->files[FILE_STDERR]) >
            BACKEND_MAX_OUTPUT;
 }
 
@@ -129,10 +129,10 @@ static void watch(struct supervisor *supervisor, struct progress *progress, stru
 }
 
 static void add_last_words(const struct link *link, struct error *error, bool stdout_too) {
-    char *words = printed_last_words(link->files[FILE_STDERR]);
+    char *words = capture_last_words(link->files[FILE_STDERR]);
     if (!words[0] && stdout_too) {
         free(words);
-        words = printed_last_words(link->files[FILE_STDOUT]);
+        words = capture_last_words(link->files[FILE_STDOUT]);
     }
     size_t length = strlen(error->message);
     if (words[0] && !strstr(error->message, words))
@@ -158,7 +158,7 @@ static void start_host(struct supervisor *supervisor, struct progress *progress,
     struct link *link = &supervisor->link;
     struct error *open_error = &link->channel.shared->open_error;
     *halt = (struct halt){.kind = HALT_ABANDONED};
-    if (!stamps_check(supervisor->stamps, &link->config->simulator, &supervisor->fatal) ||
+    if (!file_watch_check(supervisor->stamps, &link->config->simulator, &supervisor->fatal) ||
         !link_start_host(link, &supervisor->fatal))
         return;
     link->channel.shared->finished = 0;
@@ -198,8 +198,8 @@ static void charge(struct supervisor *supervisor, struct progress *progress, str
     simulation_fail(result, halt->status, halt->error.message, n_outputs,
                     batch->outputs + point * n_outputs);
     if (!supervisor->options.trace && !supervisor->options.keep_folder)
-        keep_failed_run(link, &supervisor->n_failed_folders,
-                        batch->values + point * link->config->space.n_values, result);
+        snapshot_save_failed(link, &supervisor->n_failed_folders,
+                             batch->values + point * link->config->space.n_values, result);
     progress->finished++;
 }
 
@@ -255,7 +255,8 @@ static bool advance(struct supervisor *supervisor, struct progress *progress) {
     load_points(link, progress, rereads ? 1 : link->channel.capacity);
     link_order(link, PHASE_WORKING);
     watch(supervisor, progress, &halt);
-    if (rereads && !stamps_check(supervisor->stamps, &link->config->simulator, &supervisor->fatal))
+    if (rereads &&
+        !file_watch_check(supervisor->stamps, &link->config->simulator, &supervisor->fatal))
         return false;
     /* A host that dies between points is no point's fault, but new ones must not do so for ever. */
     if (fresh && halt.kind == HALT_FAULT && halt.began == 0 && shared->finished == 0)
@@ -267,12 +268,12 @@ static bool advance(struct supervisor *supervisor, struct progress *progress) {
 static void show_trace(const struct supervisor *supervisor) {
     FILE *trace = supervisor->options.trace;
     const int *files = supervisor->link.files;
-    char *text = printed_tail(files[FILE_TRACE], BACKEND_MAX_OUTPUT);
+    char *text = capture_tail(files[FILE_TRACE], BACKEND_MAX_OUTPUT);
     text_print(trace, "%s", text);
     free(text);
-    printed_clear(files[FILE_TRACE]);
-    printed_show(files[FILE_STDOUT], "Standard output", trace);
-    printed_show(files[FILE_STDERR], "Standard error", trace);
+    capture_clear(files[FILE_TRACE]);
+    capture_show(files[FILE_STDOUT], "Standard output", trace);
+    capture_show(files[FILE_STDERR], "Standard error", trace);
 }
 
 size_t supervisor_run(struct supervisor *supervisor, const struct simulator_batch *batch) {
@@ -285,7 +286,8 @@ size_t supervisor_run(struct supervisor *supervisor, const struct simulator_batc
         show_trace(supervisor);
     const char *folder = supervisor->options.keep_folder;
     if (folder && progress.finished == 1 &&
-        !keep_run(&supervisor->link, folder, batch->values, batch->results, &supervisor->fatal))
+        !snapshot_save(&supervisor->link, folder, batch->values, batch->results,
+                       &supervisor->fatal))
         return 0;
     return progress.finished;
 }
@@ -295,9 +297,9 @@ struct supervisor *supervisor_open(const struct config *config,
     struct supervisor *supervisor = NEW(struct supervisor, 1);
     supervisor->settings = backend_settings(config);
     supervisor->options = *options;
-    supervisor->stamps = stamps_take(&config->simulator);
+    supervisor->stamps = file_watch_start(&config->simulator);
     if (link_open(&supervisor->link, config, options->trace || options->keep_folder, error) &&
-        (!options->keep_folder || keep_prepare(options->keep_folder, error))) {
+        (!options->keep_folder || snapshot_prepare(options->keep_folder, error))) {
         struct simulator_batch none = {
             .timeout = INFINITY, .keep_going = options->keep_going, .context = options->context};
         struct halt halt;

@@ -14,4 +14,4 @@ struct leak_watch {
 
 /* Call after each point. True once the process has doubled its memory and gained 256 MiB, or uses
  * half the descriptors that it may. */
-bool leak_found(struct leak_watch *watch);
+bool leak_watch_tripped(struct leak_watch *watch);

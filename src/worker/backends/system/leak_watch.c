@@ -1,7 +1,7 @@
-#include "worker/backends/leak.h"
+#include "worker/backends/system/leak_watch.h"
 
 #include "common/base/clock.h"
-#include "worker/backends/process.h"
+#include "worker/backends/system/process.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -21,7 +21,7 @@ static double resident_bytes(pid_t pid) {
     return second_field ? strtod(second_field, NULL) * getpagesize() : 0;
 }
 
-bool leak_found(struct leak_watch *watch) {
+bool leak_watch_tripped(struct leak_watch *watch) {
     double now = clock_now();
     if (++watch->unchecked < 128 && now < watch->checked + 0.01)
         return false;

@@ -1,4 +1,4 @@
-#include "worker/backends/printed.h"
+#include "worker/backends/system/capture.h"
 
 #include "common/base/memory.h"
 #include "common/display/text.h"
@@ -12,25 +12,25 @@
 
 enum { TAIL_BYTES = 8192, SHOWN_LINES = 30 };
 
-int printed_create(void) {
+int capture_create(void) {
     int file = memfd_create("simulator", MFD_CLOEXEC);
     if (file >= 0)
         fcntl(file, F_SETFL, O_APPEND);
     return file;
 }
 
-size_t printed_size(int file) {
+size_t capture_size(int file) {
     off_t size = lseek(file, 0, SEEK_END);
     return size > 0 ? (size_t)size : 0;
 }
 
-void printed_clear(int file) {
-    if (printed_size(file) > 0 && ftruncate(file, 0) == 0)
+void capture_clear(int file) {
+    if (capture_size(file) > 0 && ftruncate(file, 0) == 0)
         lseek(file, 0, SEEK_SET);
 }
 
-char *printed_tail(int file, size_t limit) {
-    size_t size = printed_size(file);
+char *capture_tail(int file, size_t limit) {
+    size_t size = capture_size(file);
     size_t length = size < limit ? size : limit;
     char *text = NEW(char, length + 1);
     ssize_t got = pread(file, text, length, (off_t)(size - length));
@@ -49,8 +49,8 @@ static bool says_something(const char *line) {
     return false;
 }
 
-char *printed_last_words(int file) {
-    char *text = printed_tail(file, TAIL_BYTES);
+char *capture_last_words(int file) {
+    char *text = capture_tail(file, TAIL_BYTES);
     const char *last = "";
     char *rest = text;
     for (const char *line; (line = strsep(&rest, "\r\n"));)
@@ -64,14 +64,14 @@ char *printed_last_words(int file) {
     return words;
 }
 
-void printed_show(int file, const char *heading, FILE *stream) {
-    char *text = printed_tail(file, TAIL_BYTES);
+void capture_show(int file, const char *heading, FILE *stream) {
+    char *text = capture_tail(file, TAIL_BYTES);
     size_t length = strlen(text);
     char *start = text + length;
     for (int lines = 0; start > text && (start[-1] != '\n' || ++lines <= SHOWN_LINES);)
         start--;
     if (length > 0)
-        fprintf(stream, "%s%s:\n", heading, strlen(start) < printed_size(file) ? ", its end" : "");
+        fprintf(stream, "%s%s:\n", heading, strlen(start) < capture_size(file) ? ", its end" : "");
     while (start && *start) {
         const char *line = strsep(&start, "\n");
         text_print(stream, "  | %.*s\n", (int)strcspn(line, "\r"), line);

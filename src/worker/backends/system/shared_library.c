@@ -1,4 +1,4 @@
-#include "worker/backends/library.h"
+#include "worker/backends/system/shared_library.h"
 
 #include <dlfcn.h>
 #include <gnu/lib-names.h>
@@ -10,6 +10,6 @@ static bool allocator_is_replaced(void) {
     return dlsym(libc, "malloc") != dlsym(RTLD_DEFAULT, "malloc");
 }
 
-void *library_open(const char *path, int flags) {
+void *shared_library_open(const char *path, int flags) {
     return dlopen(path, allocator_is_replaced() ? flags : flags | RTLD_DEEPBIND);
 }

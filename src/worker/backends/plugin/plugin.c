@@ -2,7 +2,7 @@
 #include "common/base/memory.h"
 #include "mmopt/simulator.h"
 #include "worker/backends/backend.h"
-#include "worker/backends/library.h"
+#include "worker/backends/system/shared_library.h"
 
 #include <dlfcn.h>
 
@@ -36,7 +36,7 @@ static void *plugin_open(void *settings, const struct config *config,
                          const struct workplace *workplace, struct error *error) {
     struct plugin *plugin = settings;
     /* Global, so that a plugin which embeds an interpreter can load that interpreter's modules. */
-    void *library = library_open(plugin->path, RTLD_NOW | RTLD_GLOBAL);
+    void *library = shared_library_open(plugin->path, RTLD_NOW | RTLD_GLOBAL);
     if (!library) {
         error_set(error, ERROR_USAGE, "cannot load the plugin: %s", dlerror());
         return NULL;

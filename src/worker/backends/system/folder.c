@@ -1,4 +1,4 @@
-#include "worker/backends/folder.h"
+#include "worker/backends/system/folder.h"
 
 #include "common/base/memory.h"
 #include "worker/backends/backend.h"

@@ -1,4 +1,4 @@
-#include "worker/backends/fmu/suit.h"
+#include "worker/backends/fmu/compatibility.h"
 
 #include "common/base/memory.h"
 #include "common/text/suggest.h"
@@ -25,7 +25,7 @@ static const struct {
     [FMU_BOOLEAN] = {0, 1},
 };
 
-void suit_defaults(struct fmu_element element, struct parameter *defaults) {
+void fmu_parameter_defaults(struct fmu_element element, struct parameter *defaults) {
     const struct fmu_variable *variable = element.variable;
     if (variable->type > FMU_BOOLEAN)
         return;
@@ -45,7 +45,7 @@ void suit_defaults(struct fmu_element element, struct parameter *defaults) {
     free(starts);
 }
 
-bool suit_unit(const char *given, const char *own, struct error *error) {
+bool fmu_check_unit(const char *given, const char *own, struct error *error) {
     return !given[0] || !own || !own[0] || strcmp(given, own) == 0 ||
            error_set(
                error, ERROR_USAGE,
@@ -53,7 +53,7 @@ bool suit_unit(const char *given, const char *own, struct error *error) {
                own, given);
 }
 
-bool suit_value(const struct fmu_variable *variable, double value, struct error *error) {
+bool fmu_check_value(const struct fmu_variable *variable, double value, struct error *error) {
     double min = fmax(variable->min, limits[variable->type].min);
     double max = fmin(variable->max, limits[variable->type].max);
     if (!(value >= min && value <= max))
@@ -64,21 +64,21 @@ bool suit_value(const struct fmu_variable *variable, double value, struct error 
            error_set(error, ERROR_USAGE, "%s takes whole numbers, not %g", variable->name, value);
 }
 
-double suit_item(const struct fmu_variable *variable, const char *name) {
+double fmu_item_number(const struct fmu_variable *variable, const char *name) {
     for (size_t i = 0; i < variable->n_items; i++)
         if (strcmp(variable->items[i].name, name) == 0)
             return variable->items[i].value;
     return NAN;
 }
 
-static bool suit_label(const struct fmu_variable *variable, const char *label,
-                       struct error *error) {
+static bool check_label(const struct fmu_variable *variable, const char *label,
+                        struct error *error) {
     if (variable->type == FMU_STRING)
         return true;
     if (variable->n_items == 0)
         return error_set(error, ERROR_USAGE, "%s takes numbers, not text", variable->name);
-    if (!isnan(suit_item(variable, label)))
-        return suit_value(variable, suit_item(variable, label), error);
+    if (!isnan(fmu_item_number(variable, label)))
+        return fmu_check_value(variable, fmu_item_number(variable, label), error);
     const char **names = NEW(const char *, variable->n_items);
     for (size_t i = 0; i < variable->n_items; i++)
         names[i] = variable->items[i].name;
@@ -88,8 +88,8 @@ static bool suit_label(const struct fmu_variable *variable, const char *label,
     return false;
 }
 
-bool suit_parameter(struct fmu_element element, const struct space *space, size_t index,
-                    struct error *error) {
+bool fmu_check_parameter(struct fmu_element element, const struct space *space, size_t index,
+                         struct error *error) {
     const struct fmu_variable *variable = element.variable;
     const struct parameter *parameter = &space->parameters[index];
     if (!variable->settable)
@@ -106,16 +106,16 @@ bool suit_parameter(struct fmu_element element, const struct space *space, size_
         return error_set(error, ERROR_USAGE, "%s takes whole numbers; give it a whole min and step",
                          variable->name);
 
-    bool ok = suit_unit(parameter->unit, variable->unit, error);
+    bool ok = fmu_check_unit(parameter->unit, variable->unit, error);
     for (size_t i = 0; i < parameter->n_choices && ok; i++)
-        ok = parameter->labels ? suit_label(variable, parameter->labels[i], error)
-                               : suit_value(variable, parameter->choices[i], error);
+        ok = parameter->labels ? check_label(variable, parameter->labels[i], error)
+                               : fmu_check_value(variable, parameter->choices[i], error);
     if (!ok || parameter->n_choices > 0)
         return ok;
     if (parameter->free)
-        return suit_value(variable, parameter->axis.min, error) &&
-               suit_value(variable, axis_from_unit(&parameter->axis, 1), error);
+        return fmu_check_value(variable, parameter->axis.min, error) &&
+               fmu_check_value(variable, axis_from_unit(&parameter->axis, 1), error);
     for (size_t i = 0; i < space->n_contexts && ok; i++)
-        ok = suit_value(variable, space->fixed[i * space->n_values + index], error);
+        ok = fmu_check_value(variable, space->fixed[i * space->n_values + index], error);
     return ok;
 }

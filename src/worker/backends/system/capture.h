@@ -5,13 +5,13 @@
 #include <stdio.h>
 
 /* Returns a descriptor, or -1. */
-int printed_create(void);
-void printed_clear(int file);
-size_t printed_size(int file);
+int capture_create(void);
+void capture_clear(int file);
+size_t capture_size(int file);
 /* The last bytes, `limit` at most, with NUL bytes made blanks. The caller frees them. */
-char *printed_tail(int file, size_t limit);
+char *capture_tail(int file, size_t limit);
 /* The last line that says something, which is not a part of a backtrace; "" if there is none.
  * The caller frees it. */
-char *printed_last_words(int file);
+char *capture_last_words(int file);
 /* Shows the last lines under a heading, if anything was printed. */
-void printed_show(int file, const char *heading, FILE *stream);
+void capture_show(int file, const char *heading, FILE *stream);

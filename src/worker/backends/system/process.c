@@ -1,4 +1,4 @@
-#include "worker/backends/process.h"
+#include "worker/backends/system/process.h"
 
 #include "common/base/clock.h"
 

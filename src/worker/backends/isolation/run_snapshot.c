@@ -1,11 +1,11 @@
-#include "worker/backends/isolation/keep.h"
+#include "worker/backends/isolation/run_snapshot.h"
 
 #include "common/base/memory.h"
 #include "common/display/text.h"
 #include "common/text/number.h"
 #include "worker/backends/backend.h"
-#include "worker/backends/folder.h"
-#include "worker/backends/printed.h"
+#include "worker/backends/system/capture.h"
+#include "worker/backends/system/folder.h"
 
 #include <errno.h>
 #include <string.h>
@@ -13,7 +13,7 @@
 #include <time.h>
 #include <unistd.h>
 
-bool keep_prepare(const char *folder, struct error *error) {
+bool snapshot_prepare(const char *folder, struct error *error) {
     folder_make_parents(folder);
     if (mkdir(folder, 0777) == 0 || (errno == EEXIST && folder_is_empty(folder)))
         return true;
@@ -48,22 +48,22 @@ static char *describe_run(const struct space *space, const double *values,
     return text;
 }
 
-bool keep_run(const struct link *link, const char *folder, const double *values,
-              const struct simulation *result, struct error *error) {
+bool snapshot_save(const struct link *link, const char *folder, const double *values,
+                   const struct simulation *result, struct error *error) {
     enum { KEPT_BYTES = 1 << 20 };
     const int *files = link->files;
     char *run = link->scratch ? memory_printf("%s/" BACKEND_RUN_FOLDER, link->scratch) : NULL;
     bool ok =
         write_text(folder, "run.txt", describe_run(&link->config->space, values, result), error) &&
-        write_text(folder, "stdout.txt", printed_tail(files[FILE_STDOUT], KEPT_BYTES), error) &&
-        write_text(folder, "stderr.txt", printed_tail(files[FILE_STDERR], KEPT_BYTES), error) &&
+        write_text(folder, "stdout.txt", capture_tail(files[FILE_STDOUT], KEPT_BYTES), error) &&
+        write_text(folder, "stderr.txt", capture_tail(files[FILE_STDERR], KEPT_BYTES), error) &&
         (!run || access(run, F_OK) != 0 || folder_copy(run, folder, COPY_REMAINS, error));
     free(run);
     return ok;
 }
 
-void keep_failed_run(const struct link *link, size_t *n_tried, const double *values,
-                     const struct simulation *result) {
+void snapshot_save_failed(const struct link *link, size_t *n_tried, const double *values,
+                          const struct simulation *result) {
     const char *archive = link->config->run.archive;
     const char *dot = strrchr(strrchr(archive, '/'), '.');
     int stem = (int)(dot ? (size_t)(dot - archive) : strlen(archive));
@@ -73,7 +73,7 @@ void keep_failed_run(const struct link *link, size_t *n_tried, const double *val
         kept = mkdir(folder, 0777) == 0;
         struct error ignored; /* the failure is recorded anyway */
         if (kept)
-            keep_run(link, folder, values, result, &ignored);
+            snapshot_save(link, folder, values, result, &ignored);
         free(folder);
     }
 }
