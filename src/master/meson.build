@@ -1,4 +1,5 @@
-master_deps = [archive_dep, display_dep, transport_dep, search_dep, summary_dep, dependency('threads')]
+master_deps = [archive_dep, display_dep, import_dep, transport_dep, search_dep, summary_dep,
+  dependency('threads')]
 master_lib = static_library('master',
   'dispatch/crew.c', 'dispatch/pace.c', 'dispatch/scheduler.c',
   'planning/checkpoint.c', 'planning/findings.c', 'planning/imports.c', 'planning/planner.c',

@@ -3,8 +3,8 @@
 #include "common/base/memory.h"
 #include "common/base/rng.h"
 #include "common/config/description.h"
-#include "common/config/known.h"
 #include "common/display/text.h"
+#include "common/import/known.h"
 #include "tool/single_run.h"
 
 #include <errno.h>

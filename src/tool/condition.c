@@ -1,7 +1,7 @@
 #include "tool/condition.h"
 
 #include "common/base/memory.h"
-#include "common/config/formula.h"
+#include "common/problem/formula.h"
 #include "common/text/suggest.h"
 
 #include <ctype.h>

@@ -28,6 +28,7 @@ tool_deps = [
   analysis_dep,
   backends_dep,
   csv_dep,
+  import_dep,
 ]
 
 mmopt_program = executable('mmopt', tool_sources, dependencies: tool_deps, install: true)

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "common/base/error.h"
-#include "common/config/objective.h"
-#include "common/config/space.h"
+#include "common/problem/objective.h"
+#include "common/problem/space.h"
 #include "common/search_options.h"
 
 #include <stdint.h>

@@ -1,8 +1,8 @@
 #include "master/planning/imports.h"
 
 #include "common/base/memory.h"
-#include "common/config/known.h"
 #include "common/display/text.h"
+#include "common/import/known.h"
 #include "master/progress.h"
 
 #include <math.h>

@@ -1,7 +1,7 @@
 /* One parameter of each kind that a template can hold. */
 #pragma once
 
-#include "common/config/space.h"
+#include "common/problem/space.h"
 
 static inline const struct space *sample_space(void) {
     static double indices[] = {0, 1};

@@ -1,7 +1,7 @@
 #include "load.h"
 
 #include "common/base/memory.h"
-#include "common/config/formula.h"
+#include "common/problem/formula.h"
 
 static const char *const names[] = {"x",      "y",   "body.v[2]", "der(x)",   "x1",
                                     "origin", "max", "Δp",        "oil temp", "unknown"};

@@ -1,7 +1,7 @@
 #include "load.h"
 
 #include "common/base/memory.h"
-#include "common/config/known.h"
+#include "common/import/known.h"
 
 #include <sys/mman.h>
 #include <unistd.h>

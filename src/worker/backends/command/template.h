@@ -2,7 +2,7 @@
 #pragma once
 
 #include "common/base/error.h"
-#include "common/config/space.h"
+#include "common/problem/space.h"
 
 #include <stdio.h>
 

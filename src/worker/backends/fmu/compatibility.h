@@ -1,7 +1,7 @@
 /* Whether what a config gives suits an FMU's variable. */
 #pragma once
 
-#include "common/config/space.h"
+#include "common/problem/space.h"
 #include "worker/backends/fmu/description.h"
 
 /* See `describe` in struct simulator_schema. */

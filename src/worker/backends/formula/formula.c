@@ -1,5 +1,5 @@
 /* No simulator. Optional outputs are formulas of the parameters and of the outputs above them. */
-#include "common/config/formula.h"
+#include "common/problem/formula.h"
 #include "common/base/memory.h"
 #include "worker/backends/backend.h"
 

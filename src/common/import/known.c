@@ -1,4 +1,4 @@
-#include "common/config/known.h"
+#include "common/import/known.h"
 
 #include "common/base/memory.h"
 #include "common/text/sheet.h"

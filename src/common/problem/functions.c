@@ -1,4 +1,4 @@
-#include "common/config/functions.h"
+#include "common/problem/functions.h"
 
 #include "common/base/memory.h"
 

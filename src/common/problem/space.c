@@ -1,4 +1,4 @@
-#include "common/config/space.h"
+#include "common/problem/space.h"
 
 #include "common/base/memory.h"
 #include "common/text/number.h"

@@ -1,8 +1,8 @@
-#include "common/config/objective.h"
+#include "common/problem/objective.h"
 
 #include "common/base/memory.h"
-#include "common/config/constraint.h"
 #include "common/config/sections.h"
+#include "common/problem/constraint.h"
 
 #include <math.h>
 #include <string.h>

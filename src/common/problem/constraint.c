@@ -1,4 +1,4 @@
-#include "common/config/constraint.h"
+#include "common/problem/constraint.h"
 
 #include "common/base/memory.h"
 #include "common/base/rng.h"

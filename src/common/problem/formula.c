@@ -1,10 +1,10 @@
 /* muparser evaluates; this file first respells the text for it. That gives users any name and `**`,
  * and refuses what muparser would take in a sense that nobody means: `x = 5`, `1,5`, `a < b < c`.
  */
-#include "common/config/formula.h"
+#include "common/problem/formula.h"
 
 #include "common/base/memory.h"
-#include "common/config/functions.h"
+#include "common/problem/functions.h"
 #include "common/text/suggest.h"
 
 #include <ctype.h>

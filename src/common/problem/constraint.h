@@ -1,8 +1,8 @@
 /* Inequalities between formulas of a simulation's values and outputs. */
 #pragma once
 
-#include "common/config/formula.h"
-#include "common/config/space.h"
+#include "common/problem/formula.h"
+#include "common/problem/space.h"
 
 /* What an objective's formulas may name: the space's values, then the outputs. */
 struct scope {
