@@ -3,9 +3,9 @@
 #include "competition.h"
 
 #include "common/base/memory.h"
-#include "master/search/core.h"
-#include "master/search/explore/explorer.h"
+#include "master/search/core/core.h"
 #include "master/search/numerics/linalg.h"
+#include "master/search/starts/explore/explorer.h"
 #include "worker/backends/builtin/functions.h"
 
 #include <stdio.h>

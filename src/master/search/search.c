@@ -1,11 +1,11 @@
 #include "master/search/search.h"
 
 #include "common/base/memory.h"
-#include "master/search/core.h"
-#include "master/search/domain.h"
+#include "master/search/basins/shortlist.h"
+#include "master/search/core/core.h"
+#include "master/search/core/domain.h"
+#include "master/search/core/open_set.h"
 #include "master/search/numerics/linalg.h"
-#include "master/search/open_set.h"
-#include "master/search/shortlist.h"
 
 enum {
     LAYOUT = 1,

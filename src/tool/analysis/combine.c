@@ -2,7 +2,7 @@
 
 #include "common/base/memory.h"
 #include "common/summary/findings.h"
-#include "master/search/shortlist.h"
+#include "master/search/basins/shortlist.h"
 #include "tool/analysis/landscape.h"
 
 #include <math.h>

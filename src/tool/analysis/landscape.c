@@ -1,8 +1,8 @@
 #include "tool/analysis/landscape.h"
 
 #include "common/base/memory.h"
-#include "master/search/core.h"
-#include "master/search/shortlist.h"
+#include "master/search/basins/shortlist.h"
+#include "master/search/core/core.h"
 
 static const double default_separation = 0.05; /* of the cube's diagonal */
 

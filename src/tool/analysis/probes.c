@@ -1,7 +1,7 @@
 #include "tool/analysis/probes.h"
 
 #include "common/base/memory.h"
-#include "master/search/domain.h"
+#include "master/search/core/domain.h"
 #include "tool/analysis/surroundings.h"
 
 /* Each probe is this many times as far out as the one before; the last is a whole range away. */

@@ -2,7 +2,7 @@
 
 #include "common/base/memory.h"
 #include "master/search/numerics/linalg.h"
-#include "master/search/surrogate/warp.h"
+#include "master/search/numerics/warp.h"
 
 enum { DIM = 3, COUNT = 30 };
 static const double slope[DIM] = {0.3, -0.2, 0.1};

@@ -1,10 +1,10 @@
 #include "check.h"
 
 #include "common/base/memory.h"
-#include "master/search/cluster/row_tree.h"
+#include "master/search/core/row_tree.h"
+#include "master/search/local/policy/cma.h"
 #include "master/search/numerics/linalg.h"
 #include "master/search/numerics/trust_step.h"
-#include "master/search/policy/cma.h"
 
 enum { DIM = 3, LIMITS = 4 };
 

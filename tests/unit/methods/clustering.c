@@ -1,11 +1,11 @@
 #include "check.h"
 
 #include "common/base/memory.h"
-#include "master/search/cluster/eigenmap.h"
-#include "master/search/cluster/partition.h"
-#include "master/search/cluster/variational.h"
+#include "master/search/local/policy/regression.h"
+#include "master/search/numerics/eigenmap.h"
 #include "master/search/numerics/linalg.h"
-#include "master/search/policy/regression.h"
+#include "master/search/numerics/variational.h"
+#include "master/search/starts/cluster/partition.h"
 
 enum { COUNT = 240, COMPONENTS = 3 };
 

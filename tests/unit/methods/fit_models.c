@@ -6,9 +6,9 @@
  *   vbem: count, dim, points, first labels (0 to 2), Dirichlet prior
  *      -> the prior's covariance; for each component its mass, mean and W^-1; responsibilities */
 #include "common/base/memory.h"
-#include "master/search/cluster/variational.h"
+#include "master/search/numerics/gp.h"
 #include "master/search/numerics/linalg.h"
-#include "master/search/surrogate/gp.h"
+#include "master/search/numerics/variational.h"
 
 #include <stdio.h>
 

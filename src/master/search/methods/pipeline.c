@@ -1,11 +1,11 @@
 #include "master/search/methods/pipeline.h"
 
 #include "common/base/memory.h"
+#include "master/search/basins/peaks.h"
+#include "master/search/local/policy/standings.h"
 #include "master/search/methods/recipe.h"
+#include "master/search/methods/surrogate/ucb.h"
 #include "master/search/numerics/linalg.h"
-#include "master/search/policy/standings.h"
-#include "master/search/population/peaks.h"
-#include "master/search/surrogate/ucb.h"
 
 enum { LAYOUT = 3, MOST_DRAWN = 500 };
 /* A policy's sample from a greater density gets no importance weight to speak of. */

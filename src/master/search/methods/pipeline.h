@@ -2,6 +2,6 @@
  * cluster. The method's recipe chooses the stages. */
 #pragma once
 
-#include "master/search/method.h"
+#include "master/search/core/method.h"
 
 extern const struct method pipeline_method;

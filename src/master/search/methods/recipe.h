@@ -1,9 +1,9 @@
 /* A method is a recipe: a choice of stages for the one loop in pipeline.c. */
 #pragma once
 
-#include "master/search/explore/explorer.h"
-#include "master/search/policy/policy.h"
-#include "master/search/surrogate/surrogate.h"
+#include "master/search/local/policy/policy.h"
+#include "master/search/methods/surrogate/surrogate.h"
+#include "master/search/starts/explore/explorer.h"
 
 struct recipe {
     const struct explorer *explorer;

@@ -1,4 +1,4 @@
-#include "master/search/auto/auto.h"
+#include "master/search/methods/auto.h"
 #include "master/search/methods/pipeline.h"
 
 const struct method *method_find(enum search_method method) {

@@ -1,7 +1,0 @@
-/* Most descents lead to an optimum that is known. This picks the one to test against. */
-#pragma once
-
-#include "master/search/auto/descent/state.h"
-
-/* Sets up descent->valley, and returns true, if a test is worth its probes now. */
-bool heading_choose_test(struct descent *descent, const struct descent_context *context);

@@ -1,0 +1,50 @@
+#include "master/search/core/batch.h"
+
+#include "common/base/memory.h"
+
+void batch_begin(struct batch *batch, enum stage stage) {
+    batch->count = batch->issued = batch->answered = 0;
+    batch->stage = stage;
+}
+
+static void make_room(struct batch *batch, size_t count) {
+    if (batch->rows && count <= batch->capacity)
+        return;
+    RESERVE(batch->rows, batch->capacity, count);
+    batch->points = memory_resize(batch->points, batch->capacity * batch->dim, sizeof(double));
+}
+
+double *batch_add(struct batch *batch) {
+    make_room(batch, batch->count + 1);
+    batch->rows[batch->count] = NO_ROW;
+    return batch->points + batch->count++ * batch->dim;
+}
+
+double batch_mean_reward(const struct batch *batch, const struct history *history) {
+    double sum = 0, count = 0;
+    for (size_t i = 0; i < batch->count; i++)
+        if (row_succeeded(history, batch->rows[i])) {
+            sum += history->rewards[batch->rows[i]];
+            count++;
+        }
+    return sum / count;
+}
+
+void batch_free(struct batch *batch) {
+    free(batch->points);
+    free(batch->rows);
+    *batch = (struct batch){.dim = batch->dim};
+}
+
+void batch_transfer(struct batch *batch, const struct history *history, struct codec *codec) {
+    size_t stage = batch->stage;
+    codec_index(codec, &stage, STAGE_COUNT);
+    batch->stage = (enum stage)stage;
+    codec_length(codec, &batch->count, batch->dim * sizeof(double));
+    make_room(batch, batch->count);
+    codec_index(codec, &batch->issued, batch->count + 1);
+    codec_index(codec, &batch->answered, batch->issued + 1);
+    codec_doubles(codec, batch->points, batch->count * batch->dim);
+    for (size_t i = 0; i < batch->count; i++)
+        codec_optional_index(codec, &batch->rows[i], history->count);
+}

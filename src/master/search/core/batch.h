@@ -1,0 +1,23 @@
+/* Points that one cluster wants simulated together. It plans again once all are answered. */
+#pragma once
+
+#include "master/search/core/history.h"
+
+struct batch {
+    size_t dim, count, issued, answered, capacity;
+    enum stage stage;
+    double *points;
+    size_t *rows; /* NO_ROW until answered, or if the point was not simulated */
+};
+
+void batch_begin(struct batch *batch, enum stage stage);
+/* Returns the room for one more point. */
+double *batch_add(struct batch *batch);
+/* Over the simulations that succeeded; NaN if none did. */
+double batch_mean_reward(const struct batch *batch, const struct history *history);
+void batch_free(struct batch *batch);
+void batch_transfer(struct batch *batch, const struct history *history, struct codec *codec);
+
+static inline bool row_succeeded(const struct history *history, size_t row) {
+    return row != NO_ROW && isfinite(history->rewards[row]);
+}

@@ -1,0 +1,115 @@
+/* dADE/nrand/1 (Epitropakis, Li and Burke 2013): DE/nrand/1 with JADE's self-adapting F and CR,
+ * and an archive of the best optima. An individual that reaches one that is already there starts
+ * again, so a small population can find any number of them. */
+#include "common/base/memory.h"
+#include "master/search/basins/peaks.h"
+#include "master/search/numerics/linalg.h"
+#include "master/search/starts/explore/evolution.h"
+
+/* A trial's tag carries its F and CR, in this many levels each. F is 0 for a fresh draw. */
+enum { LEVELS = 4095, MUTATION_SHIFT = 32, CROSSOVER_SHIFT = 44 };
+static const double adaptation_rate = 0.1, control_spread = 0.1;
+
+struct dade {
+    size_t turn;
+    double mutation, crossover; /* the centres that each trial's are drawn around */
+    double successes, crossover_sum, mutation_sum, mutation_squares;
+    double radius; /* the least mean distance to the nearest neighbour so far */
+};
+
+static void *create(const struct exploration *exploration) {
+    struct dade *dade = NEW(struct dade, 1);
+    *dade = (struct dade){.mutation = exploration->plan->mutation,
+                          .crossover = exploration->plan->crossover,
+                          .radius = INFINITY};
+    return dade;
+}
+
+static void end_generation(struct dade *dade, const struct pool *population) {
+    if (dade->successes > 0) {
+        dade->mutation +=
+            adaptation_rate * (dade->mutation_squares / dade->mutation_sum - dade->mutation);
+        dade->crossover +=
+            adaptation_rate * (dade->crossover_sum / dade->successes - dade->crossover);
+    }
+    dade->successes = dade->crossover_sum = dade->mutation_sum = dade->mutation_squares = 0;
+    double sum = 0, distance;
+    for (size_t i = 0; i < population->count; i++) {
+        pool_nearest(population, pool_point(population, i), i, &distance);
+        sum += distance;
+    }
+    dade->radius = fmin(dade->radius, sum / (double)population->count);
+}
+
+static void ask(struct exploration *exploration, struct candidate *candidate) {
+    struct dade *dade = exploration->state;
+    struct rng *rng = &exploration->core->rng;
+    if (evolution_next(exploration, &dade->turn, candidate))
+        return;
+    if (candidate->tag == 0)
+        end_generation(dade, &exploration->population);
+    double mutation = 0, normal;
+    while (mutation <= 0)
+        mutation = clamp(dade->mutation, 0, 1) + control_spread * tan(M_PI * rng_uniform(rng));
+    rng_normals(rng, 1, &normal);
+    double mutation_level = ceil(LEVELS * fmin(mutation, 1));
+    double crossover_level = round(LEVELS * clamp(dade->crossover + control_spread * normal, 0, 1));
+    evolution_breed(exploration, true, mutation_level / LEVELS, crossover_level / LEVELS,
+                    candidate);
+    candidate->tag |= (uint64_t)mutation_level << MUTATION_SHIFT | (uint64_t)crossover_level
+                                                                       << CROSSOVER_SHIFT;
+}
+
+static void note_success(struct dade *dade, uint64_t tag) {
+    double mutation = (double)(tag >> MUTATION_SHIFT & LEVELS) / LEVELS;
+    if (tag == NO_TAG || mutation == 0)
+        return;
+    dade->successes++;
+    dade->crossover_sum += (double)(tag >> CROSSOVER_SHIFT & LEVELS) / LEVELS;
+    dade->mutation_sum += mutation;
+    dade->mutation_squares += mutation * mutation;
+}
+
+/* Archives an individual that ties with the best. Returns whether its optimum was there. */
+static bool archive_individual(struct exploration *exploration, size_t index) {
+    const struct dade *dade = exploration->state;
+    struct pool *archive = &exploration->archive;
+    const double *point = pool_point(&exploration->population, index);
+    struct member member = exploration->population.members[index];
+    const struct history *history = &exploration->core->history;
+    double tolerance = core_reward_scale(exploration->core).tolerance, distance = INFINITY;
+    if (member.violation > 0 || member.reward < history->rewards[history->best] - tolerance)
+        return false;
+    size_t nearest = archive->count ? pool_nearest(archive, point, NO_ROW, &distance) : 0;
+    if (distance >= dade->radius) {
+        pool_add(archive, point, member);
+        if (archive->count > PEAKS_MAX_MEMBERS)
+            pool_keep_best(archive, PEAKS_MAX_MEMBERS / 2);
+        return false;
+    }
+    struct member *known = &archive->members[nearest];
+    member.settled =
+        distance > 0 ? fabs(member.reward - known->reward) <= tolerance : known->settled;
+    known->settled = member.settled;
+    if (member_better(&member, known))
+        pool_set(archive, nearest, point, member);
+    return true;
+}
+
+static void tell(struct exploration *exploration, const struct outcome *outcome) {
+    struct pool *population = &exploration->population;
+    size_t index = evolution_select(exploration, outcome);
+    if (index == NO_ROW)
+        return;
+    note_success(exploration->state, outcome->tag);
+    if (archive_individual(exploration, index)) {
+        rng_uniforms(&exploration->core->rng, population->dim, pool_point(population, index));
+        population->members[index] = NO_MEMBER;
+    }
+}
+
+static void transfer(struct exploration *exploration, struct codec *codec) {
+    codec_bytes(codec, exploration->state, sizeof(struct dade));
+}
+
+const struct explorer dade_explorer = {HABIT_NICHES, create, free, ask, tell, transfer};
