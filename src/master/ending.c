@@ -2,7 +2,7 @@
 
 #include "common/display/text.h"
 #include "common/summary/optima_table.h"
-#include "master/progress.h"
+#include "master/console.h"
 
 bool ending_is_early(enum stop_reason reason) {
     return reason == STOP_MAX_TIME || reason == STOP_SIGNAL || reason == STOP_REQUESTED;
@@ -22,14 +22,14 @@ void ending_tell(const struct launch *launch, size_t hangs, bool idle) {
     const char *advice = ending_is_early(run->stop_reason) ? "; the same command goes on"
                          : idle                            ? "; raise run.max_evaluations to go on"
                                                            : "";
-    progress_note("%s after %zu evaluation%s (%zu failed) in %s, saved in %s%s",
-                  endings[run->stop_reason], planner->evaluations,
-                  text_plural(planner->evaluations), planner->failures,
-                  text_duration(run->elapsed).text, launch->files.archive, advice);
+    console_note("%s after %zu evaluation%s (%zu failed) in %s, saved in %s%s",
+                 endings[run->stop_reason], planner->evaluations, text_plural(planner->evaluations),
+                 planner->failures, text_duration(run->elapsed).text, launch->files.archive,
+                 advice);
     if (hangs > 1)
-        progress_note("%zu simulations reached the default time limit; if they were only slow, "
-                      "optima among them were missed: set simulator.timeout",
-                      hangs);
+        console_note("%zu simulations reached the default time limit; if they were only slow, "
+                     "optima among them were missed: set simulator.timeout",
+                     hangs);
     optima_print(launch->archive, stdout);
 }
 
@@ -55,7 +55,7 @@ void ending_explain_failures(const struct planner *planner, struct error *error)
                   sample_status_names[last.status], last.message);
 }
 
-void ending_reassure(struct error *error) {
+void ending_add_way_on(struct error *error) {
     struct error cause = *error;
     error_set(error, cause.kind,
               "%s\nThe saved results are safe. Once that is mended, the same command goes on.",

@@ -11,4 +11,4 @@ void ending_tell(const struct launch *launch, size_t hangs, bool idle);
 /* Sets the error of a run whose simulations keep failing. */
 void ending_explain_failures(const struct planner *planner, struct error *error);
 /* Adds the way on to the error of a file that could not be written. */
-void ending_reassure(struct error *error);
+void ending_add_way_on(struct error *error);

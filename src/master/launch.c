@@ -3,9 +3,9 @@
 #include "common/base/clock.h"
 #include "common/base/memory.h"
 #include "common/display/text.h"
-#include "master/engine.h"
+#include "master/console.h"
 #include "master/planning/imports.h"
-#include "master/progress.h"
+#include "master/planning_loop.h"
 #include "master/storage/recovery.h"
 
 #include <unistd.h>
@@ -60,24 +60,24 @@ static void announce(const struct launch *launch, enum restore_outcome outcome, 
     const struct archive *archive = launch->archive;
     size_t in_flight = planner->settings.in_flight;
     if (launch->resumed)
-        progress_note("resuming %s at %zu of %zu evaluations", launch->files.archive,
-                      planner->evaluations, planner->settings.budget);
+        console_note("resuming %s at %zu of %zu evaluations", launch->files.archive,
+                     planner->evaluations, planner->settings.budget);
     if (launch->resumed && outcome == RESTORE_DIVERGED)
-        progress_note(
+        console_note(
             "the search took another path than before its last checkpoint; it keeps every result");
     if (launch->resumed && outcome == RESTORE_RESTARTED)
-        progress_note(
+        console_note(
             "the search has no saved state that fits, and starts again from the stored results");
     if (launch->resumed && archive->run.method && archive->run.seed != config->run.seed)
-        progress_note("run.seed has changed, but this is still the same run; for an independent "
-                      "one, set run.archive to a new file");
+        console_note("run.seed has changed, but this is still the same run; for an independent "
+                     "one, set run.archive to a new file");
     if (config->run.reproducible && !config->run.in_flight &&
         config->search.method != METHOD_SAMPLE && n_workers > 1)
-        progress_note("set run.in_flight = %zu to reproduce this run with any number of ranks",
-                      in_flight);
+        console_note("set run.in_flight = %zu to reproduce this run with any number of ranks",
+                     in_flight);
     if (in_flight < n_workers)
-        progress_note("run.in_flight is %zu, so at most that many of the %zu workers are busy",
-                      in_flight, n_workers);
+        console_note("run.in_flight is %zu, so at most that many of the %zu workers are busy",
+                     in_flight, n_workers);
 }
 
 bool launch_open(struct launch *launch, const struct config *config, size_t n_workers,
@@ -109,7 +109,7 @@ bool launch_close(struct launch *launch, enum stop_reason reason, const char *me
     struct archive *archive = launch->archive;
     archive->run.stop_reason = reason;
     replace_text(&archive->run.stop_message, message);
-    engine_record(&launch->planner);
+    planning_record(&launch->planner);
     if (!archive_write(archive, launch->files.archive, error))
         return false;
     unlink(launch->files.journal);

@@ -1,10 +1,10 @@
 master_deps = [archive_dep, display_dep, import_dep, transport_dep, search_dep, summary_dep,
   dependency('threads')]
 master_lib = static_library('master',
-  'dispatch/crew.c', 'dispatch/pace.c', 'dispatch/scheduler.c',
+  'dispatch/worker_pool.c', 'dispatch/pace.c', 'dispatch/scheduler.c',
   'planning/checkpoint.c', 'planning/findings.c', 'planning/imports.c', 'planning/planner.c',
   'storage/changes.c', 'storage/recovery.c', 'storage/saver.c',
-  'ending.c', 'engine.c', 'job.c', 'launch.c', 'master.c', 'monitor.c', 'progress.c',
+  'ending.c', 'planning_loop.c', 'job.c', 'launch.c', 'master.c', 'monitor.c', 'console.c',
   dependencies: master_deps)
 master_dep = declare_dependency(link_with: master_lib, dependencies: master_deps)
 

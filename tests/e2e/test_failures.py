@@ -66,7 +66,7 @@ def test_retries_outlast_a_passing_fault(programs):
 
 
 def test_a_bad_node_is_set_aside_and_its_points_go_elsewhere(programs):
-    write_config(programs, 200, f"sleep=0.003 crew=3 bad={programs.folder}/bad")
+    write_config(programs, 200, f"sleep=0.003 workers=3 bad={programs.folder}/bad")
     said = programs.run("run.toml", ranks=4).stderr
     assert said.count("is set aside") == 1 and "no licence" in said
     assert list(read(programs, "samples/status")) == [OK] * 200

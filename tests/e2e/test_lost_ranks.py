@@ -86,7 +86,7 @@ def test_three_hosts_finish_although_a_link_is_cut(programs):
         pytest.skip("needs root, iproute2 and Open MPI 4")
     if subprocess.run(["unshare", "--net", "--mount", "true"], capture_output=True).returncode:
         pytest.skip("needs network namespaces")
-    write_config(programs, 400, "sleep=0.01 crew=5", run=IMPATIENT)
+    write_config(programs, 400, "sleep=0.01 workers=5", run=IMPATIENT)
     command = [programs.root / "tests/fixtures/three-hosts.sh", programs.mmopt_mpi, "run.toml"]
     with Job(programs, command=command, hold=200) as job:
         job.reach(200)

@@ -15,7 +15,7 @@ REPEAT = 6
 
 @pytest.mark.parametrize("ranks", [None, 1, 4])
 def test_spends_the_budget_and_lists_the_optima(programs, ranks):
-    write_config(programs, 1200, "crew=3" if ranks == 4 else "")
+    write_config(programs, 1200, "workers=3" if ranks == 4 else "")
     done = programs.run("run.toml", ranks=ranks)
     assert sorted(calls(programs)) == sorted(points(programs))
     assert len(calls(programs)) == 1200

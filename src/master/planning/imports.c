@@ -3,7 +3,7 @@
 #include "common/base/memory.h"
 #include "common/display/text.h"
 #include "common/import/known.h"
-#include "master/progress.h"
+#include "master/console.h"
 
 #include <math.h>
 #include <string.h>
@@ -179,10 +179,10 @@ bool imports_apply(struct planner *planner, struct error *error) {
         if (!done)
             return false;
         if (import.added > 0)
-            progress_note("took %zu result%s from %s", import.added, text_plural(import.added),
-                          path);
+            console_note("took %zu result%s from %s", import.added, text_plural(import.added),
+                         path);
         if (import.skipped > 0 && (import.added > 0 || planner->evaluations == 0))
-            progress_note(
+            console_note(
                 "left out %zu row%s of %s: failed, or outside this config's ranges and contexts",
                 import.skipped, text_plural(import.skipped), path);
     }

@@ -2,7 +2,7 @@
 
 #include "common/base/memory.h"
 #include "common/config/description.h"
-#include "master/progress.h"
+#include "master/console.h"
 
 #include <string.h>
 
@@ -56,7 +56,7 @@ bool changes_allow(const struct changes *changes, const char *path, bool accepte
     int listed = length > MOST_LISTED ? MOST_LISTED : (int)length;
     const char *rest = length > MOST_LISTED ? " ...\n" : "";
     if (accepted && !(changes->kinds & CHANGE_COLUMNS)) {
-        progress_note(
+        console_note(
             "accepting these changes:\n%.*s%sThe search starts again from the stored results.",
             listed, changes->lines, rest);
         return true;

@@ -4,7 +4,7 @@
 #include "common/base/clock.h"
 #include "common/base/memory.h"
 #include "common/display/text.h"
-#include "master/progress.h"
+#include "master/console.h"
 #include "master/storage/changes.h"
 
 #include <errno.h>
@@ -29,10 +29,11 @@ static void blame(char **fault, char *text) {
         *fault = text;
 }
 
-static bool keep(const char *path, const char *fault, const char *suffix, struct error *error) {
+static bool set_aside(const char *path, const char *fault, const char *suffix,
+                      struct error *error) {
     char *name = fault ? archive_files_keep(path, suffix, error) : NULL;
     if (name)
-        progress_note("%s; the file is kept as %s", fault, name);
+        console_note("%s; the file is kept as %s", fault, name);
     free(name);
     return !fault || name;
 }
@@ -189,8 +190,8 @@ static bool start_over(struct recovery *recovery, struct error *error) {
     char *fault =
         memory_printf("the inputs have changed and %s holds only failures, so the run starts anew",
                       recovery->files->archive);
-    bool kept =
-        remains->archive->samples.count == 0 || keep(recovery->files->archive, fault, "old", error);
+    bool kept = remains->archive->samples.count == 0 ||
+                set_aside(recovery->files->archive, fault, "old", error);
     free(fault);
     uint64_t id = remains->archive->checkpoint.journal_id;
     archive_free(remains->archive);
@@ -206,10 +207,11 @@ static bool adopt_problem(struct recovery *recovery, const struct config *config
     struct remains *remains = recovery->remains;
     struct archive *archive = remains->archive;
     struct changes changes = changes_find(archive, &recovery->problem, config);
-    bool hopeless = changes.kinds && !has_success(remains) && !recovery->archive_fault;
-    bool allowed = hopeless || changes_allow(&changes, recovery->files->archive, accept, error);
+    bool only_failures = changes.kinds && !has_success(remains) && !recovery->archive_fault;
+    bool allowed =
+        only_failures || changes_allow(&changes, recovery->files->archive, accept, error);
     free(changes.lines);
-    if (hopeless || !allowed)
+    if (only_failures || !allowed)
         return allowed && start_over(recovery, error);
     if (changes.kinds)
         drop_state(archive);
@@ -256,10 +258,10 @@ bool recovery_open(struct remains *remains, const struct archive_files *files,
     problem_describe(&recovery.problem, config);
     bool done = problem_add_files(&recovery.problem, config, error) &&
                 open_files(&recovery, config, accept_changes, error) &&
-                keep(files->archive, recovery.archive_fault, "damaged", error) &&
-                keep(files->journal, recovery.journal_fault, recovery.journal_suffix, error);
+                set_aside(files->archive, recovery.archive_fault, "damaged", error) &&
+                set_aside(files->journal, recovery.journal_fault, recovery.journal_suffix, error);
     if (done && recovery.archive_fault)
-        progress_note("recovered %zu sound results", remains->archive->samples.count);
+        console_note("recovered %zu sound results", remains->archive->samples.count);
     archive_problem_free(&recovery.problem);
     free(recovery.archive_fault);
     free(recovery.journal_fault);

@@ -7,7 +7,7 @@
 #include "common/transport/watch.h"
 #include "master/dispatch/scheduler.h"
 
-struct crew {
+struct worker_pool {
     struct transport *transport;
     const struct config *config;
     struct scheduler scheduler;
@@ -21,15 +21,16 @@ struct crew {
     size_t hangs; /* simulations that the default time limit ended */
 };
 
-size_t crew_size(const struct transport *transport);
+size_t worker_pool_size(const struct transport *transport);
 /* Sends every worker the config. */
-void crew_start(struct crew *crew, struct transport *transport, const struct config *config);
+void worker_pool_start(struct worker_pool *pool, struct transport *transport,
+                       const struct config *config);
 /* Handles the messages that have arrived, and returns whether there were any. */
-bool crew_listen(struct crew *crew);
+bool worker_pool_receive(struct worker_pool *pool);
 /* Hands out what the scheduler assigns, and returns whether there was anything. */
-bool crew_dispatch(struct crew *crew);
+bool worker_pool_dispatch(struct worker_pool *pool);
 /* Sends pulses and gives up on silent workers. Call it several times a second. */
-void crew_keep_in_touch(struct crew *crew);
-/* Tells every worker to quit, whether or not a crew was started. */
-void crew_dismiss(struct transport *transport);
-void crew_free(struct crew *crew);
+void worker_pool_send_pulses(struct worker_pool *pool);
+/* Tells every worker to quit, whether or not a pool was started. */
+void worker_pool_dismiss(struct transport *transport);
+void worker_pool_free(struct worker_pool *pool);

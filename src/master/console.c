@@ -1,4 +1,4 @@
-#include "master/progress.h"
+#include "master/console.h"
 
 #include "common/display/text.h"
 
@@ -44,10 +44,10 @@ static bool reaches_terminal(void) {
     return false;
 }
 
-struct progress progress_start(double now, size_t evaluations) {
+struct progress_line progress_line_start(double now, size_t evaluations) {
     const char *terminal = getenv("TERM");
     bool live = reaches_terminal() && !(terminal && strcmp(terminal, "dumb") == 0);
-    return (struct progress){live, now, now + (live ? 0 : shortest_log_interval), evaluations};
+    return (struct progress_line){live, now, now + (live ? 0 : shortest_log_interval), evaluations};
 }
 
 static void print_rate(FILE *line, double rate) {
@@ -74,7 +74,8 @@ static void print_figures(FILE *line, double rate, const struct progress_figures
             figures->workers);
 }
 
-void progress_show(struct progress *progress, double now, const struct progress_figures *figures) {
+void progress_line_show(struct progress_line *progress, double now,
+                        const struct progress_figures *figures) {
     if (now < progress->next)
         return;
     double elapsed = now - progress->start;
@@ -97,7 +98,7 @@ void progress_show(struct progress *progress, double now, const struct progress_
     line_is_shown = progress->live;
 }
 
-void progress_note(const char *format, ...) {
+void console_note(const char *format, ...) {
     char text[4096];
     va_list arguments;
     va_start(arguments, format);

@@ -6,29 +6,29 @@
 #include "master/planning/planner.h"
 #include "master/storage/saver.h"
 
-struct engine;
+struct planning_loop;
 
-struct engine_status {
+struct planning_status {
     size_t evaluations, failures, optima;
     double best;
     bool over; /* the planner has ended or given up */
 };
 
-/* Writes the launch's first checkpoint. The planner is the engine's to use until it is stopped.
+/* Writes the launch's first checkpoint. The planner is the loop's to use until it is stopped.
  * Returns NULL on error. */
-struct engine *engine_start(struct planner *planner, const struct archive_files *files,
-                            size_t window, bool threaded, struct error *error);
+struct planning_loop *planning_start(struct planner *planner, const struct archive_files *files,
+                                     size_t window, bool threaded, struct error *error);
 /* Uses the results that it has, and returns whether all writes succeeded. Accepts NULL. */
-bool engine_stop(struct engine *engine, struct error *error);
+bool planning_stop(struct planning_loop *loop, struct error *error);
 
 /* Journals the answered jobs and passes them on, sets how many may be open, and adds the new jobs
  * to `proposed`. */
-struct engine_status engine_exchange(struct engine *engine, struct job_queue *answered,
-                                     size_t window, struct job_queue *proposed);
+struct planning_status planning_exchange(struct planning_loop *loop, struct job_queue *answered,
+                                         size_t window, struct job_queue *proposed);
 /* Sleeps until there are new jobs, or for this long. */
-void engine_wait(struct engine *engine, double seconds);
+void planning_wait(struct planning_loop *loop, double seconds);
 /* False if a write has failed. */
-bool engine_check(struct engine *engine, struct error *error);
+bool planning_check(struct planning_loop *loop, struct error *error);
 
 /* Brings the archive's findings, checkpoint and times up to date with the planner. */
-void engine_record(struct planner *planner);
+void planning_record(struct planner *planner);

@@ -11,14 +11,15 @@ struct progress_figures {
     double time_left; /* until run.max_time; may be infinite */
 };
 
-struct progress {
+struct progress_line {
     bool live;
     double start, next;
     size_t first_evaluations;
 };
 
-struct progress progress_start(double now, size_t evaluations);
+struct progress_line progress_line_start(double now, size_t evaluations);
 /* Prints only if `now` has reached progress->next. */
-void progress_show(struct progress *progress, double now, const struct progress_figures *figures);
+void progress_line_show(struct progress_line *progress, double now,
+                        const struct progress_figures *figures);
 /* Prints "mmopt: <text>" in place of the live line. */
-void progress_note(const char *format, ...) __attribute__((format(printf, 1, 2)));
+void console_note(const char *format, ...) __attribute__((format(printf, 1, 2)));
