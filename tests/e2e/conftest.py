@@ -57,7 +57,6 @@ def programs(tmp_path):
 
 @pytest.fixture
 def cec_data():
-    folder = ROOT.parent / "shared/cec2013"
-    if not folder.is_dir():
-        pytest.skip("needs the CEC 2013 data in ../shared/cec2013")
-    return folder
+    if "MMOPT_CEC_DATA" not in os.environ:
+        pytest.skip("needs the folder of the CEC 2013 data in $MMOPT_CEC_DATA")
+    return Path(os.environ["MMOPT_CEC_DATA"]).resolve()

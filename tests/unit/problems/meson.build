@@ -1,7 +1,6 @@
-cec_data = meson.project_source_root() / '../shared/cec2013'
 foreach name, tested : {'functions': functions_dep, 'gearshift': gearshift_dep, 'trial': problems_dep}
   test(name, executable('test_' + name, 'test_@0@.c'.format(name),
-    c_args: '-DCEC_DATA="@0@"'.format(cec_data), dependencies: [unit_dep, tested]),
+    dependencies: [unit_dep, tested]),
     suite: 'problems')
 endforeach
 

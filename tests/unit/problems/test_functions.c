@@ -8,14 +8,17 @@
 #include <string.h>
 
 static void cec_values_match_the_organisers(void **state) {
-    FILE *file = fopen(CEC_DATA "/check-values.tsv", "r");
+    const char *data = getenv("MMOPT_CEC_DATA");
     char line[2048];
     bool seen[21] = {false};
     (void)state;
-    if (!file) {
-        print_message("needs the CEC 2013 data in " CEC_DATA "\n");
+    if (!data) {
+        print_message("needs the folder of the CEC 2013 data in $MMOPT_CEC_DATA\n");
         skip();
     }
+    snprintf(line, sizeof line, "%s/check-values.tsv", data);
+    FILE *file = fopen(line, "r");
+    assert_non_null(file);
     assert_non_null(fgets(line, sizeof line, file));
     while (fgets(line, sizeof line, file)) {
         char *cursor = line;
@@ -24,7 +27,7 @@ static void cec_values_match_the_organisers(void **state) {
         char *name = memory_printf("cec%ld", number);
         struct function function;
         struct error error;
-        assert_true(function_open(&function, name, CEC_DATA, &error));
+        assert_true(function_open(&function, name, data, &error));
         for (size_t i = 0; i < function.dim; i++)
             x[i] = strtod(cursor, &cursor);
         assert_near(function_evaluate(&function, x), expected, 1e-7);
