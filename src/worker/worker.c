@@ -8,6 +8,7 @@
 #include "worker/backends/simulator.h"
 
 #include <math.h>
+#include <stdint.h>
 
 static const double attention_interval = 0.02; /* between looks at the transport while simulating */
 
@@ -21,7 +22,7 @@ struct worker {
     struct transport *transport;
     struct config *config;
     struct simulator *simulator;
-    bool quit, orphaned, told_signal;
+    bool quit, orphaned, told_signal, told_wear;
     struct awake_clock clock;
     double heard, spoke, attended;
 
@@ -159,6 +160,19 @@ static void record_overdue(struct worker *worker, size_t index) {
         worker->outputs[index * n_outputs + i] = NAN;
 }
 
+/* Every worker finds this out for itself, and the first tells for all. */
+static void tell_of_wear(struct worker *worker) {
+    size_t lifetime = simulator_process_lifetime(worker->simulator);
+    if (lifetime == SIZE_MAX || worker->told_wear || worker->transport->rank > 1)
+        return;
+    worker->told_wear = true;
+    text_print(stderr,
+               "mmopt: the simulator fails after %zu point%s in one process, so it now gets a new "
+               "one that often%s\n",
+               lifetime, text_plural(lifetime),
+               lifetime == 1 ? ", as with simulator.fresh_process = true" : "");
+}
+
 /* Returns how many of the points got a result. */
 static size_t simulate(struct worker *worker, const double *values, size_t count) {
     const struct simulator_config *simulator = &worker->config->simulator;
@@ -177,8 +191,10 @@ static size_t simulate(struct worker *worker, const double *values, size_t count
         .context = worker,
     };
     size_t finished = simulator_run(worker->simulator, &batch);
-    if (worker->overdue && finished == worker->reported && finished < count)
+    if (worker->overdue && finished == worker->reported && finished < count &&
+        !simulator_excuses_hang(worker->simulator))
         record_overdue(worker, finished++);
+    tell_of_wear(worker);
     if (!worker->quit)
         report(worker, finished);
     struct error error = {0};

@@ -3,6 +3,7 @@ import shutil
 
 import numpy as np
 import pytest
+from running import read
 from simulating import refusal, samples, write_config
 
 TRIVIAL = "{build}/bench/backends/trivial"
@@ -27,6 +28,25 @@ def test_each_result_belongs_to_its_point_at_full_precision(programs, name, rank
         ranks=ranks)
     assert list(status) == [0] * 40
     np.testing.assert_allclose(outputs[:, -1], (values**2).sum(axis=1), rtol=1e-15)
+
+
+def test_a_persistent_program_that_wears_out_is_started_anew(programs):
+    programs.write("worn.sh", "for i in 1 2 3; do read -r line; echo f = $i; done\n"
+                              "while read -r line; do echo f = nan; done\n")
+    write_config(programs, "backend = 'command'\ncommand = ['sh', 'worn.sh']\npersistent = true\n"
+                           "files = ['worn.sh']\noutputs = ['f']")
+    assert programs.run("sim.toml").stderr.count("fails after 3 points in one process") == 1
+    np.testing.assert_array_equal(read(programs, "samples/outputs", "sim.h5")[:, 0],
+                                  [1, 2, 3] + [np.nan] * 5 + [1, 2, 3] * 10 + [1, 2])
+
+
+def test_a_program_that_starts_for_each_point_gets_no_second_try(programs):
+    programs.write("odd.sh", f"echo >> {programs.folder}/calls\n"
+                             "case $1 in 0.[5-9]*) exit 1;; esac\necho f = 1\n")
+    _, _, status = samples(programs, "backend = 'command'\ncommand = ['sh', 'odd.sh', '{{x}}']\n"
+                                     "files = ['odd.sh']\noutputs = ['f']")
+    assert 10 < np.count_nonzero(status) < 30
+    assert (programs.folder / "calls").read_text() == "\n" * 40
 
 
 def test_a_builtin_function_brings_its_bounds(programs):

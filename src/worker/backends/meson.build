@@ -16,7 +16,7 @@ backends_sources = files(
 
   'isolation/channel.c', 'isolation/environment.c', 'isolation/file_watch.c',
   'isolation/guardian.c', 'isolation/host.c', 'isolation/link.c', 'isolation/run_snapshot.c',
-  'isolation/supervisor.c',
+  'isolation/supervisor.c', 'isolation/wear.c',
 
   'signal/measure.c', 'signal/measure_keys.c', 'signal/signal.c',
 

@@ -6,6 +6,8 @@
 #include "worker/backends/isolation/supervisor.h"
 #include "worker/backends/model.h"
 
+#include <stdint.h>
+
 struct simulator {
     struct supervisor *supervisor; /* NULL if the model is here */
     struct workplace workplace;
@@ -57,6 +59,14 @@ size_t simulator_run(struct simulator *simulator, const struct simulator_batch *
         busy += batch->results[i].seconds;
     }
     return batch->count;
+}
+
+bool simulator_excuses_hang(struct simulator *simulator) {
+    return simulator->supervisor && supervisor_excuses_hang(simulator->supervisor);
+}
+
+size_t simulator_process_lifetime(const struct simulator *simulator) {
+    return simulator->supervisor ? supervisor_process_lifetime(simulator->supervisor) : SIZE_MAX;
 }
 
 bool simulator_usable(const struct simulator *simulator, struct error *error) {

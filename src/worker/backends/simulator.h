@@ -43,8 +43,15 @@ struct simulator_batch {
 };
 
 /* Simulates the points in order and returns how many finished. A crash, hang or error is that
- * point's status, and the next point runs as usual. */
+ * point's status, and the next point runs as usual. A point whose failure may be due to a worn
+ * process first runs again in a new one. */
 size_t simulator_run(struct simulator *simulator, const struct simulator_batch *batch);
+
+/* Call after ending a batch because its running point took too long. True if a worn process may
+ * be to blame: the point then has no status yet, and must come first in the next batch. */
+bool simulator_excuses_hang(struct simulator *simulator);
+/* The number of points after which the simulator was found to need a new process, or SIZE_MAX. */
+size_t simulator_process_lifetime(const struct simulator *simulator);
 
 /* Ask when a batch ends early. False if no more points can run, for a reason that is no point's
  * fault: the simulator's files changed under the run, or no process could be started. */

@@ -1,9 +1,11 @@
 /* A plugin that misbehaves on request. Its parameters are the fault and a number, and its outputs
- * are twice the number and its pid. It appends the pids that it starts to the file "pids". */
+ * are twice the number and its pid. It appends the pids that it starts to the file "pids" and, if
+ * it wears out, each fault to the file "faults". */
 #include "faults.h"
 #include "mmopt/simulator.h"
 
 #include <fcntl.h>
+#include <limits.h>
 #include <math.h>
 #include <signal.h>
 #include <stdio.h>
@@ -50,8 +52,17 @@ static void start_family(void) {
     append("pids", getpid());
 }
 
+/* With the options "wear LIFE FAULT", every call after the first LIFE in a process has that fault.
+ */
+static long life = LONG_MAX, worn_fault;
+
 int mmopt_sim_open(const char *options, void **state) {
     *state = NULL;
+    if (strncmp(options, "wear ", 5) == 0) {
+        char *rest = NULL;
+        life = strtol(options + 5, &rest, 10);
+        worn_fault = strtol(rest, NULL, 10);
+    }
     if (strcmp(options, "hang") == 0)
         hang();
     if (strcmp(options, "crash") == 0)
@@ -81,7 +92,10 @@ int mmopt_sim_evaluate(void *state, size_t n_params, const double *params, size_
         return -1;
     outputs[0] = 2 * params[1];
     outputs[1] = getpid();
-    switch ((enum fault)params[0]) {
+    enum fault fault = life-- > 0 ? (enum fault)params[0] : (enum fault)worn_fault;
+    if (fault != FAULT_NONE && worn_fault != FAULT_NONE)
+        append("faults", fault);
+    switch (fault) {
     case FAULT_NONE:
         return 0;
     case FAULT_ERROR:

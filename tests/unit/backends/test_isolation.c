@@ -8,6 +8,7 @@
 #include "worker/backends/system/folder.h"
 
 #include <signal.h>
+#include <stdint.h>
 #include <string.h>
 #include <sys/resource.h>
 #include <unistd.h>
@@ -134,10 +135,11 @@ static void each_fault_is_charged_to_its_own_point(void **state) {
 
 static void a_message_holds_no_earlier_point_s_words(void **state) {
     (void)state;
-    values[0][0] = FAULT_CHATTER;
-    values[1][0] = FAULT_SEGFAULT;
-    run("", 2);
-    assert_string_equal(results[1].message, "died of signal 11 (Segmentation fault)");
+    values[2][0] = FAULT_SEGFAULT; /* after which the second crash is too young for a trial */
+    values[3][0] = FAULT_CHATTER;
+    values[4][0] = FAULT_SEGFAULT;
+    run("", 5);
+    assert_string_equal(results[4].message, "died of signal 11 (Segmentation fault)");
 }
 
 static void the_timeout_is_for_each_point_and_spares_a_slow_start(void **state) {
@@ -208,6 +210,87 @@ static void a_process_that_leaks_descriptors_never_runs_out(void **state) {
     setrlimit(RLIMIT_NOFILE, &limit);
     for (size_t i = 0; i < 3000; i++)
         assert_ok(i);
+}
+
+static void run_wearing(size_t life, enum fault fault, size_t count) {
+    close_simulator();
+    unlink("faults");
+    char *keys = memory_printf("keep_failed = 0\noptions = 'wear %zu %d'", life, fault);
+    run(keys, count);
+    free(keys);
+}
+
+static size_t count_faults(void) {
+    char *text = file_read("faults", 1 << 20, NULL, &error);
+    size_t count = 0;
+    for (const char *next = text; next && *next; next++)
+        count += *next == '\n';
+    free(text);
+    return count;
+}
+
+static void a_worn_process_costs_no_point_and_three_runs(void **state) {
+    (void)state;
+    static const struct {
+        size_t life;
+        enum fault fault;
+    } cases[] = {{1, FAULT_SEGFAULT}, {1, FAULT_ERROR}, {2, FAULT_EXIT},
+                 {3, FAULT_HANG},     {7, FAULT_NAN},   {1000, FAULT_ERROR}};
+    for (size_t c = 0; c < LENGTH(cases); c++) {
+        size_t life = cases[c].life;
+        batch.timeout = cases[c].fault == FAULT_HANG ? 0.3 : INFINITY;
+        run_wearing(life, cases[c].fault, 5 * life);
+        for (size_t i = 0; i < 5 * life; i++) {
+            assert_ok(i);
+            assert_near(outputs[i][1], outputs[i - i % life][1], 0);
+        }
+        assert_int_equal(count_faults(), 3);
+        assert_int_equal(simulator_process_lifetime(simulator), life);
+    }
+}
+
+static bool until_a_fault(void *context, size_t finished) {
+    (void)context, (void)finished;
+    return count_faults() == 0;
+}
+
+static void a_hang_that_the_caller_ends_is_excused_once(void **state) {
+    (void)state;
+    run_wearing(1, FAULT_HANG, 1);
+    values[0][0] = FAULT_HANG;
+    batch.keep_going = until_a_fault;
+    for (int attempt = 0; attempt < 2; attempt++) {
+        unlink("faults");
+        assert_int_equal(simulator_run(simulator, &batch), 0);
+        assert_int_equal(simulator_excuses_hang(simulator), attempt == 0);
+    }
+}
+
+static void wear_is_found_among_points_that_really_fail(void **state) {
+    (void)state;
+    for (size_t i = 3; i < 1000; i += 7)
+        values[i][0] = FAULT_NAN;
+    for (size_t life = 1; life <= 100; life *= 10) {
+        run_wearing(life, FAULT_ERROR, 1000);
+        for (size_t i = 0; i < 1000; i++)
+            if (values[i][0] == FAULT_NONE && results[i].status != SAMPLE_OK)
+                fail_msg("point %zu was lost with a life of %zu", i, life);
+    }
+}
+
+static void points_that_really_fail_seldom_run_twice(void **state) {
+    (void)state;
+    static const enum fault faults[] = {FAULT_ERROR, FAULT_EXIT};
+    for (size_t f = 0; f < LENGTH(faults); f++)
+        for (size_t every = 1; every <= 4; every += 3) {
+            for (size_t i = 0; i < 800; i++)
+                values[i][0] = i % every == every - 1 ? faults[f] : FAULT_NONE;
+            run_wearing(MAX_POINTS, FAULT_ERROR, 800);
+            for (size_t i = 0; i < 800; i++)
+                assert_int_equal(results[i].status, values[i][0] ? SAMPLE_FAILED : SAMPLE_OK);
+            assert_in_range(count_faults(), 800 / every, 800 / every + 800 / 20);
+            assert_int_equal(simulator_process_lifetime(simulator), SIZE_MAX);
+        }
 }
 
 static void fresh_process_opens_and_closes_for_each_point(void **state) {
@@ -322,7 +405,7 @@ static void a_rebuilt_plugin_is_never_loaded_into_the_same_run(void **state) {
     assert_int_equal(rename("new.so", "model.so"), 0);
     values[1][0] = FAULT_SEGFAULT;
     batch.count = 3;
-    assert_int_equal(simulator_run(simulator, &batch), 2);
+    assert_int_equal(simulator_run(simulator, &batch), 1); /* the crash needs a new process */
     assert_false(simulator_usable(simulator, &error));
     assert_holds(error.message, "model.so was written to during the run");
 }
@@ -353,6 +436,10 @@ int main(int argc, char **argv) {
         TEST(endless_output_ends_at_the_limit),
         TEST(a_process_that_leaks_memory_is_replaced),
         TEST(a_process_that_leaks_descriptors_never_runs_out),
+        TEST(a_worn_process_costs_no_point_and_three_runs),
+        TEST(a_hang_that_the_caller_ends_is_excused_once),
+        TEST(wear_is_found_among_points_that_really_fail),
+        TEST(points_that_really_fail_seldom_run_twice),
         TEST(fresh_process_opens_and_closes_for_each_point),
         TEST(a_simulator_that_cannot_start_says_why),
         TEST(giving_up_kills_the_point_and_charges_nothing),

@@ -43,7 +43,8 @@ struct channel {
     size_t count;
     _Atomic double began; /* clock_now() when the running point began; 0 between points */
     atomic_bool starting; /* see struct workplace */
-    bool restart;         /* these two are the last evaluation's */
+    bool restart;         /* these three are the last evaluation's */
+    bool program_ended;   /* so the next point's starts anew, though the host stays */
     int signal;
     struct error open_error; /* its kind is 0 if the back end opened */
     double rows[];           /* see struct channel_view */

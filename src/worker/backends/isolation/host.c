@@ -6,6 +6,7 @@
 #include "worker/backends/system/capture.h"
 #include "worker/backends/system/folder.h"
 #include "worker/backends/system/leak_watch.h"
+#include "worker/backends/system/process.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -72,6 +73,7 @@ static void work(struct model *model, struct leak_watch *leaks, double *values, 
         shared->signal = evaluation.signal;
         shared->restart = evaluation.restart || backend_settings(model->config)->fresh_process ||
                           leak_watch_tripped(leaks);
+        shared->program_ended = model->backend->runs_programs && !process_has_children();
         shared->began = 0;
         shared->finished = i + 1;
         if (result.status != SAMPLE_OK || shared->restart)

@@ -5,6 +5,7 @@
 #include "common/display/text.h"
 #include "worker/backends/isolation/file_watch.h"
 #include "worker/backends/isolation/run_snapshot.h"
+#include "worker/backends/isolation/wear.h"
 #include "worker/backends/model.h"
 #include "worker/backends/system/capture.h"
 #include "worker/backends/system/process.h"
@@ -21,6 +22,7 @@ struct supervisor {
     const struct backend_settings *settings;
     struct simulator_options options;
     struct file_stamp *stamps;
+    struct wear wear;
     size_t n_failed_folders;
     struct error fatal; /* its kind is 0 while all is well */
 };
@@ -47,7 +49,8 @@ static bool keep_going(const struct progress *progress) {
 }
 
 /* Copies out the points that went well. A failure is always the last, and waits for `settle`. */
-static void collect(const struct link *link, struct progress *progress) {
+static void collect(struct supervisor *supervisor, struct progress *progress) {
+    const struct link *link = &supervisor->link;
     const struct channel_view *channel = &link->channel;
     size_t n_outputs = link->config->simulator.n_outputs;
     size_t finished = channel->shared->finished;
@@ -58,6 +61,7 @@ static void collect(const struct link *link, struct progress *progress) {
         struct simulation *result = &progress->batch->results[progress->finished++];
         *result = (struct simulation){.started = channel->results[i].started,
                                       .seconds = channel->results[i].seconds};
+        wear_note_result(&supervisor->wear);
     }
 }
 
@@ -118,7 +122,7 @@ static void watch(struct supervisor *supervisor, struct progress *progress, stru
         double left = 0;
         if (!within_limits(supervisor, progress->batch->timeout, since, &left, halt))
             return;
-        collect(link, progress);
+        collect(supervisor, progress);
         if (!keep_going(progress)) {
             link_kill_host(link);
             halt->kind = HALT_ABANDONED;
@@ -183,14 +187,18 @@ static bool job_was_signalled(const struct link *link, const struct progress *pr
     return link->channel.shared->job_signals != progress->job_signals;
 }
 
-/* Charges a failure to the next point, unless a signal for the whole job may have caused it. */
+/* Charges a failure to the next point, unless a signal for the whole job or a worn process may
+ * have caused it. The point then runs again. */
 static void charge(struct supervisor *supervisor, struct progress *progress, struct halt *halt,
                    double started, double seconds) {
     struct link *link = &supervisor->link;
     const struct simulator_batch *batch = progress->batch;
     size_t n_outputs = link->config->simulator.n_outputs;
     size_t point = progress->finished;
-    if (job_was_signalled(link, progress, halt->signal))
+    bool program_lives = supervisor->settings->backend->runs_programs && link->host &&
+                         !link->channel.shared->program_ended;
+    if (job_was_signalled(link, progress, halt->signal) ||
+        wear_note_failure(&supervisor->wear, program_lives))
         return;
     add_last_words(link, &halt->error, halt->status != SAMPLE_INVALID);
     struct simulation *result = &batch->results[point];
@@ -206,7 +214,7 @@ static void charge(struct supervisor *supervisor, struct progress *progress, str
 /* Records what the host did before it halted. */
 static void settle(struct supervisor *supervisor, struct progress *progress, struct halt *halt) {
     const struct channel_view *channel = &supervisor->link.channel;
-    collect(&supervisor->link, progress);
+    collect(supervisor, progress);
     size_t next = progress->finished - progress->first;
     if (next == progress->count)
         return;
@@ -233,13 +241,24 @@ static void load_points(struct link *link, struct progress *progress, size_t mos
     link->channel.shared->finished = 0;
 }
 
+/* Retires a host that should run no more points. Returns how many may run next. */
+static size_t retire_if_due(struct supervisor *supervisor) {
+    struct link *link = &supervisor->link;
+    struct wear *wear = &supervisor->wear;
+    size_t lifetime = wear_lifetime(wear);
+    if (link->channel.shared->restart || wear->on_trial || wear->age >= lifetime)
+        retire_host(link);
+    if (!link->host || link->channel.shared->program_ended)
+        wear_note_new_process(wear);
+    return wear->on_trial ? 1 : lifetime - wear->age;
+}
+
 /* Sets the host to work once. False if the batch should end. */
 static bool advance(struct supervisor *supervisor, struct progress *progress) {
     struct link *link = &supervisor->link;
     struct channel *shared = link->channel.shared;
     struct halt halt;
-    if (shared->restart)
-        retire_host(link);
+    size_t life_left = retire_if_due(supervisor);
     progress->job_signals = shared->job_signals;
     bool fresh = !link->host;
     if (fresh) {
@@ -252,7 +271,8 @@ static bool advance(struct supervisor *supervisor, struct progress *progress) {
 
     /* Where each run reads the simulator's files, it counts only if they were the same after it. */
     bool rereads = supervisor->settings->backend->runs_programs;
-    load_points(link, progress, rereads ? 1 : link->channel.capacity);
+    size_t room = rereads ? 1 : link->channel.capacity;
+    load_points(link, progress, room < life_left ? room : life_left);
     link_order(link, PHASE_WORKING);
     watch(supervisor, progress, &halt);
     if (rereads &&
@@ -326,6 +346,14 @@ void supervisor_close(struct supervisor *supervisor) {
     link_close(&supervisor->link);
     free(supervisor->stamps);
     free(supervisor);
+}
+
+bool supervisor_excuses_hang(struct supervisor *supervisor) {
+    return wear_note_failure(&supervisor->wear, false);
+}
+
+size_t supervisor_process_lifetime(const struct supervisor *supervisor) {
+    return wear_lifetime(&supervisor->wear);
 }
 
 bool supervisor_usable(const struct supervisor *supervisor, struct error *error) {

@@ -42,6 +42,11 @@ void process_kill_descendants(void) {
         }
 }
 
+bool process_has_children(void) {
+    siginfo_t info;
+    return waitid(P_ALL, 0, &info, WEXITED | WNOHANG | WNOWAIT) == 0;
+}
+
 bool process_wait(pid_t pid, double seconds, int *wait_status) {
     double began = clock_now();
     pid_t ended = 0;

@@ -9,6 +9,8 @@
 /* Kills and reaps all that this process started, however they hid. It must be a subreaper. */
 void process_kill_descendants(void);
 
+bool process_has_children(void);
+
 /* Waits up to `seconds` for a child to end. */
 bool process_wait(pid_t pid, double seconds, int *wait_status);
 
