@@ -1,6 +1,8 @@
 """`mmopt init`, `check` and `eval`, and what a config's features do to a whole run."""
+import contextlib
 import csv
 import json
+import random
 import re
 
 import pytest
@@ -183,3 +185,33 @@ def test_a_run_honours_every_kind_of_parameter(programs):
     best = optima(programs, "c.h5")[0]["parameters"]
     assert best == {"gain": pytest.approx(1e-3, rel=0.05), "teeth": 27, "size": 4.7, "offset": 3}
     assert all(int(row["teeth"]) + float(row["size"]) <= 32 for row in samples(programs, "c.h5"))
+
+
+def random_formula(rng, depth):
+    """Text that means the same to Python, with no more parentheses than chance gives."""
+    if depth == 0:
+        return rng.choice(["x", "y", "x", "y", "3.0", "0.1", "10.0", "1.8"])
+    a, b = random_formula(rng, depth - 1), random_formula(rng, rng.randrange(depth))
+    return rng.choice([f"{a} + {b}", f"{a} - {b}", f"{a} * {b}", f"{a} / {b}", f"({a} - {b})",
+                       f"(-{a})", f"{a} / -x * {b}", f"{a} * y ** -x ** 2.0 * {b}",
+                       f"abs({a}) ** 3.0", f"max({a}, {b})"])
+
+
+def test_formulas_give_python_s_numbers_to_the_last_bit(programs):
+    rng = random.Random(1)
+    expected = {}
+    while len(expected) < 500:
+        text = random_formula(rng, 4)
+        with contextlib.suppress(ArithmeticError):
+            expected[text] = eval(text, {"x": 0.7, "y": 48.0})
+    outputs = "\n".join(f'f{i} = "{text}"' for i, text in enumerate(expected))
+    programs.write("many.toml", f"""parameters.x = {{ min = 0, max = 1, start = 0.7 }}
+parameters.y = 48
+objective.minimize = "x"
+run.max_evaluations = 1
+simulator.backend = "formula"
+[simulator.outputs]
+{outputs}""")
+    programs.run("many.toml")
+    row = next(csv.DictReader(programs.tool("export", "many.h5").stdout.splitlines()))
+    assert {text: float(row[f"f{i}"]) for i, text in enumerate(expected)} == expected

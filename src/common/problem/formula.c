@@ -4,6 +4,7 @@
 #include "common/problem/formula.h"
 
 #include "common/base/memory.h"
+#include "common/problem/evaluator.h"
 #include "common/problem/functions.h"
 #include "common/text/suggest.h"
 
@@ -14,11 +15,17 @@
 
 enum { MAX_NESTING = 200 };
 
+struct use {
+    size_t name;
+    bool unrounded; /* it stands outside every function that rounds */
+};
+
 struct formula {
-    muParserHandle_t parser; /* NULL if the formula is just one name */
+    struct evaluator *evaluator; /* NULL if the formula is just one name */
     size_t n_used;
-    size_t *used;      /* the indices of the names that it uses */
-    double *variables; /* their values, where muparser reads them */
+    struct use *used;
+    double *variables; /* the values of the names in use, where the evaluator reads them */
+    bool fractional;   /* whole values can give a fraction */
 };
 
 struct translation {
@@ -27,10 +34,11 @@ struct translation {
     const char *const *names;
     struct formula *formula;
     FILE *output;
-    bool after_value, after_function;
+    bool after_value;
+    const struct function *called; /* by the parenthesis that comes next */
     size_t depth;
     struct {
-        bool call, compared;
+        bool call, compared, rounded;
     } open[MAX_NESTING + 1];
 };
 
@@ -85,13 +93,21 @@ static bool refuse_word(const struct translation *t, struct error *error) {
     return false;
 }
 
-static size_t variable_for(struct formula *formula, size_t name) {
-    for (size_t v = 0; v < formula->n_used; v++)
-        if (formula->used[v] == name)
-            return v;
-    formula->used = memory_resize(formula->used, formula->n_used + 1, sizeof(size_t));
-    formula->used[formula->n_used] = name;
-    return formula->n_used++;
+static size_t variable_for(struct translation *t, size_t name) {
+    struct formula *formula = t->formula;
+    size_t v = 0;
+    while (v < formula->n_used && formula->used[v].name != name)
+        v++;
+    if (v == formula->n_used) {
+        formula->used = memory_resize(formula->used, ++formula->n_used, sizeof *formula->used);
+        formula->used[v] = (struct use){.name = name};
+    }
+    formula->used[v].unrounded |= !t->open[t->depth].rounded;
+    return v;
+}
+
+static void note_fraction(struct translation *t, bool possible) {
+    t->formula->fractional |= possible && !t->open[t->depth].rounded;
 }
 
 /* A name, a number, a constant or a function. The longest reading wins. */
@@ -113,17 +129,20 @@ static bool translate_word(struct translation *t, struct error *error) {
         length++;
     bool call = !numeral && t->at[length + strspn(t->at + length, " ")] == '(';
 
+    const struct function *function = NULL;
     if (name_length > length || (name_length == length && length && !call && !numeral)) {
-        fprintf(t->output, "v%zu", variable_for(t->formula, name));
+        fprintf(t->output, "v%zu", variable_for(t, name));
         length = name_length;
         call = false;
-    } else if (length && (numeral || functions_have(t->at, length, call))) {
+    } else if (length && (numeral || (function = functions_find(t->at, length, call)))) {
         fprintf(t->output, "%.*s", (int)length, t->at);
+        note_fraction(t, function ? function->wholeness == WHOLE_BY_CHANCE
+                                  : strspn(t->at, "0123456789") < length);
     } else {
         return refuse_word(t, error);
     }
     t->at += length;
-    t->after_function = call;
+    t->called = call ? function : NULL;
     t->after_value = !call;
     return true;
 }
@@ -145,6 +164,7 @@ static bool translate_operator(struct translation *t, struct error *error) {
         return refuse(t, "write a < b < c as a < b && b < c", error);
     *compared = role == COMPARISON || (*compared && role != CONNECTIVE);
     fputs(operators[i].spelling, t->output);
+    note_fraction(t, strchr("/^", operators[i].spelling[0]) != NULL);
     t->at += strlen(operators[i].written);
     t->after_value = false;
     return true;
@@ -162,12 +182,15 @@ static bool translate_punctuation(struct translation *t, struct error *error) {
     if (c == ',' && !t->open[t->depth].call)
         return refuse(t, "write decimals with a point and without grouping; there is a comma",
                       error);
-    if (c == '(')
-        t->open[++t->depth].call = t->after_function;
+    if (c == '(') {
+        bool rounds = t->called && t->called->wholeness == WHOLE_ALWAYS;
+        t->open[t->depth + 1].rounded = t->open[t->depth].rounded || rounds;
+        t->open[++t->depth].call = t->called != NULL;
+    }
     t->open[t->depth].compared = false;
     t->depth -= c == ')';
     t->after_value = c == ')';
-    t->after_function = false;
+    t->called = NULL;
     fputc(*t->at++, t->output);
     return true;
 }
@@ -190,26 +213,10 @@ static bool translate(struct translation *t, struct error *error) {
     return true;
 }
 
-static bool build_parser(struct formula *formula, const char *spelling, struct error *error) {
+static bool build_evaluator(struct formula *formula, const char *spelling, struct error *error) {
     formula->variables = NEW(double, formula->n_used);
-    formula->parser = mupCreate(muBASETYPE_FLOAT);
-    functions_define(formula->parser);
-    for (size_t v = 0; v < formula->n_used; v++) {
-        char name[24];
-        snprintf(name, sizeof name, "v%zu", v);
-        mupDefineVar(formula->parser, name, &formula->variables[v]);
-    }
-    mupSetExpr(formula->parser, spelling);
-    if (!mupError(formula->parser)) {
-        mupEval(formula->parser); /* it parses on first use */
-        if (!mupError(formula->parser))
-            return true;
-    }
-    /* Its positions are in the respelt text, so they would mislead. */
-    const char *message = mupGetErrorMsg(formula->parser);
-    const char *position = strstr(message, " at ");
-    return error_set(error, ERROR_USAGE, "%.*s", position ? (int)(position - message) : 200,
-                     message);
+    formula->evaluator = evaluator_create(spelling, formula->n_used, formula->variables, error);
+    return formula->evaluator != NULL;
 }
 
 struct formula *formula_compile(const char *text, size_t n_names, const char *const *names,
@@ -226,7 +233,7 @@ struct formula *formula_compile(const char *text, size_t n_names, const char *co
     t.output = fmemopen(spelling, room, "w");
     bool done = translate(&t, error);
     fclose(t.output);
-    done = done && (strcmp(spelling, "v0") == 0 || build_parser(formula, spelling, error));
+    done = done && (strcmp(spelling, "v0") == 0 || build_evaluator(formula, spelling, error));
     free(spelling);
     if (done)
         return formula;
@@ -237,27 +244,33 @@ struct formula *formula_compile(const char *text, size_t n_names, const char *co
 void formula_free(struct formula *formula) {
     if (!formula)
         return;
-    if (formula->parser)
-        mupRelease(formula->parser);
+    evaluator_free(formula->evaluator);
     free(formula->used);
     free(formula->variables);
     free(formula);
 }
 
 double formula_evaluate(struct formula *formula, const double *values) {
-    if (!formula->parser)
-        return values[formula->used[0]];
+    if (!formula->evaluator)
+        return values[formula->used[0].name];
     for (size_t v = 0; v < formula->n_used; v++) {
-        formula->variables[v] = values[formula->used[v]];
+        formula->variables[v] = values[formula->used[v].name];
         if (isnan(formula->variables[v]))
             return NAN;
     }
-    return mupEval(formula->parser);
+    return evaluator_run(formula->evaluator);
 }
 
 bool formula_uses(const struct formula *formula, size_t first, size_t end) {
     for (size_t v = 0; v < formula->n_used; v++)
-        if (formula->used[v] >= first && formula->used[v] < end)
+        if (formula->used[v].name >= first && formula->used[v].name < end)
             return true;
     return false;
+}
+
+bool formula_is_whole(const struct formula *formula, const bool *whole) {
+    for (size_t v = 0; v < formula->n_used; v++)
+        if (formula->used[v].unrounded && !whole[formula->used[v].name])
+            return false;
+    return !formula->fractional;
 }

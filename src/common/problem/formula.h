@@ -15,7 +15,11 @@ struct formula *formula_compile(const char *text, size_t n_names, const char *co
                                 struct error *error);
 void formula_free(struct formula *formula);
 
-/* `values` is in the order of the names. NaN if any value that the formula uses is NaN. */
+/* Each operation is done in the order written and rounds as C's does on doubles. `values` is in the
+ * order of the names. NaN if any value that the formula uses is NaN. */
 double formula_evaluate(struct formula *formula, const double *values);
 /* Whether it uses any of the names from `first` up to, but not including, `end`. */
 bool formula_uses(const struct formula *formula, size_t first, size_t end);
+/* Whether its form makes it a whole number, given which of the names are: `2 * n + 1` or
+ * `ceil(x / 3)`, but not `n / 2` or `1.0 * n`. */
+bool formula_is_whole(const struct formula *formula, const bool *whole);

@@ -4,10 +4,25 @@
 
 #include "common/text/suggest.h"
 
-#include <muParserDLL.h>
 #include <stdbool.h>
+#include <stddef.h>
 
-void functions_define(muParserHandle_t parser);
-/* Whether the word is a function if `call`, else whether it is a constant. */
-bool functions_have(const char *word, size_t length, bool call);
+/* When a result is a whole number. */
+enum wholeness { WHOLE_BY_CHANCE, WHOLE_IF_ARGUMENTS_ARE, WHOLE_ALWAYS };
+
+/* One of the three pointers is set, or else the constant. */
+struct function {
+    const char *name;
+    double (*of_one)(double);
+    double (*of_two)(double, double);
+    double (*of_many)(const double *, int);
+    double constant;
+    enum wholeness wholeness;
+};
+
+/* Ends with an entry that has no name. */
+extern const struct function functions[];
+
+/* The function of this name if `call`, else the constant. NULL if there is none. */
+const struct function *functions_find(const char *word, size_t length, bool call);
 struct suggestion functions_suggest(const char *word);

@@ -1,4 +1,4 @@
 problem_lib = static_library('problem',
-  'constraint.c', 'formula.c', 'functions.c', 'objective.c', 'space.c',
+  'constraint.c', 'evaluator.cpp', 'formula.c', 'functions.c', 'objective.c', 'space.c',
   dependencies: [text_dep, dependency('muparser')])
 problem_dep = declare_dependency(link_with: problem_lib, dependencies: text_dep)

@@ -59,6 +59,37 @@ static void formulas_mean_what_they_do_on_paper(void **state) {
             fail_msg("%s gave %.17g", cases[i].text, evaluate(cases[i].text));
 }
 
+/* The compiler works out the same text. */
+#define AS_IN_C(expression) assert_near(evaluate_at(#expression, n), expression, 0)
+
+static double evaluate_at(const char *text, double n) {
+    struct error error;
+    struct formula *formula = formula_compile(text, 1, (const char *[]){"n"}, &error);
+    assert_non_null(formula);
+    double value = formula_evaluate(formula, &n);
+    formula_free(formula);
+    return value;
+}
+
+static void arithmetic_rounds_as_in_c(void **state) {
+    (void)state;
+    for (int i = 1; i <= 100; i++) {
+        double n = i;
+        AS_IN_C(ceil((n - 18) / 10));
+        AS_IN_C((n + 2) / 10 == 5);
+        AS_IN_C(n / 49 * 49);
+        AS_IN_C(0.1 * n * 3 + 0.7 * n);
+        AS_IN_C(n + 1e16 - 1e16);
+        AS_IN_C(n * 1e308 / 1e308 > 1e9);
+        AS_IN_C(n * (0.5 > 0.25) - 0.1 - 0.2);
+        AS_IN_C(7 / -n * 3);
+    }
+    assert_near(evaluate_at("(0.5 && 0.25) + (0.3 || 0)", 0), 2, 0);
+    assert_near(evaluate_at("n^3", 0.3), pow(0.3, 3), 0);
+    assert_near(evaluate_at("mod(n, 3)", 1e17), 1, 0);
+    assert_near(evaluate_at("mod(n, -3)", 7), -2, 0);
+}
+
 static void nan_is_never_hidden(void **state) {
     (void)state;
     const char *texts[] = {"min(1, sqrt(-x))", "min(sqrt(-x), 1)", "max(1, log(-x))",
@@ -104,6 +135,7 @@ static void limits_hold(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(formulas_mean_what_they_do_on_paper),
+        cmocka_unit_test(arithmetic_rounds_as_in_c),
         cmocka_unit_test(nan_is_never_hidden),
         cmocka_unit_test(mistakes_are_named),
         cmocka_unit_test(limits_hold),
