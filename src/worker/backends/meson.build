@@ -4,6 +4,7 @@ backends_sources = files(
   'builtin/builtin.c',
 
   'command/command.c', 'command/field.c', 'command/inputs.c', 'command/plain.c',
+  'command/placeholder.c',
   'command/program.c', 'command/reading.c', 'command/results.c', 'command/results_keys.c',
   'command/session.c', 'command/template.c',
 

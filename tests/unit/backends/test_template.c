@@ -33,6 +33,12 @@ static void values_are_written_as_asked(void **state) {
         {"{{x:8}}", 12, "     12."},
         {"{{{x}}} {{1,2},{3,4}} {{x},{n}} {{1}}", 0.5, "{0.5} {{1,2},{3,4}} {{x},{n}} {{1}}"},
         {"{{\"{{\"}}x}} {{", 0.5, "{{x}} {{"},
+        {"{{1-x}} {{-x}} {{ (x + 1) / 2 }} {{max(x, 1):6.2f}}", 0.25, "0.75 -0.25 0.625   1.00"},
+        {"{{x > 0 ? 2 : 8}} {{x < 0 ? 2 : 8:3d}} {{2*a.b[1:2]}}", 1, "2.0   8 14"},
+        {"{{n+1}} {{n/2}} {{1.0*n}} {{2*x}} {{-x*0}}", 1, "-1999999 -1000000.0 -2000000.0 2.0 0.0"},
+        {"{{ceil(x/0.3)+1}} {{1/4}} {{1 -\n x}}", 1, "5 0.25 0.0"},
+        {"{{1, 1/3}} {{-1 2}} {{\"a\", \"b\"}} {{}} {{\nf();\n}} {{1,{{x}}}}", 1,
+         "{{1, 1/3}} {{-1 2}} {{\"a\", \"b\"}} {{}} {{\nf();\n}} {{1,1.0}}"},
     };
     for (size_t i = 0; i < LENGTH(cases); i++) {
         char *rendered = render(cases[i].text, cases[i].x);
@@ -57,6 +63,14 @@ static void mistakes_are_named(void **state) {
     static const char *const cases[][2] = {
         {"a\n{{mdoe}}", "deck:2: {{mdoe}} is not a parameter; did you mean \"mode\"?"},
         {"{{x} and", "lacks its closing }}"},
+        {"{{1-y}}", "neither a parameter nor a formula"},
+        {"{{2x}}", "is not a parameter"},
+        {"{{1,5*x}}", "decimals with a point"},
+        {"{{$x}}", "is not a parameter"},
+        {"{{1 +}}", "neither"},
+        {"{{1-x} and", "lacks its closing }}"},
+        {"{{sqrt(-x)}}", "{{sqrt(-x)}} gives nan"},
+        {"{{x/2:9d}}", "x/2 is not a whole number"},
         {"{{x:%n}}", "is not a format"},
         {"{{x:999f}}", "is not a format"},
         {"{{x:}}", "is not a format"},

@@ -69,7 +69,7 @@ static bool command_bind(void *settings, struct config_node *table, struct confi
         !program_bind(&command->program, command->space, error))
         return false;
     for (size_t i = 0; i < command->program.count && command->persistent; i++)
-        if (template_mark_used(command->program.templates[i], NULL))
+        if (template_uses(command->program.templates[i], 0, command->space->n_values))
             return node_fail(command->program.node->items[i], error,
                              "a persistent program starts once, so it gets its parameters in "
                              "requests or templates, not in arguments");
@@ -87,20 +87,21 @@ static void command_release(void *settings) {
     template_free(command->request);
 }
 
+static bool passes_on(const struct command *command, size_t value) {
+    bool used = command->request && template_uses(command->request, value, value + 1);
+    for (size_t i = 0; i < command->program.count && !used; i++)
+        used = template_uses(command->program.templates[i], value, value + 1);
+    for (size_t i = 0; i < command->inputs.count && !used; i++)
+        used = command->inputs.items[i].template &&
+               template_uses(command->inputs.items[i].template, value, value + 1);
+    return used;
+}
+
 static void note_unused(const struct command *command, FILE *trace) {
-    bool *used = NEW(bool, command->space->n_values);
-    for (size_t i = 0; i < command->program.count; i++)
-        template_mark_used(command->program.templates[i], used);
-    for (size_t i = 0; i < command->inputs.count; i++)
-        if (command->inputs.items[i].template)
-            template_mark_used(command->inputs.items[i].template, used);
-    if (command->request)
-        template_mark_used(command->request, used);
     for (size_t i = 0; i < command->space->n_values; i++)
-        if (!used[i] && command->space->parameters[i].free)
+        if (command->space->parameters[i].free && !passes_on(command, i))
             fprintf(trace, "Note: {{%s}} appears nowhere, so the program never gets its value.\n",
                     command->space->parameters[i].name);
-    free(used);
 }
 
 static void *command_open(void *settings, const struct config *config,

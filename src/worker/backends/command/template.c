@@ -1,26 +1,24 @@
 #include "worker/backends/command/template.h"
 
 #include "common/base/memory.h"
-#include "worker/backends/command/field.h"
+#include "worker/backends/command/placeholder.h"
 #include "worker/backends/command/plain.h"
 
-#include <ctype.h>
 #include <string.h>
 
-enum { MAX_PLACEHOLDER = 400, MAX_PLACEHOLDERS = 1000000, SHOWN_WHOLE = 60 };
+enum { MAX_PLACEHOLDERS = 1000000, MAX_FORMULAS = 10000, SHOWN_WHOLE = 60 };
 
-/* Plain text, then a value unless `parameter` is NULL. */
+/* Plain text, then a value if the placeholder has a parameter. */
 struct piece {
     const char *text;
     size_t length;
-    const struct parameter *parameter;
-    struct field field;
+    struct placeholder placeholder;
 };
 
 struct template {
     const char *text;
-    const struct space *space;
-    size_t count, capacity;
+    struct scope scope;
+    size_t count, capacity, n_formulas;
     struct piece *pieces;
 };
 
@@ -31,29 +29,36 @@ static struct piece *add_piece(struct template *template, const char *text, cons
     return piece;
 }
 
-static char *trim(char *text) {
-    for (size_t length = strlen(text); length > 0 && isblank((unsigned char)text[length - 1]);)
-        text[--length] = '\0';
-    return text + strspn(text, " \t");
+static bool add_placeholder(struct template *template, const char *plain, const char *open,
+                            const char *inside, struct error *error) {
+    struct placeholder *placeholder = &add_piece(template, plain, open)->placeholder;
+    if (!placeholder_parse(placeholder, inside, &template->scope, error))
+        return false;
+    template->n_formulas += placeholder->formula != NULL;
+    return (template->count <= MAX_PLACEHOLDERS && template->n_formulas <= MAX_FORMULAS) ||
+           error_set(error, ERROR_USAGE, "more than the limit of %d placeholders or %d formulas",
+                     MAX_PLACEHOLDERS, MAX_FORMULAS);
 }
 
-static const struct parameter *find(const struct space *space, const char *name) {
-    size_t index = space_find(space, name);
-    return index < space->n_values ? &space->parameters[index] : NULL;
+static bool gives_a_parameter(const struct template *template, const char *inside) {
+    const struct space *space = template->scope.space;
+    struct placeholder placeholder;
+    struct error ignored;
+    placeholder_parse(&placeholder, inside, &template->scope, &ignored);
+    bool gives = placeholder_uses(&placeholder, space, 0, space->n_values);
+    placeholder_free(&placeholder);
+    return gives;
 }
 
-/* Splits "name:format", unless a parameter has all of that for its name. */
-static char *split_format(const struct space *space, char *inside) {
-    char *colon = find(space, inside) ? NULL : strrchr(inside, ':');
-    if (!colon)
-        return NULL;
-    *colon = '\0';
-    trim(inside);
-    return trim(colon + 1);
+/* Over several lines, it is more likely a block of the simulator's own code. */
+static bool is_placeholder(const struct template *template, const char *inside) {
+    bool foreign = strchr(inside, '\n') || placeholder_is_matrix_row(inside);
+    return !foreign || gives_a_parameter(template, inside);
 }
 
 /* Looks at the braces at `open`, which end the plain text from *plain on. If they start a
- * placeholder, adds it and moves *plain past it. Other double braces, as in a matrix, are text. */
+ * placeholder, adds it and moves *plain past it. The braces of a matrix or of a block of code are
+ * text. */
 static bool read_braces(struct template *template, const char **plain, const char *open,
                         struct error *error) {
     if (strncmp(open, "{{\"{{\"}}", 8) == 0) {
@@ -61,37 +66,32 @@ static bool read_braces(struct template *template, const char **plain, const cha
         *plain = open + 8;
         return true;
     }
-    size_t length = strcspn(open + 2, "{}\n");
-    if (length > MAX_PLACEHOLDER)
-        return true;
-    const char *close = open + 2 + length;
-    char copy[MAX_PLACEHOLDER + 1] = {0};
-    char *name = trim(memcpy(copy, open + 2, length));
-    const char *format = split_format(template->space, name);
-    const struct parameter *parameter = find(template->space, name);
-    if (strncmp(close, "}}", 2) != 0)
-        return !parameter || strncmp(close, "},", 2) == 0 ||
-               error_set(error, ERROR_USAGE, "{{%s lacks its closing }}", name);
-    if (!parameter)
-        return !(isalpha((unsigned char)name[0]) || name[0] == '_' || !isascii(name[0])) ||
-               error_set(error, ERROR_USAGE, "{{%s}} is not a parameter; %s", name,
-                         space_suggest(template->space, name).text);
-
-    struct piece *piece = add_piece(template, *plain, open);
-    piece->parameter = parameter;
-    *plain = close + 2;
-    return !format || field_parse(&piece->field, format, parameter, error);
+    const char *close = open + 2 + strcspn(open + 2, "{}");
+    bool closed = strncmp(close, "}}", 2) == 0;
+    char *inside = memory_printf("%.*s", (int)(close - open - 2), open + 2);
+    bool ok = true;
+    if (!closed) {
+        inside[strcspn(inside, "\n")] = '\0';
+        ok = strncmp(close, "},", 2) == 0 || !gives_a_parameter(template, inside) ||
+             error_set(error, ERROR_USAGE, "{{%.200s lacks its closing }}", inside);
+    } else if (is_placeholder(template, inside)) {
+        ok = add_placeholder(template, *plain, open, inside, error);
+        *plain = close + 2;
+    }
+    free(inside);
+    return ok;
 }
 
 struct template *template_parse(const char *file, const char *text, const struct space *space,
                                 struct error *error) {
     struct template *template = NEW(struct template, 1);
-    *template = (struct template){.text = text, .space = space};
+    template->text = text;
+    template->scope = (struct scope){space, space->n_values, NEW(const char *, space->n_values)};
+    for (size_t i = 0; i < space->n_values; i++)
+        template->scope.names[i] = space->parameters[i].name;
     const char *plain = text;
     for (const char *open = text; (open = strstr(open, "{{"));) {
-        if (!read_braces(template, &plain, open, error) ||
-            (template->count > MAX_PLACEHOLDERS &&
-             !error_set(error, ERROR_USAGE, "more than %d placeholders", MAX_PLACEHOLDERS))) {
+        if (!read_braces(template, &plain, open, error)) {
             if (file)
                 error_prefix(error, "%s:%zu", file, plain_line(text, open));
             template_free(template);
@@ -104,20 +104,20 @@ struct template *template_parse(const char *file, const char *text, const struct
 }
 
 void template_free(struct template *template) {
-    if (template)
-        free(template->pieces);
+    if (!template)
+        return;
+    for (size_t i = 0; i < template->count; i++)
+        placeholder_free(&template->pieces[i].placeholder);
+    free(template->pieces);
+    free(template->scope.names);
     free(template);
 }
 
-bool template_mark_used(const struct template *template, bool *used) {
-    bool any = false;
-    for (size_t i = 0; i < template->count; i++) {
-        const struct parameter *parameter = template->pieces[i].parameter;
-        any |= parameter != NULL;
-        if (parameter && used)
-            used[parameter - template->space->parameters] = true;
-    }
-    return any;
+bool template_uses(const struct template *template, size_t first, size_t end) {
+    for (size_t i = 0; i < template->count; i++)
+        if (placeholder_uses(&template->pieces[i].placeholder, template->scope.space, first, end))
+            return true;
+    return false;
 }
 
 char *template_render(const struct template *template, const double *values, struct error *error) {
@@ -128,9 +128,8 @@ char *template_render(const struct template *template, const double *values, str
     for (size_t i = 0; i < template->count && ok; i++) {
         const struct piece *piece = &template->pieces[i];
         fwrite(piece->text, 1, piece->length, stream);
-        ok = !piece->parameter ||
-             field_write(&piece->field, piece->parameter,
-                         values[piece->parameter - template->space->parameters], stream, error);
+        ok = !piece->placeholder.parameter ||
+             placeholder_write(&piece->placeholder, template->scope.space, values, stream, error);
     }
     fclose(stream);
     if (ok)

@@ -1,4 +1,4 @@
-/* Text with {{name}} or {{name:format}} where a parameter's value goes. */
+/* Text with {{name}}, {{formula}} or {{either:format}} where a value goes. */
 #pragma once
 
 #include "common/base/error.h"
@@ -16,8 +16,8 @@ struct template *template_parse(const char *file, const char *text, const struct
                                 struct error *error);
 void template_free(struct template *template);
 
-/* Sets used[i] for each value that appears, and returns whether any does. `used` may be NULL. */
-bool template_mark_used(const struct template *template, bool *used);
+/* Whether it depends on any of the space's values from `first` up to, but not including, `end`. */
+bool template_uses(const struct template *template, size_t first, size_t end);
 
 /* Returns the text for the caller to free, or NULL. */
 char *template_render(const struct template *template, const double *values, struct error *error);
