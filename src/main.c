@@ -51,7 +51,8 @@ static bool parse_arguments(int argc, char **argv, struct request *request, stru
             return error_set(error, ERROR_USAGE, "--set needs KEY=VALUE, as in run.seed=3");
         else
             return error_set(error, ERROR_USAGE,
-                             "unknown option \"%s\"; `mmopt-mpi --help` lists them",
+                             "unknown option \"%.*s\"; `mmopt-mpi --help` lists them",
+                             optopt ? 2 : (int)strcspn(argv[optind - 1], "="),
                              optopt ? (char[]){'-', (char)optopt, '\0'} : argv[optind - 1]);
     request->config_path = argv[optind];
     return request->answer || optind + 1 == argc ||

@@ -29,18 +29,12 @@ static void replace_text(char **text, const char *with) {
     *text = memory_printf("%s", with);
 }
 
-static void describe_launch(struct archive_run *run, const struct config *config, size_t in_flight,
-                            size_t n_workers) {
-    const struct config_source *source = &config->source;
-    struct texts overrides = {0};
-    for (size_t i = 0; i < source->n_overrides; i++)
-        texts_add(&overrides, source->overrides[i]);
+static void describe_launch(struct launch *launch, size_t in_flight, size_t n_workers) {
+    const struct config *config = launch->config;
+    struct archive_run *run = &launch->archive->run;
     config_source_free(&run->source);
-    run->source =
-        (struct config_source){.n_overrides = overrides.count, .overrides = overrides.items};
-    replace_text(&run->source.path, source->path);
-    replace_text(&run->source.folder, source->folder);
-    replace_text(&run->source.text, source->text);
+    run->source = config_source_copy(&config->source);
+    launch->secrets = secrets_extract(&run->source);
     replace_text(&run->version, MMOPT_VERSION);
     replace_text(&run->method, search_method_names[config->search.method]);
     replace_text(&run->stop_message, "");
@@ -98,7 +92,7 @@ bool launch_open(struct launch *launch, const struct config *config, size_t n_wo
             config->run.in_flight || config->run.reproducible ? settings.in_flight : 0;
         archive->checkpoint.journal_id++;
         announce(launch, outcome, n_workers);
-        describe_launch(&archive->run, config, settings.in_flight, n_workers);
+        describe_launch(launch, settings.in_flight, n_workers);
     }
     recovery_finish(&remains);
     return opened && imports_apply(&launch->planner, error);
@@ -130,6 +124,7 @@ void launch_discard(struct launch *launch) {
 
 void launch_free(struct launch *launch) {
     planner_free(&launch->planner);
+    secrets_free(&launch->secrets);
     archive_free(launch->archive);
     archive_files_free(&launch->files);
 }

@@ -3,10 +3,12 @@
 #pragma once
 
 #include "common/archive/files.h"
+#include "common/config/secrets.h"
 #include "master/planning/planner.h"
 
 struct launch {
     const struct config *config;
+    struct secrets secrets;
     struct archive_files files;
     struct archive *archive;
     struct planner planner;

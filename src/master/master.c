@@ -47,7 +47,7 @@ static void recall_pace(struct pace *pace, const struct sample_table *samples) {
 
 static bool start_work(struct master *master, struct error *error) {
     struct planner *planner = &master->launch.planner;
-    worker_pool_start(&master->pool, master->transport, master->config);
+    worker_pool_start(&master->pool, master->transport, master->config, &master->launch.secrets);
     recall_pace(&master->pool.scheduler.pace, &master->launch.archive->samples);
     master->progress_line = progress_line_start(clock_now(), planner->evaluations);
     master->planning = planning_start(planner, &master->launch.files, window_of(master),

@@ -183,6 +183,11 @@ static void write_tally(struct writer *writer, const struct tally *tally) {
 
 static void write_details(struct writer *writer, const struct progress *progress) {
     const struct archive *archive = progress->filter->archive;
+    writer_text(writer, "config", archive->run.source.text);
+    writer_open(writer, "overrides", GROUP_ARRAY);
+    for (size_t i = 0; i < archive->run.source.n_overrides; i++)
+        writer_text(writer, "", archive->run.source.overrides[i]);
+    writer_close(writer);
     writer_open(writer, "contexts", GROUP_ARRAY);
     for (size_t i = 0; i < archive->problem.space.n_contexts; i++) {
         if (!progress->filter->contexts[i] || !context_name(archive, i))

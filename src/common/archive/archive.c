@@ -1,6 +1,8 @@
 #include "common/archive/archive.h"
 
 #include "common/base/memory.h"
+#include "common/config/description.h"
+#include "common/config/secrets.h"
 
 #include <math.h>
 #include <string.h>
@@ -57,6 +59,15 @@ void archive_checkpoint_free(struct archive_checkpoint *checkpoint) {
     free(checkpoint->waiting.data);
     free(checkpoint->state.data);
     checkpoint->waiting = checkpoint->state = (struct archive_bytes){0};
+}
+
+void archive_mask_secrets(struct archive *archive) {
+    struct secrets secrets = secrets_extract(&archive->run.source);
+    description_mask_secrets(&archive->problem.description);
+    secrets_mask(&secrets, archive->run.stop_message);
+    for (size_t i = 0; i < archive->samples.n_messages; i++)
+        secrets_mask(&secrets, archive->samples.messages[i]);
+    secrets_free(&secrets);
 }
 
 void archive_free(struct archive *archive) {

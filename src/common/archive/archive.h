@@ -134,6 +134,8 @@ enum archive_detail {
 struct archive *archive_read(const char *path, enum archive_detail detail, struct error *error);
 /* Replaces the file in one step, once the new one is safely on disk. */
 bool archive_write(const struct archive *archive, const char *path, struct error *error);
+/* Masks what mmopt 0.1 stored of the simulator's environment; see config/secrets.h. */
+void archive_mask_secrets(struct archive *archive);
 void archive_free(struct archive *archive);
 void archive_problem_free(struct archive_problem *problem);
 /* Frees the bytes and keeps the place in the journal. */

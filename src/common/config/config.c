@@ -1,6 +1,7 @@
 #include "common/config/config.h"
 
 #include "common/base/memory.h"
+#include "common/config/secrets.h"
 #include "common/config/sections.h"
 #include "common/config/toml.h"
 #include "common/text/file.h"
@@ -45,6 +46,16 @@ bool config_source_read(struct config_source *source, const char *path, size_t n
     return true;
 }
 
+struct config_source config_source_copy(const struct config_source *source) {
+    return (struct config_source){
+        .path = memory_printf("%s", source->path),
+        .folder = memory_printf("%s", source->folder),
+        .text = memory_printf("%s", source->text),
+        .n_overrides = source->n_overrides,
+        .overrides = copy_texts(source->overrides, source->n_overrides),
+    };
+}
+
 void config_source_free(struct config_source *source) {
     free(source->path);
     free(source->folder);
@@ -85,14 +96,16 @@ static bool read_tables(struct config *config, struct error *error) {
 static bool parse(struct config *config, struct error *error) {
     const struct config_source *source = &config->source;
     config->root = toml_parse(source->path, source->text, error);
-    if (!config->root)
+    if (!config->root) {
+        secrets_mask_syntax_error(source, error);
         return false;
+    }
     config->root->file = memory_printf("%s", source->path);
     config->root->folder = memory_printf("%s", source->folder);
     for (size_t i = 0; i < source->n_overrides; i++)
         if (!override_apply(config->root, source->overrides[i], error))
             return false;
-    return true;
+    return secrets_check(config->root, error);
 }
 
 struct config *config_load_with(const struct config_source *source,
@@ -101,13 +114,7 @@ struct config *config_load_with(const struct config_source *source,
     struct config *config = NEW(struct config, 1);
     config->schema = schema;
     config->simulator.settings = settings;
-    config->source = (struct config_source){
-        .path = memory_printf("%s", source->path),
-        .folder = memory_printf("%s", source->folder),
-        .text = memory_printf("%s", source->text),
-        .n_overrides = source->n_overrides,
-        .overrides = copy_texts(source->overrides, source->n_overrides),
-    };
+    config->source = config_source_copy(source);
     if (!parse(config, error) || !read_tables(config, error)) {
         config_free(config);
         return NULL;

@@ -20,7 +20,8 @@
 struct config;
 struct config_node; /* one TOML value with its place in the file; see node.h */
 
-/* Everything a config is made from. The master sends it to workers and stores it in the archive. */
+/* Everything a config is made from. The master sends it to workers, and stores it in the archive
+ * without its secrets. */
 struct config_source {
     char *path;   /* as the user typed it, for messages */
     char *folder; /* absolute; paths in the config are relative to it */
@@ -80,6 +81,7 @@ struct config {
 
 bool config_source_read(struct config_source *source, const char *path, size_t n_overrides,
                         char *const *overrides, struct error *error);
+struct config_source config_source_copy(const struct config_source *source);
 void config_source_free(struct config_source *source);
 
 /* Copies the source. Returns NULL on error; release with config_free. */

@@ -4,6 +4,7 @@
 #include "common/config/description.h"
 
 #include "common/base/memory.h"
+#include "common/config/secrets.h"
 #include "common/config/sections.h"
 #include "common/config/stored_model.h"
 #include "common/display/text.h"
@@ -89,8 +90,35 @@ static json_t *describe_ranges(const struct config *config) {
     return keys;
 }
 
+/* Whether this key under [simulator] cannot change a result. The name alone decides, so that a
+ * config is described alike with and without its back end. */
+static bool is_neutral(const struct config_node *node, const char *name) {
+    static const char *const names[] = {"simulator.timeout", "simulator.retries",
+                                        "simulator.start_timeout", "simulator.keep_failed",
+                                        "simulator.scratch_folder"};
+    for (size_t i = 0; i < LENGTH(names); i++)
+        if (strcmp(name, names[i]) == 0)
+            return true;
+    const struct config_node *list = node->parent->parent;
+    return node->key && strcmp(node->key, "unit") == 0 && list && list->key &&
+           strcmp(list->key, "outputs") == 0;
+}
+
+/* Of a variable for the simulator, only the name is kept. Returns whether there was one. */
+static bool mask_variables(json_t *keys) {
+    static const char prefix[] = "simulator.environment.";
+    const char *key = NULL;
+    json_t *value = NULL;
+    bool any = false;
+    json_object_foreach(keys, key, value) {
+        if (strncmp(key, prefix, strlen(prefix)) == 0)
+            any |= json_string_set(value, "\"" SECRET_MASK "\"") == 0;
+    }
+    return any;
+}
+
 static void describe_node(json_t *keys, const struct config_node *node, const char *name) {
-    if (node->neutral)
+    if (is_neutral(node, name))
         return;
     for (size_t i = 0; i < node->count; i++) {
         const struct config_node *item = node->items[i];
@@ -111,6 +139,7 @@ static json_t *describe_simulator(const struct config *config) {
     const struct space *space = &config->space;
     json_t *keys = json_object();
     describe_node(keys, node_find(config->root, "simulator"), "simulator");
+    mask_variables(keys);
     for (size_t i = 0; i < space->n_values; i++) {
         const struct parameter *parameter = &space->parameters[i];
         if (parameter->free)
@@ -173,6 +202,15 @@ char *description_make(const struct config *config) {
     char *text = json_dumps(description, JSON_COMPACT);
     json_decref(description);
     return text;
+}
+
+void description_mask_secrets(char **description) {
+    json_t *stored = json_loads(*description, 0, NULL);
+    if (mask_variables(json_object_get(stored, "simulator"))) {
+        free(*description);
+        *description = json_dumps(stored, JSON_COMPACT);
+    }
+    json_decref(stored);
 }
 
 struct differences {

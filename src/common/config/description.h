@@ -1,5 +1,6 @@
 /* What decides a run's results, as canonical JSON that the archive keeps beside the config's text.
- * Comments, layout, units, start values, budgets and [search] make no difference between two. */
+ * Comments, layout, units, start values, budgets, time limits, [search] and the values of the
+ * simulator's environment variables make no difference between two. */
 #pragma once
 
 #include "common/config/config.h"
@@ -13,6 +14,9 @@ enum config_change {
 
 /* The caller frees the text. */
 char *description_make(const struct config *config);
+
+/* Replaces a description that has the variables' values, as mmopt 0.1 wrote it. */
+void description_mask_secrets(char **description);
 
 /* Returns a set of config_change; a damaged description counts as every change. *lines gets one
  * indented line for each difference, such as "  parameters.gain.max was 10 and is now 20\n",

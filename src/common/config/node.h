@@ -24,11 +24,11 @@ struct config_node {
     int64_t integer;
     bool flag;
 
-    size_t line;  /* 0 if it came from the command line */
-    char *file;   /* the root's only, as is the next */
-    char *folder; /* absolute */
+    size_t line;   /* 0 if it came from the command line */
+    size_t column; /* where the value starts, in characters from 1 */
+    char *file;    /* the root's only, as is the next */
+    char *folder;  /* absolute */
     bool known;
-    bool neutral; /* a back end sets it on keys that cannot change a result, such as a timeout */
     size_t n_asked;
     char **asked;
 };

@@ -1,6 +1,7 @@
 #include "common/config/sections.h"
 
 #include "common/base/memory.h"
+#include "common/config/secrets.h"
 #include "common/config/toml.h"
 #include "common/text/number.h"
 #include "common/text/suggest.h"
@@ -9,11 +10,11 @@
 
 static const char *const goals[] = {"maximize", "minimize", "targets"};
 
-static const char *find_equals(const char *text) {
-    bool quoted = false;
-    for (; *text && (quoted || *text != '='); text++)
-        quoted ^= *text == '"';
-    return *text ? text : NULL;
+size_t override_key_length(const char *override) {
+    size_t length = 0;
+    for (bool quoted = false; override[length] && (quoted || override[length] != '='); length++)
+        quoted ^= override[length] == '"';
+    return length;
 }
 
 static void mark_as_typed(struct config_node *node) {
@@ -53,16 +54,19 @@ static size_t find_item(const struct config_node *node, const char *key) {
     return !*end && place >= 1 && place <= node->count ? place - 1 : node->count;
 }
 
-/* `path` is a chain of tables with one key each. */
-static bool assign(struct config_node *node, const struct config_node *path, const char *typed,
-                   struct error *error) {
+/* `path` is a chain of tables with one key each. Returns the new value, or NULL on error. */
+static struct config_node *assign(struct config_node *node, const struct config_node *path,
+                                  const char *typed, struct error *error) {
     size_t i = find_item(node, path->key);
-    if (node->kind == NODE_ARRAY && i == node->count)
-        return node_fail(node, error,
-                         "--set needs an item's number here, from 1 to %zu, not \"%s\"",
-                         node->count, path->key);
-    if (node->kind != NODE_TABLE && node->kind != NODE_ARRAY)
-        return node_fail(node, error, "is one value, so --set cannot set \"%s\" in it", path->key);
+    if (node->kind == NODE_ARRAY && i == node->count) {
+        node_fail(node, error, "--set needs an item's number here, from 1 to %zu, not \"%s\"",
+                  node->count, path->key);
+        return NULL;
+    }
+    if (node->kind != NODE_TABLE && node->kind != NODE_ARRAY) {
+        node_fail(node, error, "is one value, so --set cannot set \"%s\" in it", path->key);
+        return NULL;
+    }
     if (i == node->count)
         node_add(node, node_new(NODE_TABLE, path->key, 0));
     if (path->count)
@@ -73,8 +77,7 @@ static bool assign(struct config_node *node, const struct config_node *path, con
     value->key = node->kind == NODE_TABLE ? memory_printf("%s", path->key) : NULL;
     value->parent = node;
     node_free(node->items[i]);
-    node->items[i] = value;
-    return true;
+    return node->items[i] = value;
 }
 
 /* An objective has one goal, so setting one drops the others. */
@@ -114,25 +117,35 @@ static bool check_parameter(const struct config_node *root, const struct config_
     return false;
 }
 
-bool override_apply(struct config_node *root, const char *override, struct error *error) {
-    const char *equals = find_equals(override);
+/* The key as a chain of tables, or NULL. */
+static struct config_node *parse_key(const char *override, size_t length, struct error *error) {
     struct config_node *keys = NULL;
-    if (equals && !memchr(override, '\n', (size_t)(equals - override))) {
-        char *line = memory_printf("%.*s = 0", (int)(equals - override), override);
+    if (override[length] && !memchr(override, '\n', length)) {
+        char *line = memory_printf("%.*s = 0", (int)length, override);
         keys = toml_parse("", line, error);
         free(line);
     }
-    bool done = keys && keys->count == 1;
-    if (done) {
-        const struct config_node *path = keys->items[0];
-        done =
-            check_parameter(root, path, equals + 1, error) && assign(root, path, equals + 1, error);
-        if (done && path->count && strcmp(path->key, "objective") == 0)
-            drop_other_goals(root, path->items[0]->key);
-    } else {
-        error_set(error, ERROR_USAGE, "--set %.200s: write table.key=value, as in --set run.seed=3",
-                  override);
-    }
+    if (keys && keys->count == 1)
+        return keys;
     node_free(keys);
-    return done;
+    size_t shown = secrets_public_length(override);
+    error_set(error, ERROR_USAGE, "--set %.*s%s: write table.key=value, as in --set run.seed=3",
+              (int)(shown < 200 ? shown : 200), override, override[shown] ? "..." : "");
+    return NULL;
+}
+
+const struct config_node *override_apply(struct config_node *root, const char *override,
+                                         struct error *error) {
+    size_t length = override_key_length(override);
+    struct config_node *keys = parse_key(override, length, error);
+    if (!keys)
+        return NULL;
+    const struct config_node *path = keys->items[0];
+    const char *typed = override + length + 1;
+    const struct config_node *value =
+        check_parameter(root, path, typed, error) ? assign(root, path, typed, error) : NULL;
+    if (value && path->count && strcmp(path->key, "objective") == 0)
+        drop_other_goals(root, path->items[0]->key);
+    node_free(keys);
+    return value;
 }

@@ -4,8 +4,11 @@
 #include "common/config/config.h"
 #include "common/config/node.h"
 
-/* Applies one "key=value" of --set to the tree. */
-bool override_apply(struct config_node *root, const char *override, struct error *error);
+/* Applies one "key=value" of --set to the tree. Returns the new value, or NULL on error. */
+const struct config_node *override_apply(struct config_node *root, const char *override,
+                                         struct error *error);
+/* Up to its "=", or all of it if there is none. */
+size_t override_key_length(const char *override);
 
 /* Either table may be NULL. */
 bool settings_read_run(struct config_node *table, struct config *config, struct error *error);

@@ -64,6 +64,7 @@ void fill(config_node *node, const toml::node &value, size_t depth);
 
 void add(config_node *parent, const char *key, size_t line, const toml::node &value, size_t depth) {
     config_node *item = node_new(NODE_TABLE, key, line);
+    item->column = value.source().begin.column;
     node_add(parent, item);
     fill(item, value, depth + 1);
 }
@@ -141,4 +142,30 @@ config_node *toml_parse(const char *name, const char *text, struct error *error)
                   name, line, failure.what(), line_of(text, line).c_str());
     }
     return nullptr;
+}
+
+toml_cursor toml_cursor_at_start(const char *text) {
+    constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
+    std::string_view all(text);
+    size_t skipped = all.rfind(byte_order_mark, 0) == 0 ? byte_order_mark.size() : 0;
+    return {text + skipped, text + all.size(), 1, 1};
+}
+
+const char *toml_find_value(toml_cursor *cursor, const config_node *node, size_t *length) {
+    if (node->kind == NODE_TABLE || node->kind == NODE_ARRAY)
+        return nullptr;
+    auto place = [](const auto *thing) { return std::pair(thing->line, thing->column); };
+    while (cursor->at < cursor->end && place(cursor) < place(node)) {
+        bool line_ends = *cursor->at++ == '\n';
+        while ((*cursor->at & 0xC0) == 0x80) /* the rest of a UTF-8 character */
+            cursor->at++;
+        cursor->line += line_ends;
+        cursor->column = line_ends ? 1 : cursor->column + 1;
+    }
+    if (place(cursor) != place(node))
+        return nullptr;
+    std::string_view rest(cursor->at, cursor->end - cursor->at);
+    size_t end = node->kind == NODE_TEXT ? skip_text(rest, 0) + 1 : rest.find_first_of(",]}#\r\n");
+    *length = rest.substr(0, end).find_last_not_of(" \t") + 1;
+    return cursor->at;
 }

@@ -18,9 +18,10 @@ static int rank_of(const struct transport *transport, size_t worker) {
 }
 
 void worker_pool_start(struct worker_pool *pool, struct transport *transport,
-                       const struct config *config) {
+                       const struct config *config, const struct secrets *secrets) {
     *pool = (struct worker_pool){.transport = transport,
                                  .config = config,
+                                 .secrets = secrets,
                                  .heard = NEW(double, worker_pool_size(transport))};
     scheduler_init(&pool->scheduler, worker_pool_size(transport), config->simulator.retries);
     for (size_t worker = 0; worker < worker_pool_size(transport); worker++) {
@@ -74,6 +75,7 @@ static void take_results(struct worker_pool *pool, size_t worker, struct codec *
         message_result(body, &job->result, job->outputs, pool->config->simulator.n_outputs);
         if (body->failed)
             return;
+        secrets_mask(pool->secrets, job->result.message);
         job->rank = rank_of(pool->transport, worker);
         if (job->result.status == SAMPLE_TIMEOUT && pool->config->simulator.timeout == 0)
             tell_of_hang(pool, job->result.seconds);
@@ -101,6 +103,7 @@ static void handle(struct worker_pool *pool, const struct packet *packet) {
         struct error cause = {ERROR_RUNTIME, "its process has died"};
         if (packet->kind == MESSAGE_BROKEN)
             message_error(&body, &cause);
+        secrets_mask(pool->secrets, cause.message);
         lose(pool, worker, packet->kind == MESSAGE_DIED, &cause);
     }
 }

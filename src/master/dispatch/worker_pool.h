@@ -2,7 +2,7 @@
  * its assignments into messages. */
 #pragma once
 
-#include "common/config/config.h"
+#include "common/config/secrets.h"
 #include "common/transport/transport.h"
 #include "common/transport/watch.h"
 #include "master/dispatch/scheduler.h"
@@ -10,6 +10,7 @@
 struct worker_pool {
     struct transport *transport;
     const struct config *config;
+    const struct secrets *secrets; /* masked in all that workers say */
     struct scheduler scheduler;
     struct awake_clock clock;
     double *heard; /* when each worker last was */
@@ -24,7 +25,7 @@ struct worker_pool {
 size_t worker_pool_size(const struct transport *transport);
 /* Sends every worker the config. */
 void worker_pool_start(struct worker_pool *pool, struct transport *transport,
-                       const struct config *config);
+                       const struct config *config, const struct secrets *secrets);
 /* Handles the messages that have arrived, and returns whether there were any. */
 bool worker_pool_receive(struct worker_pool *pool);
 /* Hands out what the scheduler assigns, and returns whether there was anything. */

@@ -248,6 +248,7 @@ static bool open_files(struct recovery *recovery, const struct config *config, b
     remains->settings = (struct planner_settings){remains->archive->run.max_evaluations,
                                                   remains->archive->run.in_flight};
     read_on(recovery);
+    archive_mask_secrets(remains->archive);
     return adopt_problem(recovery, config, accept, error);
 }
 

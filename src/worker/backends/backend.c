@@ -83,9 +83,6 @@ bool backend_read_outputs(struct config_node *table, struct config *config, stru
             return false;
         if (!backend_add_output(config, name, unit, node, error))
             return false;
-        struct config_node *label = node->kind == NODE_TABLE ? node_find(node, "unit") : NULL;
-        if (label)
-            label->neutral = true;
     }
     return true;
 }

@@ -50,15 +50,6 @@ static bool read_isolation(struct config_node *table, const struct simulator_con
             node_existing_path(table, "scratch_folder", &settings->scratch_folder, error));
 }
 
-/* A run may resume with other values for these. */
-static void mark_neutral(struct config_node *table) {
-    static const char *const keys[] = {"timeout", "retries", "start_timeout", "keep_failed",
-                                       "scratch_folder"};
-    for (size_t i = 0; i < table->count; i++)
-        for (size_t j = 0; j < LENGTH(keys); j++)
-            table->items[i]->neutral |= strcmp(table->items[i]->key, keys[j]) == 0;
-}
-
 static bool schema_read(struct config_node *table, struct config *config, struct error *error) {
     const struct backend *backend = NULL;
     if (!read_backend(table, &backend, error))
@@ -68,7 +59,6 @@ static bool schema_read(struct config_node *table, struct config *config, struct
     settings->backend = backend;
     settings->own = memory_new(1, backend->settings_size);
     simulator->settings = settings;
-    mark_neutral(table);
     simulator->backend = memory_printf("%s", backend->name);
     return node_duration(table, "timeout", &simulator->timeout, error) &&
            node_count(table, "retries", 0, 100, &simulator->retries, error) &&

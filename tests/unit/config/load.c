@@ -8,8 +8,7 @@ static bool read_simulator(struct config_node *table, struct config *config, str
     struct config_node *outputs = node_find(table, "outputs");
     struct config_node *timeout = node_find(table, "timeout");
     node_find(table, "program");
-    if (timeout)
-        timeout->neutral = true;
+    node_find(table, "environment");
     simulator->backend = memory_printf("stand-in");
     simulator->n_outputs = node_list_count(outputs);
     simulator->outputs = NEW(char *, simulator->n_outputs);
