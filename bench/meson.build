@@ -1,3 +1,4 @@
+subdir('driver')
 subdir('quality')
 subdir('report')
 subdir('runtime')

@@ -8,4 +8,4 @@ problems_lib = shared_library('problems', 'problems/equations.c', 'problems/gear
 problems_dep = declare_dependency(link_with: problems_lib, include_directories: '.',
   dependencies: base_dep)
 
-executable('quality', 'main.c', 'run.c', dependencies: [problems_dep, search_dep])
+executable('quality', 'main.c', 'run.c', dependencies: [problems_dep, driver_dep])

@@ -1,72 +1,50 @@
 #include "run.h"
 
+#include "driver/driver.h"
 #include "problems/trial.h"
 
-#include "common/base/clock.h"
 #include "common/base/memory.h"
-#include "master/search/search.h"
 
 #include <inttypes.h>
 #include <math.h>
 #include <string.h>
 
-static const char *const stage_names[STAGE_COUNT] = {"start", "imported", "explore", "policy",
-                                                     "model", "probe",    "repeat"};
 static const char *const state_names[CLUSTER_STATE_COUNT] = {"active", "paused", "converged",
                                                              "merged"};
 
 struct run {
     const struct run_settings *settings;
     struct trial *trial;
-    struct search *search;
-    size_t budget, asked;
-    /* By row, as results are told in proposal order. */
-    double *points;
-    struct proposal *proposals;
+    struct driver driver;
     size_t by_stage[STAGE_COUNT];
-    double problem_seconds; /* of wall time */
 };
-
-static double *row_point(const struct run *run, size_t row) {
-    return run->points + row * run->trial->dim;
-}
 
 static void dump_point(const struct run *run, size_t row) {
     for (size_t i = 0; i < run->trial->dim; i++)
-        fprintf(run->settings->dump, "\t%.9g", row_point(run, row)[i]);
-    fputc('\n', run->settings->dump);
+        fprintf(run->settings->common.dump, "\t%.9g", driver_point(&run->driver, row)[i]);
+    fputc('\n', run->settings->common.dump);
 }
 
 static void tell_oldest(struct run *run) {
     size_t row = run->trial->evaluations, hits_before = run->trial->n_hits;
-    const struct proposal *proposal = &run->proposals[row];
-    double residuals[PROBLEM_MAX_RESIDUALS], start = clock_now();
-    double reward = trial_evaluate(run->trial, row_point(run, row), residuals);
-    if (run->settings->dump) {
-        fprintf(run->settings->dump, "%s\t%zu\t%s\t%d\t%.12g",
+    const struct proposal *proposal = &run->driver.proposals[row];
+    double residuals[PROBLEM_MAX_RESIDUALS];
+    double reward = trial_evaluate(run->trial, driver_point(&run->driver, row), residuals);
+    if (run->settings->common.dump) {
+        fprintf(run->settings->common.dump, "%s\t%zu\t%s\t%d\t%.12g",
                 run->trial->n_hits > hits_before ? "hit" : "sample", row,
-                stage_names[proposal->stage], proposal->cluster, reward);
+                driver_stage_names[proposal->stage], proposal->cluster, reward);
         dump_point(run, row);
     }
-    run->problem_seconds += clock_now() - start;
     run->by_stage[proposal->stage]++;
-    search_tell(run->search, &(struct search_result){.ticket = proposal->ticket,
-                                                     .stage = proposal->stage,
-                                                     .point = row_point(run, row),
-                                                     .reward = reward,
-                                                     .residuals = residuals});
+    driver_tell(&run->driver, reward, residuals, NULL);
 }
 
 /* Returns whether the search ran to its end. */
 static bool drive(struct run *run) {
     const struct trial *trial = run->trial;
     while (!run->settings->stop || trial->n_hits < trial->n_optima) {
-        while (run->asked < run->budget &&
-               run->asked - trial->evaluations < run->settings->in_flight &&
-               search_ask(run->search, &run->proposals[run->asked], row_point(run, run->asked)) ==
-                   ASK_POINT)
-            run->asked++;
-        if (run->asked == trial->evaluations)
+        if (!driver_next(&run->driver))
             return true;
         tell_oldest(run);
     }
@@ -75,12 +53,13 @@ static bool drive(struct run *run) {
 
 static void dump_ending(const struct run *run, size_t n_listed, const struct optimum *listed) {
     const struct cluster_event *events;
-    size_t n_events = search_cluster_events(run->search, &events);
+    size_t n_events = search_cluster_events(run->driver.search, &events);
     for (const struct cluster_event *event = events; event < events + n_events; event++)
-        fprintf(run->settings->dump, "event\t%" PRIu64 "\t%s\t%d\t%.12g\t%.3g\n", event->rows,
-                state_names[event->state], event->cluster, event->reward, event->spread);
+        fprintf(run->settings->common.dump, "event\t%" PRIu64 "\t%s\t%d\t%.12g\t%.3g\n",
+                event->rows, state_names[event->state], event->cluster, event->reward,
+                event->spread);
     for (const struct optimum *optimum = listed; optimum < listed + n_listed; optimum++) {
-        fprintf(run->settings->dump, "listed\t%zu\t%s%s\t%d\t%.12g", optimum->row,
+        fprintf(run->settings->common.dump, "listed\t%zu\t%s%s\t%d\t%.12g", optimum->row,
                 optimum->converged ? "converged" : "open", optimum->flat ? ",flat" : "",
                 optimum->cluster, optimum->reward);
         dump_point(run, optimum->row);
@@ -91,13 +70,13 @@ static void dump_ending(const struct run *run, size_t n_listed, const struct opt
 static void print_list_scores(const struct run *run, bool ended) {
     size_t dim = run->trial->dim;
     struct optimum *listed;
-    size_t count = search_optima(run->search, &listed);
+    size_t count = search_optima(run->driver.search, &listed);
     double *points = NEW(double, count *dim);
     for (size_t k = 0; k < count; k++)
-        memcpy(points + k * dim, row_point(run, listed[k].row), dim * sizeof(double));
+        memcpy(points + k * dim, driver_point(&run->driver, listed[k].row), dim * sizeof(double));
     size_t right = trial_count_hits(run->trial, count, points);
     printf("\t%zu\t%zu\t%.4g", count, right, ended && count ? (double)right / (double)count : NAN);
-    if (run->settings->dump)
+    if (run->settings->common.dump)
         dump_ending(run, count, listed);
     free(points);
     free(listed);
@@ -107,19 +86,19 @@ void run_print_header(void) {
     printf("problem\tgroup\tsolver\tseed\toptima\tbudget\tevaluations\tin_flight\tpeak_ratio"
            "\tlisted\tlisted_hits\tprecision");
     for (size_t stage = STAGE_EXPLORE; stage < STAGE_COUNT; stage++)
-        printf("\t%s", stage_names[stage]);
+        printf("\t%s", driver_stage_names[stage]);
     printf("\tsearch_us\thits\n");
 }
 
 static void print_row(const struct run *run, uint64_t seed, bool ended, double search_seconds) {
     const struct trial *trial = run->trial;
-    const struct search_options *options = &run->settings->search;
+    const struct search_options *options = &run->settings->common.search;
     printf("%s\t%s\t%s", trial->problem.name, trial->problem.group,
            search_method_names[options->method]);
     if (options->ablation)
         printf(" without %u", options->ablation);
     printf("\t%" PRIu64 "\t%zu\t%zu\t%zu\t%zu\t%.4g", seed, trial->n_optima, trial->budget,
-           trial->evaluations, run->settings->in_flight,
+           trial->evaluations, run->settings->common.in_flight,
            (double)trial->n_hits / (double)trial->n_optima);
     print_list_scores(run, ended);
     for (size_t stage = STAGE_EXPLORE; stage < STAGE_COUNT; stage++)
@@ -137,31 +116,21 @@ bool run_problem(const struct run_settings *settings, const char *name, uint64_t
     if (!trial)
         return false;
     size_t budget =
-        settings->budget ? settings->budget : (size_t)ceil(settings->share * (double)trial->budget);
-    struct run run = {.settings = settings,
-                      .trial = trial,
-                      .budget = budget,
-                      .points = NEW(double, budget * trial->dim),
-                      .proposals = NEW(struct proposal, budget)};
-    if (settings->dump)
-        fprintf(settings->dump, "run\t%s\t%" PRIu64 "\n", name, seed);
+        settings->budget ? settings->budget : arguments_budget(&settings->common, trial->budget);
+    struct run run = {.settings = settings, .trial = trial};
+    if (settings->common.dump)
+        fprintf(settings->common.dump, "run\t%s\t%" PRIu64 "\n", name, seed);
 
-    double cpu = clock_read(CLOCK_PROCESS_CPUTIME_ID), wall = clock_now();
-    run.search = search_create(&(struct search_problem){.dim = trial->dim,
-                                                        .axes = trial->problem.axes,
-                                                        .n_residuals = trial->n_residuals,
-                                                        .seed = seed,
-                                                        .budget = budget,
-                                                        .in_flight = settings->in_flight,
-                                                        .options = settings->search});
+    driver_open(&run.driver, &(struct search_problem){.dim = trial->dim,
+                                                      .axes = trial->problem.axes,
+                                                      .n_residuals = trial->n_residuals,
+                                                      .seed = seed,
+                                                      .budget = budget,
+                                                      .in_flight = settings->common.in_flight,
+                                                      .options = settings->common.search});
     bool ended = drive(&run);
-    /* The CPU clock is too slow to read at each evaluation, so wall time gives the split. */
-    double search_share = 1 - run.problem_seconds / (clock_now() - wall);
-    print_row(&run, seed, ended, search_share * (clock_read(CLOCK_PROCESS_CPUTIME_ID) - cpu));
-
-    search_destroy(run.search);
-    free(run.points);
-    free(run.proposals);
+    print_row(&run, seed, ended, driver_search_seconds(&run.driver));
+    driver_close(&run.driver);
     trial_close(trial);
     return true;
 }

@@ -1,20 +1,15 @@
 /* Runs one search on one problem, in this process, and prints a row of scores. */
 #pragma once
 
-#include "common/base/error.h"
-#include "common/search_options.h"
+#include "driver/arguments.h"
 
 #include <stdint.h>
-#include <stdio.h>
 
 struct run_settings {
-    struct search_options search;
-    size_t in_flight;
-    size_t budget; /* 0: `share` of the problem's own */
-    double share;
-    bool stop; /* as soon as every optimum is hit */
+    struct arguments common;
+    size_t budget; /* 0: a share of the problem's own */
+    bool stop;     /* as soon as every optimum is hit */
     const char *cec_data;
-    FILE *dump; /* optional: gets every sample, cluster event and listed optimum */
 };
 
 void run_print_header(void);
