@@ -1,4 +1,6 @@
 subdir('driver')
+subdir('published')
+subdir('audit')
 subdir('quality')
 subdir('report')
 subdir('runtime')
