@@ -5,37 +5,19 @@
 #include "common/base/memory.h"
 
 #include <inttypes.h>
-#include <math.h>
 #include <string.h>
 
 #define NOISE_STREAM (UINT64_C(1) << 41)
 
 enum { EVALUATIONS_A_PARAMETER = 1000 };
 
-static void dump_place(FILE *dump, const struct posed *posed, const double *x) {
-    for (size_t i = 0; i < posed->dim; i++)
-        fprintf(dump, "\t%.9g", axis_to_unit(&posed->axes[i], x[i]));
-    fputc('\n', dump);
-}
-
-static void dump_sample(FILE *dump, const struct posed *posed, const struct driver *driver,
-                        double objective, const double *excesses) {
-    const struct proposal *proposal = &driver->proposals[driver->told];
-    double violation = 0;
-    for (size_t k = 0; posed->form == FORM_OBJECTIVE && k < posed->source->n_constraints; k++)
-        violation += fmax(excesses[k], 0);
-    fprintf(dump, "sample\t%zu\t%s\t%d\t%.12g\t%.3g", driver->told,
-            driver_stage_names[proposal->stage], proposal->cluster, objective, violation);
-    dump_place(dump, posed, driver_point(driver, driver->told));
-}
-
-static void dump_list(FILE *dump, const struct posed *posed, const struct outcome *outcome) {
+static void dump_list(FILE *dump, const struct driver *driver, const struct outcome *outcome) {
     for (size_t rank = 0; rank < outcome->n_listed; rank++) {
         const struct optimum *optimum = &outcome->listed[rank];
         fprintf(dump, "listed\t%zu\t%s%s\t%d\t%.12g\t%.3g", optimum->row,
                 optimum->converged ? "converged" : "open", optimum->flat ? ",flat" : "",
                 optimum->cluster, -optimum->reward, optimum->standard_error);
-        dump_place(dump, posed, outcome->points + optimum->row * posed->dim);
+        driver_dump_place(driver, dump, optimum->row);
     }
 }
 
@@ -72,8 +54,7 @@ static double *run_search(struct driver *driver, const struct posed *posed, uint
     double *objectives = NEW(double, driver->budget), outputs[MOST_OUTPUTS];
     for (const double *x; (x = driver_next(driver));) {
         double objective = objectives[driver->told] = posed_simulate(posed, x, &rng, outputs);
-        if (dump)
-            dump_sample(dump, posed, driver, objective, outputs);
+        driver_dump(driver, dump, objective, outputs);
         driver_tell(driver, -objective, outputs, outputs);
     }
     return objectives;
@@ -102,7 +83,7 @@ struct tally audit_run(const struct posed *posed, double best, const struct argu
 
     struct outcome outcome = {driver.told, n_listed, driver.points, objectives, listed};
     if (arguments->dump)
-        dump_list(arguments->dump, posed, &outcome);
+        dump_list(arguments->dump, &driver, &outcome);
     struct verdict verdict = judge(posed, best, &outcome);
     print_faults(label, &verdict, shown);
     tally.converged = verdict.converged;

@@ -4,13 +4,16 @@
 #include "common/base/memory.h"
 
 #include <cblas.h>
+#include <math.h>
 
 const char *const driver_stage_names[STAGE_COUNT] = {"start", "imported", "explore", "policy",
                                                      "model", "probe",    "repeat"};
 
 void driver_open(struct driver *driver, const struct search_problem *problem) {
     openblas_set_num_threads(1);
-    *driver = (struct driver){.dim = problem->dim,
+    *driver = (struct driver){.axes = problem->axes,
+                              .dim = problem->dim,
+                              .n_constraints = problem->n_constraints,
                               .budget = problem->budget,
                               .in_flight = problem->in_flight,
                               .points = NEW(double, problem->budget * problem->dim),
@@ -48,6 +51,25 @@ void driver_tell(struct driver *driver, double reward, const double *residuals,
                                                         .reward = reward,
                                                         .residuals = residuals,
                                                         .constraints = constraints});
+}
+
+void driver_dump(const struct driver *driver, FILE *file, double objective,
+                 const double *constraints) {
+    if (!file)
+        return;
+    const struct proposal *proposal = &driver->proposals[driver->told];
+    double violation = 0;
+    for (size_t k = 0; k < driver->n_constraints; k++)
+        violation += fmax(constraints[k], 0);
+    fprintf(file, "sample\t%zu\t%s\t%d\t%.12g\t%.3g", driver->told,
+            driver_stage_names[proposal->stage], proposal->cluster, objective, violation);
+    driver_dump_place(driver, file, driver->told);
+}
+
+void driver_dump_place(const struct driver *driver, FILE *file, size_t row) {
+    for (size_t i = 0; i < driver->dim; i++)
+        fprintf(file, "\t%.9g", axis_to_unit(&driver->axes[i], driver_point(driver, row)[i]));
+    fputc('\n', file);
 }
 
 const double *driver_point(const struct driver *driver, size_t row) {

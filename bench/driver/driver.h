@@ -4,9 +4,12 @@
 
 #include "master/search/search.h"
 
+#include <stdio.h>
+
 struct driver {
     struct search *search;
-    size_t dim, budget, in_flight;
+    const struct axis *axes; /* the caller's */
+    size_t dim, n_constraints, budget, in_flight;
     size_t asked, told;
     /* By row. */
     double *points;
@@ -26,6 +29,12 @@ const double *driver_next(struct driver *driver);
 /* That point's result. The reward is NaN if the simulation failed. */
 void driver_tell(struct driver *driver, double reward, const double *residuals,
                  const double *constraints);
+
+/* Writes that point's row, stage, cluster, objective, violation and place, if there is a file. */
+void driver_dump(const struct driver *driver, FILE *file, double objective,
+                 const double *constraints);
+/* Ends a line with the row's point in the unit cube. */
+void driver_dump_place(const struct driver *driver, FILE *file, size_t row);
 
 const double *driver_point(const struct driver *driver, size_t row);
 /* CPU time since opening, less the time from each driver_next to its driver_tell. */

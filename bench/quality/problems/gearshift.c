@@ -29,8 +29,11 @@ bool open_gearshift(struct problem *problem, struct error *error) {
     struct config *config = config_open(GEARSHIFT_CONFIG, 1, &library, &simulator_schema, error);
     if (!config)
         return false;
-    for (size_t i = 0; i < problem->dim; i++)
+    space_start(&config->space, problem->start);
+    for (size_t i = 0; i < problem->dim; i++) {
         problem->axes[i] = (struct axis){.min = 0, .max = 1};
+        problem->start[i] = axis_to_unit(&config->space.axes[i], problem->start[i]);
+    }
     problem->n_residuals = objective_shape(config->objective, 0).n_residuals;
     problem->radius = 0.5;
     problem->evaluate = evaluate;
