@@ -14,12 +14,16 @@ dependencies:
   - openblas
   - hdf5=*=nompi*
   - jansson
+  - libmatio
   - libxml2-devel
   - libzip
   - muparser
   - pcre2
+  - sundials
   - tomlplusplus
   - zlib
+  # For the benchmarks.
+  - nlopt
   # For mmopt-report.
   - h5py
   - jinja2

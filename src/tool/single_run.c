@@ -136,6 +136,34 @@ static bool print_score(const struct single_run *run, const double *outputs, dou
                                "finite number at this point");
 }
 
+/* The nearest of a few tries that gives another allowed value. */
+static double nudge(const struct axis *axis, double value) {
+    static const double shares[] = {0.01, 0.1, 1};
+    double unit = axis_to_unit(axis, value), other = value;
+    for (size_t i = 0; i < LENGTH(shares) && other == value; i++)
+        other = axis_from_unit(axis,
+                               unit < 0.5 ? fmin(unit + shares[i], 1) : fmax(unit - shares[i], 0));
+    return other;
+}
+
+/* The start point is often the model's own defaults, which a model that ignores it holds too. */
+static bool read_back_nearby(const struct single_run *run, struct simulator *simulator,
+                             struct error *error) {
+    const struct space *space = &run->config->space;
+    double *point = NEW(double, space->dim);
+    double *values = NEW(double, space->n_values);
+    space_reduce(space, run->values, point);
+    for (size_t d = 0; d < space->dim; d++)
+        point[d] = nudge(&space->axes[d], point[d]);
+    space_expand(space, run->context, point, values);
+    puts("At a point nearby, without simulating:");
+    bool kept = simulator_keeps_values(simulator, values, error);
+    putchar('\n');
+    free(point);
+    free(values);
+    return kept;
+}
+
 bool single_run_show(const struct single_run *run, bool trace, struct error *error) {
     const struct simulator_config *settings = &run->config->simulator;
     print_values(run);
@@ -155,6 +183,8 @@ bool single_run_show(const struct single_run *run, bool trace, struct error *err
     bool done = simulator_run(simulator, &batch) == 1;
     if (!done && simulator_usable(simulator, error))
         error_set(error, ERROR_RUNTIME, "the simulation was cut short");
+    if (done && trace && result.status == SAMPLE_OK && simulator_reads_back(simulator))
+        done = read_back_nearby(run, simulator, error);
     simulator_close(simulator);
     if (done && result.status != SAMPLE_OK)
         done = error_set(error, ERROR_RUNTIME, "the simulation ended with status %s: %s",

@@ -22,6 +22,7 @@ struct single_run {
 bool single_run_open(struct single_run *run, const struct arguments *arguments,
                      struct error *error);
 /* Prints the values, outputs, targets, constraints and objective. With `trace`, also what the
- * simulator was given and where each output came from. A failed simulation is an error. */
+ * simulator was given and where each output came from. A failed simulation is an error, and with
+ * `trace` so is a simulator that reads back other values than it was given. */
 bool single_run_show(const struct single_run *run, bool trace, struct error *error);
 void single_run_close(struct single_run *run);

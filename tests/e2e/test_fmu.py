@@ -1,11 +1,15 @@
 """The `fmu` back end, on tests/unit/backends/strict_fmu.c packed for each version of FMI."""
 import platform
+import shutil
 import struct
+import sys
+import sysconfig
 import zipfile
+from pathlib import Path
 
 import numpy as np
 import pytest
-from simulating import check, refusal, samples
+from simulating import check, refusal, samples, write_config
 
 GEARS = '<Item name="low" value="2"/><Item name="high" value="5"/>'
 PARAMETER = 'causality="parameter" variability="fixed"'
@@ -25,6 +29,7 @@ VARIABLES = [
     ("level", "Integer", "Int32", 'causality="input" variability="discrete"', 'start="0"'),
 ]
 GAIN = '"pi.gain[1]" = {}'
+ONCE = ("<CoSimulation", '<CoSimulation canBeInstantiatedOnlyOncePerProcess="true"')
 
 
 def describe(version):
@@ -49,11 +54,11 @@ def describe(version):
 <ModelVariables>{variables}</ModelVariables></fmiModelDescription>"""
 
 
-def pack(programs, version, change=("", ""), target=None, extra=None):
+def pack(programs, version, change=("", ""), target=None, extra=None, library=None):
     target = target or ("linux64" if version == 2 else f"{platform.machine()}-linux")
     with zipfile.ZipFile(programs.folder / "m.fmu", "w") as package:
         package.writestr("modelDescription.xml", describe(version).replace(*change))
-        package.write(programs.build / "tests/unit/backends/libstrict_fmu.so",
+        package.write(library or programs.build / "tests/unit/backends/libstrict_fmu.so",
                       f"binaries/{target}/m.so")
         package.writestr("resources\\offset.txt", "0.5")
         if extra:
@@ -91,8 +96,7 @@ def test_bounds_come_from_the_model_and_each_run_starts_clean(programs, version)
 
 
 def test_once_per_process_is_respected(programs):
-    change = ("<CoSimulation", '<CoSimulation canBeInstantiatedOnlyOncePerProcess="true"')
-    simulator = pack(programs, 2, change) + "outputs = ['instances']"
+    simulator = pack(programs, 2, ONCE) + "outputs = ['instances']"
     assert np.all(samples(programs, simulator, GAIN, objective="instances")[1] == 1)
 
 
@@ -126,13 +130,117 @@ def test_a_fault_touches_only_its_own_run(programs, version):
     assert set(fault) == set(range(6))
     assert np.array_equal(status, np.array([0, 1, 1, 2, 0, 1])[fault])
     np.testing.assert_allclose(outputs[fault == 4, 0], 0.55 * values[fault == 4, 0])
-    assert f"fmi{version}DoStep returned Error; it said: singular at 100%" in refusal(
-        programs, simulator, GAIN + "\nfault = 1", expect=1)
+
+
+@pytest.mark.parametrize("fault, words", [(1, "Error; it said: singular at 100%"),
+                                          (5, "Discard; it said: body.x is #2")])
+def test_a_failure_ends_with_its_cause_and_nothing_else(programs, version, fault, words):
+    simulator = pack(programs, version) + "outputs.f = { signal = 'body.x' }"
+    write_config(programs, simulator, f"{GAIN}\nfault = {fault}")
+    for command in "check", "eval":
+        said = programs.tool(command, "sim.toml", expect=1).stderr
+        assert said.endswith(f"fmi{version}DoStep returned {words}\n")
+
+
+def with_habit(programs, version, habit, **options):
+    return (pack(programs, version, **options) + f"environment.HABIT = '{habit}'\n"
+            "outputs.f = { signal = 'body.x' }")
+
+
+@pytest.mark.parametrize("habit", [
+    "loads defaults in the set-up", "loads defaults in initialization", "hides parameters",
+    "dies at the second instance"])
+def test_every_point_gets_its_own_result_whatever_the_habit(programs, version, habit):
+    simulator = with_habit(programs, version, habit)
+    assert check(programs, simulator, GAIN) == pytest.approx({"f": 1.5})
+    values, outputs, _ = samples(programs, simulator, GAIN)
+    np.testing.assert_allclose(outputs, values, rtol=1e-14)
+
+
+def test_parameters_are_set_after_the_set_up_at_the_first_try(programs):
+    simulator = with_habit(programs, 2, "loads defaults in the set-up", change=ONCE)
+    assert check(programs, simulator, '"pi.gain[1]" = { start = 3 }') == pytest.approx({"f": 3})
+
+
+@pytest.mark.parametrize("habit, held", [("ignores", 1.5), ("overwrites", 0.75)])
+def test_check_finds_a_lost_parameter_even_at_the_default(programs, version, habit, held):
+    said = refusal(programs, with_habit(programs, version, habit), GAIN, expect=1)
+    assert f"the FMU {habit} pi.gain[1]: set to 1.535, it reads {held}" in said
+
+
+def test_an_ignored_parameter_gives_no_result(programs):
+    write_config(programs, with_habit(programs, 2, "ignores"), GAIN)
+    said = programs.tool("eval", "sim.toml", "pi.gain[1]=3", expect=1).stderr
+    assert "ignores pi.gain[1]: set to 3, it reads 1.5" in said
+
+
+@pytest.mark.parametrize("variable_step", ["true", "false"])
+@pytest.mark.parametrize("start, stop, step", [(0, 0.3, 0.1), (0, 2.3, 0.01), (-0.7, 0.1, 0.8)])
+def test_no_step_ends_past_the_stop_time(programs, variable_step, start, stop, step):
+    simulator = pack(programs, 2, ('StepSize="true"', f'StepSize="{variable_step}"'))
+    simulator += f"start_time = {start}\nstop_time = {stop}\nstep_size = {step}\n"
+    assert check(programs, simulator + "outputs.f = { signal = 'body.x' }", GAIN) == pytest.approx(
+        {"f": 1.5 * (stop - start)}, rel=1e-13)
+
+
+def compile_library(programs, name, source, *flags):
+    if not shutil.which("cc"):
+        pytest.skip("needs a compiler")
+    programs.write("source.c", source)
+    programs.call(["cc", "-shared", "-fPIC", "source.c", *flags, "-lm", "-o", name])
+    return programs.folder / name
+
+
+def strict_source(programs):
+    return (programs.root / "tests/unit/backends/strict_fmu.c").read_text()
+
+
+def test_libraries_beside_the_fmu_s_own_are_found(programs):
+    """One is linked without a search path or a soname, and it opens the other by name."""
+    inner = compile_library(programs, "libinner.so", "double offset = 7;")
+    outer = compile_library(programs, "libouter.so", """#include <dlfcn.h>
+        double offset(void) { return *(double *)dlsym(dlopen("libinner.so", RTLD_NOW), "offset"); }
+        """, "-ldl")
+    source = strict_source(programs).replace("strtod(offset, NULL)", "outer_offset()")
+    library = compile_library(programs, "m.so", 'double outer_offset(void) __asm__("offset");\n'
+                              + source, "-L.", "-louter")
+    simulator = pack(programs, 2, library=library) + "fresh_process = true\noutputs = ['sum']"
+    with zipfile.ZipFile(programs.folder / "m.fmu", "a") as package:
+        for path in inner, outer:
+            package.write(path, f"binaries/linux64/{path.name}")
+            path.unlink()
+    assert np.all(samples(programs, simulator, GAIN, objective="sum")[1] == 7)
+
+
+def test_an_fmu_that_expects_python_in_its_process_gets_it(programs):
+    name = f"libpython{sysconfig.get_config_var('LDVERSION')}.so.1.0"
+    if not Path(sysconfig.get_config_var("LIBDIR"), name).exists():
+        pytest.skip(f"needs {name}")
+    source = strict_source(programs).replace("strtod(offset, NULL)", "from_python()")
+    library = compile_library(programs, "m.so", """
+        void Py_Initialize(void), *PyImport_ImportModule(const char *);
+        void *PyObject_GetAttrString(void *, const char *);
+        long PyLong_AsLong(void *);
+        static double from_python(void) {
+            Py_Initialize();
+            void *compiled_module = PyImport_ImportModule("mmap");
+            return PyLong_AsLong(PyObject_GetAttrString(compiled_module, "PROT_EXEC"));
+        }""" + source)
+    simulator = pack(programs, 2, library=library, extra="resources/slavemodule.txt")
+    simulator += "outputs.f = { signal = 'sum' }\nenvironment.PATH = "
+    assert check(programs, simulator + f"'{Path(sys.executable).parent}'", GAIN) == {"f": 4}
+    assert "needs Python" in refusal(programs, simulator + f"'{programs.folder}'", GAIN)
+
+
+def test_a_first_guess_is_no_parameter(programs, version):
+    change = ('valueReference="9" ' + PARAMETER, 'valueReference="9" initial="approx"')
+    simulator = pack(programs, version, change) + "outputs.f = { signal = 'sum' }"
+    assert "only a first guess" in refusal(programs, simulator, "small = { min = 0, max = 1 }")
 
 
 @pytest.mark.parametrize("options, words", [
     ({"target": "win64"}, "binaries for win64, but not binaries/linux64/m.so"),
-    ({"change": ("<CoSimulation", "<ModelExchange")}, "for model exchange only"),
+    ({"change": ("<CoSimulation", "<ScheduledExecution")}, "neither co-simulation nor"),
     ({"change": ('fmiVersion="2.0"', 'fmiVersion="1.0"')}, "FMI version is 1.0"),
     ({"change": ("</ModelVariables>", "")}, "modelDescription.xml:5"),
     ({"change": ("<fmiModelD", '<!DOCTYPE a [<!ENTITY b "c">]><fmiModelD')}, "DOCTYPE"),

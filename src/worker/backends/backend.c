@@ -87,6 +87,12 @@ bool backend_read_outputs(struct config_node *table, struct config *config, stru
     return true;
 }
 
+void backend_quote(struct error *error, const char *words) {
+    size_t length = strlen(error->message);
+    if (words[0] && !strstr(error->message, words))
+        snprintf(error->message + length, sizeof error->message - length, "; it said: %s", words);
+}
+
 bool backend_fail_flood(struct error *error) {
     return error_set(error, ERROR_RUNTIME, "printed more than the limit of %zu MiB",
                      BACKEND_MAX_OUTPUT >> 20);

@@ -14,6 +14,9 @@
 
 /* The folder in the scratch folder whose files are kept after a failure. */
 #define BACKEND_RUN_FOLDER "run"
+/* The folder in the scratch folder where the loader looks first for libraries, unless the back end
+ * runs programs. It is empty at first. */
+#define BACKEND_LIBRARY_FOLDER "libraries"
 
 /* What the process that holds a back end offers it. */
 struct workplace {
@@ -29,6 +32,7 @@ struct evaluation {
     struct error error; /* the cause of a failure */
     int signal;         /* the signal that seems to have caused it, or 0 */
     bool restart;       /* this process should not simulate another point */
+    bool quoted;        /* the error needs none of what the simulator printed */
 };
 
 /* Only `name`, `settings_size`, `read` and `evaluate` are required. */
@@ -49,10 +53,12 @@ struct backend {
                  struct error *error);
     void (*release)(void *settings);
 
-    /* Returns the state for the next two, or NULL. Without `open`, the settings are the state. */
+    /* Returns the state for the next three, or NULL. Without `open`, the settings are the state. */
     void *(*open)(void *settings, const struct config *config, const struct workplace *workplace,
                   struct error *error);
     enum sample_status (*evaluate)(void *state, struct evaluation *evaluation);
+    /* Hands over the values without simulating. False if they are found not to arrive. */
+    bool (*keeps_values)(void *state, struct evaluation *evaluation);
     void (*close)(void *state);
 };
 
@@ -91,6 +97,8 @@ bool backend_add_output(struct config *config, const char *name, const char *uni
  * past the limit. */
 bool backend_add_file(struct config *config, const char *path);
 
+/* Ends an error with the simulator's own words, unless there are none or it has them. */
+void backend_quote(struct error *error, const char *words);
 /* The error of a run that printed more than BACKEND_MAX_OUTPUT. Returns false. */
 bool backend_fail_flood(struct error *error);
 

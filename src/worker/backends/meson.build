@@ -8,8 +8,10 @@ backends_sources = files(
   'command/program.c', 'command/reading.c', 'command/results.c', 'command/results_keys.c',
   'command/session.c', 'command/template.c',
 
-  'fmu/compatibility.c', 'fmu/description.c', 'fmu/element.c', 'fmu/experiment.c', 'fmu/fmu.c',
-  'fmu/instance.c', 'fmu/package.c',
+  'fmu/co_simulation.c', 'fmu/compatibility.c', 'fmu/description.c', 'fmu/element.c',
+  'fmu/equations.c', 'fmu/experiment.c', 'fmu/fmu.c', 'fmu/inputs.c', 'fmu/instance.c',
+  'fmu/integrator.c', 'fmu/library.c', 'fmu/log.c', 'fmu/model_exchange.c', 'fmu/package.c',
+  'fmu/parameters.c', 'fmu/port.c', 'fmu/python.c', 'fmu/recording.c',
 
   'formula/formula.c',
 
@@ -26,8 +28,14 @@ backends_sources = files(
 readers_dep = [dependency('jansson'), dependency('libpcre2-8'), dependency('libxml-2.0'),
   dependency('libzip'), csv_dep]
 
+# SUNDIALS has no pkg-config file. CVODE's library holds the serial vector and the linear solvers
+# too, and no MPI. The core is a library of its own from version 7 on.
+cvode_dep = [cc.find_library('sundials_cvode', has_headers: 'cvode/cvode.h'),
+  cc.find_library('sundials_core', required: false)]
+
 backends_lib = static_library('backends', backends_sources,
-  dependencies: [config_dep, display_dep, functions_dep, readers_dep, cc.find_library('dl')])
+  dependencies: [config_dep, display_dep, functions_dep, readers_dep, cvode_dep,
+    cc.find_library('dl')])
 # Without -fPIC a program has its own copies of the C library's variables, such as optarg, which a
 # plugin would not see; see system/shared_library.h.
 backends_dep = declare_dependency(link_with: backends_lib, dependencies: config_dep,

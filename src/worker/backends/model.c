@@ -41,7 +41,7 @@ void model_evaluate(struct model *model, struct evaluation *evaluation, struct s
     double *outputs = evaluation->outputs;
     clear_outputs(simulator->n_outputs, outputs);
     evaluation->signal = 0;
-    evaluation->restart = false;
+    evaluation->restart = evaluation->quoted = false;
 
     result->started = clock_unix();
     double began = clock_now();
@@ -58,4 +58,11 @@ void model_evaluate(struct model *model, struct evaluation *evaluation, struct s
         }
     if (status != SAMPLE_OK)
         simulation_fail(result, status, evaluation->error.message, simulator->n_outputs, outputs);
+}
+
+void model_try_values(struct model *model, struct evaluation *evaluation,
+                      struct simulation *result) {
+    *result = (struct simulation){.status = SAMPLE_OK};
+    if (!model->backend->keeps_values(model->state, evaluation))
+        simulation_fail(result, SAMPLE_INVALID, evaluation->error.message, 0, NULL);
 }

@@ -19,6 +19,10 @@ void model_close(struct model *model);
  * are all NaN. The caller sets evaluation->values and ->outputs. */
 void model_evaluate(struct model *model, struct evaluation *evaluation, struct simulation *result);
 
+/* As model_evaluate, but only asks the back end whether the model keeps the values. */
+void model_try_values(struct model *model, struct evaluation *evaluation,
+                      struct simulation *result);
+
 /* Sets the status and message, cut to fit, and makes the outputs NaN. */
 void simulation_fail(struct simulation *result, enum sample_status status, const char *message,
                      size_t n_outputs, double *outputs);

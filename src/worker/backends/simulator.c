@@ -10,6 +10,7 @@
 
 struct simulator {
     struct supervisor *supervisor; /* NULL if the model is here */
+    bool reads_back;
     struct workplace workplace;
     struct model model;
 };
@@ -20,6 +21,7 @@ struct simulator *simulator_open(const struct config *config,
     options = options ? options : &none;
     struct simulator *simulator = NEW(struct simulator, 1);
     if (backend_settings(config)->backend->isolated) {
+        simulator->reads_back = backend_settings(config)->backend->keeps_values != NULL;
         simulator->supervisor = supervisor_open(config, options, error);
         if (simulator->supervisor)
             return simulator;
@@ -59,6 +61,15 @@ size_t simulator_run(struct simulator *simulator, const struct simulator_batch *
         busy += batch->results[i].seconds;
     }
     return batch->count;
+}
+
+bool simulator_reads_back(const struct simulator *simulator) {
+    return simulator->reads_back;
+}
+
+bool simulator_keeps_values(struct simulator *simulator, const double *values,
+                            struct error *error) {
+    return supervisor_keeps_values(simulator->supervisor, values, error);
 }
 
 bool simulator_excuses_hang(struct simulator *simulator) {

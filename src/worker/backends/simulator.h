@@ -47,6 +47,11 @@ struct simulator_batch {
  * process first runs again in a new one. */
 size_t simulator_run(struct simulator *simulator, const struct simulator_batch *batch);
 
+/* Whether the simulator can tell, without simulating, which values it holds. */
+bool simulator_reads_back(const struct simulator *simulator);
+/* For one that can: false if it is given these values and is found to hold others. */
+bool simulator_keeps_values(struct simulator *simulator, const double *values, struct error *error);
+
 /* Call after ending a batch because its running point took too long. True if a worn process may
  * be to blame: the point then has no status yet, and must come first in the next batch. */
 bool simulator_excuses_hang(struct simulator *simulator);

@@ -1,4 +1,5 @@
 faulty_plugin = shared_module('faulty', 'faulty_plugin.c', include_directories: includes)
+shared_module('hybrid_fmu', 'hybrid_fmu.c', dependencies: math_dep)
 shared_module('strict_fmu', 'strict_fmu.c', dependencies: math_dep)
 
 foreach name : ['isolation', 'measure', 'results', 'template']

@@ -2,7 +2,8 @@
  * forbids. Its descriptions are in tests/e2e/test_fmu.py. The prototypes are written out here,
  * apart from the importer's, so that the two check each other.
  *
- * x' = gain * u. `sum` adds up the other parameters, the text's length and resources/offset.txt. */
+ * x' = gain * u. `sum` adds up the other parameters, the text's length and resources/offset.txt.
+ * $HABIT names one way in which to behave as some real exporter's FMUs do. */
 #include <math.h>
 #include <signal.h>
 #include <stdbool.h>
@@ -27,9 +28,25 @@ struct model {
     void (*log)(void *, int, const char *, const char *);
 };
 
+static const double DEFAULT_GAIN = 1.5;
 static int instances;
 
+static bool has_habit(const char *name) {
+    const char *habit = getenv("HABIT");
+    return habit && strcmp(habit, name) == 0;
+}
+
+/* FMI 2 hands over a format, in which the importer is to name the variables. */
+static void say(const struct model *model, int status, const char *text) {
+    if (model->log)
+        model->log(NULL, status, "logAll", text);
+    else
+        model->callbacks->log(NULL, "model", status, "logAll", "%s", text);
+}
+
 static struct model *create(const char *token, const char *offset_file) {
+    if (instances > 0 && has_habit("dies at the second instance"))
+        abort();
     char offset[32] = "";
     FILE *file = fopen(offset_file, "r");
     bool found = file && fgets(offset, sizeof offset, file);
@@ -38,7 +55,8 @@ static struct model *create(const char *token, const char *offset_file) {
     struct model *model = found && strcmp(token, "token") == 0 ? calloc(1, sizeof *model) : NULL;
     if (model) {
         model->offset = strtod(offset, NULL);
-        model->values[GAIN] = model->values[U] = 1;
+        model->values[GAIN] = DEFAULT_GAIN;
+        model->values[U] = 1;
         model->values[INSTANCES] = ++instances;
         model->time = NAN;
     }
@@ -57,32 +75,49 @@ static int set(struct model *model, uint32_t reference, double value) {
     if (input ? model->state != INITIALIZING && model->state != STEPPING
               : model->state > INITIALIZING)
         return ERROR;
-    model->values[reference] = value;
+    if (reference == GAIN && has_habit("overwrites"))
+        value = 0.75;
+    if (reference != GAIN || !has_habit("ignores"))
+        model->values[reference] = value;
     return OK;
 }
 
 static int get(struct model *model, uint32_t reference, double *value) {
+    if (reference == GAIN && has_habit("hides parameters")) {
+        model->state = TERMINATED;
+        return ERROR;
+    }
     double *v = model->values;
     v[SUM] = model->offset + v[COUNT] + 10 * v[FLAG] + 100 * v[GEAR] + v[SMALL] + 1000 * v[TEXT];
     *value = v[reference];
     return model->state == INSTANTIATED ? ERROR : OK;
 }
 
+static void log_step(const struct model *model, int fault) {
+    say(model, OK, "a step");
+    if (fault == NO_FAULT)
+        say(model, WARNING, "a harmless warning");
+    if (fault == FAULT_DISCARD)
+        say(model, DISCARD, model->log ? "body.x is\n  #2" : "#r2# is\n  ##2");
+    if (fault == FAULT_ERROR) {
+        say(model, WARNING, "trouble ahead");
+        say(model, ERROR, "Error: The following error was detected at time: 0.5");
+        say(model, ERROR, "singular at 100%");
+        say(model, ERROR, "see the manual for possible causes");
+    }
+}
+
 static int step(struct model *model, double time, double size) {
     if (model->state != STEPPING || !(fabs(time - model->time) < 1e-12) || size <= 0 ||
-        time + size > model->stop + 1e-12)
+        time + size > model->stop || model->time + size > model->stop)
         return ERROR;
     int fault = time + size > 0.55 ? (int)model->values[FAULT] : NO_FAULT;
     if (fault == FAULT_CRASH)
         raise(SIGSEGV);
-    if (fault == FAULT_ERROR && model->log)
-        model->log(NULL, ERROR, "logStatusError", "singular at 100%");
-    else if (fault == FAULT_ERROR)
-        model->callbacks->log(NULL, "model", ERROR, "logStatusError", "%s at %d%%", "singular",
-                              100);
+    log_step(model, fault);
     if (fault == FAULT_ERROR || fault == FAULT_FATAL)
         model->state = fault == FAULT_FATAL ? BROKEN : TERMINATED;
-    model->time = fault == FAULT_END ? 0.55 : time + size;
+    model->time = fault == FAULT_END ? 0.55 : model->time + size;
     model->values[X] += (model->time - time) * model->values[GAIN] * model->values[U];
     return (int[]){OK, ERROR, FATAL, OK, DISCARD, DISCARD}[fault];
 }
@@ -97,7 +132,7 @@ void *fmi2Instantiate(const char *name, int kind, const char *guid, const char *
                       const struct callbacks *callbacks, int visible, int logging) {
     char path[4096];
     size_t length = 0;
-    if (!name[0] || kind != 1 || visible || logging || strncmp(uri, "file:///", 8) != 0 ||
+    if (!name[0] || kind != 1 || visible || !logging || strncmp(uri, "file:///", 8) != 0 ||
         strchr(uri, ' '))
         return NULL;
     for (uri += 7; *uri && length < 4000; uri += *uri == '%' ? 3 : 1)
@@ -111,12 +146,16 @@ void *fmi2Instantiate(const char *name, int kind, const char *guid, const char *
 
 int fmi2SetupExperiment(struct model *model, int has_tolerance, double tolerance, double start,
                         int has_stop, double stop) {
+    if (has_habit("loads defaults in the set-up"))
+        model->values[GAIN] = DEFAULT_GAIN;
     model->time = start;
     model->stop = has_stop ? stop : INFINITY;
     return has_tolerance && !(tolerance > 0) ? ERROR : move(model, INSTANTIATED, INSTANTIATED);
 }
 
 int fmi2EnterInitializationMode(struct model *model) {
+    if (has_habit("loads defaults in initialization"))
+        model->values[GAIN] = DEFAULT_GAIN;
     return move(model, INSTANTIATED, INITIALIZING);
 }
 
@@ -146,7 +185,7 @@ void *fmi3InstantiateCoSimulation(const char *name, const char *token, const cha
                                   void (*log)(void *, int, const char *, const char *),
                                   void (*update)(void)) {
     char path[4096];
-    if (!name[0] || !resources || visible || logging || events || early || intermediate ||
+    if (!name[0] || !resources || visible || !logging || events || early || intermediate ||
         n_intermediate || context || !log || update)
         return NULL;
     snprintf(path, sizeof path, "%soffset.txt", resources);

@@ -98,6 +98,12 @@ bool fmu_check_parameter(struct fmu_element element, const struct space *space, 
             "%s cannot be set: the FMU computes it or has it compiled in; export it as "
             "a parameter",
             variable->name);
+    if (variable->guess)
+        return error_set(error, ERROR_USAGE,
+                         "%s cannot be set: its start value is only a first guess "
+                         "(initial=\"approx\") of what the FMU computes; export it as a parameter, "
+                         "or with a fixed start value",
+                         variable->name);
     if (variable->type == FMU_OTHER || (variable->type == FMU_STRING && variable->rank > 0))
         return error_set(error, ERROR_USAGE, "%s is neither a number nor one text", variable->name);
     if (variable->type == FMU_STRING && !parameter->labels)

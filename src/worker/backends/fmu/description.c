@@ -7,6 +7,8 @@
 #include <math.h>
 #include <string.h>
 
+const char *const fmu_interface_names[FMU_N_INTERFACES + 1] = {"co-simulation", "model-exchange"};
+
 const char *fmu_type_name(enum fmu_type type, int version) {
     static const char *const old_names[FMU_OTHER + 1] = {[FMU_FLOAT64] = "Real",
                                                          [FMU_INT32] = "Integer",
@@ -23,8 +25,8 @@ struct parser {
     xmlTextReaderPtr reader;
     struct fmu_description *description;
     const char *element;
-    enum { IN_OTHER, IN_DEFINITIONS, IN_VARIABLES } section;
-    bool model_exchange;
+    enum { IN_OTHER, IN_DEFINITIONS, IN_VARIABLES, IN_STRUCTURE } section;
+    bool in_derivatives;
     struct error *error;
     bool failed;
 };
@@ -160,6 +162,10 @@ static void read_variable(struct parser *parser, int depth) {
     if (depth == 2) {
         last->reference = take_count(parser, "valueReference");
         last->input = equals(parser, "causality", "input");
+        last->parameter = equals(parser, "causality", "parameter");
+        last->guess = equals(parser, "initial", "approx");
+        parser->description->timed_clocks |= at(parser, "Clock") && last->input &&
+                                             !equals(parser, "intervalVariability", "triggered");
         last->continuous =
             !peek(parser, "variability") || equals(parser, "variability", "continuous");
         last->settable = !equals(parser, "variability", "constant") &&
@@ -179,6 +185,17 @@ static void read_variable(struct parser *parser, int depth) {
     }
 }
 
+static void read_structure(struct parser *parser, int depth) {
+    struct fmu_description *description = parser->description;
+    if (depth == 2) {
+        parser->in_derivatives = at(parser, "Derivatives");
+        description->n_states += at(parser, "ContinuousStateDerivative");
+        description->n_indicators += at(parser, "EventIndicator");
+    } else if (depth == 3 && parser->in_derivatives) {
+        description->n_states++;
+    }
+}
+
 static void read_root(struct parser *parser) {
     const char *version = at(parser, "fmiModelDescription") ? peek(parser, "fmiVersion") : NULL;
     if (!version || (version[0] != '2' && version[0] != '3') || version[1] != '.') {
@@ -191,19 +208,29 @@ static void read_root(struct parser *parser) {
     description->version = version[0] - '0';
     take_text(parser, description->version == 2 ? "guid" : "instantiationToken",
               &description->token);
+    if (description->version == 2 && peek(parser, "numberOfEventIndicators"))
+        description->n_indicators = take_count(parser, "numberOfEventIndicators");
+}
+
+static void read_interface(const struct parser *parser, enum fmu_interface interface) {
+    struct fmu_description *description = parser->description;
+    take_text(parser, "modelIdentifier", &description->interfaces[interface].identifier);
+    description->interfaces[interface].once_per_process =
+        take_flag(parser, "canBeInstantiatedOnlyOncePerProcess");
 }
 
 static void read_section(struct parser *parser) {
     struct fmu_description *description = parser->description;
     parser->section = at(parser, "TypeDefinitions")  ? IN_DEFINITIONS
                       : at(parser, "ModelVariables") ? IN_VARIABLES
+                      : at(parser, "ModelStructure") ? IN_STRUCTURE
                                                      : IN_OTHER;
-    parser->model_exchange |= at(parser, "ModelExchange");
-    if (at(parser, "CoSimulation")) {
-        take_text(parser, "modelIdentifier", &description->identifier);
-        take_number(parser, "fixedInternalStepSize", &description->step_size);
+    if (at(parser, "ModelExchange")) {
+        read_interface(parser, FMU_MODEL_EXCHANGE);
+    } else if (at(parser, "CoSimulation")) {
+        read_interface(parser, FMU_CO_SIMULATION);
+        take_number(parser, "fixedInternalStepSize", &description->internal_step);
         description->variable_step = take_flag(parser, "canHandleVariableCommunicationStepSize");
-        description->once_per_process = take_flag(parser, "canBeInstantiatedOnlyOncePerProcess");
     } else if (at(parser, "DefaultExperiment")) {
         take_number(parser, "startTime", &description->start_time);
         take_number(parser, "stopTime", &description->stop_time);
@@ -238,14 +265,19 @@ static bool read_elements(struct parser *parser) {
             read_definition(parser, depth);
         else if (parser->section == IN_VARIABLES)
             read_variable(parser, depth);
+        else if (parser->section == IN_STRUCTURE)
+            read_structure(parser, depth);
     }
     return state == 0 && !parser->failed;
 }
 
 bool fmu_description_parse(struct fmu_description *description, const char *xml, size_t size,
                            struct error *error) {
-    *description = (struct fmu_description){
-        .start_time = NAN, .stop_time = NAN, .step_size = NAN, .tolerance = NAN};
+    *description = (struct fmu_description){.internal_step = NAN,
+                                            .start_time = NAN,
+                                            .stop_time = NAN,
+                                            .step_size = NAN,
+                                            .tolerance = NAN};
     struct parser parser = {.description = description, .error = error};
     error_set(error, ERROR_USAGE, "modelDescription.xml is not valid XML");
     parser.reader = xmlReaderForMemory(xml, (int)size, NULL, NULL, XML_PARSE_NONET);
@@ -255,9 +287,11 @@ bool fmu_description_parse(struct fmu_description *description, const char *xml,
     bool ok = read_elements(&parser);
     xmlFreeTextReader(parser.reader);
     return ok &&
-           (description->identifier ||
-            error_set(error, ERROR_USAGE, "it is %s; export it for co-simulation",
-                      parser.model_exchange ? "for model exchange only" : "not a co-simulation"));
+           (description->interfaces[FMU_CO_SIMULATION].identifier ||
+            description->interfaces[FMU_MODEL_EXCHANGE].identifier ||
+            error_set(
+                error, ERROR_USAGE,
+                "it is for neither co-simulation nor model exchange; export it for one of them"));
 }
 
 static void free_list(struct fmu_list *list, bool owns_items) {
@@ -276,7 +310,8 @@ static void free_list(struct fmu_list *list, bool owns_items) {
 
 void fmu_description_free(struct fmu_description *description) {
     free(description->token);
-    free(description->identifier);
+    for (enum fmu_interface i = 0; i < FMU_N_INTERFACES; i++)
+        free(description->interfaces[i].identifier);
     free_list(&description->definitions, true);
     free_list(&description->variables, false);
 }

@@ -1,4 +1,4 @@
-/* What co-simulation needs from modelDescription.xml, in FMI 2.0 or 3.0. */
+/* What a simulation needs from modelDescription.xml, in FMI 2.0 or 3.0. */
 #pragma once
 
 #include "common/base/error.h"
@@ -51,7 +51,8 @@ struct fmu_variable {
 
     enum fmu_type type;
     uint32_t reference;
-    bool input, settable, continuous;
+    bool input, parameter, settable, continuous;
+    bool guess;  /* its start value only begins an iteration that computes it */
     char *start; /* NULL if none */
     size_t rank;
     struct fmu_dimension *dimensions;
@@ -62,15 +63,29 @@ struct fmu_list {
     struct fmu_variable *items;
 };
 
+enum fmu_interface { FMU_CO_SIMULATION, FMU_MODEL_EXCHANGE, FMU_N_INTERFACES };
+
+/* As in a config; ends with NULL. */
+extern const char *const fmu_interface_names[FMU_N_INTERFACES + 1];
+
 struct fmu_description {
     int version; /* 2 or 3 */
-    char *token, *identifier;
-    bool variable_step, once_per_process;
+    char *token;
+    struct {
+        char *identifier; /* NULL if the FMU lacks this interface */
+        bool once_per_process;
+    } interfaces[FMU_N_INTERFACES];
+
+    bool variable_step;            /* these two are of co-simulation */
+    double internal_step;          /* NaN if none */
+    size_t n_states, n_indicators; /* these three are of model exchange; an array counts once */
+    bool timed_clocks;             /* which the importer would have to tick */
+
     double start_time, stop_time, step_size, tolerance; /* NaN if none */
     struct fmu_list definitions, variables;
 };
 
-/* Fails unless it describes a co-simulation. Call fmu_description_free even then. */
+/* Fails unless it has one of the two interfaces. Call fmu_description_free even then. */
 bool fmu_description_parse(struct fmu_description *description, const char *xml, size_t size,
                            struct error *error);
 void fmu_description_free(struct fmu_description *description);

@@ -7,21 +7,54 @@
 #include <math.h>
 #include <string.h>
 
-static const double MAX_RECORDED = 1e8; /* numbers in one run's signals */
+/* Of model exchange. A search compares close points, so the solver's error should be small. */
+static const double DEFAULT_TOLERANCE = 1e-6;
+enum { DEFAULT_STEPS = 500 };
 
-static bool load_model(struct experiment *experiment, struct error *error) {
-    struct fmu_description *description = &experiment->description;
-    struct package *package = package_open(experiment->path, error);
+static bool read_description(struct fmu_description *description, struct package *package,
+                             struct error *error) {
     size_t size = 0;
-    char *xml = package
-                    ? package_read(package, "modelDescription.xml", FMU_MAX_XML_BYTES, &size, error)
-                    : NULL;
-    if (xml && fmu_description_parse(description, xml, size, error))
-        experiment->library =
-            package_find_library(package, description->version, description->identifier, error);
+    char *xml = package_read(package, "modelDescription.xml", FMU_MAX_XML_BYTES, &size, error);
+    bool ok = xml && fmu_description_parse(description, xml, size, error);
     free(xml);
+    return ok;
+}
+
+/* `wanted` is an interface, or -1 to prefer the solver that the FMU's makers chose. */
+static bool find_library(struct experiment *experiment, struct package *package, int wanted,
+                         struct error *error) {
+    const struct fmu_description *description = &experiment->description;
+    enum fmu_interface own = description->interfaces[FMU_CO_SIMULATION].identifier
+                                 ? FMU_CO_SIMULATION
+                                 : FMU_MODEL_EXCHANGE;
+    experiment->interface = wanted < 0 ? own : (enum fmu_interface)wanted;
+    const char *identifier = description->interfaces[experiment->interface].identifier;
+    if (!identifier)
+        return error_set(error, ERROR_USAGE, "its only interface is \"%s\", not \"%s\"",
+                         fmu_interface_names[own], fmu_interface_names[experiment->interface]);
+    if (experiment->interface == FMU_MODEL_EXCHANGE && description->timed_clocks)
+        return error_set(error, ERROR_USAGE,
+                         "it has clocks for the importer to tick, which mmopt does not do in model "
+                         "exchange; use it for co-simulation");
+    experiment->library = package_find_library(package, description->version, identifier, error);
+    return experiment->library != NULL;
+}
+
+static bool load_model(struct experiment *experiment, int interface, struct error *error) {
+    struct package *package = package_open(experiment->path, error);
+    bool ok = package && read_description(&experiment->description, package, error) &&
+              find_library(experiment, package, interface, error);
     package_close(package);
-    return experiment->library || error_prefix(error, "%s", experiment->path);
+    return ok || error_prefix(error, "%s", experiment->path);
+}
+
+static double default_step(const struct experiment *experiment) {
+    const struct fmu_description *description = &experiment->description;
+    if (description->step_size > 0)
+        return description->step_size;
+    if (description->internal_step > 0 && experiment->interface == FMU_CO_SIMULATION)
+        return description->internal_step;
+    return (experiment->stop - experiment->start) / DEFAULT_STEPS;
 }
 
 static bool read_times(struct experiment *experiment, struct config_node *table,
@@ -29,7 +62,9 @@ static bool read_times(struct experiment *experiment, struct config_node *table,
     const struct fmu_description *description = &experiment->description;
     experiment->start = isfinite(description->start_time) ? description->start_time : 0;
     experiment->stop = description->stop_time;
-    experiment->tolerance = description->tolerance;
+    bool exchange = experiment->interface == FMU_MODEL_EXCHANGE;
+    experiment->tolerance =
+        exchange && !(description->tolerance > 0) ? DEFAULT_TOLERANCE : description->tolerance;
     if ((!isfinite(experiment->stop) && !node_require(table, "stop_time", "10", error)) ||
         !node_number(table, "start_time", NODE_ANY, &experiment->start, error) ||
         !node_number(table, "stop_time", NODE_ANY, &experiment->stop, error) ||
@@ -39,18 +74,18 @@ static bool read_times(struct experiment *experiment, struct config_node *table,
     if (span < 0)
         return node_fail(table, error, "stop_time %g is before start_time %g", experiment->stop,
                          experiment->start);
-    experiment->step = description->step_size > 0 ? description->step_size : span / 500;
+    experiment->step = default_step(experiment);
     if (!node_number(table, "step_size", 1e-300, 1e300, &experiment->step, error))
         return false;
 
     double steps = span > 0 ? span / experiment->step : 0;
-    bool whole = fabs(steps - round(steps)) <= 1e-9 * steps;
-    if (!(steps * (double)(experiment->n_probes + 1) <= MAX_RECORDED))
+    bool whole = fabs(steps - round(steps)) <= FMU_STEP_SLACK * steps;
+    if (!(steps * (double)(experiment->n_probes + 1) <= FMU_MAX_RECORDED))
         return node_fail(table, error,
                          "%g steps of %zu outputs pass the limit of %g numbers; "
                          "raise step_size",
-                         steps, experiment->n_probes, MAX_RECORDED);
-    if (!whole && !description->variable_step)
+                         steps, experiment->n_probes, (double)FMU_MAX_RECORDED);
+    if (!whole && !exchange && !description->variable_step)
         return node_fail(table, error,
                          "this FMU takes only equal steps, so step_size %g must divide %g",
                          experiment->step, span);
@@ -58,20 +93,9 @@ static bool read_times(struct experiment *experiment, struct config_node *table,
     return true;
 }
 
-static struct slot add_slot(struct ports *ports, struct fmu_element element) {
-    const struct fmu_variable *variable = element.variable;
-    for (size_t i = 0; i < ports->count; i++) /* aliases share a reference */
-        if (ports->items[i].variable->reference == variable->reference &&
-            ports->items[i].variable->type == variable->type &&
-            ports->items[i].count == element.count)
-            return (struct slot){i, element.index};
-    RESERVE(ports->items, ports->capacity, ports->count + 1);
-    double *values = NEW(double, element.count);
-    fmu_variable_starts(variable, element.count, values);
-    for (size_t i = 0; i < element.count; i++)
-        values[i] = isnan(values[i]) ? 0 : values[i];
-    ports->items[ports->count] = (struct port){variable, element.count, values, NULL, false};
-    return (struct slot){ports->count++, element.index};
+double experiment_time(const struct experiment *experiment, size_t steps) {
+    return steps >= experiment->n_steps ? experiment->stop
+                                        : experiment->start + (double)steps * experiment->step;
 }
 
 /* Gives the output its variable's unit, as the measure changes it, unless it has its own. */
@@ -110,7 +134,7 @@ static bool read_probes(struct experiment *experiment, struct config_node *table
             return node_blame(node, error);
         if (element.variable->type > FMU_BOOLEAN)
             return node_fail(node, error, "%s is not a number", probe->name);
-        probe->slot = add_slot(&experiment->read, element);
+        probe->slot = ports_add(&experiment->read, element);
     }
     return true;
 }
@@ -140,7 +164,7 @@ static bool add_feed(struct experiment *experiment, const struct sheet *sheet, s
     if (!element.variable->input || element.variable->type > FMU_BOOLEAN)
         return error_set(error, ERROR_USAGE, "%s is not a numeric input of the FMU", heading);
     struct feed *feed = &experiment->feeds[experiment->n_feeds++];
-    feed->slot = add_slot(&experiment->written, element);
+    feed->slot = ports_add(&experiment->written, element);
     feed->signal = (struct signal){sheet_rows(sheet), experiment->feed_times,
                                    signal_read_values(sheet, column, error)};
     experiment->written.items[feed->slot.port].fed = true;
@@ -183,10 +207,12 @@ static bool load_feeds(struct experiment *experiment, const char *path, struct e
 bool experiment_read(void *settings, struct config_node *table, struct config *config,
                      struct error *error) {
     struct experiment *experiment = settings;
+    int interface = -1;
     if (!node_require(table, "model", "\"gearbox.fmu\"", error) ||
+        !node_choice(table, "interface", fmu_interface_names, &interface, error) ||
         !node_existing_path(table, "model", &experiment->path, error))
         return false;
-    if (!load_model(experiment, error))
+    if (!load_model(experiment, interface, error))
         return node_blame(node_find(table, "model"), error);
     backend_add_file(config, experiment->path);
     char *inputs = NULL;
@@ -232,17 +258,11 @@ bool experiment_bind(void *settings, struct config_node *table, struct config *c
         if (!fmu_description_find(&experiment->description, name, &element, error) ||
             !fmu_check_parameter(element, space, i, error))
             return node_blame(node, error);
-        experiment->parameters[i] = add_slot(&experiment->written, element);
+        experiment->parameters[i] = ports_add(&experiment->written, element);
         if (is_taken(experiment, i, experiment->parameters[i]))
             return node_fail(node, error, "an input signal or another parameter sets %s too", name);
     }
     return true;
-}
-
-static void free_ports(struct ports *ports) {
-    for (size_t i = 0; i < ports->count; i++)
-        free(ports->items[i].values);
-    free(ports->items);
 }
 
 void experiment_release(void *settings) {
@@ -251,8 +271,8 @@ void experiment_release(void *settings) {
         free(experiment->feeds[i].signal.value);
     for (size_t i = 0; i < experiment->n_probes; i++)
         measure_free(&experiment->probes[i].measure);
-    free_ports(&experiment->written);
-    free_ports(&experiment->read);
+    ports_free(&experiment->written);
+    ports_free(&experiment->read);
     fmu_description_free(&experiment->description);
     free(experiment->path);
     free(experiment->library);

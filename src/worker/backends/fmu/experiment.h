@@ -2,26 +2,13 @@
 #pragma once
 
 #include "worker/backends/backend.h"
-#include "worker/backends/fmu/description.h"
+#include "worker/backends/fmu/port.h"
 #include "worker/backends/signal/measure.h"
 
-/* A variable is set and read whole, so the elements in use share a port. */
-struct port {
-    const struct fmu_variable *variable;
-    size_t count;
-    double *values;   /* at first its start values */
-    const char *text; /* of a string */
-    bool fed;         /* an input signal changes it at every step */
-};
-
-struct ports {
-    size_t count, capacity;
-    struct port *items;
-};
-
-struct slot {
-    size_t port, index;
-};
+/* The most numbers in one run's signals. */
+#define FMU_MAX_RECORDED 100000000
+/* Times that differ by less than this share of a step differ by rounding only. */
+#define FMU_STEP_SLACK 1e-9
 
 struct feed {
     struct slot slot;
@@ -37,7 +24,9 @@ struct probe {
 struct experiment {
     char *path, *library;
     struct fmu_description description;
-    double start, stop, step, tolerance;
+    enum fmu_interface interface;
+    double start, stop, step;
+    double tolerance; /* NaN to leave it to the FMU's own solver */
     size_t n_steps;
 
     struct ports written, read;
@@ -48,6 +37,9 @@ struct experiment {
     size_t n_probes;
     struct probe *probes; /* in `read`, one for each output */
 };
+
+/* The time after so many steps. */
+double experiment_time(const struct experiment *experiment, size_t steps);
 
 /* The steps of struct backend, whose settings are an experiment. */
 bool experiment_read(void *settings, struct config_node *table, struct config *config,

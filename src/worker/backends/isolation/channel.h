@@ -41,10 +41,12 @@ struct channel {
     atomic_uint job_signals; /* how often the guardian was told to end, along with the whole job */
     atomic_size_t finished;  /* the host goes idle at `count`, and after any failure */
     size_t count;
+    bool values_only;     /* see model_try_values */
     _Atomic double began; /* clock_now() when the running point began; 0 between points */
     atomic_bool starting; /* see struct workplace */
-    bool restart;         /* these three are the last evaluation's */
-    bool program_ended;   /* so the next point's starts anew, though the host stays */
+    bool restart;         /* these four are the last evaluation's */
+    bool quoted;
+    bool program_ended; /* so the next point's starts anew, though the host stays */
     int signal;
     struct error open_error; /* its kind is 0 if the back end opened */
     double rows[];           /* see struct channel_view */

@@ -63,7 +63,10 @@ static void work(struct model *model, struct leak_watch *leaks, double *values, 
         memcpy(values, channel.values + i * n_values, n_values * sizeof *values);
         shared->began = clock_now();
         struct simulation result;
-        model_evaluate(model, &evaluation, &result);
+        if (shared->values_only)
+            model_try_values(model, &evaluation, &result);
+        else
+            model_evaluate(model, &evaluation, &result);
         if (getpid() != leaks->pid)
             _exit(0); /* the simulator forked, and its child returned too */
         fflush(stdout);
@@ -71,6 +74,7 @@ static void work(struct model *model, struct leak_watch *leaks, double *values, 
         memcpy(channel.outputs + i * n_outputs, outputs, n_outputs * sizeof *outputs);
         channel.results[i] = result;
         shared->signal = evaluation.signal;
+        shared->quoted = evaluation.quoted;
         shared->restart = evaluation.restart || backend_settings(model->config)->fresh_process ||
                           leak_watch_tripped(leaks);
         shared->program_ended = model->backend->runs_programs && !process_has_children();

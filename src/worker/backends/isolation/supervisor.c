@@ -41,6 +41,7 @@ struct halt {
     int signal;
     double began; /* 0 if no point was running, or not the one at fault */
     struct error error;
+    bool quoted; /* see struct evaluation */
 };
 
 static bool keep_going(const struct progress *progress) {
@@ -138,9 +139,7 @@ static void add_last_words(const struct link *link, struct error *error, bool st
         free(words);
         words = capture_last_words(link->files[FILE_STDOUT]);
     }
-    size_t length = strlen(error->message);
-    if (words[0] && !strstr(error->message, words))
-        snprintf(error->message + length, sizeof error->message - length, "; it said: %s", words);
+    backend_quote(error, words);
     free(words);
 }
 
@@ -200,7 +199,8 @@ static void charge(struct supervisor *supervisor, struct progress *progress, str
     if (job_was_signalled(link, progress, halt->signal) ||
         wear_note_failure(&supervisor->wear, program_lives))
         return;
-    add_last_words(link, &halt->error, halt->status != SAMPLE_INVALID);
+    if (!halt->quoted)
+        add_last_words(link, &halt->error, halt->status != SAMPLE_INVALID);
     struct simulation *result = &batch->results[point];
     *result = (struct simulation){.started = started, .seconds = seconds};
     simulation_fail(result, halt->status, halt->error.message, n_outputs,
@@ -222,6 +222,7 @@ static void settle(struct supervisor *supervisor, struct progress *progress, str
         const struct simulation *result = &channel->results[next];
         halt->status = result->status < SAMPLE_STATUS_COUNT ? result->status : SAMPLE_CRASHED;
         halt->signal = channel->shared->signal;
+        halt->quoted = channel->shared->quoted;
         error_set(&halt->error, ERROR_RUNTIME, "%.255s", result->message);
         charge(supervisor, progress, halt, result->started, result->seconds);
     } else if (halt->kind == HALT_FAULT && halt->began > 0) {
@@ -257,7 +258,7 @@ static size_t retire_if_due(struct supervisor *supervisor) {
 static bool advance(struct supervisor *supervisor, struct progress *progress) {
     struct link *link = &supervisor->link;
     struct channel *shared = link->channel.shared;
-    struct halt halt;
+    struct halt halt = {0};
     size_t life_left = retire_if_due(supervisor);
     progress->job_signals = shared->job_signals;
     bool fresh = !link->host;
@@ -285,31 +286,57 @@ static bool advance(struct supervisor *supervisor, struct progress *progress) {
     return halt.kind != HALT_ABANDONED;
 }
 
-static void show_trace(const struct supervisor *supervisor) {
+static void show_trace(const struct supervisor *supervisor, bool with_printed) {
     FILE *trace = supervisor->options.trace;
     const int *files = supervisor->link.files;
     char *text = capture_tail(files[FILE_TRACE], BACKEND_MAX_OUTPUT);
     text_print(trace, "%s", text);
     free(text);
     capture_clear(files[FILE_TRACE]);
+    if (!with_printed)
+        return;
     capture_show(files[FILE_STDOUT], "Standard output", trace);
     capture_show(files[FILE_STDERR], "Standard error", trace);
 }
 
-size_t supervisor_run(struct supervisor *supervisor, const struct simulator_batch *batch) {
+static size_t run_batch(struct supervisor *supervisor, const struct simulator_batch *batch) {
     struct progress progress = {.batch = batch};
     bool going = !supervisor->fatal.kind;
     while (going && progress.finished < batch->count)
         going = advance(supervisor, &progress) &&
                 (progress.finished == batch->count || keep_going(&progress));
+    return progress.finished;
+}
+
+size_t supervisor_run(struct supervisor *supervisor, const struct simulator_batch *batch) {
+    size_t finished = run_batch(supervisor, batch);
     if (supervisor->options.trace)
-        show_trace(supervisor);
+        show_trace(supervisor, true);
     const char *folder = supervisor->options.keep_folder;
-    if (folder && progress.finished == 1 &&
+    if (folder && finished == 1 &&
         !snapshot_save(&supervisor->link, folder, batch->values, batch->results,
                        &supervisor->fatal))
         return 0;
-    return progress.finished;
+    return finished;
+}
+
+bool supervisor_keeps_values(struct supervisor *supervisor, const double *values,
+                             struct error *error) {
+    struct link *link = &supervisor->link;
+    struct simulation result = {0};
+    struct simulator_batch batch = {.count = 1,
+                                    .values = values,
+                                    .outputs = NEW(double, link->config->simulator.n_outputs),
+                                    .results = &result,
+                                    .timeout = supervisor->settings->start_timeout};
+    retire_host(link); /* some models get only one instance in a process */
+    link->channel.shared->values_only = true;
+    run_batch(supervisor, &batch);
+    link->channel.shared->values_only = false;
+    free(batch.outputs);
+    if (supervisor->options.trace)
+        show_trace(supervisor, false);
+    return result.status != SAMPLE_INVALID || error_set(error, ERROR_RUNTIME, "%s", result.message);
 }
 
 struct supervisor *supervisor_open(const struct config *config,
@@ -325,7 +352,7 @@ struct supervisor *supervisor_open(const struct config *config,
         struct halt halt;
         start_host(supervisor, &(struct progress){.batch = &none}, &halt);
         if (options->trace && halt.kind != HALT_ABANDONED)
-            show_trace(supervisor);
+            show_trace(supervisor, true);
         if (halt.kind == HALT_IDLE)
             return supervisor;
         if (halt.kind == HALT_FAULT) {
