@@ -196,15 +196,23 @@ def strict_source(programs):
 
 
 def test_libraries_beside_the_fmu_s_own_are_found(programs):
-    """One is linked without a search path or a soname, and it opens the other by name."""
+    """One is linked without a search path or a soname, and it opens the other by name.
+    The programs that they might start keep the user's search path."""
     inner = compile_library(programs, "libinner.so", "double offset = 7;")
     outer = compile_library(programs, "libouter.so", """#include <dlfcn.h>
-        double offset(void) { return *(double *)dlsym(dlopen("libinner.so", RTLD_NOW), "offset"); }
+        #include <stdlib.h>
+        #include <string.h>
+        double offset(void) {
+            if (strcmp(getenv("LD_LIBRARY_PATH"), "/own") != 0)
+                return 0;
+            return *(double *)dlsym(dlopen("libinner.so", RTLD_NOW), "offset");
+        }
         """, "-ldl")
     source = strict_source(programs).replace("strtod(offset, NULL)", "outer_offset()")
     library = compile_library(programs, "m.so", 'double outer_offset(void) __asm__("offset");\n'
                               + source, "-L.", "-louter")
-    simulator = pack(programs, 2, library=library) + "fresh_process = true\noutputs = ['sum']"
+    simulator = pack(programs, 2, library=library)
+    simulator += "environment.LD_LIBRARY_PATH = '/own'\nfresh_process = true\noutputs = ['sum']"
     with zipfile.ZipFile(programs.folder / "m.fmu", "a") as package:
         for path in inner, outer:
             package.write(path, f"binaries/linux64/{path.name}")

@@ -18,8 +18,8 @@ backends_sources = files(
   'plugin/plugin.c',
 
   'isolation/channel.c', 'isolation/environment.c', 'isolation/file_watch.c',
-  'isolation/guardian.c', 'isolation/host.c', 'isolation/link.c', 'isolation/run_snapshot.c',
-  'isolation/supervisor.c', 'isolation/wear.c',
+  'isolation/guardian.c', 'isolation/host.c', 'isolation/library_path.c', 'isolation/link.c',
+  'isolation/run_snapshot.c', 'isolation/supervisor.c', 'isolation/wear.c',
 
   'signal/measure.c', 'signal/measure_keys.c', 'signal/signal.c',
 
@@ -29,9 +29,17 @@ readers_dep = [dependency('jansson'), dependency('libpcre2-8'), dependency('libx
   dependency('libzip'), csv_dep]
 
 # SUNDIALS has no pkg-config file. CVODE's library holds the serial vector and the linear solvers
-# too, and no MPI. The core is a library of its own from version 7 on.
-cvode_dep = [cc.find_library('sundials_cvode', has_headers: 'cvode/cvode.h'),
-  cc.find_library('sundials_core', required: false)]
+# too, and the core is a library of its own from version 7 on. Static ones are preferred, since a
+# simulator that brings a SUNDIALS with the same soname would be given this one.
+cvode_dep = [cc.find_library('sundials_cvode', static: true, required: false),
+  cc.find_library('sundials_core', static: true, required: false), math_dep]
+if not cc.has_function('CVode', dependencies: cvode_dep)
+  cvode_dep = [cc.find_library('sundials_cvode'), cc.find_library('sundials_core', required: false)]
+endif
+# Where version 7 or later was built with MPI, even its serial headers and its core need MPI.
+if not cc.check_header('cvode/cvode.h')
+  cvode_dep += dependency('mpi', language: 'c')
+endif
 
 backends_lib = static_library('backends', backends_sources,
   dependencies: [config_dep, display_dep, functions_dep, readers_dep, cvode_dep,

@@ -2,6 +2,7 @@
 
 #include "common/base/clock.h"
 #include "common/base/memory.h"
+#include "worker/backends/isolation/library_path.h"
 #include "worker/backends/model.h"
 #include "worker/backends/system/capture.h"
 #include "worker/backends/system/folder.h"
@@ -88,6 +89,7 @@ static void work(struct model *model, struct leak_watch *leaks, double *values, 
 void host_serve(struct channel *shared, const struct config *config, const char *scratch,
                 bool trace) {
     prepare_process();
+    library_path_restore(config, scratch);
     channel = channel_view(shared, config);
     struct workplace workplace = {scratch, trace ? fdopen(FILE_TRACE, "a") : NULL, set_starting};
     if (workplace.trace)

@@ -3,6 +3,7 @@
 #include "common/base/memory.h"
 #include "worker/backends/backend.h"
 #include "worker/backends/isolation/environment.h"
+#include "worker/backends/isolation/library_path.h"
 #include "worker/backends/system/capture.h"
 #include "worker/backends/system/folder.h"
 #include "worker/backends/system/process.h"
@@ -17,7 +18,6 @@
 #include <sys/eventfd.h>
 #include <sys/shm.h>
 #include <sys/socket.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 static bool fail(const char *action, int code, struct error *error) {
@@ -66,26 +66,6 @@ static bool make_scratch(struct link *link, struct error *error) {
     return link->scratch != NULL;
 }
 
-/* The loader reads its search path when a program starts, and drops folders that are not there. */
-static char **add_library_folder(char **environment, const char *scratch) {
-    static const char start[] = "LD_LIBRARY_PATH=";
-    char *folder = memory_printf("%s/" BACKEND_LIBRARY_FOLDER, scratch);
-    mkdir(folder, 0700);
-    size_t i = 0;
-    while (environment[i] && strncmp(environment[i], start, strlen(start)) != 0)
-        i++;
-    char *old = environment[i];
-    if (!old) {
-        environment = memory_resize(environment, i + 2, sizeof *environment);
-        environment[i + 1] = NULL;
-    }
-    const char *rest = old ? old + strlen(start) : "";
-    environment[i] = memory_printf("%s%s%s%s", start, folder, rest[0] ? ":" : "", rest);
-    free(old);
-    free(folder);
-    return environment;
-}
-
 /* Returns an errno. */
 static int spawn_guardian(struct link *link, int control) {
     posix_spawn_file_actions_t actions;
@@ -113,8 +93,7 @@ static int spawn_guardian(struct link *link, int control) {
     char *trace = link->trace ? "trace" : "";
     char *arguments[] = {"sim-guardian", GUARDIAN_ARGUMENT, memory, scratch, trace, NULL};
     char **environment = environment_make(link->config);
-    if (link->scratch && !backend_settings(link->config)->backend->runs_programs)
-        environment = add_library_folder(environment, link->scratch);
+    environment = library_path_extend(environment, link->config, link->scratch);
     int code = posix_spawn(&link->guardian, "/proc/self/exe", &actions, &attributes, arguments,
                            environment);
     environment_free(environment);
