@@ -28,7 +28,7 @@ def main() -> None:
     problems = options.problems or [
         "smooth", "large", "targets", "rough", "gearshift", *(["cec"] if cec else [])]
     driver = [str(options.build / "bench/quality/quality"), "--seeds", options.seeds, *cec]
-    driver += [word for option in others for word in option.split("=", 1)]
+    driver += results.driver_words(others)
 
     subprocess.run(["ninja", "-C", options.build, "bench/quality/quality"], stdout=sys.stderr,
                    check=True)

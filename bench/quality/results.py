@@ -49,6 +49,11 @@ def seed_range(text: str) -> range:
     return range(int(first), int(last or first) + 1)
 
 
+def driver_words(options: list[str]) -> list[str]:
+    """Splits each --KEY=VALUE, as the drivers want it."""
+    return [word for option in options for word in option.split("=", 1)]
+
+
 def list_problems(build: Path, patterns: list[str]) -> dict[str, str]:
     """The group of each problem that matches."""
     listing = subprocess.check_output([build / "bench/quality/quality", "--list", *patterns],

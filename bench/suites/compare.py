@@ -18,7 +18,7 @@ from pathlib import Path
 HERE = Path(__file__).resolve().parent
 sys.path.append(str(HERE.parent / "quality"))
 
-from results import BUILD, read_table  # noqa: E402
+from results import BUILD, driver_words, read_table  # noqa: E402
 from summary import geometric_mean, mean, print_table, shown  # noqa: E402
 
 WORKERS = "31"
@@ -140,7 +140,7 @@ def main() -> None:
     options, others = parser.parse_known_args()
     chosen = [*options.problems, *(["--nist", options.nist] if options.nist else [])]
     driver = [str(options.build / "bench/suites/suites"), "--seeds", options.seeds,
-              *(word for option in others for word in option.split("=", 1))]
+              *driver_words(others)]
 
     problems = run_search([*driver, *chosen])
     if subprocess.run([options.peer_python, HERE / "peers.py", "--build", options.build,

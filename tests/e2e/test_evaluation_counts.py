@@ -1,4 +1,5 @@
-"""A quick seeded part of bench/quality: `auto` must keep its lead over the peers' stored runs."""
+"""A quick seeded part of bench/: `auto` must keep to its baseline, and its lead over the peers."""
+import os
 import sys
 
 import pytest
@@ -13,6 +14,43 @@ def benchmark(programs, *arguments, cec=()):
     header, *_, total = ([cell.strip() for cell in line.split("|")]
                          for line in summary.split("\n\n")[0].splitlines())
     return dict(zip(header, total))
+
+
+def gate(programs, *arguments, **options):
+    return programs.call([sys.executable, programs.root / "bench/quality/gate.py",
+                          "--build", programs.build, *arguments], **options)
+
+
+@pytest.mark.skipif("UBSAN_OPTIONS" in os.environ,
+                    reason="takes minutes under the sanitizers; the plain build runs it")
+def test_no_problem_needs_more_evaluations_than_its_baseline(programs):
+    rows = gate(programs).stdout
+    assert "wells-30" in rows and "fit-30" in rows
+
+
+def test_the_gate_names_the_one_problem_that_got_worse(programs):
+    chosen = ["--baseline", "own.tsv", "cec4", "cec10", "fit-3", "g09", "mw4-2", "mw14-4", "hs43"]
+    gate(programs, "--renew", *chosen)
+    gate(programs, *chosen)
+    rows = [line.split("\t") for line in (programs.folder / "own.tsv").read_text().splitlines()]
+    programs.write("own.tsv", "".join(
+        f"{name}\t{float(count) / 1.15}\t0\n" if name == "g09" else f"{name}\t{count}\t{error}\n"
+        for name, count, error in rows))
+    assert gate(programs, *chosen, expect=1).stderr == "Worse than the baseline: g09\n"
+
+
+def test_the_suites_set_the_search_beside_the_peers(programs):
+    def compare(*arguments):
+        output = programs.call([sys.executable, programs.root / "bench/suites/compare.py",
+                                "--build", programs.build, "mw4-2", *arguments]).stdout
+        header, _, row = ([cell.strip() for cell in line.split("|")]
+                          for line in output.splitlines()[:3])
+        return dict(zip(header, row))
+
+    row = compare()
+    assert (row["dogbox"], row["DFO-LS"], row["solved %"]) == ("49", "17", "100")
+    assert float(row["best peer / ours"]) == pytest.approx(17 / float(row["ours"]), abs=0.006)
+    assert compare("--method=sample")["ours"] == "miss"
 
 
 @pytest.mark.parametrize("problems, least", [
