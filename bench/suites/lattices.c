@@ -111,7 +111,7 @@ double *lattice_draw(struct published *source, uint64_t seed) {
     size_t dim = source->dim;
     struct rng rng = rng_make(seed, INSTANCE_STREAM + dim);
     struct axis axes[MOST_PARAMETERS];
-    double x[MOST_PARAMETERS], *data = NEW(double, (1 + dim) * dim);
+    double x[MOST_PARAMETERS] = {0}, *data = NEW(double, (1 + dim) * dim);
     for (size_t i = 0; i < dim; i++)
         x[i] = SMALL * pow(LARGE / SMALL, rng_uniform(&rng));
     (source->formula == sizing ? draw_sizing : draw_bowl)(dim, &rng, x, data);

@@ -194,6 +194,27 @@ static void stored_bests_pass_and_points_beside_them_do_not(void **state) {
     assert_true(problems >= 60 && slopes > cases / 2);
 }
 
+/* In the wide box a basin is a fiftieth of the range, and its neighbours are lower. */
+static void a_slide_ends_in_the_basin_where_it_starts(void **state) {
+    struct rng rng = rng_make(1, 0);
+    struct posed posed;
+    (void)state;
+    assert_true(
+        posed_make(&posed, published_named("rastrigin-2"), FORM_OBJECTIVE, VARIANT_WIDE, NULL));
+    for (int k = 0; k < 300; k++) {
+        double cell[2], x[2];
+        for (size_t i = 0; i < 2; i++) {
+            cell[i] = (double)rng_below(&rng, 25) - 12;
+            x[i] = cell[i] + 0.8 * (rng_uniform(&rng) - 0.5);
+        }
+        struct spot bottom = slide_down(&posed, posed_spot(&posed, x), all_axes(&posed));
+        for (size_t i = 0; i < 2; i++) {
+            assert_near(bottom.x[i], cell[i], 0.1);
+            assert_near(bottom.x[i] + 10 * M_PI * sin(2 * M_PI * bottom.x[i]), 0, 1e-3);
+        }
+    }
+}
+
 static void the_search_sees_the_variants(void **state) {
     const struct published *source = published_named("rosenbrock-2");
     struct known known = read_known(source);
@@ -219,6 +240,7 @@ int main(void) {
         cmocka_unit_test(points_on_a_slope_are_false),
         cmocka_unit_test(each_other_fault_is_found),
         cmocka_unit_test(stored_bests_pass_and_points_beside_them_do_not),
+        cmocka_unit_test(a_slide_ends_in_the_basin_where_it_starts),
         cmocka_unit_test(the_search_sees_the_variants),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
