@@ -14,6 +14,7 @@ dependencies:
   - openblas
   - hdf5=*=nompi*
   - jansson
+  - libmagic
   - libmatio
   - libxml2-devel
   - libzip

@@ -11,7 +11,7 @@ packages_for() {
         echo build-essential meson ninja-build pkg-config python3 libopenmpi-dev openmpi-bin \
             libopenblas-dev liblapacke-dev libhdf5-dev librandom123-dev libtomlplusplus-dev \
             libmuparser-dev libcsv-dev libjansson-dev libpcre2-dev libxml2-dev libzip-dev \
-            zlib1g-dev libsundials-dev libmatio-dev
+            zlib1g-dev libsundials-dev libmatio-dev libmagic-dev
         ;;
     report) echo python3-h5py python3-jinja2 python3-matplotlib ;;
     test)

@@ -30,10 +30,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     extract((struct source){.kind = SOURCE_PATTERN, .key = "", .pattern = pattern}, data, size);
 
     struct source table = {.kind = SOURCE_SIGNAL, .key = "", .measure = measure_default()};
-    table.signal = size % 3 ? (struct column_choice){"v", 0} : (struct column_choice){NULL, 2};
+    table.selection.signal =
+        size % 3 ? (struct column_choice){"v", 0} : (struct column_choice){NULL, 2};
     table.measure.kind = size % MEASURE_COUNT;
     table.measure.at = 1;
-    table.measure.measured = (struct signal){1, (double[]){1}, (double[]){2}};
+    table.measure.measured.signal = (struct signal){1, (double[]){1}, (double[]){2}};
     if (size % 5 == 0) {
         table.measure.from = 1;
         table.measure.to = 2;

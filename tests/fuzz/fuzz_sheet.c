@@ -1,4 +1,4 @@
-/* Any bytes as a table, with and without expected names. It is refused, or every cell can be read.
+/* Any bytes as a table, read whole or searched for. It is refused, or every cell can be read.
  */
 #include "target.h"
 
@@ -8,9 +8,12 @@
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     static const char *const names[] = {"time", "speed"};
-    for (size_t n_names = 0; n_names <= 2; n_names += 2) {
+    for (size_t way = 0; way < 3; way++) {
         struct error error = {0};
-        struct sheet *sheet = sheet_parse("f", (const char *)data, size, n_names, names, &error);
+        const char *text = (const char *)data;
+        struct table_query query = {way == 1 ? names[1] : NULL, 2, (long)(size % 3) - 1};
+        struct sheet *sheet = way == 0 ? sheet_parse("f", text, size, 2, names, &error)
+                                       : sheet_search("f", text, size, &query, &error);
         size_t column = 0;
         if (sheet && !sheet_find(sheet, "speed", false, &column, &error))
             column = sheet_columns(sheet) - 1;

@@ -1,6 +1,7 @@
 #include "common/text/cells.h"
 
 #include "common/base/memory.h"
+#include "common/text/vectors.h"
 
 #include <csv.h>
 #include <ctype.h>
@@ -10,6 +11,8 @@ struct splitter {
     struct cells cells;
     struct cell_row row; /* the one being read; its line is 0 until it starts */
     bool blanks;
+    char *spread; /* room for a line with its vectors spread */
+    size_t spread_capacity;
 };
 
 static void take_cell(void *bytes, size_t length, void *context) {
@@ -24,7 +27,9 @@ static void take_cell(void *bytes, size_t length, void *context) {
         length--;
     RESERVE(cells->starts, cells->cells_capacity, cells->n_cells + 1);
     RESERVE(cells->text, cells->text_capacity, cells->size + length + 1);
-    cells->starts[cells->n_cells++] = (uint32_t)cells->size;
+    bool marked = length && *text == VECTOR_MARK; /* the mark stays, just before the cell */
+    splitter->row.vectors |= marked;
+    cells->starts[cells->n_cells++] = (uint32_t)cells->size + marked;
     if (length) {
         memcpy(cells->text + cells->size, text, length);
         splitter->row.width = (uint32_t)cells->n_cells - splitter->row.first;
@@ -81,29 +86,80 @@ static bool is_comment(const char *line, const char *end, char delimiter) {
            !(length == 3 && memcmp(line, "#NV", 3) == 0);
 }
 
-struct cells cells_split(const char *text, size_t size, char delimiter, size_t max_rows) {
-    struct splitter splitter = {.blanks = delimiter == ' '};
+/* Returns where the row's cells start. */
+static const char *start_row(struct splitter *splitter, const char *line, const char *end,
+                             bool log) {
+    char delimiter = splitter->cells.delimiter;
+    const char *start = line;
+    while (log && start + 1 < end && *start == ' ')
+        start++;
+    splitter->row.offset = (uint32_t)(line - splitter->cells.source);
+    splitter->row.comment = is_comment(start, end, delimiter) || (log && *start == '@');
+    return start + (splitter->row.comment || (log && delimiter == '|' && *start == '|'));
+}
+
+static void feed_log(struct csv_parser *parser, const char *text, const char *end,
+                     struct splitter *splitter) {
+    enum { LONGEST_QUOTE = 4096 };
+    const char *source_end = splitter->cells.source_end;
+    size_t length = (size_t)(end - text), rest = (size_t)(source_end - end);
+    if (memchr(text, '(', length) || memchr(text, '[', length) || memchr(text, '{', length)) {
+        char *spread = RESERVE(splitter->spread, splitter->spread_capacity, 2 * length);
+        length = vectors_spread(text, length, splitter->cells.delimiter, spread);
+        feed(parser, spread, spread + length, splitter);
+    } else {
+        feed(parser, text, end, splitter);
+    }
+    if (splitter->row.line && (splitter->blanks || splitter->row.comment ||
+                               !memchr(end, '"', rest < LONGEST_QUOTE ? rest : LONGEST_QUOTE)))
+        csv_fini(parser, take_cell, take_row, splitter);
+}
+
+static struct cells split(const char *text, size_t size, char delimiter, size_t max_rows,
+                          bool log) {
+    const char *end = text + size;
+    struct splitter splitter = {
+        .cells = {.source = text, .source_end = end, .delimiter = delimiter},
+        .blanks = delimiter == ' '};
     struct csv_parser parser;
     csv_init(&parser, CSV_REPALL_NL);
     csv_set_delim(&parser, (unsigned char)delimiter);
     csv_set_blk_size(&parser, 1 << 16);
-    const char *end = text + size;
     /* libcsv does not count lines, so it gets one at a time. */
     for (uint32_t line = 1; text < end && splitter.cells.n_rows < max_rows; line++) {
         const char *next = next_line(text, end);
         if (!splitter.row.line) {
             splitter.row.line = line;
-            splitter.row.comment = is_comment(text, next, delimiter);
-            text += splitter.row.comment;
+            text = start_row(&splitter, text, next, log);
         }
-        feed(&parser, text, next, &splitter);
+        (log ? feed_log : feed)(&parser, text, next, &splitter);
         text = next;
     }
     csv_set_opts(&parser, CSV_STRICT | CSV_STRICT_FINI);
     if (csv_fini(&parser, take_cell, take_row, &splitter) != 0)
         splitter.cells.open_quote = splitter.row.line;
     csv_free(&parser);
+    free(splitter.spread);
     return splitter.cells;
+}
+
+struct cells cells_split(const char *text, size_t size, char delimiter, size_t max_rows) {
+    return split(text, size, delimiter, max_rows, false);
+}
+
+struct cells cells_split_log(const char *text, size_t size, char delimiter) {
+    return split(text, size, delimiter, SIZE_MAX, true);
+}
+
+char *cells_line(const struct cells *cells, const struct cell_row *row) {
+    const char *line = cells->source + row->offset;
+    char *copy = memory_printf("%.*s", (int)(next_line(line, cells->source_end) - line), line);
+    copy[strcspn(copy, "\r\n")] = '\0';
+    return copy;
+}
+
+bool cells_continue_vector(const struct cells *cells, const struct cell_row *row, size_t column) {
+    return column > 0 && column < row->width && cells_at(cells, row, column)[-1] == VECTOR_MARK;
 }
 
 void cells_free(struct cells *cells) {

@@ -1,6 +1,8 @@
 #include "common/text/sheet.h"
 
 #include "common/base/memory.h"
+#include "common/text/binary.h"
+#include "common/text/content.h"
 #include "common/text/file.h"
 #include "common/text/layout.h"
 #include "common/text/number.h"
@@ -11,8 +13,10 @@
 struct sheet {
     char *name;
     struct cells cells; /* its rows are only the data */
-    struct cell_row header, units;
+    struct headings headings;
+    struct cell_row units;
     size_t width;
+    bool alone;
     bool doubt_point, doubt_comma; /* whether 1.234 or 1,234 could mean 1234 */
 };
 
@@ -41,7 +45,8 @@ static bool proves_decimal(const struct sheet *sheet, char decimal) {
     return false;
 }
 
-static void weigh_decimal_marks(struct sheet *sheet, char delimiter) {
+static void weigh_decimal_marks(struct sheet *sheet) {
+    char delimiter = sheet->cells.delimiter;
     bool point = proves_decimal(sheet, '.'), comma = proves_decimal(sheet, ',');
     sheet->doubt_point = comma || (!point && delimiter == ';');
     sheet->doubt_comma = point || (!comma && delimiter != ';');
@@ -52,6 +57,21 @@ static bool repeats_header(const struct sheet *sheet, const struct cell_row *row
         if (strcmp(cells_at(&sheet->cells, row, c), sheet_heading(sheet, c)) != 0)
             return false;
     return true;
+}
+
+static bool refuse_row(const struct sheet *sheet, const struct cell_row *row, struct error *error) {
+    if (row->width == 2 && strcmp(cells_at(&sheet->cells, row, 1), "*") == 0)
+        return error_set(error, ERROR_USAGE,
+                         "%s:%u: the numbers lack their common factor; print them in full",
+                         sheet->name, row->line);
+    if (row->width == sheet->width)
+        return error_set(error, ERROR_USAGE,
+                         "%s:%u: the row has text where its neighbours have numbers", sheet->name,
+                         row->line);
+    return error_set(
+        error, ERROR_USAGE, "%s:%u: the row has %u cells, not %zu%s", sheet->name, row->line,
+        row->width, sheet->width,
+        sheet->cells.delimiter == ',' ? "; with decimal commas, separate cells by semicolons" : "");
 }
 
 static bool keep_data_rows(struct sheet *sheet, const struct layout *layout, struct error *error) {
@@ -66,51 +86,139 @@ static bool keep_data_rows(struct sheet *sheet, const struct layout *layout, str
             continue;
         /* Between blanks, nothing shows which cell is the missing one. */
         if (row->width > sheet->width || (row->width < sheet->width && layout->delimiter == ' '))
-            return error_set(error, ERROR_USAGE, "%s:%u: the row has %u cells, not %zu%s",
-                             sheet->name, row->line, row->width, sheet->width,
-                             layout->delimiter == ','
-                                 ? "; with decimal commas, separate cells by semicolons"
-                                 : "");
+            return refuse_row(sheet, row, error);
         cells->rows[kept++] = *row;
     }
     cells->n_rows = kept;
     return true;
 }
 
+/* Also steps over a byte-order mark. */
+static bool check_text(const char *name, const char **text, size_t *size, struct error *error) {
+    if (*size >= 3 && memcmp(*text, "\ufeff", 3) == 0) {
+        *text += 3;
+        *size -= 3;
+    }
+    if (*size >= CELLS_MAX_BYTES)
+        return error_set(error, ERROR_USAGE, "%s is larger than the limit for a table", name);
+    return (!memchr(*text, '\0', *size) && !binary_is_likely(*text, *size)) ||
+           binary_refuse(name, *text, *size, error);
+}
+
+static struct sheet *finish(struct sheet *sheet, bool ok) {
+    if (ok)
+        weigh_decimal_marks(sheet);
+    else
+        sheet_free(sheet);
+    return ok ? sheet : NULL;
+}
+
 struct sheet *sheet_parse(const char *name, const char *text, size_t size, size_t n_expected,
                           const char *const *expected, struct error *error) {
-    if (size >= 3 && memcmp(text, "\ufeff", 3) == 0) {
-        text += 3;
-        size -= 3;
-    }
     struct layout layout;
-    if (size >= CELLS_MAX_BYTES || memchr(text, '\0', size)) {
-        error_set(error, ERROR_USAGE, "%s is not UTF-8 text under 2 GiB; save it as UTF-8 CSV",
-                  name);
+    if (!check_text(name, &text, &size, error))
         return NULL;
-    }
     if (!layout_find(text, size, n_expected, expected, &layout)) {
-        if (n_expected)
-            error_set(error, ERROR_USAGE, "%s has no header row with a column such as \"%s\"", name,
-                      expected[0]);
-        else
-            error_set(error, ERROR_USAGE, "%s has no row of numbers", name);
+        error_set(error, ERROR_USAGE, "%s has no header row with a column such as \"%s\"", name,
+                  expected[0]);
         return NULL;
     }
     struct sheet *sheet = NEW(struct sheet, 1);
     sheet->name = memory_printf("%s", name);
     sheet->cells = cells_split(text, size, layout.delimiter, SIZE_MAX);
     if (layout.header < sheet->cells.n_rows)
-        sheet->header = sheet->cells.rows[layout.header];
+        sheet->headings = headings_of_row(&sheet->cells, &sheet->cells.rows[layout.header]);
     if (layout.units && layout.units < sheet->cells.n_rows)
         sheet->units = sheet->cells.rows[layout.units];
-    sheet->width = sheet->header.width ? sheet->header.width : layout.width;
-    if (!keep_data_rows(sheet, &layout, error)) {
-        sheet_free(sheet);
+    sheet->width = sheet->headings.count;
+    return finish(sheet, keep_data_rows(sheet, &layout, error));
+}
+
+/* Takes the cells and the chosen table's rows. */
+static struct sheet *adopt(const char *name, struct table_choice *choice, struct error *error) {
+    struct table *table = choice->table;
+    struct sheet *sheet = NEW(struct sheet, 1);
+    *sheet = (struct sheet){.name = memory_printf("%s", name),
+                            .cells = choice->tables.cells,
+                            .headings = headings_copy(choice->headings),
+                            .units = table->units ? *table->units : (struct cell_row){0},
+                            .width = table->width,
+                            .alone = choice->tables.count == 1};
+    bool ok = !table->misfit || refuse_row(sheet, table->misfit, error);
+    choice->tables.cells = (struct cells){.rows = sheet->cells.rows};
+    sheet->cells.rows = table->rows;
+    sheet->cells.n_rows = table->count;
+    table->rows = NULL;
+    return finish(sheet, ok);
+}
+
+static bool refuse_name(const char *file, const struct headings *headings, const char *name,
+                        struct error *error) {
+    const char *nearest =
+        suggest_nearest(name, headings->count, (const char *const *)headings->names);
+    return error_set(error, ERROR_USAGE, "%s:%zu: no column is headed \"%s\"%s%.200s%s", file,
+                     headings->line, name, nearest ? "; the nearest is \"" : "",
+                     nearest ? nearest : "", nearest ? "\"" : "");
+}
+
+/* Whether a line has the heading, in which case the error says what is wrong below it. */
+static bool blame_first_row(const char *name, const char *text, size_t size, const char *heading,
+                            struct error *error) {
+    struct layout layout;
+    if (!heading || !layout_find(text, size, 1, &heading, &layout))
+        return false;
+    struct sheet *sheet = sheet_parse(name, text, size, 1, &heading, error);
+    size_t column = 0;
+    double value = 0;
+    bool blamed =
+        !sheet || (sheet_rows(sheet) > 0 && sheet_find(sheet, heading, false, &column, error) &&
+                   !sheet_number(sheet, 0, column, &value, error));
+    sheet_free(sheet);
+    return blamed;
+}
+
+static bool refuse_table(const char *name, const struct table_choice *any,
+                         const struct table_query *query, struct error *error) {
+    if (!any->table)
+        return error_set(error, ERROR_USAGE, "%s: there is no table of numbers", name);
+    if (!query->heading)
+        return error_set(error, ERROR_USAGE, "%s: the table has no column %zu", name,
+                         query->n_columns);
+    if (any->headings->count > 0)
+        return refuse_name(name, any->headings, query->heading, error);
+    return error_set(
+        error, ERROR_USAGE,
+        "%s:%u: no header with \"%s\" fits this row of %u cells; give the column's number", name,
+        any->table->rows->line, query->heading, any->table->rows->width);
+}
+
+static void explain_absence(const char *name, const char *text, size_t size,
+                            const struct table_query *query, struct error *error) {
+    struct table_choice any;
+    table_choose(name, text, size, &(struct table_query){.number = -1}, &any, error);
+    char *component = memory_printf("%s[1]", query->heading ? query->heading : "");
+    bool vector = any.table && headings_find(any.headings, component) != HEADINGS_NONE;
+    if (vector || !blame_first_row(name, text, size, query->heading, error))
+        refuse_table(name, &any, query, error);
+    free(component);
+    tables_free(&any.tables);
+}
+
+struct sheet *sheet_search(const char *name, const char *text, size_t size,
+                           const struct table_query *query, struct error *error) {
+    if (!check_text(name, &text, &size, error))
         return NULL;
-    }
-    weigh_decimal_marks(sheet, layout.delimiter);
+    struct table_choice choice;
+    bool ok = table_choose(name, text, size, query, &choice, error);
+    struct sheet *sheet = choice.table ? adopt(name, &choice, error) : NULL;
+    if (ok && !choice.table)
+        explain_absence(name, text, size, query, error);
+    tables_free(&choice.tables);
     return sheet;
+}
+
+bool sheet_is_alone(const struct sheet *sheet) {
+    return sheet->alone;
 }
 
 struct sheet *sheet_read(const char *path, size_t limit, size_t n_expected,
@@ -126,6 +234,7 @@ void sheet_free(struct sheet *sheet) {
     if (!sheet)
         return;
     cells_free(&sheet->cells);
+    headings_free(&sheet->headings);
     free(sheet->name);
     free(sheet);
 }
@@ -139,19 +248,11 @@ size_t sheet_columns(const struct sheet *sheet) {
 }
 
 const char *sheet_heading(const struct sheet *sheet, size_t column) {
-    return cells_at(&sheet->cells, &sheet->header, column);
+    return column < sheet->headings.count ? sheet->headings.names[column] : "";
 }
 
-static bool refuse_name(const struct sheet *sheet, const char *name, struct error *error) {
-    const char **headings = NEW(const char *, sheet->header.width);
-    for (size_t c = 0; c < sheet->header.width; c++)
-        headings[c] = sheet_heading(sheet, c);
-    const char *nearest = suggest_nearest(name, sheet->header.width, headings);
-    error_set(error, ERROR_USAGE, "%s:%u: no column is headed \"%s\"%s%.200s%s", sheet->name,
-              sheet->header.line, name, nearest ? "; the nearest is \"" : "",
-              nearest ? nearest : "", nearest ? "\"" : "");
-    free(headings);
-    return false;
+const char *sheet_subheading(const struct sheet *sheet, size_t column) {
+    return cells_at(&sheet->cells, &sheet->units, column);
 }
 
 bool sheet_find(const struct sheet *sheet, const char *name, bool optional, size_t *column,
@@ -159,7 +260,7 @@ bool sheet_find(const struct sheet *sheet, const char *name, bool optional, size
     enum heading_match best = HEADING_OTHER;
     size_t rival = SHEET_NO_COLUMN;
     *column = SHEET_NO_COLUMN;
-    for (size_t c = 0; c < sheet->header.width; c++) {
+    for (size_t c = 0; c < sheet->headings.count; c++) {
         enum heading_match match = heading_match(sheet_heading(sheet, c), name);
         if (match > best) {
             best = match;
@@ -170,9 +271,10 @@ bool sheet_find(const struct sheet *sheet, const char *name, bool optional, size
         }
     }
     if (rival != SHEET_NO_COLUMN)
-        return error_set(error, ERROR_USAGE, "%s:%u: columns %zu and %zu are both \"%s\"",
-                         sheet->name, sheet->header.line, *column + 1, rival + 1, name);
-    return best != HEADING_OTHER || optional || refuse_name(sheet, name, error);
+        return error_set(error, ERROR_USAGE, "%s:%zu: columns %zu and %zu are both \"%s\"",
+                         sheet->name, sheet->headings.line, *column + 1, rival + 1, name);
+    return best != HEADING_OTHER || optional ||
+           refuse_name(sheet->name, &sheet->headings, name, error);
 }
 
 bool sheet_check_unit(const struct sheet *sheet, size_t column, const char *name, const char *unit,
@@ -181,7 +283,7 @@ bool sheet_check_unit(const struct sheet *sheet, size_t column, const char *name
     const char *given = heading + (*heading == '\'' && *name != '\'') + strlen(name);
     given += strspn(given, " ");
     if (!*given)
-        given = cells_at(&sheet->cells, &sheet->units, column);
+        given = sheet_subheading(sheet, column);
     size_t length = strlen(given);
     if (length >= 2 && strchr("[(", *given) && strchr("])", given[length - 1])) {
         given++;
@@ -191,9 +293,9 @@ bool sheet_check_unit(const struct sheet *sheet, size_t column, const char *name
     if (!*unit || !stated || (length == strlen(unit) && strncasecmp(given, unit, length) == 0))
         return true;
     return error_set(error, ERROR_USAGE,
-                     "%s:%u: %s is in \"%.*s\" here, but in \"%s\" in the config; no unit is "
+                     "%s:%zu: %s is in \"%.*s\" here, but in \"%s\" in the config; no unit is "
                      "converted, so make the two agree",
-                     sheet->name, sheet->header.line, name, (int)length, given, unit);
+                     sheet->name, sheet->headings.line, name, (int)length, given, unit);
 }
 
 size_t sheet_line(const struct sheet *sheet, size_t row) {
@@ -218,6 +320,10 @@ bool sheet_number(const struct sheet *sheet, size_t row, size_t column, double *
                   text, (int)(mark - text), text, mark + 1, text);
     else
         return true;
+    return sheet_blame(sheet, row, column, error);
+}
+
+bool sheet_blame(const struct sheet *sheet, size_t row, size_t column, struct error *error) {
     if (*sheet_heading(sheet, column))
         return error_prefix(error, "%s:%zu: %.200s", sheet->name, sheet_line(sheet, row),
                             sheet_heading(sheet, column));

@@ -1,6 +1,7 @@
 #include "tool/analysis/failures.h"
 
 #include "common/base/memory.h"
+#include "common/text/complaint.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -21,25 +22,59 @@ static bool names_a_cause(const char *message, const char *number) {
     return false;
 }
 
-/* The status, then the message with '#' for each number that is incidental. */
-static char *make_pattern(uint8_t status, const char *message) {
+/* Such as "exited with status 1" or "the plugin returned 3", which leaves the cause to the
+ * simulator's words. */
+static bool ends_with_a_code(const char *message) {
+    const char *number = strrchr(message, ' ');
+    return number && number[1] && !number[1 + strspn(number + 1, "-0123456789")] &&
+           names_a_cause(message, number + 1);
+}
+
+/* Cuts off the last line that the simulator printed, unless it may be the cause. */
+static void drop_chatter(char *message, uint8_t status) {
+    static const char introduction[] = "; it said: ";
+    char *said = strstr(message, introduction);
+    if (!said)
+        return;
+    *said = '\0';
+    bool unexplained = status == SAMPLE_FAILED && ends_with_a_code(message) &&
+                       !strstr(message, COMPLAINT_INTRODUCTION);
+    if (unexplained ||
+        (status != SAMPLE_TIMEOUT && complaint_is_likely(said + strlen(introduction))))
+        *said = introduction[0];
+}
+
+/* The length of the number or absolute path that starts here, or 0. */
+static size_t incidental_length(const char *message, const char *next) {
+    if (next > message && (isalnum((unsigned char)next[-1]) || strchr("_/", next[-1])))
+        return 0;
+    if (*next == '/') { /* its folders differ from run to run, but its last name says something */
+        const char *slash = memrchr(next, '/', strcspn(next, " "));
+        return (size_t)(slash - next);
+    }
+    char *after = NULL;
+    strtod(next, &after);
+    bool numeral = isdigit((unsigned char)next[*next == '-']);
+    return numeral || (!isspace((unsigned char)*next) && !isalpha((unsigned char)*after))
+               ? (size_t)(after - next)
+               : 0;
+}
+
+/* The status, then the cause with '#' for whatever is incidental, and with single blanks. */
+static char *make_pattern(uint8_t status, const char *whole_message) {
+    char *message = memory_printf("%s", whole_message);
+    drop_chatter(message, status);
     char *pattern = NEW(char, strlen(message) + 2), *end = pattern;
     *end++ = (char)('0' + status);
     for (const char *next = message; *next;) {
-        size_t length = *next == '-';
-        bool in_word = next > message && (isalnum((unsigned char)next[-1]) || next[-1] == '_');
-        if (in_word || !isdigit((unsigned char)next[length])) {
-            *end++ = *next++;
-            continue;
-        }
-        char *after;
-        strtod(next, &after);
-        if (names_a_cause(message, next))
-            end = mempcpy(end, next, (size_t)(after - next));
-        else
+        size_t length = incidental_length(message, next);
+        if (length > 0 && (strspn(next, "-0123456789") < length || !names_a_cause(message, next)))
             *end++ = '#';
-        next = after;
+        else if (*next != ' ' || next[1] != ' ')
+            end = mempcpy(end, next, length ? length : 1);
+        next += length ? length : 1;
     }
+    free(message);
     return pattern;
 }
 

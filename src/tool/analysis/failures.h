@@ -3,8 +3,9 @@
 
 #include "common/archive/samples.h"
 
-/* Failures with one status, whose messages differ at most in numbers such as a time or a folder's.
- * An exit status, error code or signal number does tell causes apart. */
+/* Failures with one status, whose messages differ at most in paths, in numbers such as a time, and
+ * in a last line of output that gives no cause. An exit status, error code or signal number does
+ * tell causes apart. */
 struct failure_cause {
     size_t count;
     size_t first; /* the row whose status and message stand for all */

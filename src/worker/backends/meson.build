@@ -4,7 +4,7 @@ backends_sources = files(
   'builtin/builtin.c',
 
   'command/command.c', 'command/field.c', 'command/inputs.c', 'command/plain.c',
-  'command/placeholder.c',
+  'command/pairs.c', 'command/placeholder.c',
   'command/program.c', 'command/reading.c', 'command/results.c', 'command/results_keys.c',
   'command/session.c', 'command/template.c',
 
@@ -21,12 +21,14 @@ backends_sources = files(
   'isolation/guardian.c', 'isolation/host.c', 'isolation/library_path.c', 'isolation/link.c',
   'isolation/run_snapshot.c', 'isolation/supervisor.c', 'isolation/wear.c',
 
-  'signal/measure.c', 'signal/measure_keys.c', 'signal/signal.c',
+  'signal/columns.c', 'signal/matlab.c', 'signal/matrix.c', 'signal/measure.c',
+  'signal/measure_keys.c', 'signal/measured.c', 'signal/modelica.c', 'signal/recording.c',
+  'signal/signal.c', 'signal/timeline.c', 'signal/trace.c',
 
   'system/capture.c', 'system/folder.c', 'system/leak_watch.c', 'system/process.c',
   'system/shared_library.c')
 readers_dep = [dependency('jansson'), dependency('libpcre2-8'), dependency('libxml-2.0'),
-  dependency('libzip'), csv_dep]
+  dependency('libzip'), dependency('matio', include_type: 'system'), csv_dep]
 
 # SUNDIALS has no pkg-config file. CVODE's library holds the serial vector and the linear solvers
 # too, and the core is a library of its own from version 7 on. Static ones are preferred, since a

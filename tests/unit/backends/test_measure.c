@@ -130,7 +130,7 @@ static void error_is_taken_at_the_measured_times(void **state) {
     (void)state;
     struct signal ramp = {2, (double[]){0, 4}, (double[]){0, 4}};
     struct measure measure = over(MEASURE_ERROR, NAN, 4);
-    measure.measured = (struct signal){3, (double[]){1, 2, 9}, (double[]){4, -2, 0}};
+    measure.measured.signal = (struct signal){3, (double[]){1, 2, 9}, (double[]){4, -2, 0}};
     assert_near(take(measure, ramp), sqrt(12.5), 1e-14);
     measure.to = NAN;
     assert_refused(measure, ramp, "time 9 is not covered");

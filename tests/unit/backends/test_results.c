@@ -49,6 +49,21 @@ static void pairs_are_read_whole_or_not_at_all(void **state) {
     CHECK(source, '.', GIVES("gain = 2\na = 1, loop gain = 3\n", 2),
           GIVES("gain = 2, peak jerk = 3\n", 2), GIVES("a = [1, 2] gain = 2\n", 2),
           GIVES("gain = 2\t# a = 1, gain = 3\n# a = 1, gain = 4\n", 2));
+    CHECK(source, '.', GIVES("gain = 2\nstep = 40   error in gain = 3e-9\n", 2),
+          GIVES("gain = 2\nstep = 40 error in gain = 3e-9\n", 2),
+          GIVES("gain = 2\nstep=40\tloop gain=3\nstep = 4 s max gain = 5\n", 2),
+          GIVES("gain = 2 loop gain = 3\n", 2), GIVES("t = 1 s gain = 2\n", 2),
+          GIVES("gain = 1\nt = 1 m/s gain = 2\n", 2), GIVES("gain = 1\nt = 1 s  gain = 2\n", 2),
+          GIVES("gain = 1\nloss = 1 dB gain = 2 dB phase = 3\n", 2),
+          GIVES("gain = 2   =>   loss = 1\nif gain == 3\nstop at gain >= 4\n", 2),
+          GIVES("gain = 2\nn = 1, f(a,gain) = 3\n", 2), GIVES("| a = 1 | gain = 2 |\n", 2),
+          FAILS("step = 40 error in gain = 3e-9\n", "the nearest name is error in gain"),
+          FAILS("gain = 1\nn = 1 K gain = 2\n", "may be a unit or a part of another name"),
+          FAILS("gain = 2 kHz phase = 3\n", "not the output's unit"));
+    struct source words = {.kind = SOURCE_PAIR, .key = "TOTAL RATE"};
+    CHECK(words, '.', GIVES("  TOTAL VOLUME =   8.25     TOTAL RATE =   0.5\n", 0.5),
+          GIVES("TOTAL VOLUME = 8.25 TOTAL RATE = 0.5 NET TOTAL RATE = 3\n", 0.5),
+          GIVES("TOTAL VOLUME = 8.25 m3 TOTAL RATE = 0.5\n", 0.5));
     CHECK(source, '.', FAILS("gain = ********\n", "too wide"),
           FAILS("gain = 1.5abc", "not a number"), FAILS("gain = 2 kdB\n", "not the output's unit"),
           FAILS("gain = 1 234 b = 2\n", "after"), FAILS("gain = 1\ngain =\n", "not a number"),
@@ -89,7 +104,7 @@ static void a_pattern_cannot_cut_a_number(void **state) {
 
 static void tables_give_signals(void **state) {
     (void)state;
-    struct source source = {.kind = SOURCE_SIGNAL, .signal.heading = "v"};
+    struct source source = {.kind = SOURCE_SIGNAL, .selection.signal.heading = "v"};
     source.measure = measure_default();
     source.measure.kind = MEASURE_INTEGRAL;
     CHECK(source, '.', GIVES("time,v\n0,1\n0.5,3\n", 1),
@@ -97,7 +112,7 @@ static void tables_give_signals(void **state) {
           GIVES(" index  time  v\n 0 0.0D+00 1.0D+00\n 1 5.0D-01 3.0D+00\n", 1),
           FAILS("time,v\n0,1\n0.5,****\n", "****"), FAILS("time,v\n1,1\n0,3\n", "must not fall"),
           FAILS("time,w\n0,1\n", "\"v\""));
-    source.signal = (struct column_choice){.number = 3};
+    source.selection.signal = (struct column_choice){.number = 3};
     CHECK(source, '.', GIVES("0 9 1\n0.5 9 3\n", 1), FAILS("0 1\n1 2\n", "no column 3"));
 }
 

@@ -107,7 +107,8 @@ static void a_header_is_optional_without_names(void **state) {
     for (size_t i = 0; i < LENGTH(spellings); i++) {
         struct error error;
         double value = 0;
-        struct sheet *sheet = sheet_parse("f", spellings[i], strlen(spellings[i]), 0, NULL, &error);
+        struct sheet *sheet = sheet_search("f", spellings[i], strlen(spellings[i]),
+                                           &(struct table_query){.n_columns = 2}, &error);
         assert_non_null(sheet);
         assert_int_equal(sheet_rows(sheet), 2);
         assert_true(sheet_number(sheet, 1, 1, &value, &error));

@@ -1,5 +1,6 @@
 /* Any program: started for each point in a fresh folder, or kept running and asked by line. */
 #include "common/base/memory.h"
+#include "common/text/complaint.h"
 #include "common/text/file.h"
 #include "worker/backends/command/session.h"
 #include "worker/backends/system/capture.h"
@@ -252,9 +253,35 @@ static enum sample_status ask(struct command *command, struct evaluation *evalua
     return status;
 }
 
+/* A failure's message ends with the last line printed, but many programs report an error and then
+ * print advice, timings or a farewell. */
+static void add_complaint(struct error *error) {
+    enum { TAIL_BYTES = 8192 };
+    char *complaint = NULL, *last = NULL;
+    for (int file = STDERR_FILENO; file >= STDOUT_FILENO && !complaint; file--) {
+        char *tail = capture_tail(file, TAIL_BYTES);
+        complaint = complaint_find(tail);
+        free(tail);
+        if (!last || !last[0]) {
+            free(last);
+            last = capture_last_words(file);
+        }
+    }
+    size_t length = strlen(error->message);
+    if (complaint && strcmp(complaint, last) != 0 && !strstr(error->message, complaint))
+        snprintf(error->message + length, sizeof error->message - length,
+                 COMPLAINT_INTRODUCTION "%s", complaint);
+    free(complaint);
+    free(last);
+}
+
 static enum sample_status command_evaluate(void *state, struct evaluation *evaluation) {
     struct command *command = state;
-    return command->persistent ? ask(command, evaluation) : run_once(command, evaluation);
+    enum sample_status status =
+        command->persistent ? ask(command, evaluation) : run_once(command, evaluation);
+    if (status != SAMPLE_OK)
+        add_complaint(&evaluation->error);
+    return status;
 }
 
 const struct backend command_backend = {

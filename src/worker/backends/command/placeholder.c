@@ -35,9 +35,12 @@ static char *trim(char *text) {
     return text + strspn(text, BLANKS);
 }
 
-static const struct parameter *find(const struct space *space, const char *name) {
+static bool name_parameter(struct placeholder *placeholder, const struct space *space,
+                           const char *name) {
     size_t index = space_find(space, name);
-    return index < space->n_values ? &space->parameters[index] : NULL;
+    if (index < space->n_values)
+        placeholder->parameter = &space->parameters[index];
+    return index < space->n_values;
 }
 
 /* The colon before a format: the last one, unless it belongs to a `?` or to a name's brackets. */
@@ -55,7 +58,7 @@ static char *format_colon(char *text) {
 static bool is_whole(const struct formula *formula, const struct space *space) {
     bool *whole = NEW(bool, space->n_values);
     for (size_t i = 0; i < space->n_values; i++)
-        whole[i] = !space->parameters[i].pointed && !parameter_is_real(&space->parameters[i]);
+        whole[i] = !parameter_is_real(&space->parameters[i]) && !space->parameters[i].pointed;
     bool result = formula_is_whole(formula, whole);
     free(whole);
     return result;
@@ -82,13 +85,12 @@ static bool compile(struct placeholder *placeholder, const char *text, const str
 bool placeholder_parse(struct placeholder *placeholder, const char *text, const struct scope *scope,
                        struct error *error) {
     char *copy = memory_printf("%s", text), *value = trim(copy);
-    *placeholder = (struct placeholder){.parameter = find(scope->space, value)};
-    char *colon = placeholder->parameter ? NULL : format_colon(value);
-    if (colon) {
+    *placeholder = (struct placeholder){0};
+    char *colon = space_find(scope->space, value) < scope->n_names ? NULL : format_colon(value);
+    if (colon)
         *colon = '\0';
-        placeholder->parameter = find(scope->space, trim(value));
-    }
-    bool ok = placeholder->parameter || compile(placeholder, value, scope, error);
+    bool ok = name_parameter(placeholder, scope->space, trim(value)) ||
+              compile(placeholder, value, scope, error);
     if (ok && colon)
         ok = field_parse(&placeholder->field, trim(colon + 1), placeholder->parameter, error);
     free(copy);

@@ -9,7 +9,7 @@
 
 static const char DIGITS[] = "0123456789";
 
-static struct span trimmed(const char *text, const char *end, const char *marks) {
+struct span span_trimmed(const char *text, const char *end, const char *marks) {
     while (text < end && isspace((unsigned char)*text))
         text++;
     while (end > text && (isspace((unsigned char)end[-1]) || strchr(marks, end[-1])))
@@ -33,7 +33,7 @@ static struct span without_unit(struct span span, const char *unit) {
 
 bool reading_number(struct span span, const char *unit, char decimal, double *value,
                     struct error *error) {
-    span = trimmed(span.text, span.text + span.length, "");
+    span = span_trimmed(span.text, span.text + span.length, "");
     struct span bare = without_unit(span, unit);
     if (number_parse(span.text, span.length, decimal, value) ||
         number_parse(bare.text, bare.length, decimal, value))
@@ -50,42 +50,6 @@ bool reading_number(struct span span, const char *unit, char decimal, double *va
         why = "has text after the number that is not the output's unit";
     return error_set(error, ERROR_RUNTIME, "\"%.*s\" %s", span.length > 60 ? 60 : (int)span.length,
                      span.text, why);
-}
-
-/* Where the name starts in the text between two equals signs, as in "1, peak jerk" or "1 s jerk".
- */
-static const char *next_name(struct span between) {
-    const char *end = between.text + between.length;
-    for (const char *at = end; at > between.text; at--)
-        if (strchr(",;", at[-1]) && isalpha((unsigned char)at[strspn(at, " \t")]))
-            return at;
-    while (end > between.text && !strchr(" \t,;", end[-1]))
-        end--;
-    return end;
-}
-
-static const char *comment_start(const char *line, const char *end) {
-    for (const char *at = line; (at = memchr(at, '#', (size_t)(end - at))); at++)
-        if (at == line || isblank((unsigned char)at[-1]))
-            return at;
-    return end;
-}
-
-void reading_pairs(const char *text,
-                   void (*visit)(void *context, struct span name, struct span value),
-                   void *context) {
-    for (const char *line = text, *end; *line; line = end + (*end != '\0')) {
-        end = strchrnul(line, '\n');
-        const char *last = comment_start(line, end);
-        const char *name = line;
-        for (const char *equals = memchr(line, '=', (size_t)(last - line)); equals;) {
-            const char *next = memchr(equals + 1, '=', (size_t)(last - equals - 1));
-            const char *after = next ? next_name(trimmed(equals + 1, next, "")) : last;
-            visit(context, trimmed(name, equals, ""), trimmed(equals + 1, after, ",;"));
-            name = after;
-            equals = next;
-        }
-    }
 }
 
 /* Python and others write these words, which JSON does not have. */
@@ -128,7 +92,7 @@ json_t *reading_json_parse(const char *text, struct error *error) {
     json_t *root = strlen(text) <= MAX_BYTES ? load_json(text, 0, &problem) : NULL;
     if (!root && last && strlen(last) <= MAX_BYTES) {
         /* After an unfinished array or object, it would be only a part of the answer. */
-        struct span before = trimmed(text, last, "");
+        struct span before = span_trimmed(text, last, "");
         if (before.length == 0 || !strchr("[,:", before.text[before.length - 1]) ||
             !strchr("[{", before.text[0]))
             root = load_json(last, JSON_DISABLE_EOF_CHECK, &problem);

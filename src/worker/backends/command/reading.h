@@ -1,4 +1,4 @@
-/* Finds one number in a simulator's text: on a `name = value` line, in JSON, or by a pattern. */
+/* Finds one number in a simulator's text: in a span of it, in JSON, or by a pattern. */
 #pragma once
 
 #include "common/base/error.h"
@@ -14,15 +14,12 @@ struct span {
     size_t length;
 };
 
+/* Without the blanks around it, or any of the `marks` at its end. */
+struct span span_trimmed(const char *text, const char *end, const char *marks);
+
 /* The span must be one number, which `unit` may follow. `decimal` is '.' or ','. */
 bool reading_number(struct span span, const char *unit, char decimal, double *value,
                     struct error *error);
-
-/* Calls `visit` for each `name = value`. A name that starts its line or follows a comma or
- * semicolon may hold blanks; any other is one word. */
-void reading_pairs(const char *text,
-                   void (*visit)(void *context, struct span name, struct span value),
-                   void *context);
 
 /* The whole text, or else the last object that starts a line. NaN and Infinity become null.
  * Returns NULL if there is none; release with json_decref. */

@@ -2,15 +2,20 @@
 
 #include "common/base/memory.h"
 #include "common/display/text.h"
+#include "common/text/binary.h"
 #include "common/text/number.h"
 #include "common/text/suggest.h"
+#include "worker/backends/command/pairs.h"
 #include "worker/backends/command/plain.h"
+#include "worker/backends/signal/matrix.h"
+#include "worker/backends/signal/recording.h"
 
 #include <string.h>
 
-/* Its numbers, once they have been read as times or as values. */
-struct column {
-    double *times, *values;
+/* What the pairs give for one source. */
+struct finding {
+    struct span value;   /* the last */
+    struct span certain; /* the last whose name is beyond doubt */
 };
 
 /* One file's text, parsed in each way at most once. */
@@ -22,10 +27,9 @@ struct document {
     size_t count;
     const struct source *sources;
     const struct source *const *by_key;
-    struct span *pairs; /* each source's last value */
+    struct finding *pairs; /* for each source */
     json_t *json;
-    struct sheet *sheet;
-    struct column *columns; /* the sheet's */
+    struct recording *recording;
     FILE *trace;
 };
 
@@ -42,8 +46,8 @@ static int compare_key(const char *key, struct span name) {
     return order ? order : key[name.length] != '\0';
 }
 
-static void note_pair(void *context, struct span name, struct span value) {
-    struct document *document = context;
+static void note_value(struct document *document, struct span name, struct span value,
+                       bool certain) {
     size_t low = 0;
     for (size_t high = document->count; low < high;) {
         size_t middle = low + (high - low) / 2;
@@ -52,8 +56,24 @@ static void note_pair(void *context, struct span name, struct span value) {
         else
             high = middle;
     }
-    for (; low < document->count && compare_key(document->by_key[low]->key, name) == 0; low++)
-        document->pairs[document->by_key[low] - document->sources] = value;
+    for (; low < document->count && compare_key(document->by_key[low]->key, name) == 0; low++) {
+        struct finding *finding = &document->pairs[document->by_key[low] - document->sources];
+        *finding = (struct finding){value, certain ? value : finding->certain};
+    }
+}
+
+static void note_pair(void *context, const struct pair *pair) {
+    note_value(context, pair->name, pair->value, !pair->short_name.text);
+    if (pair->short_name.text)
+        note_value(context, pair->short_name, pair->value, false);
+}
+
+static bool is_output_unit(void *context, struct span word) {
+    const struct document *document = context;
+    for (size_t i = 0; i < document->count; i++)
+        if (compare_key(document->sources[i].unit, word) == 0)
+            return true;
+    return false;
 }
 
 static void trace_value(const struct document *document, const struct source *source,
@@ -96,8 +116,8 @@ struct names {
     char *items[200];
 };
 
-static void note_name(void *context, struct span name, struct span value) {
-    (void)value;
+static void note_name(void *context, const struct pair *pair) {
+    struct span name = pair->name;
     struct names *names = context;
     if (names->count < LENGTH(names->items) && name.length < 100)
         names->items[names->count++] = memory_printf("%.*s", (int)name.length, name.text);
@@ -105,7 +125,7 @@ static void note_name(void *context, struct span name, struct span value) {
 
 static bool fail_missing(const char *text, const char *key, struct error *error) {
     struct names names = {0};
-    reading_pairs(text, note_name, &names);
+    pairs_visit(text, &(struct pair_visitor){.visit = note_name, .context = &names});
     const char *nearest = suggest_nearest(key, names.count, (const char *const *)names.items);
     error_set(error, ERROR_RUNTIME, "no line reads \"%s = ...\"%s%s", key,
               nearest ? "; the nearest name is " : "", nearest ? nearest : "");
@@ -117,10 +137,16 @@ static bool fail_missing(const char *text, const char *key, struct error *error)
 /* A plain name is looked for in JSON too, so that JSON needs no setting. */
 static bool take_pair(struct document *document, const struct source *source, double *value,
                       struct error *error) {
-    struct span span = document->pairs[source - document->sources];
+    const struct finding *finding = &document->pairs[source - document->sources];
+    struct span span = finding->value;
     const char *start = document->text + strspn(document->text, " \t\n");
     if (start[0] == '{' && take_json(document, source, value, error))
         return true;
+    if (finding->certain.text && finding->certain.text != span.text)
+        return error_set(error, ERROR_RUNTIME,
+                         "on line %zu, the word before \"%s\" may be a unit or a part of another "
+                         "name; put a comma between the pairs, or use a pattern",
+                         plain_line(document->text, span.text), source->key);
     if (span.text)
         return take_span(document, source, span, value, error);
     if (start[0] == '{' || strstr(start, "\n{"))
@@ -130,70 +156,53 @@ static bool take_pair(struct document *document, const struct source *source, do
     return fail_missing(document->text, source->key, error);
 }
 
-static bool parse_sheet(struct document *document, struct error *error) {
-    const char **headings = NEW(const char *, document->count);
-    size_t count = 0;
-    for (size_t i = 0; i < document->count; i++)
-        if (document->sources[i].signal.heading)
-            headings[count++] = document->sources[i].signal.heading;
-    document->sheet =
-        sheet_parse(document->origin, document->text, document->size, count, headings, error);
-    free(headings);
-    if (document->sheet)
-        document->columns = NEW(struct column, sheet_columns(document->sheet));
-    return document->sheet != NULL;
-}
-
-static bool find_column(const struct sheet *sheet, struct column_choice choice, size_t *column,
-                        struct error *error) {
-    if (choice.heading)
-        return sheet_find(sheet, choice.heading, false, column, error);
-    *column = choice.number ? choice.number - 1 : signal_time_column(sheet);
-    return *column < sheet_columns(sheet) ||
-           error_set(error, ERROR_RUNTIME, "the table has no column %zu", *column + 1);
-}
-
-static bool take_signal(struct document *document, const struct source *source, double *value,
-                        struct error *error) {
-    size_t time = 0;
-    size_t column = 0;
-    if ((!document->sheet && !parse_sheet(document, error)) ||
-        !find_column(document->sheet, source->time, &time, error) ||
-        !find_column(document->sheet, source->signal, &column, error))
+static bool measure_signal(const struct document *document, const struct source *source,
+                           const struct measure *measure, const struct trace *trace, double *value,
+                           struct error *error) {
+    if (!measure_take_trace(measure, trace, value, NULL, error))
         return false;
-    struct column *columns = document->columns;
-    if (!columns[time].times)
-        columns[time].times = signal_read_times(document->sheet, time, error);
-    if (columns[time].times && !columns[column].values)
-        columns[column].values = signal_read_values(document->sheet, column, error);
-    struct signal signal = {sheet_rows(document->sheet), columns[time].times,
-                            columns[column].values};
-    bool ok = signal.time && signal.value && measure_take(&source->measure, &signal, value, error);
-    if (ok && document->trace) {
-        char *name =
-            memory_printf("column %zu (%s)", column + 1, sheet_heading(document->sheet, column));
+    if (document->trace) {
         trace_value(document, source, *value);
-        measure_explain(&source->measure, name, &signal, document->trace);
-        fprintf(document->trace, " in column %zu, %zu rows\n", time + 1, signal.count);
-        free(name);
+        measure_take_trace(measure, trace, value, document->trace, error);
+        fputc('\n', document->trace);
     }
+    return true;
+}
+
+/* In a MAT-file, a plain name gives a number, or the final value of a Modelica variable. */
+static bool take_signal(const struct document *document, const struct source *source, double *value,
+                        struct error *error) {
+    bool plain = source->kind == SOURCE_PAIR;
+    struct measure measure = plain ? measure_default() : source->measure;
+    struct selection selection = source->selection;
+    selection.signal.heading = plain ? source->key : selection.signal.heading;
+    measure_select(&measure, &selection);
+    struct trace trace;
+    bool ok = recording_read(document->recording, &selection, &trace, error);
+    if (ok && plain && trace.signal.count > 1 &&
+        recording_kind(document->recording) == RECORDING_MATLAB)
+        ok = error_set(error, ERROR_RUNTIME, "%s has %zu values; give the output a measure",
+                       source->key, trace.signal.count);
+    ok = ok && measure_signal(document, source, &measure, &trace, value, error);
+    trace_free(&trace);
     return ok;
 }
 
 static bool take(struct document *document, const struct source *source, double *value,
                  struct error *error) {
-    struct span span;
-    switch (source->kind) {
-    case SOURCE_PAIR:
-        return take_pair(document, source, value, error);
-    case SOURCE_JSON:
-        return take_json(document, source, value, error);
-    case SOURCE_PATTERN:
-        return reading_pattern(source->pattern, document->text, document->size, &span, error) &&
-               take_span(document, source, span, value, error);
-    default:
+    bool text = recording_kind(document->recording) == RECORDING_TEXT;
+    if (source->kind == SOURCE_SIGNAL || (source->kind == SOURCE_PAIR && !text))
         return take_signal(document, source, value, error);
-    }
+    if (!text)
+        return error_set(error, ERROR_RUNTIME,
+                         "it is a MAT-file; name its variable with key or signal");
+    if (source->kind == SOURCE_PAIR)
+        return take_pair(document, source, value, error);
+    if (source->kind == SOURCE_JSON)
+        return take_json(document, source, value, error);
+    struct span span;
+    return reading_pattern(source->pattern, document->text, document->size, &span, error) &&
+           take_span(document, source, span, value, error);
 }
 
 static bool blame(const struct source *source, const char *origin, struct error *error) {
@@ -203,34 +212,56 @@ static bool blame(const struct source *source, const char *origin, struct error 
                         placed ? "" : origin);
 }
 
+static bool take_all(struct document *document, double *outputs, struct error *error) {
+    document->pairs = NEW(struct finding, document->count);
+    /* Those without a key come first. */
+    if (document->by_key[document->count - 1]->key[0])
+        pairs_visit(document->text, &(struct pair_visitor){note_pair, is_output_unit, document});
+    bool ok = true;
+    for (size_t i = 0; i < document->count && ok; i++) {
+        const struct source *source = &document->sources[i];
+        ok = take(document, source, &outputs[source->output], error) ||
+             blame(source, document->origin, error);
+    }
+    free(document->pairs);
+    json_decref(document->json);
+    return ok;
+}
+
+/* A pair or a pattern may still find its number in a binary file's header, but a table may not. */
+static bool take_from_binary(struct document *document, const char *bytes, double *outputs,
+                             struct error *error) {
+    size_t size = document->size;
+    char *text = memory_clone(bytes, size + 1, 1);
+    document->text = text;
+    bool ok = plain_make(text, &document->size, error) && take_all(document, outputs, error);
+    free(text);
+    return ok || binary_refuse(document->origin, bytes, size, error);
+}
+
 bool results_extract(const struct results *results, size_t first, const char *origin, char *text,
                      size_t size, double *outputs, FILE *trace, struct error *error) {
-    if (!plain_make(text, &size, error))
+    bool binary = matrix_file_is_likely(text, size) || binary_is_likely(text, size);
+    if (!binary && !plain_make(text, &size, error))
         return error_prefix(error, "%s", origin);
     struct document document = {.origin = origin,
-                                .text = text,
+                                .text = binary ? "" : text,
                                 .size = size,
                                 .decimal = results->decimal,
                                 .count = results_next_file(results, first) - first,
                                 .sources = results->sources + first,
                                 .by_key = results->by_key + first,
+                                .recording = recording_open(origin, text, size, error),
                                 .trace = trace};
-    document.pairs = NEW(struct span, document.count);
-    if (document.by_key[document.count - 1]->key[0]) /* those without a key come first */
-        reading_pairs(text, note_pair, &document);
-    bool ok = true;
-    for (size_t i = 0; i < document.count && ok; i++) {
-        const struct source *source = &document.sources[i];
-        ok = take(&document, source, &outputs[source->output], error) ||
-             blame(source, origin, error);
-    }
-    for (size_t i = 0; document.columns && i < sheet_columns(document.sheet); i++) {
-        free(document.columns[i].times);
-        free(document.columns[i].values);
-    }
-    free(document.columns);
-    free(document.pairs);
-    json_decref(document.json);
-    sheet_free(document.sheet);
+    if (!document.recording)
+        return false;
+    bool ok = binary && recording_kind(document.recording) == RECORDING_TEXT
+                  ? take_from_binary(&document, text, outputs, error)
+                  : take_all(&document, outputs, error);
+    recording_close(document.recording);
+    static const char octave[] = "# Created by Octave";
+    if (!ok && strncmp(text, octave, strlen(octave)) == 0)
+        error_set(error, ERROR_RUNTIME, "%s is in Octave's own text format; write it with save -v7",
+                  origin);
     return ok;
 }

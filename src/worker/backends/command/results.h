@@ -6,12 +6,6 @@
 
 enum source_kind { SOURCE_PAIR, SOURCE_JSON, SOURCE_PATTERN, SOURCE_SIGNAL };
 
-/* By heading, or else by number from 1. Neither means the default. */
-struct column_choice {
-    const char *heading;
-    size_t number;
-};
-
 struct source {
     size_t output;
     const char *name, *unit;
@@ -19,7 +13,7 @@ struct source {
     enum source_kind kind;
     const char *key; /* a pair's name or a JSON path; "" for the other kinds */
     pcre2_code *pattern;
-    struct column_choice signal, time;
+    struct selection selection;
     struct measure measure;
 };
 
@@ -39,6 +33,7 @@ void results_free(struct results *results);
 size_t results_next_file(const struct results *results, size_t first);
 
 /* Fills the outputs whose file is that of source `first`, from this text, which it may change.
- * text[size] must exist. `origin` names the text in messages and in the optional trace. */
+ * text[size] must exist. `origin` is the file's path, or else names the text in messages and in the
+ * optional trace. */
 bool results_extract(const struct results *results, size_t first, const char *origin, char *text,
                      size_t size, double *outputs, FILE *trace, struct error *error);

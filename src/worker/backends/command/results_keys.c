@@ -19,12 +19,23 @@ static bool read_file_name(struct config_node *table, const char *key, const cha
                      "another's results");
 }
 
-static bool read_column(struct config_node *table, const char *key, struct column_choice *column,
+static bool read_table_number(struct config_node *table, long *number, struct error *error) {
+    struct config_node *node = node_find(table, "table");
+    if (node && (node->kind != NODE_INTEGER || node->integer == 0))
+        return node_mismatch(node, "a table's number from 1, or -1 for the last", error);
+    *number = node ? node->integer : 0;
+    return true;
+}
+
+static bool read_signal(struct source *source, struct config_node *table, struct config *config,
                         struct error *error) {
-    const struct config_node *node = node_find(table, key);
-    return node && node->kind == NODE_INTEGER
-               ? node_count(table, key, 1, 1000000, &column->number, error)
-               : node_text(table, key, &column->heading, error);
+    struct selection *selection = &source->selection;
+    if (!node_find(table, "signal"))
+        selection->signal.heading = source->name;
+    return column_choice_read(table, "signal", &selection->signal, error) &&
+           column_choice_read(table, "time", &selection->time, error) &&
+           read_table_number(table, &selection->table, error) &&
+           measure_read(&source->measure, table, selection->signal.heading, config, error);
 }
 
 static bool read_kind(struct source *source, struct config_node *table, struct error *error) {
@@ -38,8 +49,11 @@ static bool read_kind(struct source *source, struct config_node *table, struct e
         given = keys[i];
         source->kind = (enum source_kind)i;
     }
-    if (!given && (node_find(table, "measure") || node_find(table, "at")))
-        source->kind = SOURCE_SIGNAL;
+    static const char *const signal_keys[] = {"measure", "measured", "at",   "from",
+                                              "to",      "time",     "table"};
+    for (size_t i = 0; i < LENGTH(signal_keys) && !given; i++)
+        if (node_find(table, signal_keys[i]))
+            source->kind = SOURCE_SIGNAL;
     return true;
 }
 
@@ -58,11 +72,7 @@ static bool read_source(struct source *source, struct config_node *table, struct
         source->pattern = reading_pattern_compile(pattern, error);
         return source->pattern || node_blame(node_find(table, "pattern"), error);
     }
-    if (!node_find(table, "signal"))
-        source->signal.heading = source->name;
-    return read_column(table, "signal", &source->signal, error) &&
-           read_column(table, "time", &source->time, error) &&
-           measure_read(&source->measure, table, source->signal.heading, config, error);
+    return read_signal(source, table, config, error);
 }
 
 static int compare_outputs(const void *left, const void *right) {

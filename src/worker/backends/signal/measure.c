@@ -130,13 +130,16 @@ static bool take_response(const struct measure *measure, const struct window *wi
 }
 
 /* The root mean square over the measured samples. */
-static bool take_error(const struct measure *measure, const struct signal *signal, double *result,
+static bool take_error(const struct measure *measure, const struct trace *trace, double *result,
                        struct error *error) {
-    const struct signal *measured = &measure->measured;
+    const struct signal *signal = &trace->signal, *measured = &measure->measured.signal;
+    double shift = 0;
+    if (!trace_align(trace, &measure->measured.base, "the measured trace", &shift, error))
+        return false;
     double sum = 0;
     size_t count = 0;
     for (size_t i = 0; i < measured->count; i++) {
-        double time = measured->time[i];
+        double time = measured->time[i] + shift;
         if (time < measure->from || time > measure->to)
             continue;
         if (!covers(signal, time, error))
@@ -146,13 +149,16 @@ static bool take_error(const struct measure *measure, const struct signal *signa
         count++;
     }
     *result = sqrt(sum / (double)count);
-    return true;
+    return count > 0 ||
+           error_set(error, ERROR_RUNTIME, "no measured sample lies between from and to");
 }
 
-bool measure_take(const struct measure *measure, const struct signal *signal, double *result,
-                  struct error *error) {
+/* The measure's times are on the trace's base. */
+static bool take(const struct measure *measure, const struct trace *trace, double *result,
+                 struct error *error) {
+    const struct signal *signal = &trace->signal;
     if (measure->kind == MEASURE_ERROR)
-        return take_error(measure, signal, result, error);
+        return take_error(measure, trace, result, error);
     if (measure->kind == MEASURE_VALUE) {
         *result = signal_at(signal, measure->at);
         return covers(signal, measure->at, error);
@@ -196,6 +202,55 @@ bool measure_take(const struct measure *measure, const struct signal *signal, do
     default:
         return take_response(measure, &window, &totals, result, error);
     }
+}
+
+static bool needs_time(const struct measure *measure) {
+    return measure->kind == MEASURE_VALUE || measure->kind > MEASURE_PEAK ||
+           !isnan(measure->from) || !isnan(measure->to);
+}
+
+void measure_select(const struct measure *measure, struct selection *selection) {
+    selection->use = needs_time(measure) ? TRACE_OVER_TIME : TRACE_IN_ORDER;
+    selection->order = measure->date_order;
+    selection->year =
+        measure->measured.base.dated ? measure->measured.base.year : measure->window_base.year;
+}
+
+static void explain_trace(const struct measure *measure, const struct trace *trace, FILE *stream) {
+    if (needs_time(measure)) {
+        measure_explain(measure, trace->name, &trace->signal, stream);
+        fprintf(stream, "%s in %s", trace->base.dated ? " s from the first date" : "",
+                trace->time_name);
+    } else {
+        fprintf(stream, "%s of %s", measure_names[measure->kind], trace->name);
+    }
+    if (trace->signal.count > 1)
+        fprintf(stream, ", %zu rows", trace->signal.count);
+    if (measure->kind == MEASURE_ERROR)
+        fprintf(stream, ", against %zu measured in %s", measure->measured.signal.count,
+                measure->measured.name);
+}
+
+bool measure_take_trace(const struct measure *measure, const struct trace *trace, double *result,
+                        FILE *stream, struct error *error) {
+    double shift = 0;
+    if (measure->window_base.dated &&
+        !trace_align(trace, &measure->window_base, "the config", &shift, error))
+        return false;
+    struct measure aligned = *measure;
+    aligned.from += shift;
+    aligned.to += shift;
+    aligned.at += shift;
+    if (!take(&aligned, trace, result, error))
+        return false;
+    if (stream)
+        explain_trace(&aligned, trace, stream);
+    return true;
+}
+
+bool measure_take(const struct measure *measure, const struct signal *signal, double *result,
+                  struct error *error) {
+    return measure_take_trace(measure, &(struct trace){.signal = *signal}, result, NULL, error);
 }
 
 void measure_explain(const struct measure *measure, const char *name, const struct signal *signal,

@@ -1,63 +1,47 @@
 /* Reads a measure from a config. Only the keys that its kind uses are asked for. */
-#include "worker/backends/backend.h"
-#include "worker/backends/signal/measure.h"
+#include "common/config/node.h"
+#include "worker/backends/signal/measured.h"
 
 #include <math.h>
-#include <stdlib.h>
 
-/* Unless the user names a column, it is the signal's namesake, or the only one beside the time. */
-static bool find_measured(const struct sheet *sheet, const char *name, bool chosen, size_t time,
-                          size_t *column, struct error *error) {
-    bool obvious = !chosen && sheet_columns(sheet) == 2;
-    if (obvious)
-        *column = 1 - time;
-    else if (!name)
-        return error_set(error, ERROR_USAGE, "say which of its columns to use, with `column`");
-    return obvious || sheet_find(sheet, name, false, column, error);
+bool column_choice_read(struct config_node *table, const char *key, struct column_choice *column,
+                        struct error *error) {
+    const struct config_node *node = node_find(table, key);
+    return node && node->kind == NODE_INTEGER
+               ? node_count(table, key, 1, 1000000, &column->number, error)
+               : node_text(table, key, &column->heading, error);
 }
 
-static bool load_measured(struct measure *measure, const char *path, const char *name, bool chosen,
-                          struct error *error) {
-    struct sheet *sheet = name ? sheet_read(path, BACKEND_MAX_OUTPUT, 1, &name, error) : NULL;
-    if (!sheet && !chosen)
-        sheet = sheet_read(path, BACKEND_MAX_OUTPUT, 0, NULL, error);
-    if (!sheet)
-        return false;
-    struct signal *measured = &measure->measured;
-    size_t time = signal_time_column(sheet);
-    size_t column = 0;
-    measured->count = sheet_rows(sheet);
-    if (find_measured(sheet, name, chosen, time, &column, error))
-        measured->time = signal_read_times(sheet, time, error);
-    if (measured->time)
-        measured->value = signal_read_values(sheet, column, error);
-
-    bool ok = measured->time && measured->value;
-    size_t used = 0;
-    for (size_t i = 0; ok && i < measured->count; i++) {
-        if (measured->time[i] < measure->from || measured->time[i] > measure->to)
-            continue;
-        used++;
-        if (!isfinite(measured->value[i]))
-            ok = error_set(error, ERROR_USAGE, "line %zu of %s has no finite value",
-                           sheet_line(sheet, i), path);
-    }
-    sheet_free(sheet);
-    return ok && (used > 0 || error_set(error, ERROR_USAGE, "no sample lies between from and to"));
+/* A number, or a date with or without quotes. */
+static bool read_time(struct measure *measure, struct config_node *table, const char *key,
+                      double *time, struct error *error) {
+    struct config_node *node = node_find(table, key);
+    struct date date = {0};
+    if (!node)
+        return true;
+    bool dated = node->kind == NODE_DATE || node->kind == NODE_TEXT;
+    if (dated && date_parse(node->text, measure->date_order, &date) && date.year &&
+        (!date.ordered || measure->date_order))
+        *time = date_seconds(&date, 0);
+    if (dated && isnan(*time))
+        return node_mismatch(node, "a number, or a date such as 2024-03-01T12:00:00", error);
+    bool second = time == &measure->to && !isnan(measure->from);
+    if (second && dated != measure->window_base.dated)
+        return node_fail(node, error, "from and to must both be numbers or both be dates");
+    if (!second)
+        measure->window_base = (struct time_base){
+            .dated = dated, .year = date.year, .zoned = date.has_zone, .off_utc = date.zone != 0};
+    return dated || node_number(node, NULL, NODE_ANY, time, error);
 }
 
-static bool read_measured(struct measure *measure, struct config_node *table, const char *signal,
-                          struct config *config, struct error *error) {
-    char *path = NULL;
-    const char *column = NULL;
-    bool ok = node_require(table, "measured", "\"rig.csv\"", error) &&
-              node_existing_path(table, "measured", &path, error) &&
-              node_text(table, "column", &column, error) &&
-              (load_measured(measure, path, column ? column : signal, column != NULL, error) ||
-               node_blame(node_find(table, "measured"), error));
-    if (ok)
-        backend_add_file(config, path);
-    free(path);
+static bool read_date_order(struct measure *measure, struct config_node *table,
+                            struct error *error) {
+    static const char *const orders[] = {"dmy", "mdy", NULL};
+    int order = -1;
+    bool ok = node_choice(table, "dates", orders, &order, error);
+    measure->date_order = order < 0 ? DATE_ORDER_UNSTATED
+                          : order   ? DATE_MONTH_FIRST
+                                    : DATE_DAY_FIRST;
     return ok;
 }
 
@@ -68,7 +52,8 @@ bool measure_read(struct measure *measure, struct config_node *table, const char
                : node_find(table, "measured") ? MEASURE_ERROR
                                               : MEASURE_FINAL;
     int implied = kind;
-    if (!node_choice(table, "measure", measure_names, &kind, error))
+    if (!node_choice(table, "measure", measure_names, &kind, error) ||
+        !read_date_order(measure, table, error))
         return false;
     measure->kind = kind;
     if (implied != MEASURE_FINAL && kind != implied)
@@ -76,15 +61,15 @@ bool measure_read(struct measure *measure, struct config_node *table, const char
                          measure_names[implied], implied == MEASURE_VALUE ? "at" : "measured");
     if (kind == MEASURE_VALUE)
         return node_require(table, "at", "0.5", error) &&
-               node_number(table, "at", NODE_ANY, &measure->at, error);
+               read_time(measure, table, "at", &measure->at, error);
 
-    if (!node_number(table, "from", NODE_ANY, &measure->from, error) ||
-        !node_number(table, "to", NODE_ANY, &measure->to, error))
+    if (!read_time(measure, table, "from", &measure->from, error) ||
+        !read_time(measure, table, "to", &measure->to, error))
         return false;
     if (measure->to <= measure->from)
         return node_fail(node_find(table, "to"), error, "must be later than from");
     if (kind == MEASURE_ERROR)
-        return read_measured(measure, table, signal, config, error);
+        return measured_read(measure, table, signal, config, error);
     return (kind < MEASURE_OVERSHOOT ||
             node_number(table, "target", NODE_ANY, &measure->target, error)) &&
            (kind < MEASURE_RISE_TIME ||
@@ -94,6 +79,5 @@ bool measure_read(struct measure *measure, struct config_node *table, const char
 }
 
 void measure_free(struct measure *measure) {
-    free(measure->measured.time);
-    free(measure->measured.value);
+    trace_free(&measure->measured);
 }

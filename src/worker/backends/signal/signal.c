@@ -3,7 +3,7 @@
 #include "common/base/memory.h"
 
 #include <math.h>
-#include <strings.h>
+#include <string.h>
 
 size_t signal_index(const struct signal *signal, double time) {
     size_t low = 0;
@@ -27,14 +27,18 @@ double signal_at(const struct signal *signal, double time) {
 
 size_t signal_time_column(const struct sheet *sheet) {
     size_t column = SHEET_NO_COLUMN;
-    struct error ambiguous; /* ngspice repeats the time before each signal */
+    struct error ambiguous;
     bool found = sheet_find(sheet, "time", true, &column, &ambiguous) && column != SHEET_NO_COLUMN;
     return found ? column : 0;
 }
 
-static bool read_flag(const char *text, double *value) {
-    *value = strcasecmp(text, "true") == 0;
-    return *value == 1 || strcasecmp(text, "false") == 0;
+bool signal_read_value(const struct sheet *sheet, size_t row, size_t column, double *value,
+                       struct error *error) {
+    if (sheet_number(sheet, row, column, value, error))
+        return true;
+    const char *text = sheet_text(sheet, row, column);
+    *value = strcasecmp(text, "true") == 0 || strcmp(text, "T") == 0;
+    return *value == 1 || strcasecmp(text, "false") == 0 || strcmp(text, "F") == 0;
 }
 
 double *signal_read_values(const struct sheet *sheet, size_t column, struct error *error) {
@@ -42,8 +46,7 @@ double *signal_read_values(const struct sheet *sheet, size_t column, struct erro
     double *values = NEW(double, count);
     bool ok = count > 0 || error_set(error, ERROR_USAGE, "the table has no rows of numbers");
     for (size_t i = 0; i < count && ok; i++)
-        ok = sheet_number(sheet, i, column, &values[i], error) ||
-             read_flag(sheet_text(sheet, i, column), &values[i]);
+        ok = signal_read_value(sheet, i, column, &values[i], error);
     if (ok)
         return values;
     free(values);

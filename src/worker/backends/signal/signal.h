@@ -16,6 +16,9 @@ double signal_at(const struct signal *signal, double time);
 
 /* The column named "time", else the first. */
 size_t signal_time_column(const struct sheet *sheet);
+/* A number, or a truth value as 1 or 0. */
+bool signal_read_value(const struct sheet *sheet, size_t row, size_t column, double *value,
+                       struct error *error);
 /* Both return a column's numbers for the caller to free, or NULL. Times must not fall. */
 double *signal_read_values(const struct sheet *sheet, size_t column, struct error *error);
 double *signal_read_times(const struct sheet *sheet, size_t column, struct error *error);

@@ -1,0 +1,15 @@
+/* Tells units from other words. No value is ever converted. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+
+enum unit_guess {
+    UNIT_NO,
+    UNIT_PERHAPS, /* a symbol such as "s" or "kPa", which could be a name too */
+    UNIT_SURELY,  /* in brackets, or such as "m/s" or "%" */
+};
+enum unit_guess unit_guess(const char *word, size_t length);
+
+/* The seconds in the unit of time that the text is or ends with, as in "time [ms]"; 0 if none. */
+double unit_seconds(const char *text);
