@@ -4,6 +4,7 @@
 
 #include <math.h>
 #include <stdarg.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -14,7 +15,7 @@ static const double live_interval = 0.25;
 static const double shortest_log_interval = 2, longest_log_interval = 600;
 
 /* Launchers pass on whole lines only, so the live line ends like any other and is then erased. */
-static bool line_is_shown;
+static atomic_bool line_is_shown;
 
 static void erase_line(void) {
     if (line_is_shown)

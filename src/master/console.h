@@ -1,5 +1,5 @@
 /* What the master tells the user on standard error: one live line on a terminal, a plain line now
- * and then in a log, and notes. Only the main thread calls it. */
+ * and then in a log, and notes. */
 #pragma once
 
 #include <stdbool.h>

@@ -1,63 +1,122 @@
-#include "master/ending.h"
+/* A launch from the dismissal of the workers on: what is saved, and the exit code. */
+#include "master/state.h"
 
-#include "common/display/text.h"
 #include "common/summary/optima_table.h"
-#include "master/console.h"
+#include "master/ending_text.h"
+#include "master/storage/rescue.h"
 
-bool ending_is_early(enum stop_reason reason) {
-    return reason == STOP_MAX_TIME || reason == STOP_SIGNAL || reason == STOP_REQUESTED;
+#include <stdlib.h>
+#include <unistd.h>
+
+static int report_error(const struct error *error) {
+    console_note("%s", error->message);
+    return (int)error->kind;
 }
 
-void ending_tell(const struct launch *launch, size_t hangs, bool idle) {
-    static const char *const endings[STOP_REASON_COUNT] = {
-        [STOP_MAX_EVALUATIONS] = "finished",
-        [STOP_EXHAUSTED] = "finished, with no allowed point left to try,",
-        [STOP_CONVERGED] = "finished by the method's own rule",
-        [STOP_MAX_TIME] = "stopped at run.max_time",
-        [STOP_SIGNAL] = "stopped by a signal",
-        [STOP_REQUESTED] = "stopped on request",
-    };
-    const struct planner *planner = &launch->planner;
-    const struct archive_run *run = &launch->archive->run;
-    const char *advice = ending_is_early(run->stop_reason) ? "; the same command goes on"
-                         : idle                            ? "; raise run.max_evaluations to go on"
-                                                           : "";
-    console_note("%s after %zu evaluation%s (%zu failed) in %s, saved in %s%s",
-                 endings[run->stop_reason], planner->evaluations, text_plural(planner->evaluations),
-                 planner->failures, text_duration(run->elapsed).text, launch->files.archive,
-                 advice);
-    if (hangs > 1)
-        console_note("%zu simulations reached the default time limit; if they were only slow, "
-                     "optima among them were missed: set simulator.timeout",
-                     hangs);
-    optima_print(launch->archive, stdout);
+/* Until the recheck has passed, the archive must not learn of this launch's config or imports. */
+static bool may_write(const struct master *master) {
+    return master->opened && recheck_passed(master->launch.recheck);
 }
 
-void ending_explain_failures(const struct planner *planner, struct error *error) {
-    const struct sample_table *samples = &planner->archive->samples;
-    size_t row = samples->count - 1;
-    while (row > 0 && samples->status[row] == SAMPLE_OK)
-        row--;
-    struct sample last = samples_at(samples, row);
-    if (planner->failures == planner->evaluations)
-        error_set(error, ERROR_RUNTIME,
-                  "all %zu simulations so far have failed. The last (%s): %s\n"
-                  "`mmopt check %s` shows one in detail.%s",
-                  planner->failures, sample_status_names[last.status], last.message,
-                  planner->config->source.path,
-                  planner->evaluations < planner->settings.budget
-                      ? " If most points are bound to fail, the same command tries more."
-                      : "");
-    else
-        error_set(error, ERROR_RUNTIME,
-                  "the simulator now fails on every point. The last (%s): %s\n"
-                  "Once that is mended, the same command goes on.",
-                  sample_status_names[last.status], last.message);
+static void finish_planning(void *opaque) {
+    struct master *master = opaque;
+    planning_stop(master->planning, &master->pool.scheduler.answered);
+    planning_record(&master->launch.planner);
 }
 
-void ending_add_way_on(struct error *error) {
-    struct error cause = *error;
-    error_set(error, cause.kind,
-              "%s\nThe saved results are safe. Once that is mended, the same command goes on.",
-              cause.message);
+/* Of several errors, the first is the one to tell. A run that reached its end while it was being
+ * stopped has finished. */
+static void settle_reason(struct master *master) {
+    const struct planner *planner = &master->launch.planner;
+    if (master->reason != STOP_ERROR && !saver_check(master->saver, &master->error))
+        master->reason = STOP_ERROR;
+    if (master->reason == STOP_ERROR || (planner->n_open > 0 && !planner->given_up))
+        return;
+    master->reason = planner_stop_reason(planner);
+    if (master->reason == STOP_ERROR)
+        ending_explain_failures(planner, &master->error);
+}
+
+static int save(struct master *master) {
+    struct archive *archive = master->launch.archive;
+    settle_reason(master);
+    bool failed = master->reason == STOP_ERROR;
+    if (failed && !master->pool.any_ready && launch_is_empty(&master->launch)) {
+        unlink(master->files.journal);
+        unlink(master->files.archive);
+        return report_error(&master->error);
+    }
+    struct error error;
+    archive_run_stop(&archive->run, master->reason, failed ? master->error.message : "");
+    if (!archive_write_locked(archive, master->files.archive, master->lock, &error)) {
+        ending_add_way_on(failed ? &master->error : &error);
+        return report_error(failed ? &master->error : &error);
+    }
+    unlink(master->files.journal);
+    if (failed)
+        return report_error(&master->error);
+    ending_tell(archive, master->files.archive, master->spent);
+    ending_tell_hangs(master->pool.hangs);
+    optima_print(archive, stdout);
+    return ending_is_early(master->reason) ? EXIT_STOPPED_EARLY : EXIT_SUCCESS;
+}
+
+static int leave_untouched(enum stop_reason reason, const char *path) {
+    ending_tell_untouched(reason, path);
+    return EXIT_STOPPED_EARLY;
+}
+
+static int save_without_planner(struct master *master, bool begun) {
+    enum stop_reason reason = stop_watch_reason(&master->watch);
+    /* Errors are raised by the caller, or by a task that sets the error first and never again. */
+    if (reason == STOP_ERROR)
+        return report_error(&master->error);
+    if (!begun)
+        return leave_untouched(reason, master->files.archive);
+    struct error error;
+    struct archive *archive = saver_check(master->saver, &error)
+                                  ? rescue_archive(&master->files, master->lock, reason, &error)
+                                  : NULL;
+    if (!archive) {
+        ending_add_way_on(&error);
+        return report_error(&error);
+    }
+    ending_tell(archive, master->files.archive, false);
+    console_note("the search was in the middle of a long step, so these optima are those of its "
+                 "last checkpoint");
+    optima_print(archive, stdout);
+    archive_free(archive);
+    return EXIT_STOPPED_EARLY;
+}
+
+static int conclude(struct master *master) {
+    if (!master->abandoned && may_write(master))
+        master->abandoned = !stop_watch_run(&master->watch, finish_planning, master);
+    bool begun = master->saver && saver_end(master->saver);
+    struct error lost;
+    if (master->lock && !lock_renew(master->lock, &lost))
+        return report_error(&lost);
+    if (master->abandoned)
+        return save_without_planner(master, begun);
+    if (may_write(master))
+        return save(master);
+    return master->reason == STOP_ERROR ? report_error(&master->error)
+                                        : leave_untouched(master->reason, master->files.archive);
+}
+
+struct master_outcome master_close(struct master *master) {
+    struct master_outcome outcome = {.exit_code = conclude(master)};
+    outcome.transport_intact = master->transport->size == 1 || !master->pool.any_silent;
+    outcome.abandoned = master->abandoned;
+    stop_watch_end(&master->watch);
+    lock_release(master->lock);
+    if (master->abandoned)
+        return outcome;
+    saver_free(master->saver);
+    monitor_free(&master->watch.monitor);
+    worker_pool_free(&master->pool);
+    launch_free(&master->launch);
+    archive_files_free(&master->files);
+    free(master);
+    return outcome;
 }

@@ -2,13 +2,10 @@
 
 #include "common/base/clock.h"
 #include "common/base/memory.h"
-#include "common/display/text.h"
+#include "common/config/description.h"
 #include "master/console.h"
 #include "master/planning/imports.h"
-#include "master/planning_loop.h"
 #include "master/storage/recovery.h"
-
-#include <unistd.h>
 
 /* `sample` does not look at results, so a reproducible run of it can be wide on any machine. */
 enum { BLIND_IN_FLIGHT = 4096 };
@@ -37,7 +34,6 @@ static void describe_launch(struct launch *launch, size_t in_flight, size_t n_wo
     launch->secrets = secrets_extract(&run->source);
     replace_text(&run->version, MMOPT_VERSION);
     replace_text(&run->method, search_method_names[config->search.method]);
-    replace_text(&run->stop_message, "");
     run->within = config->search.within;
     run->tolerance = config->search.tolerance;
     run->seed = config->run.seed;
@@ -45,26 +41,26 @@ static void describe_launch(struct launch *launch, size_t in_flight, size_t n_wo
     run->in_flight = in_flight;
     run->workers = n_workers;
     run->updated = clock_unix();
-    run->stop_reason = STOP_RUNNING;
+    archive_run_stop(run, STOP_RUNNING, "");
 }
 
-static void announce(const struct launch *launch, enum restore_outcome outcome, size_t n_workers) {
-    const struct config *config = launch->config;
-    const struct planner *planner = &launch->planner;
-    const struct archive *archive = launch->archive;
-    size_t in_flight = planner->settings.in_flight;
-    if (launch->resumed)
-        console_note("resuming %s at %zu of %zu evaluations", launch->files.archive,
-                     planner->evaluations, planner->settings.budget);
-    if (launch->resumed && outcome == RESTORE_DIVERGED)
+static void announce_resume(const struct launch *launch, const char *path,
+                            enum restore_outcome outcome) {
+    const struct archive_run *run = &launch->archive->run;
+    console_note("resuming %s at %zu of %zu evaluations", path, launch->planner.evaluations,
+                 launch->planner.settings.budget);
+    if (outcome == RESTORE_DIVERGED)
         console_note(
             "the search took another path than before its last checkpoint; it keeps every result");
-    if (launch->resumed && outcome == RESTORE_RESTARTED)
+    if (outcome == RESTORE_RESTARTED)
         console_note(
             "the search has no saved state that fits, and starts again from the stored results");
-    if (launch->resumed && archive->run.method && archive->run.seed != config->run.seed)
+    if (run->method && run->seed != launch->config->run.seed)
         console_note("run.seed has changed, but this is still the same run; for an independent "
                      "one, set run.archive to a new file");
+}
+
+static void announce_width(const struct config *config, size_t in_flight, size_t n_workers) {
     if (config->run.reproducible && !config->run.in_flight &&
         config->search.method != METHOD_SAMPLE && n_workers > 1)
         console_note("set run.in_flight = %zu to reproduce this run with any number of ranks",
@@ -74,40 +70,54 @@ static void announce(const struct launch *launch, enum restore_outcome outcome, 
                      in_flight, n_workers);
 }
 
-bool launch_open(struct launch *launch, const struct config *config, size_t n_workers,
-                 bool accept_changes, struct error *error) {
-    *launch = (struct launch){.config = config, .files = archive_files_of(config->run.archive)};
-    if (!archive_files_lock(&launch->files, error))
-        return false;
-    struct remains remains;
-    bool opened = recovery_open(&remains, &launch->files, config, accept_changes, error);
-    struct archive *archive = launch->archive = remains.archive;
-    if (opened) {
-        struct planner_settings settings = {config->run.max_evaluations,
-                                            choose_in_flight(config, archive, n_workers)};
-        enum restore_outcome outcome =
-            checkpoint_restore(&launch->planner, config, settings, &remains);
-        launch->resumed = archive->samples.count > 0;
-        launch->fixed_window =
-            config->run.in_flight || config->run.reproducible ? settings.in_flight : 0;
-        archive->checkpoint.journal_id++;
-        announce(launch, outcome, n_workers);
-        describe_launch(launch, settings.in_flight, n_workers);
-    }
-    recovery_finish(&remains);
-    return opened && imports_apply(&launch->planner, error);
+static void restore(struct launch *launch, struct remains *remains, const char *path,
+                    size_t n_workers) {
+    const struct config *config = launch->config;
+    struct archive *archive = launch->archive;
+    struct planner_settings settings = {config->run.max_evaluations,
+                                        choose_in_flight(config, archive, n_workers)};
+    enum restore_outcome outcome = checkpoint_restore(&launch->planner, config, settings, remains);
+    launch->fixed_window =
+        config->run.in_flight || config->run.reproducible ? settings.in_flight : 0;
+    archive->checkpoint.journal_id++;
+    if (archive->samples.count > 0)
+        announce_resume(launch, path, outcome);
+    announce_width(config, settings.in_flight, n_workers);
+    describe_launch(launch, settings.in_flight, n_workers);
 }
 
-bool launch_close(struct launch *launch, enum stop_reason reason, const char *message,
-                  struct error *error) {
-    struct archive *archive = launch->archive;
-    archive->run.stop_reason = reason;
-    replace_text(&archive->run.stop_message, message);
-    planning_record(&launch->planner);
-    if (!archive_write(archive, launch->files.archive, error))
-        return false;
-    unlink(launch->files.journal);
-    return true;
+/* A launch that adds nothing to a finished run has no results to mix, and simulates nothing. */
+static bool import_and_plan_recheck(struct launch *launch, unsigned changes, struct error *error) {
+    const struct run_config *run = &launch->config->run;
+    const struct sample_table *samples = &launch->archive->samples;
+    size_t own = samples->count;
+    launch->recheck = recheck_create(launch->config, samples);
+    imports_suggest_start(&launch->planner);
+    for (size_t i = 0; i < run->n_start_from; i++) {
+        size_t first = samples->count;
+        if (!imports_apply(&launch->planner, run->start_from[i], error))
+            return false;
+        if (run->recheck)
+            recheck_add_imported(launch->recheck, first, samples->count, run->start_from[i]);
+    }
+    bool inputs_changed = changes & CHANGE_SIMULATOR;
+    bool adds = launch->planner.evaluations < run->max_evaluations || samples->count > own;
+    return !run->recheck || !(adds || inputs_changed) ||
+           recheck_add_stored(launch->recheck, own, inputs_changed, error);
+}
+
+bool launch_open(struct launch *launch, const struct config *config,
+                 const struct archive_files *files, struct launch_options options,
+                 struct error *error) {
+    *launch = (struct launch){.config = config};
+    struct remains remains;
+    struct change_consent changes = {.given = options.accept_changes};
+    bool opened = recovery_open(&remains, files, config, &changes, error);
+    launch->archive = remains.archive;
+    if (opened)
+        restore(launch, &remains, files->archive, options.n_workers);
+    recovery_finish(&remains);
+    return opened && import_and_plan_recheck(launch, changes.found, error);
 }
 
 bool launch_is_empty(const struct launch *launch) {
@@ -117,14 +127,9 @@ bool launch_is_empty(const struct launch *launch) {
     return launch->archive->samples.count == 0;
 }
 
-void launch_discard(struct launch *launch) {
-    unlink(launch->files.journal);
-    unlink(launch->files.archive);
-}
-
 void launch_free(struct launch *launch) {
+    recheck_free(launch->recheck);
     planner_free(&launch->planner);
     secrets_free(&launch->secrets);
     archive_free(launch->archive);
-    archive_files_free(&launch->files);
 }

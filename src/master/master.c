@@ -1,34 +1,18 @@
-#include "master/master.h"
+/* A launch from taking the lock to dismissing the workers. */
+#include "master/state.h"
 
 #include "common/base/clock.h"
 #include "common/base/memory.h"
 #include "common/display/text.h"
-#include "master/console.h"
-#include "master/dispatch/worker_pool.h"
-#include "master/ending.h"
-#include "master/launch.h"
-#include "master/planning_loop.h"
 
 #include <math.h>
 
 static const double periodic_interval = 0.05;
 /* Simulations that end this soon after a request to stop are kept. The rest run again later. */
 static const double grace = 0.2;
-static const double first_result_patience = 60;
-
-struct master {
-    struct transport *transport;
-    const struct config *config;
-    struct launch launch;
-    struct planning_loop *planning; /* NULL if the run had ended before */
-    struct worker_pool pool;
-    struct planning_status status;
-    struct progress_line progress_line;
-    double launched, next_periodic, last_active, stop_by;
-    enum stop_reason reason;
-    struct error error; /* for STOP_ERROR */
-    bool dismissed, warned_of_wait;
-};
+static const double first_result_patience = 60, lock_patience = 5;
+/* The longest that one step waits for the journal before it turns to the workers again. */
+static const double journal_patience = 0.01;
 
 static size_t window_of(const struct master *master) {
     if (master->launch.fixed_window)
@@ -38,6 +22,49 @@ static size_t window_of(const struct master *master) {
     return appetite ? appetite : 1;
 }
 
+static void dismiss(struct master *master) {
+    worker_pool_dismiss(master->transport);
+    master->dismissed = true;
+}
+
+static void stop(struct master *master, enum stop_reason reason, double by) {
+    if (master->reason == STOP_RUNNING)
+        master->reason = reason;
+    master->stop_by = fmin(master->stop_by, by);
+    stop_watch_raise(&master->watch, reason);
+}
+
+/* The error must be set. */
+static void fail(struct master *master) {
+    stop(master, STOP_ERROR, -INFINITY);
+}
+
+static bool keep_waiting_for_lock(void *opaque, double waited) {
+    struct master *master = opaque;
+    if (waited > lock_patience && !master->warned_of_wait)
+        console_note("waiting to see whether the job that last held %s still runs",
+                     master->files.archive);
+    master->warned_of_wait = waited > lock_patience;
+    return stop_watch_reason(&master->watch) == STOP_RUNNING;
+}
+
+static bool take_archive(struct master *master) {
+    struct error *error = &master->error;
+    master->lock = lock_acquire(&master->files, keep_waiting_for_lock, master, error);
+    master->warned_of_wait = false;
+    if (master->lock && stop_watch_start(&master->watch, &master->files, master->lock, error))
+        master->saver = saver_create(&master->files, master->lock, error);
+    return master->saver != NULL;
+}
+
+static void open_launch(void *opaque) {
+    struct master *master = opaque;
+    struct launch_options options = {worker_pool_size(master->transport),
+                                     master->options.accept_changes};
+    master->opened =
+        launch_open(&master->launch, master->config, &master->files, options, &master->error);
+}
+
 /* What earlier launches measured sets the time limit from the start. */
 static void recall_pace(struct pace *pace, const struct sample_table *samples) {
     for (size_t row = 0; row < samples->count; row++)
@@ -45,52 +72,56 @@ static void recall_pace(struct pace *pace, const struct sample_table *samples) {
             pace_observe(pace, samples->status[row], samples->seconds[row]);
 }
 
-static bool start_work(struct master *master, struct error *error) {
-    struct planner *planner = &master->launch.planner;
-    worker_pool_start(&master->pool, master->transport, master->config, &master->launch.secrets);
-    recall_pace(&master->pool.scheduler.pace, &master->launch.archive->samples);
-    master->progress_line = progress_line_start(clock_now(), planner->evaluations);
-    master->planning = planning_start(planner, &master->launch.files, window_of(master),
-                                      master->transport->size > 1, error);
-    if (!master->planning && master->launch.resumed)
-        ending_add_way_on(error);
-    return master->planning != NULL;
+static void start_planning(struct master *master) {
+    master->planning = planning_start(&master->launch.planner, master->saver, window_of(master),
+                                      master->transport->size > 1, &master->error);
+    if (!master->planning)
+        fail(master);
 }
 
-static void dismiss(struct master *master) {
-    worker_pool_dismiss(master->transport);
-    master->dismissed = true;
-}
-
-static void destroy(struct master *master) {
-    worker_pool_free(&master->pool);
-    launch_free(&master->launch);
-    free(master);
+/* Workers that the recheck leaves free take up open jobs, whose results wait for its verdict. */
+static void start_work(struct master *master) {
+    struct launch *launch = &master->launch;
+    struct scheduler *scheduler = &master->pool.scheduler;
+    worker_pool_start(&master->pool, master->transport, master->config, &launch->secrets);
+    recall_pace(&scheduler->pace, &launch->archive->samples);
+    master->progress_line = progress_line_start(clock_now(), launch->planner.evaluations);
+    master->status = planning_status_of(&launch->planner);
+    for (struct job *job = launch->planner.oldest; job; job = job->newer)
+        if (!job->answered)
+            queue_push(&master->unsent, job);
+    struct job_queue first = recheck_jobs(launch->recheck);
+    while (master->unsent.first && first.count < scheduler->n_workers)
+        queue_push(&first, queue_pop(&master->unsent));
+    scheduler_submit(scheduler, &first);
+    if (recheck_passed(launch->recheck))
+        start_planning(master);
 }
 
 struct master *master_open(struct transport *transport, const struct config *config,
-                           struct master_options options, struct error *error) {
+                           struct master_options options) {
     struct master *master = NEW(struct master, 1);
     *master = (struct master){.transport = transport,
                               .config = config,
-                              .launched = options.launched,
+                              .options = options,
+                              .files = archive_files_of(config->run.archive),
                               .stop_by = INFINITY};
-    bool opened = launch_open(&master->launch, config, worker_pool_size(transport),
-                              options.accept_changes, error);
-    if (opened && master->launch.planner.evaluations >= config->run.max_evaluations)
-        dismiss(master);
-    else if (opened)
-        opened = start_work(master, error);
-    if (opened)
+    stop_watch_init(&master->watch, options.launched + config->run.max_time, options.stop_file);
+    if (take_archive(master))
+        master->abandoned = !stop_watch_run(&master->watch, open_launch, master);
+    if (master->abandoned) {
+        worker_pool_dismiss(transport);
         return master;
-    destroy(master);
-    return NULL;
-}
-
-static void stop(struct master *master, enum stop_reason reason, double by) {
-    if (master->reason == STOP_RUNNING)
-        master->reason = reason;
-    master->stop_by = fmin(master->stop_by, by);
+    }
+    master->spent =
+        master->opened && master->launch.planner.evaluations >= config->run.max_evaluations;
+    if (!master->opened)
+        fail(master);
+    if (master->opened && !(master->spent && recheck_passed(master->launch.recheck)))
+        start_work(master);
+    else
+        dismiss(master);
+    return master;
 }
 
 static void warn_of_long_wait(struct master *master, double now) {
@@ -103,13 +134,10 @@ static void warn_of_long_wait(struct master *master, double now) {
                  text_duration(pace_time_limit(pace)).text);
 }
 
-/* What needs a look only now and then. */
 static void do_periodic_work(struct master *master, double now) {
     const struct scheduler *scheduler = &master->pool.scheduler;
     master->next_periodic = now + periodic_interval;
     worker_pool_send_pulses(&master->pool);
-    if (archive_files_stop_requested(&master->launch.files))
-        stop(master, STOP_REQUESTED, now + grace);
     warn_of_long_wait(master, now);
     progress_line_show(&master->progress_line, now,
                        &(struct progress_figures){
@@ -120,39 +148,65 @@ static void do_periodic_work(struct master *master, double now) {
                            .busy = scheduler_busy_workers(scheduler),
                            .workers = scheduler->n_workers - scheduler->n_lost,
                            .best = master->status.best,
-                           .time_left = master->launched + master->config->run.max_time - now,
+                           .time_left = master->watch.deadline - now,
                        });
 }
 
 static void check_for_stop(struct master *master, double now) {
     const struct scheduler *scheduler = &master->pool.scheduler;
-    if (master->reason == STOP_RUNNING && !planning_check(master->planning, &master->error))
-        stop(master, STOP_ERROR, now);
-    if (watch_signal() || master->pool.signalled)
-        stop(master, STOP_SIGNAL, now + grace);
-    if (now - master->launched >= master->config->run.max_time)
-        stop(master, STOP_MAX_TIME, now + grace);
+    if (master->reason == STOP_RUNNING && !saver_check(master->saver, &master->error))
+        fail(master);
+    if (master->pool.signalled)
+        stop_watch_raise(&master->watch, STOP_SIGNAL);
+    enum stop_reason reason = stop_watch_reason(&master->watch);
+    if (reason != STOP_RUNNING)
+        stop(master, reason, now + grace);
     if (master->reason == STOP_RUNNING && scheduler->n_lost == scheduler->n_workers) {
         master->error = master->pool.fault;
-        stop(master, STOP_ERROR, now);
+        fail(master);
     }
     if (master->status.over || now >= master->stop_by ||
         (master->reason != STOP_RUNNING && scheduler_busy_workers(scheduler) == 0))
         dismiss(master);
 }
 
+static void advance_recheck(struct master *master) {
+    struct scheduler *scheduler = &master->pool.scheduler;
+    struct job_queue again = {0};
+    if (master->reason == STOP_ERROR)
+        return;
+    if (!recheck_take(master->launch.recheck, &scheduler->answered, &again, &master->error))
+        fail(master);
+    scheduler_submit(scheduler, &again);
+    if (recheck_passed(master->launch.recheck))
+        start_planning(master);
+}
+
+static void exchange_jobs(struct master *master) {
+    struct scheduler *scheduler = &master->pool.scheduler;
+    master->status = planning_exchange(master->planning, &scheduler->answered, window_of(master),
+                                       &master->unsent);
+    if (master->status.saving)
+        scheduler_submit(scheduler, &master->unsent);
+}
+
+/* No new work goes out until the results so far would survive a kill. */
+static bool may_dispatch(struct master *master) {
+    return master->reason == STOP_RUNNING && !master->dismissed &&
+           (!master->planning || planning_await_journal(master->planning, journal_patience));
+}
+
 void master_step(struct master *master) {
     if (master->dismissed)
         return;
-    struct scheduler *scheduler = &master->pool.scheduler;
-    struct job_queue proposed = {0};
     bool active = worker_pool_receive(&master->pool);
-    master->status =
-        planning_exchange(master->planning, &scheduler->answered, window_of(master), &proposed);
-    scheduler_submit(scheduler, &proposed);
+    if (!master->planning)
+        advance_recheck(master);
+    if (master->planning)
+        exchange_jobs(master);
     double now = clock_now();
     check_for_stop(master, now);
-    if (master->reason == STOP_RUNNING && !master->dismissed)
+    if (may_dispatch(master))
         active |= worker_pool_dispatch(&master->pool);
     if (now >= master->next_periodic && !master->dismissed)
         do_periodic_work(master, now);
@@ -161,65 +215,30 @@ void master_step(struct master *master) {
 }
 
 void master_run(struct master *master) {
-    while (!master->dismissed) {
+    while (!master->abandoned && !master->dismissed) {
         double before = master->last_active;
         master_step(master);
+        if (master->last_active != before || master->dismissed)
+            continue;
         double quiet = clock_now() - master->last_active;
         double pause =
             fmin(transport_pause(quiet), pace_longest_pause(&master->pool.scheduler.pace, quiet));
-        if (master->last_active == before && !master->dismissed)
+        if (master->planning)
             planning_wait(master->planning, pause);
+        else
+            clock_sleep(pause);
     }
 }
 
-/* A run that reached its end while it was being stopped has finished. */
-static void settle_reason(struct master *master) {
-    const struct planner *planner = &master->launch.planner;
-    struct error error;
-    if (!planning_stop(master->planning, &error) && master->reason != STOP_ERROR) {
-        master->reason = STOP_ERROR;
-        master->error = error;
-    }
-    if (master->reason == STOP_ERROR || (planner->n_open > 0 && !planner->given_up))
-        return;
-    master->reason = planner_stop_reason(planner);
-    if (master->reason == STOP_ERROR)
-        ending_explain_failures(planner, &master->error);
-}
-
-/* Of several errors, the first is the one to tell. */
-static bool save(struct master *master) {
-    bool failed = master->reason == STOP_ERROR;
-    if (failed && !master->pool.any_ready && launch_is_empty(&master->launch)) {
-        launch_discard(&master->launch);
-        return false;
-    }
-    struct error error;
-    if (launch_close(&master->launch, master->reason, failed ? master->error.message : "", &error))
-        return !failed;
-    if (!failed)
-        master->error = error;
-    ending_add_way_on(&master->error);
-    return false;
-}
-
-struct master_outcome master_close(struct master *master) {
-    settle_reason(master);
-    struct master_outcome outcome = {.transport_intact = !master->pool.any_silent};
-    if (save(master)) {
-        ending_tell(&master->launch, master->pool.hangs, master->planning == NULL);
-        outcome.exit_code = ending_is_early(master->reason) ? EXIT_STOPPED_EARLY : EXIT_SUCCESS;
-    } else {
-        console_note("%s", master->error.message);
-        outcome.exit_code = (int)master->error.kind;
-    }
-    destroy(master);
-    return outcome;
+void master_run_alone(struct master *master, void (*worker)(void *context), void *context) {
+    if (!master->abandoned && !master->dismissed)
+        master->abandoned = !stop_watch_run(&master->watch, worker, context);
 }
 
 struct master_outcome master_refuse(struct transport *transport, const struct error *error) {
-    if (error->kind)
+    if (*error->message)
         console_note("%s", error->message);
-    worker_pool_dismiss(transport);
-    return (struct master_outcome){(int)error->kind, true};
+    if (transport)
+        worker_pool_dismiss(transport);
+    return (struct master_outcome){.exit_code = (int)error->kind, .transport_intact = true};
 }

@@ -2,11 +2,14 @@ master_deps = [archive_dep, display_dep, import_dep, transport_dep, search_dep, 
   dependency('threads')]
 master_lib = static_library('master',
   'dispatch/worker_pool.c', 'dispatch/pace.c', 'dispatch/scheduler.c',
-  'planning/checkpoint.c', 'planning/findings.c', 'planning/imports.c', 'planning/planner.c',
-  'storage/changes.c', 'storage/recovery.c', 'storage/saver.c',
-  'ending.c', 'planning_loop.c', 'job.c', 'launch.c', 'master.c', 'monitor.c', 'console.c',
+  'planning/agreement.c', 'planning/checkpoint.c', 'planning/findings.c', 'planning/imports.c',
+  'planning/planner.c', 'planning/recheck.c',
+  'storage/changes.c', 'storage/journal_writer.c', 'storage/recovery.c', 'storage/rescue.c',
+  'storage/saver.c',
+  'console.c', 'ending.c', 'ending_text.c', 'job.c', 'launch.c', 'master.c', 'monitor.c',
+  'planning_loop.c', 'stop_watch.c',
   dependencies: master_deps)
 master_dep = declare_dependency(link_with: master_lib, dependencies: master_deps)
 
-mmopt_mpi_program = executable('mmopt-mpi', '../main.c', dependencies: [master_dep, worker_dep],
-  install: true)
+mmopt_mpi_program = executable('mmopt-mpi', '../main.c',
+  dependencies: [master_dep, worker_dep, blas_startup_dep], install: true)

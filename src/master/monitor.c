@@ -26,7 +26,11 @@ void monitor_leave(struct monitor *monitor) {
     pthread_mutex_unlock(&monitor->mutex);
 }
 
-void monitor_wait(struct monitor *monitor, double seconds) {
+void monitor_wait(struct monitor *monitor) {
+    pthread_cond_wait(&monitor->changed, &monitor->mutex);
+}
+
+void monitor_wait_for(struct monitor *monitor, double seconds) {
     double until = clock_now() + seconds;
     time_t whole = (time_t)until;
     pthread_cond_timedwait(&monitor->changed, &monitor->mutex,
@@ -35,6 +39,13 @@ void monitor_wait(struct monitor *monitor, double seconds) {
 
 void monitor_notify(struct monitor *monitor) {
     pthread_cond_broadcast(&monitor->changed);
+}
+
+void monitor_set(struct monitor *monitor, bool *flag) {
+    monitor_enter(monitor);
+    *flag = true;
+    monitor_notify(monitor);
+    monitor_leave(monitor);
 }
 
 bool monitor_start_thread(pthread_t *thread, void *(*run)(void *), void *context,

@@ -14,8 +14,11 @@ void monitor_init(struct monitor *monitor);
 void monitor_free(struct monitor *monitor);
 void monitor_enter(struct monitor *monitor);
 void monitor_leave(struct monitor *monitor);
-/* Leaves the monitor until it is notified, or for this long at most. */
-void monitor_wait(struct monitor *monitor, double seconds);
+/* Both leave the monitor until it is notified, and may return early. */
+void monitor_wait(struct monitor *monitor);
+void monitor_wait_for(struct monitor *monitor, double seconds);
 void monitor_notify(struct monitor *monitor);
+/* Enters, sets a flag that the monitor guards, notifies and leaves. */
+void monitor_set(struct monitor *monitor, bool *flag);
 bool monitor_start_thread(pthread_t *thread, void *(*run)(void *), void *context,
                           struct error *error);

@@ -26,15 +26,20 @@ struct chore {
 struct planning_loop {
     struct planner *planner;
     struct saver *saver;
+    struct journal_writer *journal;
     bool threaded;
     pthread_t thread;
-    struct codec results; /* the calling thread's */
+
+    /* The calling thread's. */
+    struct codec results;
+    uint64_t results_end; /* in the journal */
 
     /* The planning thread's. */
     struct chore checkpoint, count;
     double started;
     struct job_queue unpublished;
     size_t optima;
+    bool saving;
 
     struct monitor monitor; /* guards the rest */
     struct job_queue inbox, outbox;
@@ -50,9 +55,13 @@ void planning_record(struct planner *planner) {
     archive->findings = findings_gather(planner);
     archive->checkpointed = archive->samples.count;
     checkpoint_save(planner, &archive->checkpoint);
-    double now = clock_unix();
-    archive->run.elapsed += fmax(now - archive->run.updated, 0);
-    archive->run.updated = now;
+    archive_run_update(&archive->run);
+}
+
+struct planning_status planning_status_of(const struct planner *planner) {
+    return (struct planning_status){.evaluations = planner->evaluations,
+                                    .failures = planner->failures,
+                                    .best = findings_best(planner)};
 }
 
 /* Call inside the monitor. */
@@ -63,12 +72,14 @@ static void take_inbox(struct planning_loop *loop) {
 
 /* A job's ask is queued for the journal before its result can be. */
 static void publish(struct planning_loop *loop, bool over) {
-    const struct planner *planner = loop->planner;
-    saver_log(loop->saver, &loop->planner->log);
+    struct planning_status status = planning_status_of(loop->planner);
+    status.optima = loop->optima;
+    status.saving = loop->saving;
+    status.over = over;
+    journal_writer_queue(loop->journal, &loop->planner->log);
     monitor_enter(&loop->monitor);
     queue_move(&loop->outbox, &loop->unpublished);
-    loop->status = (struct planning_status){planner->evaluations, planner->failures, loop->optima,
-                                            findings_best(planner), over};
+    loop->status = status;
     monitor_notify(&loop->monitor);
     monitor_leave(&loop->monitor);
 }
@@ -96,7 +107,7 @@ static void checkpoint(struct planning_loop *loop, double now) {
     /* Every result in the journal so far must be among those that the checkpoint holds. */
     monitor_enter(&loop->monitor);
     take_inbox(loop);
-    archive->checkpoint.journal_offset = saver_log(loop->saver, &loop->planner->log);
+    archive->checkpoint.journal_offset = journal_writer_queue(loop->journal, &loop->planner->log);
     monitor_leave(&loop->monitor);
     planning_record(loop->planner);
     samples_reserve(&archive->samples, archive->samples.count * 3 / 2);
@@ -134,14 +145,25 @@ static void advance(struct planning_loop *loop, size_t window) {
         }
     } while (use_result(loop));
     publish(loop, planner->n_open == 0 || planner->given_up);
-    saver_flush(loop->saver);
+    journal_writer_flush(loop->journal);
+}
+
+/* If the first checkpoint fails, the saver has the error and the loop is over. */
+static bool begin(struct planning_loop *loop) {
+    planning_record(loop->planner);
+    loop->optima = loop->planner->archive->findings.n_optima;
+    loop->saving = saver_begin(loop->saver, loop->planner->archive);
+    loop->started = clock_now();
+    schedule_checkpoint(loop, loop->started, first_checkpoint);
+    publish(loop, !loop->saving);
+    return loop->saving;
 }
 
 /* Returns false after its last round. */
 static bool work(struct planning_loop *loop) {
     monitor_enter(&loop->monitor);
     if (loop->threaded && !loop->news)
-        monitor_wait(&loop->monitor, idle_interval);
+        monitor_wait_for(&loop->monitor, idle_interval);
     take_inbox(loop);
     loop->news = false;
     bool last = loop->stopping;
@@ -154,67 +176,54 @@ static bool work(struct planning_loop *loop) {
 }
 
 static void *serve(void *loop) {
-    while (work(loop))
-        continue;
+    for (bool going = begin(loop); going;)
+        going = work(loop);
     return NULL;
 }
 
 static void destroy(struct planning_loop *loop) {
-    saver_stop(loop->saver);
     monitor_free(&loop->monitor);
     free(loop->results.output);
     free(loop);
 }
 
-struct planning_loop *planning_start(struct planner *planner, const struct archive_files *files,
-                                     size_t window, bool threaded, struct error *error) {
+struct planning_loop *planning_start(struct planner *planner, struct saver *saver, size_t window,
+                                     bool threaded, struct error *error) {
     struct planning_loop *loop = NEW(struct planning_loop, 1);
-    *loop = (struct planning_loop){
-        .planner = planner, .threaded = threaded, .window = window, .news = true};
+    *loop = (struct planning_loop){.planner = planner,
+                                   .saver = saver,
+                                   .journal = saver_journal(saver),
+                                   .threaded = threaded,
+                                   .window = window,
+                                   .news = true,
+                                   .status = planning_status_of(planner)};
     monitor_init(&loop->monitor);
-    planning_record(planner);
-    loop->optima = planner->archive->findings.n_optima;
-    loop->saver = saver_start(files, planner->archive, error);
-    loop->started = clock_now();
-    for (struct job *job = planner->oldest; job; job = job->newer)
-        if (!job->answered)
-            queue_push(&loop->unpublished, job);
-    if (loop->saver) {
-        schedule_checkpoint(loop, loop->started, first_checkpoint);
-        publish(loop, false);
-    }
-    if (loop->saver && (!threaded || monitor_start_thread(&loop->thread, serve, loop, error)))
+    if (!threaded || monitor_start_thread(&loop->thread, serve, loop, error))
         return loop;
     destroy(loop);
     return NULL;
 }
 
-bool planning_stop(struct planning_loop *loop, struct error *error) {
-    if (!loop)
-        return true;
+static struct planning_status read_status(struct planning_loop *loop) {
     monitor_enter(&loop->monitor);
-    loop->stopping = loop->news = true;
-    monitor_notify(&loop->monitor);
+    struct planning_status status = loop->status;
     monitor_leave(&loop->monitor);
-    if (loop->threaded)
-        pthread_join(loop->thread, NULL);
-    else
-        work(loop);
-    saver_wait(loop->saver);
-    loop->planner->archive->checkpoint.journal_offset = saver_log(loop->saver, &loop->planner->log);
-    bool sound = saver_check(loop->saver, error);
-    destroy(loop);
-    return sound;
+    return status;
 }
 
-struct planning_status planning_exchange(struct planning_loop *loop, struct job_queue *answered,
-                                         size_t window, struct job_queue *proposed) {
+/* Without a thread, the first call begins. */
+static bool is_saving(struct planning_loop *loop) {
+    struct planning_status status = read_status(loop);
+    return status.saving || (!loop->threaded && !status.over && begin(loop));
+}
+
+static void hand_over(struct planning_loop *loop, struct job_queue *answered, size_t window) {
     bool any = answered->first != NULL;
     for (const struct job *job = answered->first; job; job = job->next)
         job_encode_result(job, &loop->planner->journal, &loop->results);
     monitor_enter(&loop->monitor);
     if (any)
-        saver_log(loop->saver, &loop->results);
+        loop->results_end = journal_writer_queue(loop->journal, &loop->results);
     queue_move(&loop->inbox, answered);
     if (any || window > loop->window) {
         loop->news = true;
@@ -222,10 +231,40 @@ struct planning_status planning_exchange(struct planning_loop *loop, struct job_
     }
     loop->window = window;
     monitor_leave(&loop->monitor);
-    if (any)
-        saver_flush(loop->saver);
-    if (!loop->threaded)
+    if (any && loop->threaded)
+        journal_writer_flush_soon(loop->journal);
+    else if (any)
+        journal_writer_flush(loop->journal);
+}
+
+void planning_stop(struct planning_loop *loop, struct job_queue *answered) {
+    if (!loop)
+        return;
+    while (!is_saving(loop) && !read_status(loop).over)
+        planning_wait(loop, idle_interval);
+    if (is_saving(loop))
+        hand_over(loop, answered, loop->window);
+    monitor_enter(&loop->monitor);
+    loop->stopping = loop->news = true;
+    monitor_notify(&loop->monitor);
+    monitor_leave(&loop->monitor);
+    if (loop->threaded)
+        pthread_join(loop->thread, NULL);
+    else if (loop->saving)
         work(loop);
+    saver_wait(loop->saver);
+    loop->planner->archive->checkpoint.journal_offset =
+        journal_writer_queue(loop->journal, &loop->planner->log);
+    destroy(loop);
+}
+
+struct planning_status planning_exchange(struct planning_loop *loop, struct job_queue *answered,
+                                         size_t window, struct job_queue *proposed) {
+    if (is_saving(loop)) {
+        hand_over(loop, answered, window);
+        if (!loop->threaded)
+            work(loop);
+    }
     monitor_enter(&loop->monitor);
     queue_move(proposed, &loop->outbox);
     struct planning_status status = loop->status;
@@ -233,13 +272,13 @@ struct planning_status planning_exchange(struct planning_loop *loop, struct job_
     return status;
 }
 
+bool planning_await_journal(struct planning_loop *loop, double seconds) {
+    return journal_writer_await(loop->journal, loop->results_end, seconds);
+}
+
 void planning_wait(struct planning_loop *loop, double seconds) {
     monitor_enter(&loop->monitor);
     if (!loop->outbox.first)
-        monitor_wait(&loop->monitor, seconds);
+        monitor_wait_for(&loop->monitor, seconds);
     monitor_leave(&loop->monitor);
-}
-
-bool planning_check(struct planning_loop *loop, struct error *error) {
-    return saver_check(loop->saver, error);
 }

@@ -1,9 +1,9 @@
 /* The `mmopt` command: everything but the run itself, which is `mmopt-mpi`. */
+#include "common/base/blas_startup.h"
 #include "common/display/text.h"
 #include "tool/command.h"
 #include "worker/backends/simulator.h"
 
-#include <cblas.h>
 #include <errno.h>
 #include <stdio.h>
 #include <string.h>
@@ -84,8 +84,7 @@ int main(int argc, char **argv) {
         print_overview(stderr);
         return ERROR_USAGE;
     }
-    /* The matrices are small, and more threads would only get in the way of a live run. */
-    openblas_set_num_threads(1);
+    blas_use_one_thread();
     struct error error = {0};
     if (dispatch(argc - 1, argv + 1, &error) && finish_output(&error))
         return 0;

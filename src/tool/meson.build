@@ -31,7 +31,8 @@ tool_deps = [
   import_dep,
 ]
 
-mmopt_program = executable('mmopt', tool_sources, dependencies: tool_deps, install: true)
+mmopt_program = executable('mmopt', tool_sources, dependencies: [tool_deps, blas_startup_dep],
+  install: true)
 
 # mmopt-report is scripts/report/ in one file, beside the mmopt that it calls. Debian's modules
 # belong to Debian's Python, which may not be the first on PATH.

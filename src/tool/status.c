@@ -20,7 +20,7 @@ static const char *const explanations[STOP_REASON_COUNT] = {
     [STOP_CONVERGED] = "the method converged",
     [STOP_MAX_TIME] = "max_time ran out; the same command resumes it",
     [STOP_SIGNAL] = "a signal arrived; the same command resumes it",
-    [STOP_REQUESTED] = "`mmopt stop` requested it; the same command resumes it",
+    [STOP_REQUESTED] = "a stop was requested; the same command resumes it",
     [STOP_ERROR] = "an error ended it",
     [STOP_MERGED] = "`mmopt merge` wrote this archive",
 };

@@ -10,6 +10,7 @@ import h5py
 import numpy as np
 
 MINIMA = np.array([[3, 2], [-2.805118, 3.131312], [-3.779310, -3.283186], [3.584428, -1.848126]])
+RECHECK = 1  # the simulation by which a resume or an import checks the stored results
 
 
 def write_config(
@@ -75,6 +76,19 @@ def points(programs, name="run.h5"):
     return [tuple(row[:2]) for row in read(programs, "samples/parameters", name)]
 
 
+def preloaded(programs, name):
+    """The variables that preload this library of tests/fixtures."""
+    return {
+        "LD_PRELOAD": str(programs.build / f"tests/fixtures/lib{name}.so"),
+        "ASAN_OPTIONS": programs.env.get("ASAN_OPTIONS", "") + ":verify_asan_link_order=0",
+    }
+
+
+def faults(programs, library="cluster_faults", **chosen):
+    variables = {f"FAULT_{name.upper()}": str(value) for name, value in chosen.items()}
+    return {**preloaded(programs, library), **variables}
+
+
 def wait_for(condition, seconds=60):
     deadline = time.monotonic() + seconds
     while not condition():
@@ -95,20 +109,21 @@ class Job:
     With `hold`, simulations wait for release() once that many have finished over all launches.
     """
 
-    def __init__(self, programs, *arguments, ranks=None, command=None, env=None, hold=None):
+    def __init__(self, programs, *arguments, ranks=None, command=None, env=None, hold=None,
+                 log="job.log"):
         env = {**(env or {}), **({"MOODY_HOLD": str(hold)} if hold else {})}
         self.programs = programs
         self.mark = f"{os.getpid()}-{time.monotonic_ns()}"
-        self.log = programs.folder / "job.log"
+        self.log = programs.folder / log
         command = command or programs.run_command("run.toml", *arguments, ranks=ranks)
-        with self.log.open("w") as log:
+        with self.log.open("w") as output:
             self.process = subprocess.Popen(
                 [str(word) for word in command],
                 cwd=programs.folder,
                 stdin=subprocess.DEVNULL,
                 env={**programs.env, **env, "TEST_JOB": self.mark},
-                stdout=log,
-                stderr=log,
+                stdout=output,
+                stderr=output,
                 start_new_session=True,
             )
 

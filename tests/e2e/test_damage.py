@@ -8,7 +8,7 @@ import h5py
 import numpy as np
 import pytest
 
-from running import calls, exported, killed_at, points, read, write_config
+from running import RECHECK, calls, exported, killed_at, points, read, write_config
 
 
 def overwrite(path, offset, data):
@@ -36,7 +36,7 @@ def test_a_torn_journal_heals(programs, killed, tail):
     journal.write_bytes(journal.read_bytes()[:-7] + tail)
     said = programs.run("run.toml").stderr
     assert "damaged" not in said and "another path" not in said
-    assert points(programs)[: len(killed)] == killed and len(calls(programs)) <= 102
+    assert points(programs)[: len(killed)] == killed and len(calls(programs)) <= 102 + RECHECK
 
 
 @pytest.mark.parametrize("offset, lost", [(20, 0), (1500, 2)])
@@ -48,7 +48,7 @@ def test_a_damaged_journal_is_named_kept_and_read_past(programs, killed, offset,
     assert "run.h5.journal is damaged" in programs.run("run.toml").stderr
     assert (programs.folder / "run.h5.journal.damaged").read_bytes() == damaged
     assert len(set(points(programs)[: len(killed)]) & set(killed)) >= len(set(killed)) - lost
-    assert len(points(programs)) == 100 and len(calls(programs)) <= 101 + lost
+    assert len(points(programs)) == 100 and len(calls(programs)) <= 101 + lost + RECHECK
     assert np.array_equal(
         read(programs, "samples/objective"), read(programs, "samples/outputs")[:, 0]
     )
@@ -60,7 +60,7 @@ def test_an_unreadable_archive_is_rebuilt_from_its_journal(programs, killed):
     archive.write_bytes(half)
     assert "run.h5 is damaged" in programs.run("run.toml").stderr
     assert (programs.folder / "run.h5.damaged").read_bytes() == half
-    assert points(programs)[: len(killed)] == killed and len(calls(programs)) <= 101
+    assert points(programs)[: len(killed)] == killed and len(calls(programs)) <= 101 + RECHECK
 
 
 def test_a_damaged_row_is_found_and_the_rest_recovered(programs):
@@ -86,7 +86,7 @@ def test_an_archive_that_is_cut_short_gives_up_its_first_rows(programs):
     end = offset_of(programs, "samples/parameters") + 16 * 2000
     archive.write_bytes(archive.read_bytes()[:end])
     assert "recovered 2000 sound results" in programs.run("run.toml").stderr
-    assert points(programs)[:2000] == before[:2000] and len(calls(programs)) == 4000
+    assert points(programs)[:2000] == before[:2000] and len(calls(programs)) == 4000 + RECHECK
 
 
 def test_a_damaged_search_state_costs_no_result(programs):
@@ -99,7 +99,8 @@ def test_a_damaged_search_state_costs_no_result(programs):
         "damaged in /checkpoint"
         in programs.run("run.toml", "--set", "run.max_evaluations=90").stderr
     )
-    assert points(programs) == calls(programs) and len(calls(programs)) == 90
+    assert points(programs) == calls(programs)[:60] + calls(programs)[61:]
+    assert len(calls(programs)) == 90 + RECHECK
 
 
 def test_other_files_are_never_overwritten(programs):
@@ -149,7 +150,7 @@ def test_a_killed_run_of_format_1_is_read_and_resumed(programs):
 def test_another_method_starts_from_every_result(programs, killed):
     said = programs.run("run.toml", "--set", "search.method=de").stderr
     assert "starts again from the stored results" in said
-    assert points(programs)[: len(killed)] == killed and len(calls(programs)) <= 101
+    assert points(programs)[: len(killed)] == killed and len(calls(programs)) <= 101 + RECHECK
 
 
 @pytest.mark.parametrize("blocks, full_file", [(40, "run.h5:"), (400, "run.h5")])
@@ -166,7 +167,7 @@ def test_a_full_quota_stops_the_run_and_it_resumes(programs, blocks, full_file):
     saved = exported(programs)
     programs.run(*more)
     assert points(programs)[: len(saved)] == saved and len(set(points(programs))) == 5000
-    assert len(calls(programs)) <= 5000 + 6
+    assert len(calls(programs)) <= 5000 + 6 + 2 * RECHECK
 
 
 def test_a_full_disk_stops_the_run_and_it_resumes(programs):

@@ -7,7 +7,7 @@ import time
 
 import pytest
 
-from running import Job, calls, exported, points, write_config
+from running import Job, calls, exported, points, preloaded, write_config
 
 KILLS = int(os.environ.get("MMOPT_KILLS", 8))
 EVERY_CALL = "MMOPT_KILLS" in os.environ
@@ -51,9 +51,10 @@ def test_kills_at_random_moments(programs, seed):
         assert_resumes_exactly(job.log.read_text())
         skip = len(earlier)
         simulated = set(calls(programs)[skip:]) - twice
-        assert not simulated & set(saved)
+        rechecked = simulated & set(saved)
+        assert len(rechecked) <= 1
         # A result may be on its way to the journal, or held while another worker confirms it.
-        repeated = simulated & set(earlier)
+        repeated = simulated & set(earlier) - rechecked
         assert len([x for x, _ in repeated if x <= 5]) <= 3
         before, saved = saved, saved_points(programs, reference)
         assert len(saved) >= max(len(before), len(set(calls(programs))) - 4)
@@ -65,10 +66,8 @@ def test_a_kill_at_each_write_sync_and_rename(programs):
     """The launch under test resumes a killed run, so it replaces files that hold results."""
     write_config(programs, 24, "sleep=0.005 fail=5", run=REPRODUCIBLE)
     reference = undisturbed(programs)
-    tripwire = {
-        "LD_PRELOAD": str(programs.build / "tests/fixtures/libtripwire.so"),
-        "ASAN_OPTIONS": programs.env.get("ASAN_OPTIONS", "") + ":verify_asan_link_order=0",
-    }
+    successes = len([x for x, _ in reference if x <= 5])
+    tripwire = preloaded(programs, "tripwire")
     with Job(programs, hold=8) as job:
         job.reach(6)
         job.kill()
@@ -93,7 +92,8 @@ def test_a_kill_at_each_write_sync_and_rename(programs):
         assert len(saved_points(programs, reference)) >= len(already)
         assert_resumes_exactly(programs.run("run.toml").stderr)
         assert points(programs) == reference
-        assert len(calls(programs)) <= 24 + 2
+        # Each of the two kills may cut a simulation short, and each resume rechecks a point.
+        assert len([x for x, _ in calls(programs) if x <= 5]) <= successes + 2 + 2
     print(f"{killed} kills over {dict(kinds)}")
     assert killed >= len(numbers) // 2
 
@@ -109,4 +109,4 @@ def test_a_kill_of_a_run_that_is_not_reproducible_keeps_its_search(programs):
     assert_resumes_exactly(programs.run("run.toml", ranks=2).stderr)
     assert points(programs)[: len(saved)] == saved
     assert set(points(programs)) == set(calls(programs))
-    assert len(points(programs)) == 300 and len(calls(programs)) <= 300 + 2 * 3
+    assert len(points(programs)) == 300 and len(calls(programs)) <= 300 + 2 * (3 + 1)

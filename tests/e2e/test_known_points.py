@@ -1,7 +1,7 @@
 """Start points, imported results and contexts, as the master handles them."""
 import numpy as np
 
-from running import calls, killed_at, points, read, write_config
+from running import RECHECK, calls, killed_at, points, read, write_config
 
 START, IMPORTED = 0, 1
 CONTEXTS = """
@@ -29,12 +29,12 @@ def test_points_from_a_sheet_are_simulated_first_and_results_cost_nothing(progra
         x="{ min = -6, max = 6, start = 1.5 }",
     )
     assert "gain" in programs.run("run.toml").stdout
-    assert calls(programs)[:3] == [(1.5, 0), (2.5, 2), (4, -1)]
+    assert calls(programs)[:4] == [(1, 1), (1.5, 0), (2.5, 2), (4, -1)]
     assert list(read(programs, "samples/stage")[:5]) == [IMPORTED] * 2 + [START] * 3
     assert list(read(programs, "samples/objective")[:2]) == [170, 106]
     programs.run("run.toml", "--set", "run.max_evaluations=40")
     assert len(points(programs)) == 42 and list(read(programs, "samples/stage")).count(START) == 3
-    assert len(calls(programs)) == 40
+    assert len(calls(programs)) == 40 + 2 * RECHECK
 
 
 def test_an_earlier_archive_is_scored_under_the_new_objective(programs):
@@ -50,13 +50,14 @@ def test_an_earlier_archive_is_scored_under_the_new_objective(programs):
         x="{ min = -2, max = 6 }",
         objective="targets = { sum = { value = 1, weight = 4 } }",
     )
+    earlier = len(calls(programs))
     said = programs.run("next.toml").stderr
     assert f"took {len(usable)} results" in said and f"left out {200 - len(usable)} rows" in said
     assert np.array_equal(read(programs, "samples/parameters", "next.h5")[:-20], usable)
     assert np.allclose(
         read(programs, "samples/objective", "next.h5")[:-20], 4 * (usable.sum(axis=1) - 1) ** 2
     )
-    assert len(calls(programs)) == 220
+    assert len(calls(programs)) == earlier + 20 + RECHECK
 
 
 def test_imported_text_choices_keep_their_text(programs):

@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from running import Job, calls, exported, points, read, wait_for, write_config
+from running import RECHECK, Job, calls, exported, faults, points, read, wait_for, write_config
 
 IMPATIENT = "worker_timeout = '2s'"
 
@@ -30,7 +30,7 @@ def test_a_dead_worker_ends_the_job_and_the_same_command_resumes(programs):
         wait_for(lambda: not job.members())
     assert len(exported(programs)) >= len(calls(programs)) - 2
     programs.run("run.toml", ranks=3)
-    assert_complete(programs, 300, 2)
+    assert_complete(programs, 300, 2 + RECHECK)
 
 
 def ulfm_command(programs):
@@ -45,7 +45,7 @@ def test_with_ulfm_the_others_take_over_from_a_dead_worker(programs):
         job.reach(30)
         job.send(signal.SIGKILL, [job.ranks()[2]])
         job.release()
-        assert "rank 2: its process has died; going on with 2 workers" in job.finish()
+        assert "rank 2: its process has died or cannot be reached; going on with 2" in job.finish()
     assert_complete(programs, 300, 1)
 
 
@@ -65,6 +65,19 @@ def test_a_silent_worker_is_noticed_and_the_run_finishes(programs):
         job.release()
         assert "rank 2: it has been silent" in job.finish()
     assert_complete(programs, 200, 1)
+
+
+def test_points_that_cannot_be_sent_go_to_the_others(programs):
+    write_config(programs, 100, "sleep=0.005 workers=2")
+    with Job(programs, ranks=3, env=faults(programs, "mpi_faults", send=8)) as job:
+        assert "rank 2: its process has died or cannot be reached" in job.finish()
+    assert_complete(programs, 100, 1)
+
+
+def test_an_mpi_library_that_allows_no_threads_is_refused(programs):
+    write_config(programs, 10)
+    with Job(programs, ranks=2, env=faults(programs, "mpi_faults", threads=1)) as job:
+        assert "allows no threads" in job.finish(1)
 
 
 def test_workers_end_when_the_master_goes_silent(programs):

@@ -8,7 +8,7 @@ import h5py
 import numpy as np
 import pytest
 
-from running import MINIMA, Job, attribute, calls, points, read, wait_for, write_config
+from running import MINIMA, RECHECK, Job, attribute, calls, points, read, wait_for, write_config
 
 REPEAT = 6
 
@@ -103,7 +103,7 @@ def test_a_larger_budget_extends_a_finished_run(programs):
     more = programs.run("run.toml", "--set", "run.max_evaluations=400", ranks=3)
     assert "starts again" not in more.stderr
     assert points(programs)[:150] == before
-    assert len(points(programs)) == len(calls(programs)) == 400
+    assert len(points(programs)) == len(calls(programs)) - RECHECK == 400
 
 
 @pytest.mark.parametrize("method", ["auto", "sample"])

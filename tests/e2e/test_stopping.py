@@ -3,7 +3,7 @@ import signal
 
 import pytest
 
-from running import Job, attribute, calls, exported, points, read, wait_for, write_config
+from running import RECHECK, Job, attribute, calls, exported, points, read, wait_for, write_config
 
 RUN = "reproducible = true\nin_flight = 3"
 
@@ -15,7 +15,7 @@ def assert_resumes(programs, reason):
     programs.run("run.toml")
     programs.run("run.toml", "--set", "run.archive=calm.h5", "--set", "simulator.options=''")
     assert points(programs) == points(programs, "calm.h5")
-    assert len(calls(programs)) <= 150 + 2
+    assert len(calls(programs)) <= 150 + 2 + RECHECK
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,6 @@
 #include "common/archive/archive.h"
 
+#include "common/base/clock.h"
 #include "common/base/memory.h"
 #include "common/config/description.h"
 #include "common/config/secrets.h"
@@ -85,6 +86,18 @@ void archive_free(struct archive *archive) {
     free(archive);
 }
 
+void archive_run_update(struct archive_run *run) {
+    double now = clock_unix();
+    run->elapsed += fmax(now - run->updated, 0);
+    run->updated = now;
+}
+
+void archive_run_stop(struct archive_run *run, enum stop_reason reason, const char *message) {
+    run->stop_reason = reason;
+    free(run->stop_message);
+    run->stop_message = memory_printf("%s", message);
+}
+
 size_t archive_evaluations(const struct archive *archive) {
     size_t count = 0;
     for (size_t row = 0; row < archive->samples.count; row++)
@@ -119,22 +132,11 @@ size_t archive_start_sample(const struct archive *archive, size_t context) {
     return found;
 }
 
-static bool is_better(const struct archive *archive, size_t row, size_t other) {
-    const struct sample_table *samples = &archive->samples;
-    if (samples->status[row] != SAMPLE_OK)
-        return false;
-    if (other == NO_SAMPLE)
-        return true;
-    if (samples->violation[row] != samples->violation[other])
-        return samples->violation[row] < samples->violation[other];
-    return archive->problem.maximize ? samples->objective[row] > samples->objective[other]
-                                     : samples->objective[row] < samples->objective[other];
-}
-
 size_t archive_best_sample(const struct archive *archive, size_t context) {
     size_t best = NO_SAMPLE;
     for (size_t row = 0; row < archive->samples.count; row++)
-        if ((size_t)archive->samples.context[row] == context && is_better(archive, row, best))
+        if ((size_t)archive->samples.context[row] == context &&
+            samples_is_better(&archive->samples, row, best, archive->problem.maximize))
             best = row;
     return best;
 }

@@ -24,6 +24,8 @@ enum stop_reason {
 /* "running", "max_evaluations" and so on. Ends with NULL. */
 extern const char *const stop_reason_names[];
 
+struct archive_lock; /* see lock.h */
+
 struct texts {
     size_t count;
     char **items;
@@ -106,6 +108,9 @@ struct archive_checkpoint {
     uint64_t journal_id, journal_offset; /* where the journal goes on from this file */
     struct archive_bytes waiting;        /* journal records of results that have no row yet */
     struct archive_bytes state;
+    /* The last rows, if they were added after the state was saved. They include the waiting results
+     * and all of the journal's. */
+    uint64_t later_rows;
 };
 
 /* Owns all that it points to, each from malloc. */
@@ -134,6 +139,9 @@ enum archive_detail {
 struct archive *archive_read(const char *path, enum archive_detail detail, struct error *error);
 /* Replaces the file in one step, once the new one is safely on disk. */
 bool archive_write(const struct archive *archive, const char *path, struct error *error);
+/* The same for the job that runs on it, which writes nothing once it has lost the lock. */
+bool archive_write_locked(const struct archive *archive, const char *path,
+                          struct archive_lock *lock, struct error *error);
 /* Masks what mmopt 0.1 stored of the simulator's environment; see config/secrets.h. */
 void archive_mask_secrets(struct archive *archive);
 void archive_free(struct archive *archive);
@@ -141,6 +149,11 @@ void archive_problem_free(struct archive_problem *problem);
 /* Frees the bytes and keeps the place in the journal. */
 void archive_checkpoint_free(struct archive_checkpoint *checkpoint);
 void archive_findings_free(struct archive_findings *findings);
+
+/* Adds the time since the last update to the time run. */
+void archive_run_update(struct archive_run *run);
+/* Copies the message. */
+void archive_run_stop(struct archive_run *run, enum stop_reason reason, const char *message);
 
 /* Rows that count against the budget: all but the imported ones. */
 size_t archive_evaluations(const struct archive *archive);
@@ -151,4 +164,5 @@ size_t archive_best_sample(const struct archive *archive, size_t context);
 
 /* Asks the run that holds the archive to stop. Fails if none does. */
 bool archive_request_stop(const char *path, struct error *error);
+/* Takes a few seconds if the run was killed on another machine. */
 bool archive_is_live(const char *path);

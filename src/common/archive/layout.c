@@ -136,8 +136,10 @@ static void read_contents(struct store *store, struct archive *archive,
                  archive->problem.output_names.count);
     read_samples(store, &archive->samples, request.detail);
     parts_messages(store, &archive->samples);
-    archive->checkpointed = archive->samples.count;
-    parts_checkpoint(store, &archive->checkpoint, request.resuming);
+    parts_checkpoint(store, &archive->checkpoint, request.with_state);
+    if (store_require(store, archive->checkpoint.later_rows <= archive->samples.count,
+                      "/checkpoint"))
+        archive->checkpointed = archive->samples.count - archive->checkpoint.later_rows;
     if (request.resuming)
         return;
     parts_optima(store, &archive->findings);

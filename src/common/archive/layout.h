@@ -11,8 +11,8 @@ enum layout_fault {
 
 struct layout_request {
     enum archive_detail detail;
-    /* Reads the checkpoint instead of the findings, and leaves checking the rows to the caller. */
-    bool resuming;
+    bool with_state; /* of the searches */
+    bool resuming;   /* leaves out the findings, and leaves checking the rows to the caller */
 };
 
 /* Returns NULL on error, and says in *fault which kind. */

@@ -2,6 +2,6 @@ hdf5_dep = dependency('hdf5', language: 'c', version: '>= 1.10.7', include_type:
 zlib_dep = dependency('zlib')
 
 archive_lib = static_library('archive', 'archive.c', 'disk.c', 'files.c', 'journal.c', 'layout.c',
-  'parts.c', 'problem.c', 'samples.c', 'store.c', 'tail.c',
-  dependencies: [config_dep, hdf5_dep, zlib_dep])
+  'lock.c', 'lock_holder.c', 'parts.c', 'problem.c', 'samples.c', 'store.c', 'tail.c',
+  dependencies: [config_dep, hdf5_dep, zlib_dep, dependency('threads')])
 archive_dep = declare_dependency(link_with: archive_lib, dependencies: [config_dep, zlib_dep])

@@ -229,6 +229,9 @@ static void transfer_bytes(struct store *store, const char *path, struct archive
 void parts_checkpoint(struct store *store, struct archive_checkpoint *checkpoint, bool with_state) {
     store_scalar(store, "/checkpoint", "journal_id", STORE_UINT64, &checkpoint->journal_id);
     store_scalar(store, "/checkpoint", "journal_offset", STORE_UINT64, &checkpoint->journal_offset);
+    if (store->reading ? store_has_attribute(store, "/checkpoint", "later_rows")
+                       : checkpoint->later_rows > 0)
+        store_scalar(store, "/checkpoint", "later_rows", STORE_UINT64, &checkpoint->later_rows);
     transfer_bytes(store, "/checkpoint/waiting", &checkpoint->waiting);
     if (with_state)
         transfer_bytes(store, "/checkpoint/state", &checkpoint->state);

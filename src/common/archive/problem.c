@@ -168,6 +168,15 @@ void scorer_score(struct scorer *scorer, struct sample *sample) {
     }
 }
 
+void scorer_score_row(struct scorer *scorer, struct sample_table *samples, size_t row) {
+    struct sample old = samples_at(samples, row), sample = old;
+    scorer_score(scorer, &sample);
+    if (sample.status != old.status ||
+        (sample.status == SAMPLE_OK &&
+         (sample.objective != old.objective || sample.violation != old.violation)))
+        samples_set_score(samples, row, sample.status, sample.objective, sample.violation);
+}
+
 void scorer_free(struct scorer *scorer) {
     free(scorer->score.residuals);
     free(scorer->score.constraints);

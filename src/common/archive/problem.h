@@ -21,4 +21,6 @@ struct scorer scorer_make(const struct config *config);
 /* Sets the objective and violation from the values and outputs. The status moves between ok and
  * invalid as they turn out finite or not. */
 void scorer_score(struct scorer *scorer, struct sample *sample);
+/* The same for a row of the table. */
+void scorer_score_row(struct scorer *scorer, struct sample_table *samples, size_t row);
 void scorer_free(struct scorer *scorer);

@@ -137,3 +137,14 @@ struct sample samples_at(const struct sample_table *table, size_t row) {
         .stage = table->stage[row],
     };
 }
+
+bool samples_is_better(const struct sample_table *table, size_t row, size_t other, bool maximize) {
+    if (table->status[row] != SAMPLE_OK)
+        return false;
+    if (other == SIZE_MAX)
+        return true;
+    if (table->violation[row] != table->violation[other])
+        return table->violation[row] < table->violation[other];
+    return maximize ? table->objective[row] > table->objective[other]
+                    : table->objective[row] < table->objective[other];
+}

@@ -56,6 +56,8 @@ static inline bool samples_in_range(const struct sample_table *table, size_t row
     return table->status[row] < SAMPLE_STATUS_COUNT && table->stage[row] < STAGE_COUNT &&
            (size_t)table->context[row] < n_contexts;
 }
+/* Whether the row is ok, and beats another that is ok or SIZE_MAX: by violation, then objective. */
+bool samples_is_better(const struct sample_table *table, size_t row, size_t other, bool maximize);
 /* Whether the row still matches its checksum. */
 bool samples_intact(const struct sample_table *table, size_t row);
 

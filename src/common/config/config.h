@@ -39,6 +39,7 @@ struct run_config {
     double worker_timeout; /* the silence after which a rank counts as lost */
     size_t in_flight;      /* 0: follow the worker count */
     bool reproducible;
+    bool recheck;        /* simulate a stored point again before building on stored results */
     size_t n_start_from; /* CSV files and archives of known points; see known.h */
     char **start_from;   /* absolute */
 };

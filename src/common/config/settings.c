@@ -39,6 +39,7 @@ bool settings_read_run(struct config_node *table, struct config *config, struct 
     run->max_time = INFINITY;
     run->checkpoint_interval = 60;
     run->worker_timeout = 120;
+    run->recheck = true;
     if (!node_path(table, "archive", &run->archive, error))
         return false;
     if (!run->archive)
@@ -51,6 +52,7 @@ bool settings_read_run(struct config_node *table, struct config *config, struct 
         node_duration(table, "worker_timeout", &run->worker_timeout, error) &&
         node_count(table, "in_flight", 1, MAX_IN_FLIGHT, &run->in_flight, error) &&
         node_flag(table, "reproducible", &run->reproducible, error) &&
+        node_flag(table, "recheck", &run->recheck, error) &&
         read_start_from(node_find(table, "start_from"), run, error);
     run->seed = seed;
     return done && node_check_keys(table, error);

@@ -22,6 +22,6 @@ endif
 has_ulfm = cc.has_function('MPIX_Comm_ack_failed', dependencies: mpi_dep,
   prefix: '#include <mpi.h>\n#include <mpi-ext.h>')
 
-transport_lib = static_library('transport', 'transport.c', 'local.c', 'message.c', 'mpi.c', 'watch.c',
-  c_args: has_ulfm ? ['-DMMOPT_HAVE_ULFM'] : [], dependencies: [config_dep, mpi_dep.as_system()])
+transport_lib = static_library('transport', 'transport.c', 'launcher.c', 'local.c', 'message.c', 'mpi.c',
+  'watch.c', c_args: has_ulfm ? ['-DMMOPT_HAVE_ULFM'] : [], dependencies: [config_dep, mpi_dep.as_system()])
 transport_dep = declare_dependency(link_with: transport_lib, dependencies: config_dep)

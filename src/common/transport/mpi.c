@@ -28,6 +28,7 @@ struct transfers {
 struct mpi_transport {
     struct transport transport;
     struct transfers sends, receives;
+    bool *cut_off; /* by rank: a message to it was lost */
     int n_deaths, n_deaths_told;
 };
 
@@ -36,30 +37,49 @@ static void transfers_add(struct transfers *list, struct transfer transfer) {
     list->items[list->count++] = transfer;
 }
 
-/* A transfer that failed is over too; a pulse or the report of a death follows it up. */
+/* A transfer that failed is over too. */
 static bool is_over(struct transfer *transfer, bool *failed) {
     int done = 0;
     *failed = MPI_Test(&transfer->request, &done, MPI_STATUS_IGNORE) != MPI_SUCCESS;
     return done || *failed;
 }
 
-static void finish_sends(struct transfers *sends) {
+/* After a lost message, the two sides would disagree about which result answers which point. */
+static void report_lost(struct mpi_transport *mpi, int peer) {
+    transfers_add(&mpi->receives,
+                  (struct transfer){{.peer = peer, .kind = MESSAGE_DIED}, MPI_REQUEST_NULL});
+    mpi->cut_off[peer] = true;
+}
+
+static void finish_sends(struct mpi_transport *mpi) {
+    struct transfers *sends = &mpi->sends;
     size_t kept = 0;
     for (size_t i = 0; i < sends->count; i++) {
         bool failed;
-        if (is_over(&sends->items[i], &failed))
-            free(sends->items[i].packet.bytes);
-        else
-            sends->items[kept++] = sends->items[i];
+        struct transfer *transfer = &sends->items[i];
+        if (!is_over(transfer, &failed)) {
+            sends->items[kept++] = *transfer;
+            continue;
+        }
+        if (failed)
+            report_lost(mpi, transfer->packet.peer);
+        free(transfer->packet.bytes);
     }
     sends->count = kept;
 }
 
 static void mpi_send(struct transport *transport, struct packet packet) {
+    struct mpi_transport *mpi = (struct mpi_transport *)transport;
     struct transfer transfer = {packet, MPI_REQUEST_NULL};
-    MPI_Isend(packet.bytes, (int)packet.size, MPI_BYTE, packet.peer, (int)packet.kind,
-              MPI_COMM_WORLD, &transfer.request);
-    transfers_add(&((struct mpi_transport *)transport)->sends, transfer);
+    if (mpi->cut_off[packet.peer] && packet.kind != MESSAGE_QUIT) {
+        free(packet.bytes);
+    } else if (MPI_Isend(packet.bytes, (int)packet.size, MPI_BYTE, packet.peer, (int)packet.kind,
+                         MPI_COMM_WORLD, &transfer.request) == MPI_SUCCESS) {
+        transfers_add(&mpi->sends, transfer);
+    } else {
+        free(packet.bytes);
+        report_lost(mpi, packet.peer);
+    }
 }
 
 #ifdef MMOPT_HAVE_ULFM
@@ -138,7 +158,7 @@ static bool mpi_receive(struct transport *transport, struct packet *packet) {
     start_receive(mpi);
     if (finish_receive(&mpi->receives, packet))
         return true;
-    finish_sends(&mpi->sends);
+    finish_sends(mpi);
     if (mpi->n_deaths_told == mpi->n_deaths)
         return false;
     *packet = (struct packet){.peer = dead_rank(mpi->n_deaths_told++), .kind = MESSAGE_DIED};
@@ -147,7 +167,7 @@ static bool mpi_receive(struct transport *transport, struct packet *packet) {
 
 static bool mpi_busy(struct transport *transport) {
     struct mpi_transport *mpi = (struct mpi_transport *)transport;
-    finish_sends(&mpi->sends);
+    finish_sends(mpi);
     return mpi->sends.count > 0 || mpi->receives.count > 0;
 }
 
@@ -189,31 +209,31 @@ static void mpi_close(struct transport *transport, bool intact, int exit_code) {
             free(lists[list]->items[i].packet.bytes);
         free(lists[list]->items);
     }
+    free(mpi->cut_off);
     free(mpi);
 }
 
-/* On its own, MPI_Init is slow and may need ssh, so a single process does without it. */
-static bool has_launcher(void) {
-    static const char *const names[] = {
-        "OMPI_COMM_WORLD_SIZE", "PMIX_RANK",  "PMI_RANK", "PMI_PORT",
-        "MV2_COMM_WORLD_SIZE",  "PALS_RANKID"};
-    for (size_t i = 0; i < LENGTH(names); i++)
-        if (getenv(names[i]))
-            return true;
-    return false;
-}
-
-struct transport *transport_open_mpi(int *argc, char ***argv) {
-    if (!has_launcher())
-        return NULL;
-    struct mpi_transport *mpi = NEW(struct mpi_transport, 1);
-    mpi->transport = (struct transport){0, 0, mpi_send, mpi_receive, mpi_busy, mpi_close};
+struct transport *transport_open_mpi(int *argc, char ***argv, struct error *error) {
+    struct transport transport = {0, 0, mpi_send, mpi_receive, mpi_busy, mpi_close};
     /* Ranks sleep when idle. Yielding as well would cost a whole time slice on a busy node. */
     setenv("OMPI_MCA_mpi_yield_when_idle", "0", 1);
-    int provided = 0;
-    MPI_Init_thread(argc, argv, MPI_THREAD_FUNNELED, &provided);
-    MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN);
-    MPI_Comm_rank(MPI_COMM_WORLD, &mpi->transport.rank);
-    MPI_Comm_size(MPI_COMM_WORLD, &mpi->transport.size);
+    int provided = MPI_THREAD_SINGLE;
+    if (MPI_Init_thread(argc, argv, MPI_THREAD_FUNNELED, &provided) != MPI_SUCCESS ||
+        MPI_Comm_rank(MPI_COMM_WORLD, &transport.rank) != MPI_SUCCESS ||
+        MPI_Comm_size(MPI_COMM_WORLD, &transport.size) != MPI_SUCCESS ||
+        MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN) != MPI_SUCCESS) {
+        error_set(error, ERROR_RUNTIME, "the MPI library failed to start");
+        return NULL;
+    }
+    if (provided < MPI_THREAD_FUNNELED) {
+        MPI_Finalize();
+        error_set(error, ERROR_RUNTIME,
+                  "this MPI library allows no threads beside it (MPI_THREAD_FUNNELED); build "
+                  "mmopt-mpi with one that does");
+        return NULL;
+    }
+    struct mpi_transport *mpi = NEW(struct mpi_transport, 1);
+    mpi->transport = transport;
+    mpi->cut_off = NEW(bool, (size_t)transport.size);
     return &mpi->transport;
 }

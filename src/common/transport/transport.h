@@ -2,6 +2,7 @@
 #pragma once
 
 #include "common/base/codec.h"
+#include "common/base/error.h"
 
 #define MASTER_RANK 0
 
@@ -13,7 +14,7 @@ enum message_kind {
     MESSAGE_RESULTS, /* to the master: the next results, in the points' order; none is a pulse */
     MESSAGE_BROKEN,  /* to the master: why this worker can simulate no more */
     MESSAGE_SIGNAL,  /* to the master: this worker got a signal to stop */
-    MESSAGE_DIED,    /* from the transport itself: the peer's process is gone */
+    MESSAGE_DIED,    /* from the transport itself: the peer is gone, or a transfer failed */
 };
 
 struct packet {
@@ -42,8 +43,8 @@ void transport_send(struct transport *transport, int peer, enum message_kind kin
  * an idle rank wake only a hundred times a second. */
 double transport_pause(double waited);
 
-/* Starts MPI. Returns NULL if no launcher started this process. */
-struct transport *transport_open_mpi(int *argc, char ***argv);
+/* Starts MPI, which only this thread may then use. Returns NULL on error. */
+struct transport *transport_open_mpi(int *argc, char ***argv, struct error *error);
 
 /* Joins a master and a worker in one thread. The worker drives: whenever it finds no message, the
  * transport calls `serve`, in which the master does its part. Closing the master's end frees both.

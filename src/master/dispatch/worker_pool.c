@@ -100,7 +100,7 @@ static void handle(struct worker_pool *pool, const struct packet *packet) {
     } else if (packet->kind == MESSAGE_SIGNAL) {
         pool->signalled = true;
     } else {
-        struct error cause = {ERROR_RUNTIME, "its process has died"};
+        struct error cause = {ERROR_RUNTIME, "its process has died or cannot be reached"};
         if (packet->kind == MESSAGE_BROKEN)
             message_error(&body, &cause);
         secrets_mask(pool->secrets, cause.message);

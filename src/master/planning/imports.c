@@ -166,25 +166,22 @@ static bool import_archive(struct import *import, const char *path, struct error
     return matched;
 }
 
-bool imports_apply(struct planner *planner, struct error *error) {
-    const struct config *config = planner->config;
-    if (space_start(&config->space, planner->point))
-        for (size_t context = 0; context < config->space.n_contexts; context++)
+void imports_suggest_start(struct planner *planner) {
+    const struct space *space = &planner->config->space;
+    if (space_start(space, planner->point))
+        for (size_t context = 0; context < space->n_contexts; context++)
             search_suggest(planner->contexts[context].search, planner->point);
-    for (size_t i = 0; i < config->run.n_start_from; i++) {
-        const char *path = config->run.start_from[i];
-        struct import import = import_begin(planner);
-        bool done = (known_is_archive(path) ? import_archive : import_sheet)(&import, path, error);
-        free(import.sorted);
-        if (!done)
-            return false;
-        if (import.added > 0)
-            console_note("took %zu result%s from %s", import.added, text_plural(import.added),
-                         path);
-        if (import.skipped > 0 && (import.added > 0 || planner->evaluations == 0))
-            console_note(
-                "left out %zu row%s of %s: failed, or outside this config's ranges and contexts",
-                import.skipped, text_plural(import.skipped), path);
-    }
-    return true;
+}
+
+bool imports_apply(struct planner *planner, const char *path, struct error *error) {
+    struct import import = import_begin(planner);
+    bool done = (known_is_archive(path) ? import_archive : import_sheet)(&import, path, error);
+    free(import.sorted);
+    if (done && import.added > 0)
+        console_note("took %zu result%s from %s", import.added, text_plural(import.added), path);
+    if (done && import.skipped > 0 && (import.added > 0 || planner->evaluations == 0))
+        console_note(
+            "left out %zu row%s of %s: failed, or outside this config's ranges and contexts",
+            import.skipped, text_plural(import.skipped), path);
+    return done;
 }

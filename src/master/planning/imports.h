@@ -3,6 +3,7 @@
 
 #include "master/planning/planner.h"
 
-/* Adds the known results that the archive lacks, and suggests the points that have none.
- * Doing it again on a resume changes nothing. */
-bool imports_apply(struct planner *planner, struct error *error);
+/* Doing either again on a resume changes nothing. */
+void imports_suggest_start(struct planner *planner);
+/* Adds the file's results that the archive lacks, and suggests its points that have none. */
+bool imports_apply(struct planner *planner, const char *path, struct error *error);

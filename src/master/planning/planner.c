@@ -221,25 +221,15 @@ static void show_row(struct planner *planner, size_t row, uint64_t ticket,
                                  score->residuals, score->constraints});
 }
 
-static void score_row(struct planner *planner, size_t row) {
-    struct sample_table *samples = &planner->archive->samples;
-    struct sample old = samples_at(samples, row), sample = old;
-    scorer_score(&planner->scorer, &sample);
-    if (sample.status != old.status ||
-        (sample.status == SAMPLE_OK &&
-         (sample.objective != old.objective || sample.violation != old.violation)))
-        samples_set_score(samples, row, sample.status, sample.objective, sample.violation);
-}
-
 void planner_tell(struct planner *planner, size_t row, struct job *job) {
-    score_row(planner, row);
+    scorer_score_row(&planner->scorer, &planner->archive->samples, row);
     show_row(planner, row, job ? job->proposal.ticket : NO_TICKET, search_tell);
     if (job)
         planner_close(planner, job);
 }
 
 void planner_recall(struct planner *planner, size_t row) {
-    score_row(planner, row);
+    scorer_score_row(&planner->scorer, &planner->archive->samples, row);
     show_row(planner, row, NO_TICKET, search_recall);
 }
 

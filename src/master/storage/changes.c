@@ -62,12 +62,12 @@ bool changes_allow(const struct changes *changes, const char *path, bool accepte
         return true;
     }
     const char *slash = strrchr(path, '/');
-    return error_set(error, ERROR_USAGE,
-                     "the inputs have changed since %s was written:\n%.*s%s"
-                     "Its results are untouched. The ways on:\n"
-                     "  - set run.archive to a new file, to start anew\n"
-                     "  - do that and set run.start_from = [\"%s\"], to import the old samples\n"
-                     "  - %s",
-                     path, listed, changes->lines, rest, slash ? slash + 1 : path,
-                     acceptance(changes->kinds));
+    return error_set(
+        error, ERROR_USAGE,
+        "the inputs have changed since %s was written:\n%.*s%s"
+        "Its results are untouched. The ways on:\n"
+        "  - set run.archive to a new file, to start anew\n"
+        "  - do that and set run.start_from = [\"%s\"], to import the results that still hold\n"
+        "  - %s",
+        path, listed, changes->lines, rest, slash ? slash + 1 : path, acceptance(changes->kinds));
 }

@@ -14,6 +14,7 @@
 struct recovery {
     struct remains *remains;
     const struct archive_files *files;
+    struct change_consent *changes;
     struct archive_problem problem; /* the config's */
     enum journal_state journal_state;
     /* What is wrong with each file, if anything. Nothing is moved until the run is sure to go on.
@@ -118,6 +119,41 @@ static size_t count_damaged_rows(const struct archive *archive) {
     return count;
 }
 
+/* Whether the journal is whole, and has just the rows that were added after the checkpoint. */
+static bool journal_has_later_rows(struct recovery *recovery) {
+    const struct archive *archive = recovery->remains->archive;
+    struct journal_reader *journal = &recovery->remains->journal;
+    if (recovery->journal_state != JOURNAL_SOUND ||
+        journal->header.id != archive->checkpoint.journal_id ||
+        !tail_fits(archive, &journal->header))
+        return false;
+    uint64_t start = journal->position;
+    struct tail tail;
+    tail_init(&tail, archive);
+    tail.next_row = archive->checkpointed;
+    journal_seek(journal, archive->checkpoint.journal_offset);
+    tail_read(&tail, journal, NULL);
+    size_t rows = tail.next_row;
+    for (size_t slot = 0; slot < tail.n_slots; slot++)
+        rows += tail.slots[slot] != NULL;
+    bool whole = !tail.gaps && rows == archive->samples.count;
+    tail_free(&tail);
+    journal_seek(journal, start);
+    return whole;
+}
+
+/* See rescue.h. The later rows are in both files: the journal's allow an exact replay. */
+static void undo_rescue(struct recovery *recovery) {
+    struct archive *archive = recovery->remains->archive;
+    if (journal_has_later_rows(recovery)) {
+        archive->samples.count = archive->checkpointed;
+    } else {
+        archive->checkpoint.waiting.size = 0;
+        recovery->journal_state = JOURNAL_ABSENT;
+    }
+    archive->checkpoint.later_rows = 0;
+}
+
 static void read_on(struct recovery *recovery) {
     struct remains *remains = recovery->remains;
     struct archive *archive = remains->archive;
@@ -202,17 +238,18 @@ static bool start_over(struct recovery *recovery, struct error *error) {
     return kept;
 }
 
-static bool adopt_problem(struct recovery *recovery, const struct config *config, bool accept,
+static bool adopt_problem(struct recovery *recovery, const struct config *config,
                           struct error *error) {
     struct remains *remains = recovery->remains;
     struct archive *archive = remains->archive;
     struct changes changes = changes_find(archive, &recovery->problem, config);
     bool only_failures = changes.kinds && !has_success(remains) && !recovery->archive_fault;
-    bool allowed =
-        only_failures || changes_allow(&changes, recovery->files->archive, accept, error);
+    bool allowed = only_failures || changes_allow(&changes, recovery->files->archive,
+                                                  recovery->changes->given, error);
     free(changes.lines);
     if (only_failures || !allowed)
         return allowed && start_over(recovery, error);
+    recovery->changes->found = changes.kinds;
     if (changes.kinds)
         drop_state(archive);
     archive_problem_free(&archive->problem);
@@ -221,7 +258,7 @@ static bool adopt_problem(struct recovery *recovery, const struct config *config
     return true;
 }
 
-static bool open_files(struct recovery *recovery, const struct config *config, bool accept,
+static bool open_files(struct recovery *recovery, const struct config *config,
                        struct error *error) {
     struct remains *remains = recovery->remains;
     const struct archive_files *files = recovery->files;
@@ -241,24 +278,28 @@ static bool open_files(struct recovery *recovery, const struct config *config, b
         return true;
     }
     enum layout_fault fault;
-    remains->archive =
-        layout_read(files->archive, (struct layout_request){ARCHIVE_FULL, true}, &fault, error);
+    remains->archive = layout_read(
+        files->archive, (struct layout_request){ARCHIVE_FULL, true, true}, &fault, error);
     if (!remains->archive)
         return fault == LAYOUT_DAMAGED && salvage(recovery, error);
     remains->settings = (struct planner_settings){remains->archive->run.max_evaluations,
                                                   remains->archive->run.in_flight};
+    if (remains->archive->checkpoint.later_rows)
+        undo_rescue(recovery);
     read_on(recovery);
     archive_mask_secrets(remains->archive);
-    return adopt_problem(recovery, config, accept, error);
+    return adopt_problem(recovery, config, error);
 }
 
 bool recovery_open(struct remains *remains, const struct archive_files *files,
-                   const struct config *config, bool accept_changes, struct error *error) {
+                   const struct config *config, struct change_consent *changes,
+                   struct error *error) {
     *remains = (struct remains){0};
-    struct recovery recovery = {.remains = remains, .files = files, .journal_suffix = "damaged"};
+    struct recovery recovery = {
+        .remains = remains, .files = files, .changes = changes, .journal_suffix = "damaged"};
     problem_describe(&recovery.problem, config);
     bool done = problem_add_files(&recovery.problem, config, error) &&
-                open_files(&recovery, config, accept_changes, error) &&
+                open_files(&recovery, config, error) &&
                 set_aside(files->archive, recovery.archive_fault, "damaged", error) &&
                 set_aside(files->journal, recovery.journal_fault, recovery.journal_suffix, error);
     if (done && recovery.archive_fault)

@@ -1,23 +1,25 @@
-/* Writes a run's files. Its thread syncs the journal and writes checkpoints, so that no worker
- * waits for the disk. Any thread may call it. After the first failure it writes no more. */
+/* Writes a run's files while it lasts. Its thread syncs the journal and writes checkpoints, so that
+ * no worker waits for the disk. Any thread may call it. */
 #pragma once
 
 #include "common/archive/archive.h"
-#include "common/archive/files.h"
-#include "common/base/codec.h"
+#include "common/archive/lock.h"
+#include "master/storage/journal_writer.h"
 
 struct saver;
 
-/* Writes the archive and starts a new journal after it. Returns NULL on error. */
-struct saver *saver_start(const struct archive_files *files, struct archive *archive,
-                          struct error *error);
-/* Finishes what it is writing. Accepts NULL. */
-void saver_stop(struct saver *saver);
+/* Touches no file yet. The files and the lock must outlive it. Returns NULL on error. */
+struct saver *saver_create(const struct archive_files *files, struct archive_lock *lock,
+                           struct error *error);
+/* Accepts NULL. */
+void saver_free(struct saver *saver);
+struct journal_writer *saver_journal(struct saver *saver);
 
-/* Queues journal records and empties the codec. Returns the journal's length with them. */
-uint64_t saver_log(struct saver *saver, struct codec *records);
-/* Hands the queued records to the system, after which they outlive this process. */
-void saver_flush(struct saver *saver);
+/* Writes the archive and starts a new journal after it. Returns whether that succeeded. */
+bool saver_begin(struct saver *saver, struct archive *archive);
+/* Finishes what it is writing and writes no more, whatever other threads go on to ask. Returns
+ * whether saver_begin had been called. */
+bool saver_end(struct saver *saver);
 
 /* Writes the archive in the background; the saver must not be busy. It takes over the findings and
  * the checkpoint's bytes. Until it is done, the sample table may gain rows but must not grow. */

@@ -1,0 +1,175 @@
+/* An output agrees if the means of its n stored and m fresh results satisfy
+ *
+ *     |stored - fresh| <= rounding + s * (z * sqrt(1/n + 1/m) + sqrt(2 ln N / n)),
+ *
+ * where s is their pooled standard deviation, each group about its own mean. The first term in the
+ * brackets is a two-sample test. The second bounds the expected extreme of N normal draws, as the
+ * point was picked from N rows for its good result, which is partly luck. */
+#include "master/planning/agreement.h"
+
+#include "common/base/memory.h"
+
+#include <math.h>
+#include <string.h>
+
+static const double z = 3;
+/* Rounding, as a share of the output's size or usual variation. Another CPU may change a solver's
+ * last digits. In a sheet, the point itself may have been rounded. */
+static const double simulated_rounding = 1e-6, sheet_rounding = 1e-2;
+/* Fresh results before a difference stands. Few will do if none of them vary. */
+enum { EXACT_RUNS = 3, NOISY_RUNS = 10 };
+enum { MOST_ROWS_FOR_MEDIAN = 1001, MOST_REPEATS_SOUGHT = 50, MOST_DECIMALS = 15 };
+
+/* Welford's running mean and sum of squared deviations. */
+struct moments {
+    double count, mean, squares;
+};
+
+struct output_record {
+    struct moments stored, fresh;
+    double rounding;
+    bool agrees;
+};
+
+struct agreement {
+    const struct sample_table *samples;
+    struct row_range rows;
+    struct output_record *outputs;
+};
+
+static void moments_add(struct moments *moments, double value) {
+    double step = value - moments->mean;
+    moments->mean += step / ++moments->count;
+    moments->squares += step * (value - moments->mean);
+}
+
+static int compare_doubles(const void *a, const void *b) {
+    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+}
+
+/* Of |column - centre| over evenly spaced rows that are ok. The column's entries are `width` apart.
+ */
+static double median_distance(const struct sample_table *samples, struct row_range rows,
+                              const double *column, size_t width, double centre) {
+    double distances[MOST_ROWS_FOR_MEDIAN];
+    size_t count = 0, stride = (rows.end - rows.first) / MOST_ROWS_FOR_MEDIAN + 1;
+    for (size_t row = rows.first; row < rows.end; row += stride)
+        if (samples->status[row] == SAMPLE_OK)
+            distances[count++] = fabs(column[row * width] - centre);
+    qsort(distances, count, sizeof *distances, compare_doubles);
+    return count ? distances[(count - 1) / 2] : 0;
+}
+
+double agreement_usual_objective(const struct sample_table *samples, struct row_range rows) {
+    return median_distance(samples, rows, samples->objective, 1, 0);
+}
+
+bool agreement_is_from_sheet(const struct sample_table *samples, size_t row) {
+    return samples->stage[row] == STAGE_IMPORTED && isnan(samples->started[row]);
+}
+
+static double output_at(const struct sample_table *samples, size_t row, size_t output) {
+    return samples->outputs[row * samples->n_outputs + output];
+}
+
+/* Half a unit of the last decimal place that any of these rows uses. */
+static double written_precision(const struct sample_table *samples, struct row_range rows,
+                                size_t output) {
+    double scale = 1;
+    for (size_t row = rows.first, decimals = 0; row < rows.end; row++) {
+        double value = output_at(samples, row, output);
+        while (isfinite(value) && round(value * scale) / scale != value) {
+            if (++decimals > MOST_DECIMALS)
+                return 0;
+            scale *= 10;
+        }
+    }
+    return 0.5 / scale;
+}
+
+static double rounding_of(const struct agreement *agreement, size_t row, size_t output) {
+    const struct sample_table *samples = agreement->samples;
+    double value = output_at(samples, row, output);
+    double size =
+        fmax(fabs(value), median_distance(samples, agreement->rows, samples->outputs + output,
+                                          samples->n_outputs, value));
+    if (!agreement_is_from_sheet(samples, row))
+        return simulated_rounding * size;
+    return sheet_rounding * size + written_precision(samples, agreement->rows, output);
+}
+
+static bool is_repeat_of(const struct sample_table *samples, size_t row, size_t other) {
+    return samples->status[row] == SAMPLE_OK && memcmp(samples->values + row * samples->n_values,
+                                                       samples->values + other * samples->n_values,
+                                                       samples->n_values * sizeof(double)) == 0;
+}
+
+struct agreement *agreement_create(const struct sample_table *samples, struct row_range rows,
+                                   size_t row) {
+    struct agreement *agreement = NEW(struct agreement, 1);
+    *agreement = (struct agreement){samples, rows, NEW(struct output_record, samples->n_outputs)};
+    for (size_t j = 0; j < samples->n_outputs; j++)
+        agreement->outputs[j].rounding = rounding_of(agreement, row, j);
+    for (size_t other = rows.first; other < rows.end; other++)
+        if (is_repeat_of(samples, other, row))
+            for (size_t j = 0; j < samples->n_outputs; j++)
+                moments_add(&agreement->outputs[j].stored, output_at(samples, other, j));
+    return agreement;
+}
+
+void agreement_free(struct agreement *agreement) {
+    free(agreement->outputs);
+    free(agreement);
+}
+
+/* The standard deviation that the search's latest repeats show, each against an earlier result of
+ * its point. An output that takes few values may show none in a handful of runs. */
+static double noise_elsewhere(const struct agreement *agreement, size_t output) {
+    const struct sample_table *samples = agreement->samples;
+    double squares = 0;
+    size_t pairs = 0;
+    for (size_t row = agreement->rows.end;
+         row-- > agreement->rows.first && pairs < MOST_REPEATS_SOUGHT;) {
+        if (samples->stage[row] != STAGE_REPEAT || samples->status[row] != SAMPLE_OK)
+            continue;
+        size_t other = row;
+        while (other > agreement->rows.first && !is_repeat_of(samples, other - 1, row))
+            other--;
+        if (other == agreement->rows.first)
+            continue;
+        squares += pow(output_at(samples, row, output) - output_at(samples, other - 1, output), 2);
+        pairs++;
+    }
+    return pairs ? sqrt(squares / (2.0 * (double)pairs)) : 0;
+}
+
+static enum agreement_verdict judge_output(const struct agreement *agreement, size_t output) {
+    const struct output_record *record = &agreement->outputs[output];
+    double n = record->stored.count, m = record->fresh.count;
+    double excess = fabs(record->stored.mean - record->fresh.mean) - record->rounding;
+    if (excess <= 0)
+        return AGREEMENT_SAME;
+    double s = sqrt((record->stored.squares + record->fresh.squares) / fmax(n + m - 2, 1));
+    if (s == 0 && m >= EXACT_RUNS)
+        s = noise_elsewhere(agreement, output);
+    double n_rows = (double)(agreement->rows.end - agreement->rows.first);
+    if (excess <= s * (z * sqrt(1 / n + 1 / m) + sqrt(2 * log(n_rows) / n)))
+        return AGREEMENT_SAME;
+    return m >= (s == 0 ? EXACT_RUNS : NOISY_RUNS) ? AGREEMENT_DIFFERENT : AGREEMENT_UNDECIDED;
+}
+
+enum agreement_verdict agreement_add(struct agreement *agreement, const double *outputs,
+                                     struct difference *difference) {
+    enum agreement_verdict worst = AGREEMENT_SAME;
+    for (size_t j = 0; j < agreement->samples->n_outputs && worst != AGREEMENT_DIFFERENT; j++) {
+        struct output_record *record = &agreement->outputs[j];
+        if (record->agrees)
+            continue;
+        moments_add(&record->fresh, outputs[j]);
+        enum agreement_verdict verdict = judge_output(agreement, j);
+        record->agrees = verdict == AGREEMENT_SAME;
+        worst = verdict > worst ? verdict : worst;
+        *difference = (struct difference){j, record->stored.mean, record->fresh.mean};
+    }
+    return worst;
+}
