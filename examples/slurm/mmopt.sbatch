@@ -9,17 +9,23 @@
 #SBATCH --open-mode=append
 set -u
 
-# Slurm sends USR1 two minutes before the limit. Launchers pass it on and the run saves itself.
-out_of_time=false
-mpirun --bind-to none mmopt-mpi "$@" &
+# Slurm sends USR1 two minutes before the limit. Some launchers die of that signal, so a file tells
+# the run to save itself.
+out_of_time=$PWD/mmopt-$SLURM_JOB_ID.stop
+rm -f "$out_of_time"
+trap 'touch "$out_of_time"' USR1
+
+# `srun --mpi=pmix` can take the place of mpirun and its option.
+mpirun --bind-to none mmopt-mpi --stop-file "$out_of_time" "$@" &
 launcher=$!
-trap 'out_of_time=true; kill -USR1 "$launcher"' USR1
 
 # A trapped signal ends `wait` early.
-while wait "$launcher"; code=$?; kill -0 "$launcher" 2>/dev/null; do :; done
+while kill -0 "$launcher" 2>/dev/null; do wait "$launcher"; done
+wait "$launcher"
+code=$?
 
 # A run that `mmopt stop` or run.max_time ended also exits with 75, and stays ended.
-if [[ $code == 75 && $out_of_time == true ]]; then
+if rm "$out_of_time" 2>/dev/null && [[ $code == 75 ]]; then
     scontrol requeue "$SLURM_JOB_ID"
 fi
 exit "$code"

@@ -10,9 +10,18 @@ static bool starts_with(const char *text, const char *start) {
     return strncmp(text, start, strlen(start)) == 0;
 }
 
+/* Slurm's variables of the job stay, and so do those that number a task or give it GPUs. Without
+ * those of the step, the simulator is like a command in the batch script. */
 static bool is_from_launcher(const char *variable) {
-    static const char *const starts[] = {"OMPI_", "ORTE_", "PRTE_",          "PMIX_",
-                                         "PMI_",  "HYDI_", "HYDRA_CONTROL_", "MPI_LOCAL"};
+    static const char *const starts[] = {
+        /* Open MPI */
+        "OMPI_", "ORTE_", "PRTE_", "PMIX_",
+        /* MPICH and its descendants */
+        "PMI_", "HYDI_", "HYDRA_CONTROL_", "MPI_LOCAL", "MV2_COMM_WORLD_", "PALS_",
+        /* Slurm */
+        "SLURM_STEP_ID=", "SLURM_STEPID=", "SLURM_STEP_NUM_",
+        "SLURM_STEP_NODELIST=", "SLURM_STEP_TASKS_PER_NODE=", "SLURM_STEP_LAUNCHER_PORT=",
+        "SLURM_STEP_RESV_PORTS=", "SLURM_SRUN_COMM_", "SLURM_PMI", "SLURM_CPU_BIND"};
     if (starts_with(variable, "OMPI_ALLOW_RUN_AS_ROOT"))
         return false;
     for (size_t i = 0; i < LENGTH(starts); i++)
