@@ -30,6 +30,10 @@ bool cell_is_value(const char *text) {
             cell_is_gap(text) || date_parse(text, DATE_ORDER_UNSTATED, &date));
 }
 
+bool cell_is_reading(const char *text) {
+    return text[strspn(text, "-")] && cell_is_value(text);
+}
+
 bool cell_is_word(const char *text) {
     return *text && !isdigit((unsigned char)text[strspn(text, "+-.*(")]) && !cell_is_value(text);
 }

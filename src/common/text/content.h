@@ -9,6 +9,8 @@ bool cell_is_number(const char *text);
 bool cell_is_gap(const char *text);
 /* A number, a date, a time of day, or a mark in place of one, such as NA, #DIV/0! or asterisks. */
 bool cell_is_value(const char *text);
+/* A value other than a dash, which also holds a place in a row of units. */
+bool cell_is_reading(const char *text);
 /* Neither empty, nor a value, nor what could be a damaged number. */
 bool cell_is_word(const char *text);
 

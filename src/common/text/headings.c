@@ -11,8 +11,9 @@
 static bool is_bracketed(const char *text) {
     while (*(text += strspn(text, " "))) {
         text = *text == '[' ? strchr(text, ']') : *text == '(' ? strchr(text, ')') : NULL;
-        if (!text++)
+        if (!text)
             return false;
+        text++;
     }
     return true;
 }
@@ -225,11 +226,14 @@ static size_t read_legend(const char *line, char *name) {
 
 struct headings headings_in_legends(const struct cells *log, const struct cell_row *first,
                                     const struct cell_row *data) {
+    const struct cell_row *row = data;
+    while (row > first && row[-1].comment)
+        row--;
     struct headings headings = {data->width, NEW(char *, data->width), 0};
     size_t named = 0, last = 0;
-    for (const struct cell_row *row = first; row < data; row++) {
+    for (; row < data; row++) {
         char *line = cells_line(log, row), *name = NEW(char, strlen(line) + 1);
-        size_t column = row->comment ? read_legend(line, name) : 0;
+        size_t column = read_legend(line, name);
         last = column > last ? column : last;
         if (column > 0 && column <= headings.count && !headings.names[column - 1]) {
             headings.names[column - 1] = memory_printf("%s", name);

@@ -26,7 +26,8 @@ void headings_free(struct headings *headings);
  * "name[1]", "name[2]" and so on. The count is 0 if the line does not fit that row. */
 struct headings headings_above(const struct cells *log, const struct cell_row *header,
                                const struct cell_row *data);
-/* Names that the comments from `first` on give to the columns of `data`, one to a line, as
+/* Names that the comments just above `data`, but not above `first`, give to its columns, one to a
+ * line, as
  * `@ s0 legend "Density"` and `# column 2: speed` do. The count is 0 if they give none. */
 struct headings headings_in_legends(const struct cells *log, const struct cell_row *first,
                                     const struct cell_row *data);

@@ -3,8 +3,6 @@
 #include "common/text/content.h"
 #include "common/text/headings.h"
 
-#include <string.h>
-
 enum { PROBE_ROWS = 200, PROBE_BYTES = 1 << 20 };
 
 struct candidate {
@@ -33,16 +31,11 @@ static size_t next_data(const struct cells *cells, size_t row) {
     return row;
 }
 
-/* Among units, a dash holds a place. */
-static bool is_no_unit(const char *text) {
-    return cell_is_value(text) && text[strspn(text, "-")];
-}
-
 /* Units are text, none of it a number, above numbers. One such cell could as well be a bad value,
  * so it has to be in brackets. */
 static bool holds_units(const struct cells *cells, size_t row) {
     size_t below = next_data(cells, row + 1), evidence = 0;
-    if (below >= cells->n_rows || row_count(cells, &cells->rows[row], is_no_unit) > 0)
+    if (below >= cells->n_rows || row_count(cells, &cells->rows[row], cell_is_reading) > 0)
         return false;
     for (size_t c = 0; c < cells->rows[row].width; c++) {
         const char *text = cells_at(cells, &cells->rows[row], c);

@@ -72,15 +72,26 @@ static enum verdict judge(const struct scan *scan, const struct table *table,
                                                                                      : MISFIT;
 }
 
+static bool is_unit(const char *text) {
+    return unit_guess(text, strlen(text)) != UNIT_NO || strcmp(text, "1") == 0;
+}
+
 static bool holds_units(const struct headings *headings) {
     size_t units = 0, others = 0;
     for (size_t c = 0; c < headings->count; c++) {
         const char *name = headings->names[c];
-        bool unit = unit_guess(name, strlen(name)) != UNIT_NO;
+        bool unit = is_unit(name);
         units += unit;
         others += *name && !unit;
     }
     return units > others;
+}
+
+/* Such as "s 1 m", above a row without words. */
+static bool has_units_for_numbers(const struct scan *scan, const struct cell_row *row) {
+    return row + 1 < scan->end && row_count(scan->cells, row, is_unit) == row->width &&
+           row_count(scan->cells, row, cell_is_word) >
+               row_count(scan->cells, row + 1, cell_is_word);
 }
 
 static bool heads_wanted(const struct scan *scan, const struct headings *headings,
@@ -100,7 +111,8 @@ static void find_header(const struct scan *scan, const struct cell_row *data, st
         struct headings headings = headings_above(scan->cells, row, data);
         if (headings_find(&headings, "=") != HEADINGS_NONE)
             headings_free(&headings); /* a line of pairs */
-        bool wordy = row_count(scan->cells, row, cell_is_number) == 0;
+        bool wordy =
+            row_count(scan->cells, row, cell_is_number) == 0 || has_units_for_numbers(scan, row);
         bool wanted = heads_wanted(scan, &headings, data);
         if (wanted || (open && wordy && headings.count > 0)) {
             headings_free(&block->headings);
@@ -157,9 +169,9 @@ static bool is_scale_factor(const struct scan *scan, const struct cell_row *row)
 static bool start_block(const struct scan *scan, const struct cell_row *row, struct table *block) {
     const struct table *last = scan->last ? &scan->tables->items[scan->last - 1] : NULL;
     enum verdict verdict = last ? judge(scan, last, row) : MESSAGE;
-    size_t values = row_count(scan->cells, row, cell_is_value);
+    size_t values = row_count(scan->cells, row, cell_is_reading);
     size_t words = row_count(scan->cells, row, cell_is_word);
-    if (values >= 2 || (values == 1 && words <= 1)) {
+    if ((values >= 2 || (values == 1 && words <= 1)) && !has_units_for_numbers(scan, row)) {
         if (words == 0)
             block->headings = headings_in_legends(scan->cells, scan->gap, row);
         if (block->headings.count == 0)

@@ -156,9 +156,11 @@ bool columns_read(struct columns *columns, const struct selection *selection, st
     snprintf(trace->name, sizeof trace->name, *heading ? "column %zu (%s)" : "column %zu%s",
              column + 1, heading);
     size_t time = timeline.columns[TIME_MAIN];
-    if (column == time && selection->use == TRACE_MEASURED) {
-        if (sheet_columns(columns->sheet) != 2 || timeline.named)
-            return error_set(error, ERROR_USAGE, "%s: no column is headed \"time\"", columns->name);
+    if (column == time && !timeline.named && selection->use != TRACE_IN_ORDER) {
+        if (sheet_columns(columns->sheet) != 2)
+            return error_set(error, ERROR_USAGE,
+                             "%s: the first column is the signal, and none is headed \"time\"",
+                             columns->name);
         timeline.columns[TIME_MAIN] = time = 1;
     }
     if (selection->use != TRACE_IN_ORDER) {

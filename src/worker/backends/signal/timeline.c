@@ -46,15 +46,18 @@ static size_t first_with_days(const struct sheet *sheet) {
     return headed(sheet, "month") != SHEET_NO_COLUMN ? headed(sheet, "year") : SHEET_NO_COLUMN;
 }
 
-/* A first column that names the station or numbers the rows gives way to one of dates. */
+static bool names_an_axis(const char *heading) {
+    return strcasestr(heading, "time") || strcasestr(heading, "step") ||
+           strcasestr(heading, "iter") || heading_match(heading, "t") != HEADING_OTHER ||
+           (strpbrk(heading, "[(") && unit_seconds(heading) > 0);
+}
+
+/* Beside a simulation's own axis, dates only say when each row was printed. */
 static size_t default_column(const struct sheet *sheet) {
     size_t time = headed(sheet, "time"), days = first_with_days(sheet);
     if (time != SHEET_NO_COLUMN)
         return time;
-    const char *first = sheet_text(sheet, 0, 0);
-    bool idle = cell_is_word(first) || !*sheet_heading(sheet, 0) || headed(sheet, "day") == 0 ||
-                strcmp(first, sheet_text(sheet, sheet_rows(sheet) - 1, 0)) == 0;
-    return idle && days != SHEET_NO_COLUMN ? days : 0;
+    return days == SHEET_NO_COLUMN || names_an_axis(sheet_heading(sheet, 0)) ? 0 : days;
 }
 
 static void add_clock(struct timeline *timeline) {

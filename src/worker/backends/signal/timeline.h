@@ -12,7 +12,7 @@ struct timeline {
     bool dated;                 /* or times of day */
 };
 
-/* The chosen column, else the one named "time", else the first or one of dates. With it come the
+/* The chosen column, else the one named "time", else one of dates or the first. With it come the
  * columns that complete it, such as a date beside a time of day. */
 bool timeline_find(struct timeline *timeline, const struct sheet *sheet,
                    const struct selection *selection, struct error *error);
