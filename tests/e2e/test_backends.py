@@ -37,7 +37,7 @@ def test_a_persistent_program_that_wears_out_is_started_anew(programs):
                            "files = ['worn.sh']\noutputs = ['f']")
     assert programs.run("sim.toml").stderr.count("fails after 3 points in one process") == 1
     np.testing.assert_array_equal(read(programs, "samples/outputs", "sim.h5")[:, 0],
-                                  [1, 2, 3] + [np.nan] * 5 + [1, 2, 3] * 10 + [1, 2])
+                                  [1, 2, 3] + [np.nan] * 3 + [1, 2, 3] * 11 + [1])
 
 
 def test_a_program_that_starts_for_each_point_gets_no_second_try(programs):

@@ -56,8 +56,9 @@ def test_a_simulator_that_breaks_down_does_not_use_up_the_budget(programs):
 
 def test_retries_outlast_a_passing_fault(programs):
     (programs.folder / "seen").mkdir()
-    keys = "retries = 2\nfresh_process = true"  # so that no point runs again as a test for wear
-    write_config(programs, 40, f"flaky={programs.folder}/seen fail=5", simulator=keys, rest=SAMPLE)
+    write_config(
+        programs, 40, f"flaky={programs.folder}/seen fail=5", simulator="retries = 2", rest=SAMPLE
+    )
     programs.run("run.toml")
     tries = collections.Counter(calls(programs))
     for point, status in zip(points(programs), read(programs, "samples/status")):

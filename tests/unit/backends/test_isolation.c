@@ -229,22 +229,23 @@ static size_t count_faults(void) {
     return count;
 }
 
-static void a_worn_process_costs_no_point_and_three_runs(void **state) {
+static void a_worn_process_is_replaced_in_time_after_three_trials(void **state) {
     (void)state;
     static const struct {
         size_t life;
         enum fault fault;
-    } cases[] = {{1, FAULT_SEGFAULT}, {1, FAULT_ERROR}, {2, FAULT_EXIT},
-                 {3, FAULT_HANG},     {7, FAULT_NAN},   {1000, FAULT_ERROR}};
+        size_t lost;
+    } cases[] = {{1, FAULT_SEGFAULT, 0}, {2, FAULT_EXIT, 0},  {3, FAULT_HANG, 0},
+                 {900, FAULT_ERROR, 0},  {1, FAULT_ERROR, 1}, {7, FAULT_NAN, 5}};
     for (size_t c = 0; c < LENGTH(cases); c++) {
-        size_t life = cases[c].life;
+        size_t life = cases[c].life, lost = cases[c].lost;
         batch.timeout = cases[c].fault == FAULT_HANG ? 0.3 : INFINITY;
-        run_wearing(life, cases[c].fault, 5 * life);
-        for (size_t i = 0; i < 5 * life; i++) {
+        run_wearing(life, cases[c].fault, 5 * life + lost);
+        for (size_t i = life + lost; i < 5 * life + lost; i++) {
             assert_ok(i);
-            assert_near(outputs[i][1], outputs[i - i % life][1], 0);
+            assert_near(outputs[i][1], outputs[i - (i - lost) % life][1], 0);
         }
-        assert_int_equal(count_faults(), 3);
+        assert_int_equal(count_faults(), 3 + lost);
         assert_int_equal(simulator_process_lifetime(simulator), life);
     }
 }
@@ -272,25 +273,31 @@ static void wear_is_found_among_points_that_really_fail(void **state) {
         values[i][0] = FAULT_NAN;
     for (size_t life = 1; life <= 100; life *= 10) {
         run_wearing(life, FAULT_ERROR, 1000);
+        size_t lost = 0;
         for (size_t i = 0; i < 1000; i++)
-            if (values[i][0] == FAULT_NONE && results[i].status != SAMPLE_OK)
-                fail_msg("point %zu was lost with a life of %zu", i, life);
+            lost += values[i][0] == FAULT_NONE && results[i].status != SAMPLE_OK;
+        assert_in_range(lost, 0, 5);
     }
 }
 
 static void points_that_really_fail_seldom_run_twice(void **state) {
     (void)state;
-    static const enum fault faults[] = {FAULT_ERROR, FAULT_EXIT};
-    for (size_t f = 0; f < LENGTH(faults); f++)
-        for (size_t every = 1; every <= 4; every += 3) {
-            for (size_t i = 0; i < 800; i++)
-                values[i][0] = i % every == every - 1 ? faults[f] : FAULT_NONE;
-            run_wearing(MAX_POINTS, FAULT_ERROR, 800);
-            for (size_t i = 0; i < 800; i++)
-                assert_int_equal(results[i].status, values[i][0] ? SAMPLE_FAILED : SAMPLE_OK);
-            assert_in_range(count_faults(), 800 / every, 800 / every + 800 / 20);
-            assert_int_equal(simulator_process_lifetime(simulator), SIZE_MAX);
-        }
+    static const struct {
+        size_t every;
+        enum fault fault;
+        size_t most_trials;
+    } cases[] = {
+        {4, FAULT_ERROR, 0}, {1, FAULT_EXIT, 0}, {1, FAULT_ERROR, 10}, {4, FAULT_EXIT, 10}};
+    for (size_t c = 0; c < LENGTH(cases); c++) {
+        size_t every = cases[c].every;
+        for (size_t i = 0; i < 400; i++)
+            values[i][0] = i % every == every - 1 ? cases[c].fault : FAULT_NONE;
+        run_wearing(MAX_POINTS, FAULT_ERROR, 400);
+        for (size_t i = 0; i < 400; i++)
+            assert_int_equal(results[i].status, values[i][0] ? SAMPLE_FAILED : SAMPLE_OK);
+        assert_in_range(count_faults() - 400 / every, 0, cases[c].most_trials);
+        assert_int_equal(simulator_process_lifetime(simulator), SIZE_MAX);
+    }
 }
 
 static void fresh_process_opens_and_closes_for_each_point(void **state) {
@@ -436,7 +443,7 @@ int main(int argc, char **argv) {
         TEST(endless_output_ends_at_the_limit),
         TEST(a_process_that_leaks_memory_is_replaced),
         TEST(a_process_that_leaks_descriptors_never_runs_out),
-        TEST(a_worn_process_costs_no_point_and_three_runs),
+        TEST(a_worn_process_is_replaced_in_time_after_three_trials),
         TEST(a_hang_that_the_caller_ends_is_excused_once),
         TEST(wear_is_found_among_points_that_really_fail),
         TEST(points_that_really_fail_seldom_run_twice),

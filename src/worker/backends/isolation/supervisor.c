@@ -194,10 +194,10 @@ static void charge(struct supervisor *supervisor, struct progress *progress, str
     const struct simulator_batch *batch = progress->batch;
     size_t n_outputs = link->config->simulator.n_outputs;
     size_t point = progress->finished;
-    bool program_lives = supervisor->settings->backend->runs_programs && link->host &&
-                         !link->channel.shared->program_ended;
+    bool fatal =
+        !link->host || link->channel.shared->restart || link->channel.shared->program_ended;
     if (job_was_signalled(link, progress, halt->signal) ||
-        wear_note_failure(&supervisor->wear, program_lives))
+        wear_note_failure(&supervisor->wear, fatal))
         return;
     if (!halt->quoted)
         add_last_words(link, &halt->error, halt->status != SAMPLE_INVALID);
@@ -344,6 +344,7 @@ struct supervisor *supervisor_open(const struct config *config,
     struct supervisor *supervisor = NEW(struct supervisor, 1);
     supervisor->settings = backend_settings(config);
     supervisor->options = *options;
+    supervisor->wear.retries = config->simulator.retries;
     supervisor->stamps = file_watch_start(&config->simulator);
     if (link_open(&supervisor->link, config, options->trace || options->keep_folder, error) &&
         (!options->keep_folder || snapshot_prepare(options->keep_folder, error))) {
@@ -376,7 +377,7 @@ void supervisor_close(struct supervisor *supervisor) {
 }
 
 bool supervisor_excuses_hang(struct supervisor *supervisor) {
-    return wear_note_failure(&supervisor->wear, false);
+    return wear_note_failure(&supervisor->wear, true);
 }
 
 size_t supervisor_process_lifetime(const struct supervisor *supervisor) {

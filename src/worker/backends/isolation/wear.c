@@ -6,11 +6,15 @@
  * this often at one age. */
 enum { RESCUES_TO_BE_SURE = 3 };
 
-/* More trials in a row lose fewer points to wear, and spend more runs on points that really fail.
- */
+/* More of these lose fewer points to wear, and spend more runs on points that really fail. */
 enum { FIRST_TRIALS = 4 };
-/* The failures in a row that a process which is slow to start is allowed. */
+/* The failed points in a row that raise no suspicion, or fewer if no process has given that many
+ * results. As many points are lost before wear is first found. */
 enum { PATIENCE = 5 };
+/* The same before any result, when a bad config or a bad node is far likelier than wear. */
+enum { FIRST_PATIENCE = 12 };
+/* After so many results, the very first failure is suspect by itself. */
+enum { LONG_CALM = 100 };
 
 void wear_note_new_process(struct wear *wear) {
     wear->age = wear->streak = 0;
@@ -19,7 +23,7 @@ void wear_note_new_process(struct wear *wear) {
 void wear_note_result(struct wear *wear) {
     if (wear->on_trial) {
         wear->on_trial = false;
-        wear->rescued = true;
+        wear->rescued = wear->ever_rescued = true;
         wear->suspects = 0;
         wear->old_rescues += wear->trial_is_old;
     }
@@ -37,7 +41,22 @@ static bool is_worth_a_trial(size_t suspect) {
     return suspect <= FIRST_TRIALS || (suspect & (suspect - 1)) == 0;
 }
 
-bool wear_note_failure(struct wear *wear, bool slow_to_start) {
+static size_t patience(const struct wear *wear) {
+    if (wear->proven_age == 0)
+        return FIRST_PATIENCE;
+    return wear->proven_age < PATIENCE ? wear->proven_age : PATIENCE;
+}
+
+/* A process that lives on will show at no cost whether it is sound: by its next result. */
+static bool is_suspect(const struct wear *wear, bool fatal) {
+    bool out_of_the_blue = wear->failures == 1 && wear->proven_age >= LONG_CALM;
+    if (wear->rescued || (wear->trial_is_old && (fatal || wear->ever_rescued || out_of_the_blue)))
+        return true;
+    return wear->streak > wear->sound_streak && wear->streak > patience(wear) * (1 + wear->retries);
+}
+
+bool wear_note_failure(struct wear *wear, bool fatal) {
+    wear->failures++;
     wear->age++;
     wear->streak++;
     if (wear->on_trial) {
@@ -45,9 +64,7 @@ bool wear_note_failure(struct wear *wear, bool slow_to_start) {
         return false;
     }
     wear->trial_is_old = wear->age > wear->proven_age;
-    bool unheard_of = wear->trial_is_old || wear->streak > wear->sound_streak;
-    bool suspect = wear->rescued || (unheard_of && (!slow_to_start || wear->streak > PATIENCE));
-    wear->on_trial = wear->age > 1 && suspect && is_worth_a_trial(++wear->suspects);
+    wear->on_trial = wear->age > 1 && is_suspect(wear, fatal) && is_worth_a_trial(++wear->suspects);
     return wear->on_trial;
 }
 
