@@ -71,6 +71,15 @@ configure() {
     fi >&2
 }
 
+# Debian's modules belong to Debian's Python, which may not be the first on PATH.
+test_python() {
+    if python3 -c 'import h5py, pytest, xdist' 2>/dev/null; then
+        echo python3
+    else
+        echo /usr/bin/python3
+    fi
+}
+
 # Open MPI otherwise refuses root, and more ranks than cores. The last is for version 5.
 allow_mpirun() {
     export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1

@@ -21,12 +21,7 @@ install_packages build report test
 configure "$build" "$@"
 ninja -C "$build" -k 0
 
-# Debian's modules belong to Debian's Python, which may not be the first on PATH.
-python=python3
-if ! python3 -c 'import h5py, pytest, xdist' 2>/dev/null; then
-    python=/usr/bin/python3
-fi
-
+python=$(test_python)
 unit=$build/meson-logs/testlog.junit.xml
 end_to_end=$build/meson-logs/pytest.junit.xml
 rm -f "$unit" "$end_to_end"
