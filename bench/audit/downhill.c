@@ -11,7 +11,13 @@
 #define CONTINUUM_LENGTH 0.02 /* a shorter level stretch is one point */
 #define NO_GAIN 1e-12         /* as a share of the objective */
 
-enum { MOST_BOXES = 1000, WAY_SAMPLES = 16, PROBES_AN_AXIS = 10, MOST_AXES_STEPPED_AT_ONCE = 4 };
+enum {
+    MOST_BOXES = 1000,
+    WAY_SAMPLES = 16,
+    PROBES_AN_AXIS = 10,
+    MOST_AXES_STEPPED_AT_ONCE = 4,
+    CONTINUUM_MOVES = 5
+};
 
 axis_set all_axes(const struct posed *posed) {
     return ((axis_set)1 << posed->source->dim) - 1;
@@ -143,20 +149,29 @@ struct spot walk_down(const struct posed *posed, struct spot from, double enough
     return spot;
 }
 
-/* Holds one axis at a distance, and lets the others follow. */
+/* Drags one axis along in short moves, and lets the others follow. */
+static bool stays_level(const struct posed *posed, struct spot spot, size_t i, int way,
+                        double ceiling) {
+    const struct axis *axis = &posed->axes[i];
+    const struct spot start = spot;
+    double end = shifted(axis, start.x[i], way * CONTINUUM_LENGTH);
+    double length = length_between(axis, start.x[i], end);
+    if (fabs(length) < CONTINUUM_LENGTH / 2)
+        return false;
+    for (int move = 1; move <= CONTINUUM_MOVES; move++) {
+        spot.x[i] = shifted(axis, start.x[i], length * move / CONTINUUM_MOVES);
+        spot = slide_down(posed, posed_spot(posed, spot.x), all_axes(posed) & ~(1U << i));
+        if (!spot.allowed || spot.objective > ceiling ||
+            distance(posed->source->dim, posed->axes, start.x, spot.x) > 3 * CONTINUUM_LENGTH)
+            return false;
+    }
+    return true;
+}
+
 bool is_on_continuum(const struct posed *posed, const struct spot *minimum, double ceiling) {
     for (size_t i = 0; i < posed->source->dim; i++)
-        for (int way = -1; way <= 1; way += 2) {
-            const struct axis *axis = &posed->axes[i];
-            struct spot spot = *minimum;
-            spot.x[i] = shifted(axis, spot.x[i], way * CONTINUUM_LENGTH);
-            if (fabs(length_between(axis, minimum->x[i], spot.x[i])) < CONTINUUM_LENGTH / 2)
-                continue;
-            spot = slide_down(posed, posed_spot(posed, spot.x), all_axes(posed) & ~(1U << i));
-            if (spot.allowed && spot.objective <= ceiling &&
-                distance(posed->source->dim, posed->axes, minimum->x, spot.x) <
-                    3 * CONTINUUM_LENGTH)
-                return true;
-        }
+        if (stays_level(posed, *minimum, i, -1, ceiling) ||
+            stays_level(posed, *minimum, i, 1, ceiling))
+            return true;
     return false;
 }

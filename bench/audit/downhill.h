@@ -16,5 +16,5 @@ struct spot walk_down(const struct posed *posed, struct spot from, double enough
 /* Whether the straight way between two points is allowed and never rises above `ceiling`. */
 bool is_level_between(const struct posed *posed, const struct spot *from, const struct spot *to,
                       double ceiling);
-/* Whether the minimum has an allowed point at a distance whose objective is at most `ceiling`. */
+/* Whether a way of some length leads from the minimum, allowed and never above `ceiling`. */
 bool is_on_continuum(const struct posed *posed, const struct spot *minimum, double ceiling);

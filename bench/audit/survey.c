@@ -9,6 +9,7 @@
 
 #define AGREEMENT 1e-5 /* with the published value, which has six digits or more */
 #define TIE 1e-9
+#define DIVE_STEPS 40 /* the widest choice for the first axis of a dive */
 
 enum { STARTS = 120, DRAWS = 100, DRAWS_ON_STEPS = 5000, FEW_AXES = 4 };
 
@@ -46,9 +47,27 @@ static struct spot draw_start(const struct posed *posed, const struct spot *arou
 }
 
 static struct spot descend(const struct posed *posed, struct spot spot, axis_set moving) {
-    spot = solve_in_box(posed, &spot, moving, spot.allowed ? 0.1 : 1);
-    spot = slide_down(posed, spot, moving);
-    return slide_down(posed, on_steps(posed, spot.x), continuous_axes(posed));
+    return slide_down(posed, solve_in_box(posed, &spot, moving, spot.allowed ? 0.1 : 1), moving);
+}
+
+/* Descends without the steps. Then it fixes the stepped axes in random order, each at a step
+ * nearby, and lets the rest follow. */
+static struct spot dive(const struct posed *posed, struct spot spot, struct rng *rng) {
+    axis_set moving = all_axes(posed);
+    double reach = pow(DIVE_STEPS, rng_uniform(rng));
+    spot = descend(posed, spot, moving);
+    while (moving != continuous_axes(posed)) {
+        size_t i = rng_below(rng, posed->dim);
+        const struct axis *axis = &posed->axes[i];
+        if (axis->step == 0 || !(moving >> i & 1))
+            continue;
+        double aim = spot.x[i] + reach * axis->step * (rng_uniform(rng) - 0.5);
+        spot.x[i] = axis_from_unit(axis, axis_to_unit(axis, aim));
+        moving &= ~(1U << i);
+        reach = 1;
+        spot = descend(posed, posed_spot(posed, spot.x), moving);
+    }
+    return spot;
 }
 
 static struct spot multistart(const struct posed *posed, struct spot best, uint64_t seed) {
@@ -57,7 +76,7 @@ static struct spot multistart(const struct posed *posed, struct spot best, uint6
     for (size_t k = 0; k < STARTS; k++) {
         bool hop = best.allowed && k % 2;
         struct spot spot = draw_start(posed, hop ? &best : NULL, k % 4 < 2 ? most_draws : 1, &rng);
-        spot = descend(posed, spot, k % 3 ? continuous_axes(posed) : all_axes(posed));
+        spot = k % 3 ? dive(posed, spot, &rng) : descend(posed, spot, continuous_axes(posed));
         if (posed->dim <= FEW_AXES || !best.allowed || spot.objective < best.objective)
             spot = walk_down(posed, spot, -INFINITY);
         /* Of equal optima the stored one stays, as the zones are placed by it. */
@@ -70,11 +89,11 @@ static struct spot multistart(const struct posed *posed, struct spot best, uint6
 
 static struct spot find_best(const struct posed *posed, struct known *known,
                              const struct arguments *arguments) {
-    struct spot best = {.allowed = false};
+    struct spot best = {.allowed = false}, plain = posed_spot(posed, known->points[VARIANT_PLAIN]);
     if (!isnan(known->best[posed->variant]))
         best = walk_down(posed, on_steps(posed, known->points[posed->variant]), -INFINITY);
     else if (posed->variant != VARIANT_PLAIN)
-        best = descend(posed, posed_spot(posed, known->points[VARIANT_PLAIN]), all_axes(posed));
+        best = descend(posed, on_steps(posed, plain.x), continuous_axes(posed));
     for (size_t seed = arguments->first_seed; seed <= arguments->last_seed; seed++)
         best = multistart(posed, best, seed);
     return best;

@@ -122,6 +122,8 @@ static void each_other_fault_is_found(void **state) {
          TWO(AT(CONVERGED, 0, 0, 0, 0), AT(CONVERGED, 0.05, -0.005, 0.02, 0.02))},
         {"beale", VARIANT_UNUSED, FAULT_DUPLICATE, TWO(AT(FLAT, 3, 0.5, 0), AT(FLAT, 3, 0.5, 1))},
         {"beale", VARIANT_PLAIN, FAULT_FLAT, 1, {AT(FLAT, 3, 0.5)}},
+        /* Better minima lie a short way off, across hills. */
+        {"rastrigin-2", VARIANT_WIDE, FAULT_FLAT, TWO(AT(CONVERGED, 0, 0), AT(FLAT, 2.98486, 0))},
         {"rosenbrock-2", VARIANT_PLAIN, FAULT_HIDDEN,
          TWO(AT(CONVERGED, 0.98, 0.9604), AT(UNLISTED, 1, 1))},
         {"hs44", VARIANT_PLAIN, FAULT_MISSED, 1, {AT(CONVERGED, 3, 0, 4, 0)}},
