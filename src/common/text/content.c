@@ -9,6 +9,8 @@
 
 bool cell_is_number(const char *text) {
     double value = 0;
+    if (isalpha((unsigned char)*text) && !strchr("NITF", toupper((unsigned char)*text)))
+        return false;
     return number_parse(text, strlen(text), strchr(text, ',') ? ',' : '.', &value) ||
            strcasecmp(text, "true") == 0 || strcasecmp(text, "false") == 0;
 }
@@ -18,7 +20,8 @@ bool cell_is_gap(const char *text) {
                                         "#NV", "null", "None", "missing", "-",     "--",   "---",
                                         "?",   ".",    "<NA>", "\u2013",  "\u2014"};
     for (size_t i = 0; i < LENGTH(marks) && !isdigit((unsigned char)*text); i++)
-        if (strcasecmp(text, marks[i]) == 0)
+        if (tolower((unsigned char)*text) == tolower((unsigned char)*marks[i]) &&
+            strcasecmp(text, marks[i]) == 0)
             return true;
     return false;
 }

@@ -78,12 +78,24 @@ static bool read_as(const char *text, const char *format, struct date *date) {
     return gap > 0 && read_clock(rest + gap, date);
 }
 
-bool date_parse(const char *text, enum date_order order, struct date *date) {
-    if (!strpbrk(text, DIGITS))
+/* Spares most words and numbers the trial of every format. */
+static bool could_be_date(const char *text) {
+    enum { SHORTEST = 6, LONGEST = 48, LONGEST_MONTH = 9 };
+    size_t length = strlen(text), word = strcspn(text, " ");
+    if (length < SHORTEST || length > LONGEST)
         return false;
+    if (!isdigit((unsigned char)*text))
+        return word <= LONGEST_MONTH && word < length && isdigit((unsigned char)text[word + 1]);
+    const char *mark = text + strspn(text, DIGITS);
+    return *mark && (*mark != '.' || mark[1 + strspn(mark + 1, DIGITS)] == '.');
+}
+
+bool date_parse(const char *text, enum date_order order, struct date *date) {
     *date = (struct date){0};
     if (text[strspn(text, DIGITS)] == ':')
         return read_clock(text, date);
+    if (!could_be_date(text))
+        return false;
     for (size_t i = 0; i < LENGTH(formats); i++)
         if ((!order || !formats[i].order || formats[i].order == order) &&
             read_as(text, formats[i].format, date)) {

@@ -77,19 +77,33 @@ static struct merit try_delimiters(const char *text, size_t size, const struct t
     return most;
 }
 
-/* Looks at more and more of the text's start, since a log can run long before its table. */
+static size_t line_start(const char *text, size_t place) {
+    while (place > 0 && text[place - 1] != '\n' && text[place - 1] != '\r')
+        place--;
+    return place;
+}
+
+/* No table before this line has the heading. */
+static size_t first_mention(const char *text, size_t size, const char *heading) {
+    size_t length = heading ? strcspn(heading, " [") : 0, place = 0;
+    while (length > 0 && place + length <= size && strncasecmp(text + place, heading, length) != 0)
+        place++;
+    return line_start(text, place);
+}
+
+/* Tries the delimiters on more and more of the text, since a log can run long before its table. */
 static struct tables find_tables(const char *text, size_t size, const struct table_query *query) {
+    size_t start = size > FIRST_PROBE_BYTES ? first_mention(text, size, query->heading) : 0;
+    start = start > FIRST_PROBE_BYTES ? line_start(text, start - FIRST_PROBE_BYTES / 2) : 0;
     for (size_t probe = FIRST_PROBE_BYTES;; probe *= PROBE_GROWTH) {
-        size_t part = probe < size ? probe : size;
-        while (part > 0 && part < size && text[part - 1] != '\n' && text[part - 1] != '\r')
-            part--;
+        size_t end = probe < size - start ? line_start(text, start + probe) : size;
         struct tables tables;
-        struct merit merit = try_delimiters(text, part, query, &tables);
-        if (part == size)
+        struct merit merit = try_delimiters(text + start, end - start, query, &tables);
+        if (end - start == size)
             return tables;
         char delimiter = tables.cells.delimiter;
         tables_free(&tables);
-        if (merit.settled)
+        if (merit.settled || end == size)
             return tables_find(text, size, delimiter, query->heading);
     }
 }

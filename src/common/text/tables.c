@@ -100,6 +100,17 @@ static bool heads_wanted(const struct scan *scan, const struct headings *heading
     return column != HEADINGS_NONE && !cell_is_word(cell(scan, data, column));
 }
 
+/* Most lines of a log need not be parted into headings. */
+static bool mentions_wanted(const struct scan *scan, const struct cell_row *row) {
+    char *line = scan->wanted ? cells_line(scan->cells, row) : NULL;
+    char *word =
+        line ? memory_printf("%.*s", (int)strcspn(scan->wanted, " ["), scan->wanted) : NULL;
+    bool mentions = line && strcasestr(line, word);
+    free(word);
+    free(line);
+    return mentions;
+}
+
 /* A line above with the wanted heading, else the nearest that fits and holds no units. */
 static void find_header(const struct scan *scan, const struct cell_row *data, struct table *block) {
     const struct cell_row *below = NULL;
@@ -108,11 +119,13 @@ static void find_header(const struct scan *scan, const struct cell_row *data, st
     for (const struct cell_row *row = data; row > scan->gap && data - row < MAX_COMMENTS;) {
         if (is_rule(scan, --row) || scan->cells->source[row->offset] == '@')
             continue;
-        struct headings headings = headings_above(scan->cells, row, data);
-        if (headings_find(&headings, "=") != HEADINGS_NONE)
-            headings_free(&headings); /* a line of pairs */
         bool wordy =
             row_count(scan->cells, row, cell_is_number) == 0 || has_units_for_numbers(scan, row);
+        struct headings headings = {0};
+        if ((open && wordy) || mentions_wanted(scan, row))
+            headings = headings_above(scan->cells, row, data);
+        if (headings_find(&headings, "=") != HEADINGS_NONE)
+            headings_free(&headings); /* a line of pairs */
         bool wanted = heads_wanted(scan, &headings, data);
         if (wanted || (open && wordy && headings.count > 0)) {
             headings_free(&block->headings);
