@@ -30,7 +30,6 @@ bool contexts_read(struct config_node *list, struct config *config, struct error
 /* Sets config->objective even on failure. Either node may be NULL. */
 bool objective_read(struct config_node *table, struct config_node *contexts, struct config *config,
                     struct error *error);
-void objective_free(struct objective *objective);
 
 /* config_load for a schema that starts from settings of its own. */
 struct config *config_load_with(const struct config_source *source,

@@ -1,7 +1,6 @@
 #include "common/problem/objective.h"
 
 #include "common/base/memory.h"
-#include "common/config/sections.h"
 #include "common/problem/constraint.h"
 
 #include <math.h>
@@ -11,12 +10,12 @@
 #define UNDEFINED_EXCESS 1e6
 
 struct term {
-    struct target target; /* its name is the config tree's */
+    struct target target;
     struct formula *measure;
 };
 
 struct terms {
-    size_t count;
+    size_t count, capacity;
     struct term *items;
 };
 
@@ -31,126 +30,52 @@ struct objective {
     struct constraints constraints, screens;
 };
 
-static struct formula *compile(const struct objective *objective, const char *text,
-                               const struct config_node *place, struct error *error) {
-    struct formula *formula = scope_compile(&objective->scope, text, error);
-    if (!formula)
-        node_blame(place, error);
-    return formula;
-}
-
-static bool read_target(struct config_node *item, struct target *target, struct error *error) {
-    if (item->kind != NODE_TABLE)
-        return node_number(item, NULL, NODE_ANY, &target->value, error);
-    return node_number(item, "value", NODE_ANY, &target->value, error) &&
-           node_number(item, "weight", 0, 1e300, &target->weight, error) &&
-           node_check_keys(item, error) &&
-           (!isnan(target->value) || node_require(item, "value", "0", error));
-}
-
-/* Adds the targets of `parent` to the terms, or changes the value or weight of those there. */
-static bool read_targets(struct config_node *parent, const struct objective *objective,
-                         struct terms *terms, struct error *error) {
-    struct config_node *table = NULL;
-    if (!node_table(parent, "targets", &table, error))
-        return false;
-    if (!table)
-        return true;
-    if (objective->formula)
-        return node_fail(table, error, "give only one of maximize, minimize and targets");
-    size_t n_inherited = terms->count;
-    terms->items = memory_resize(terms->items, terms->count + table->count, sizeof *terms->items);
-    for (size_t k = 0; k < table->count; k++) {
-        struct config_node *item = table->items[k];
-        size_t i = 0;
-        while (i < n_inherited && strcmp(terms->items[i].target.name, item->key) != 0)
-            i++;
-        if (i == n_inherited) {
-            i = terms->count++;
-            terms->items[i] = (struct term){.target = {item->key, .value = NAN, .weight = 1}};
-        }
-        struct term *term = &terms->items[i];
-        if (!read_target(item, &term->target, error))
-            return false;
-        if (!term->measure)
-            term->measure = compile(objective, item->key, item, error);
-        if (!term->measure)
-            return false;
-    }
-    return true;
-}
-
-static bool read_goal(struct config_node *table, struct objective *objective, struct error *error) {
-    struct config_node *highest = node_find(table, "maximize");
-    struct config_node *lowest = node_find(table, "minimize");
-    node_find(table, "targets");
-    node_find(table, "constraints");
-    if (!node_check_keys(table, error))
-        return false;
-    if (highest && lowest)
-        return node_fail(lowest, error, "give only one of maximize, minimize and targets");
-    struct config_node *goal = highest ? highest : lowest;
-    objective->maximize = highest != NULL;
-    if (!node_text(goal, NULL, &objective->text, error))
-        return false;
-    if (goal)
-        objective->formula = compile(objective, objective->text, goal, error);
-    return (!goal || objective->formula) &&
-           read_targets(table, objective, &objective->shared, error);
-}
-
-/* `place` is blamed for a context that is left without a goal. */
-static bool read_context_goals(struct config_node *contexts, const struct config_node *place,
-                               struct objective *objective, struct error *error) {
-    size_t total = 0;
-    for (size_t c = 0; c < objective->scope.space->n_contexts; c++) {
-        struct config_node *context = contexts ? contexts->items[c] : NULL;
-        struct terms *terms = &objective->contexts[c];
-        terms->count = objective->shared.count;
-        terms->items = memory_clone(objective->shared.items, terms->count, sizeof *terms->items);
-        if (!read_targets(context, objective, terms, error))
-            return false;
-        if (!objective->formula && terms->count == 0)
-            return node_fail(c ? context : place, error,
-                             "a goal is missing; give one of maximize = \"formula\", minimize = "
-                             "\"formula\" and targets = { output = value } in [objective]");
-        total += terms->count;
-        if (total > CONFIG_MAX_TARGETS)
-            return node_fail(place, error, "more targets over all contexts than the limit of %d",
-                             CONFIG_MAX_TARGETS);
-    }
-    return true;
-}
-
-static bool read_constraints(struct config_node *list, struct objective *objective,
-                             struct error *error) {
-    if (node_list_count(list) > CONFIG_MAX_CONSTRAINTS)
-        return node_fail(list, error, "more than the limit of %d", CONFIG_MAX_CONSTRAINTS);
-    for (size_t i = 0; i < node_list_count(list); i++) {
-        struct config_node *item = node_list_item(list, i);
-        const char *text = NULL;
-        if (!node_text(item, NULL, &text, error))
-            return false;
-        if (!constraints_add(&objective->constraints, &objective->screens, text, &objective->scope,
-                             error))
-            return node_blame(item, error);
-    }
-    return true;
-}
-
-bool objective_read(struct config_node *table, struct config_node *contexts, struct config *config,
-                    struct error *error) {
-    const struct space *space = &config->space;
-    size_t n_names = space->n_values + config->simulator.n_outputs;
-    struct objective *objective = config->objective = NEW(struct objective, 1);
+struct objective *objective_create(const struct space *space, size_t n_outputs,
+                                   char *const *outputs) {
+    size_t n_values = space->n_values, n_names = n_values + n_outputs;
+    struct objective *objective = NEW(struct objective, 1);
     objective->scope = (struct scope){space, n_names, NEW(const char *, n_names)};
     for (size_t i = 0; i < n_names; i++)
-        objective->scope.names[i] = config_name(config, i);
+        objective->scope.names[i] =
+            i < n_values ? space->parameters[i].name : outputs[i - n_values];
     objective->row = NEW(double, n_names);
     objective->contexts = NEW(struct terms, space->n_contexts);
-    return read_goal(table, objective, error) &&
-           read_context_goals(contexts, table ? table : config->root, objective, error) &&
-           read_constraints(node_find(table, "constraints"), objective, error);
+    return objective;
+}
+
+bool objective_set_formula(struct objective *objective, const char *text, bool maximize,
+                           struct error *error) {
+    objective->text = text;
+    objective->maximize = maximize;
+    objective->formula = scope_compile(&objective->scope, text, error);
+    return objective->formula != NULL;
+}
+
+void objective_inherit(struct objective *objective, size_t context) {
+    const struct terms *shared = &objective->shared;
+    objective->contexts[context] =
+        (struct terms){shared->count, shared->count,
+                       memory_clone(shared->items, shared->count, sizeof *shared->items)};
+}
+
+struct target *objective_aim(struct objective *objective, size_t context, char *name,
+                             struct error *error) {
+    bool shared = context == OBJECTIVE_EVERY_CONTEXT;
+    struct terms *terms = shared ? &objective->shared : &objective->contexts[context];
+    for (size_t i = 0; !shared && i < objective->shared.count; i++)
+        if (strcmp(terms->items[i].target.name, name) == 0)
+            return &terms->items[i].target;
+    struct formula *measure = scope_compile(&objective->scope, name, error);
+    if (!measure)
+        return NULL;
+    RESERVE(terms->items, terms->capacity, terms->count + 1);
+    terms->items[terms->count] = (struct term){{name, .value = NAN, .weight = 1}, measure};
+    return &terms->items[terms->count++].target;
+}
+
+bool objective_constrain(struct objective *objective, const char *text, struct error *error) {
+    return constraints_add(&objective->constraints, &objective->screens, text, &objective->scope,
+                           error);
 }
 
 static void terms_free(struct terms *terms, size_t n_borrowed) {

@@ -1,8 +1,7 @@
 /* Turns one simulation's values and outputs into an objective and constraint excesses. */
 #pragma once
 
-#include <stdbool.h>
-#include <stddef.h>
+#include "common/problem/space.h"
 
 struct objective;
 
@@ -41,3 +40,19 @@ const char *objective_formula(const struct objective *objective);
 /* As the user wrote them. A range such as "1 <= x <= 2" is two constraints. */
 const char *objective_constraint_text(const struct objective *objective, size_t index);
 const char *objective_screen_text(const struct objective *objective, size_t index);
+
+/* Building. The space, and every name and text but a constraint's, must outlive the objective. */
+#define OBJECTIVE_EVERY_CONTEXT ((size_t)-1)
+struct objective *objective_create(const struct space *space, size_t n_outputs,
+                                   char *const *outputs);
+void objective_free(struct objective *objective);
+bool objective_set_formula(struct objective *objective, const char *text, bool maximize,
+                           struct error *error);
+/* Gives a context the targets of every context, after all of those and before its own. */
+void objective_inherit(struct objective *objective, size_t context);
+/* Returns the inherited target of this name, or else a new one with no value, for the caller to
+ * fill in before the next call. NULL on error. */
+struct target *objective_aim(struct objective *objective, size_t context, char *name,
+                             struct error *error);
+/* See constraints_add. */
+bool objective_constrain(struct objective *objective, const char *text, struct error *error);

@@ -1,0 +1,96 @@
+/* Reads [objective], and the contexts' own targets. */
+#include "common/config/sections.h"
+
+#include <math.h>
+
+static bool read_target(struct config_node *item, struct target *target, struct error *error) {
+    if (item->kind != NODE_TABLE)
+        return node_number(item, NULL, NODE_ANY, &target->value, error);
+    return node_number(item, "value", NODE_ANY, &target->value, error) &&
+           node_number(item, "weight", 0, 1e300, &target->weight, error) &&
+           node_check_keys(item, error) &&
+           (!isnan(target->value) || node_require(item, "value", "0", error));
+}
+
+static bool read_targets(struct config_node *parent, struct objective *objective, size_t context,
+                         struct error *error) {
+    struct config_node *table = NULL;
+    if (!node_table(parent, "targets", &table, error))
+        return false;
+    if (table && objective_formula(objective))
+        return node_fail(table, error, "give only one of maximize, minimize and targets");
+    for (size_t k = 0; table && k < table->count; k++) {
+        struct config_node *item = table->items[k];
+        struct target *target = objective_aim(objective, context, item->key, error);
+        if (!target)
+            return node_blame(item, error);
+        if (!read_target(item, target, error))
+            return false;
+    }
+    return true;
+}
+
+static bool read_goal(struct config_node *table, struct objective *objective, struct error *error) {
+    struct config_node *highest = node_find(table, "maximize");
+    struct config_node *lowest = node_find(table, "minimize");
+    node_find(table, "targets");
+    node_find(table, "constraints");
+    if (!node_check_keys(table, error))
+        return false;
+    if (highest && lowest)
+        return node_fail(lowest, error, "give only one of maximize, minimize and targets");
+    struct config_node *goal = highest ? highest : lowest;
+    const char *text = NULL;
+    if (!node_text(goal, NULL, &text, error))
+        return false;
+    if (goal && !objective_set_formula(objective, text, highest != NULL, error))
+        return node_blame(goal, error);
+    return read_targets(table, objective, OBJECTIVE_EVERY_CONTEXT, error);
+}
+
+/* `place` is blamed for a context that is left without a goal. */
+static bool read_context_goals(struct config_node *contexts, const struct config_node *place,
+                               const struct config *config, struct error *error) {
+    struct objective *objective = config->objective;
+    size_t total = 0;
+    for (size_t c = 0; c < config->space.n_contexts; c++) {
+        struct config_node *context = contexts ? contexts->items[c] : NULL;
+        objective_inherit(objective, c);
+        if (!read_targets(context, objective, c, error))
+            return false;
+        size_t count = objective_shape(objective, c).n_residuals;
+        if (!objective_formula(objective) && count == 0)
+            return node_fail(c ? context : place, error,
+                             "a goal is missing; give one of maximize = \"formula\", minimize = "
+                             "\"formula\" and targets = { output = value } in [objective]");
+        total += count;
+        if (total > CONFIG_MAX_TARGETS)
+            return node_fail(place, error, "more targets over all contexts than the limit of %d",
+                             CONFIG_MAX_TARGETS);
+    }
+    return true;
+}
+
+static bool read_constraints(struct config_node *list, struct objective *objective,
+                             struct error *error) {
+    if (node_list_count(list) > CONFIG_MAX_CONSTRAINTS)
+        return node_fail(list, error, "more than the limit of %d", CONFIG_MAX_CONSTRAINTS);
+    for (size_t i = 0; i < node_list_count(list); i++) {
+        struct config_node *item = node_list_item(list, i);
+        const char *text = NULL;
+        if (!node_text(item, NULL, &text, error))
+            return false;
+        if (!objective_constrain(objective, text, error))
+            return node_blame(item, error);
+    }
+    return true;
+}
+
+bool objective_read(struct config_node *table, struct config_node *contexts, struct config *config,
+                    struct error *error) {
+    config->objective =
+        objective_create(&config->space, config->simulator.n_outputs, config->simulator.outputs);
+    return read_goal(table, config->objective, error) &&
+           read_context_goals(contexts, table ? table : config->root, config, error) &&
+           read_constraints(node_find(table, "constraints"), config->objective, error);
+}
