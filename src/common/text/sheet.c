@@ -143,7 +143,7 @@ static struct sheet *adopt(const char *name, struct table_choice *choice, struct
                             .headings = headings_copy(choice->headings),
                             .units = table->units ? *table->units : (struct cell_row){0},
                             .width = table->width,
-                            .alone = choice->tables.count == 1};
+                            .alone = choice->tables.count == 1 && !choice->tables.start};
     bool ok = !table->misfit || refuse_row(sheet, table->misfit, error);
     choice->tables.cells = (struct cells){.rows = sheet->cells.rows};
     sheet->cells.rows = table->rows;

@@ -61,12 +61,12 @@ static struct merit weigh(const struct tables *tables, const struct table_query 
 /* A tie goes to the first delimiter. So in a single column, a comma is a decimal mark. */
 static struct merit try_delimiters(const char *text, size_t size, const struct table_query *query,
                                    struct tables *best) {
-    *best = tables_find(text, size, '\t', query->heading);
+    *best = tables_find(text, size, 0, '\t', query->heading);
     struct merit most = weigh(best, query);
     for (const char *delimiter = ",;| "; *delimiter; delimiter++) {
         if (!memchr(text, *delimiter, size) && (*delimiter != ' ' || !memchr(text, '\t', size)))
             continue;
-        struct tables tables = tables_find(text, size, *delimiter, query->heading);
+        struct tables tables = tables_find(text, size, 0, *delimiter, query->heading);
         struct merit merit = weigh(&tables, query);
         tables_free(merit.values > most.values ? best : &tables);
         if (merit.values > most.values) {
@@ -104,7 +104,7 @@ static struct tables find_tables(const char *text, size_t size, const struct tab
         char delimiter = tables.cells.delimiter;
         tables_free(&tables);
         if (merit.settled || end == size)
-            return tables_find(text, size, delimiter, query->heading);
+            return tables_find(text, size, start, delimiter, query->heading);
     }
 }
 

@@ -334,12 +334,15 @@ static void place_block(struct scan *scan, struct table *block) {
     scan->last = home ? home : tables->count;
 }
 
-struct tables tables_find(const char *text, size_t size, char delimiter, const char *wanted) {
-    struct tables tables = {.cells = cells_split_log(text, size, delimiter)};
+struct tables tables_find(const char *text, size_t size, size_t start, char delimiter,
+                          const char *wanted) {
+    struct tables tables = {.cells = cells_split_log(text, size, delimiter), .start = start};
     if (tables.cells.n_rows == 0)
         return tables;
     const struct cell_row *row = tables.cells.rows;
     struct scan scan = {&tables, &tables.cells, wanted, row, .end = row + tables.cells.n_rows};
+    while (row < scan.end && row->offset < start)
+        row++;
     while (row < scan.end) {
         struct table block = {0};
         bool passive = row->comment || is_rule(&scan, row) || is_scale_factor(&scan, row);

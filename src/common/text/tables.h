@@ -21,11 +21,13 @@ struct table {
 
 struct tables {
     struct cells cells;
+    size_t start;
     size_t count, capacity;
     struct table *items;
 };
 
-/* `wanted` is a heading that marks a line as a header, or NULL. The text must outlive the result.
- */
-struct tables tables_find(const char *text, size_t size, char delimiter, const char *wanted);
+/* Passes over the rows before the offset `start`. `wanted` is a heading that marks a line as a
+ * header, or NULL. The text must outlive the result. */
+struct tables tables_find(const char *text, size_t size, size_t start, char delimiter,
+                          const char *wanted);
 void tables_free(struct tables *tables);
