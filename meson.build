@@ -11,6 +11,7 @@ add_project_arguments('-Wshadow', '-Wstrict-prototypes', '-Wvla', '-Wformat=2', 
 includes = include_directories('include', 'src')
 examples_dir = get_option('datadir') / 'mmopt/examples'
 
+subdir('python')
 subdir('src')
 subdir('examples')
 subdir('packaging')

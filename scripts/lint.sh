@@ -22,12 +22,13 @@ check_python_style() {
     sources '*.py' | xargs /usr/bin/python3 -m flake8
 }
 
-# Each folder's modules import one another by their plain names, so each is checked on its own.
+# Outside the package, modules import one another by plain names, so each folder is checked alone.
 check_python_types() {
     local folder status=0
-    for folder in $(sources '*.py' ':!tests' | xargs dirname | sort -u); do
+    for folder in $(sources '*.py' ':!tests' ':!python/mmopt' | xargs dirname | sort -u); do
         /usr/bin/python3 -m mypy --cache-dir build/mypy "$folder"/*.py || status=1
     done
+    /usr/bin/python3 -m mypy --cache-dir build/mypy python/mmopt || status=1
     return "$status"
 }
 

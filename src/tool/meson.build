@@ -34,25 +34,8 @@ tool_deps = [
 mmopt_program = executable('mmopt', tool_sources, dependencies: [tool_deps, blas_startup_dep],
   install: true)
 
-# mmopt-report is scripts/report/ in one file, beside the mmopt that it calls. Debian's modules
-# belong to Debian's Python, which may not be the first on PATH.
-report_python = '/usr/bin/env python3'
-foreach name : ['python3', '/usr/bin/python3']
-  candidate = find_program(name, required: false)
-  if candidate.found() and run_command(candidate, '-c', 'import h5py, jinja2, matplotlib',
-      check: false).returncode() == 0
-    report_python = run_command(candidate, '-c', 'import sys; print(sys.executable)',
-      check: true).stdout().strip()
-    break
-  endif
-endforeach
-report_folder = meson.project_source_root() / 'scripts/report'
-report_sources = []
-foreach name : ['__main__.py', 'answer.py', 'drawing.py', 'effects.py', 'history.py', 'maps.py',
-    'page.py', 'run.py', 'wording.py', 'page.css', 'page.html', 'page.js', 'parts.html']
-  report_sources += report_folder / name
-endforeach
-custom_target('mmopt-report', output: 'mmopt-report', depend_files: report_sources,
-  command: [find_program('python3'), '-m', 'zipapp', report_folder, '-p', report_python,
-    '-o', '@OUTPUT@'],
-  install: true, install_dir: get_option('bindir'), install_mode: 'rwxr-xr-x')
+# In the build folder too, mmopt-report lies beside mmopt. python/ makes the one to install.
+report_script = configure_file(input: '../../python/mmopt-report.in', output: 'report-script',
+  configuration: {'PYTHON': python_path, 'PACKAGES': '../../python'})
+custom_target('mmopt-report', input: report_script, output: 'mmopt-report',
+  command: ['cp', '@INPUT@', '@OUTPUT@'], depends: python_package, build_by_default: true)

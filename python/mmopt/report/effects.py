@@ -4,10 +4,10 @@ from typing import Any
 
 import numpy as np
 
-from drawing import (FAILURE_COLOUR, FAINT_COLOUR, RANK_COLOURS, Chart, finish, label_range, panels,
-                     set_log, suits_log, thin)
-from run import Array, Context, Run
-from wording import shorten
+from .drawing import (FAILURE_COLOUR, FAINT_COLOUR, RANK_COLOURS, Chart, finish, label_range,
+                      panels, set_log, suits_log, thin)
+from .run import Array, Context, Run
+from .wording import shorten
 
 MOST_ROWS, LEAST_ROWS, LEAST_FAILURES = 50000, 30, 8
 MOST_BARS, DETAILED = 15, 2

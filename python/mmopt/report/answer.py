@@ -4,9 +4,9 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from drawing import START_COLOUR, rank_colour
-from run import Array, Context, Parameter, Record, Run
-from wording import number, share, shorten
+from .drawing import START_COLOUR, rank_colour
+from .run import Array, Context, Parameter, Record, Run
+from .wording import number, share, shorten
 
 BETWEEN = {
     "unknown": "The samples cannot tell what lies between them.",

@@ -30,9 +30,9 @@ def main() -> int:
               f"this with a Python that has them: python3 {sys.argv[0]} ...", file=sys.stderr)
         return USAGE_ERROR
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    from page import write_page
-    from run import ReportError, open_run
-    from wording import plain
+    from .page import write_page
+    from .run import ReportError, open_run
+    from .wording import plain
 
     try:
         output = arguments.output or arguments.archive.parent / f"{arguments.archive.stem}.html"

@@ -11,8 +11,8 @@ from matplotlib.backends.backend_svg import FigureCanvasSVG
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, NullFormatter
 
-from run import Array, Context, Parameter
-from wording import number, shorten
+from .run import Array, Context, Parameter
+from .wording import number, shorten
 
 RANK_COLOURS = ["#1f6fd0", "#e8710a", "#189a5a", "#c93a8e", "#7a52cc", "#0fa3b8", "#b8960c",
                 "#a3522e"]

@@ -5,10 +5,10 @@ import numpy as np
 from matplotlib.collections import LineCollection
 from matplotlib.ticker import MaxNLocator
 
-from drawing import (OTHER_COLOUR, RANK_COLOURS, START_COLOUR, Chart, cluster_colours, finish,
-                     panels, rank_colour, set_log, suits_log, thin)
-from run import Array, Context, Run
-from wording import share, time_unit
+from .drawing import (OTHER_COLOUR, RANK_COLOURS, START_COLOUR, Chart, cluster_colours, finish,
+                      panels, rank_colour, set_log, suits_log, thin)
+from .run import Array, Context, Run
+from .wording import share, time_unit
 
 MOST_CLUSTERS, MOST_STEPS = 300, 400
 TIME_BINS, MOST_WORKER_ROWS = 500, 128

@@ -8,13 +8,9 @@ from typing import Any
 import jinja2
 from markupsafe import Markup
 
-import answer
-import effects
-import history
-import maps
-import wording
-from drawing import Chart
-from run import Context, Record, ReportError, Run
+from . import answer, effects, history, maps, wording
+from .drawing import Chart
+from .run import Context, Record, ReportError, Run
 
 MOST_CELLS = 12000  # in the optima's tables; they decide the page's size
 LOOKUP_RANKS = 3

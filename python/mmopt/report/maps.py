@@ -5,10 +5,10 @@ import numpy as np
 from matplotlib.colors import to_rgba_array
 from matplotlib.tri import Triangulation
 
-from drawing import (FAILURE_COLOUR, FAINT_COLOUR, RANK_COLOURS, START_COLOUR, Chart,
-                     cluster_colours, finish, label_range, panels, rank_colour, thin)
-from run import Array, Context, Run
-from wording import number
+from .drawing import (FAILURE_COLOUR, FAINT_COLOUR, RANK_COLOURS, START_COLOUR, Chart,
+                      cluster_colours, finish, label_range, panels, rank_colour, thin)
+from .run import Array, Context, Run
+from .wording import number
 
 MOST_DOTS, MOST_MARKS, GRID = 6000, 1000, 110
 SHADES, INFEASIBLE_COLOUR = "YlGnBu", "#f4bcbc"

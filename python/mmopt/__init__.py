@@ -1,0 +1,1 @@
+"""Several distinct optima of a slow function, and the archives of mmopt's runs."""
