@@ -14,7 +14,7 @@ static const char common_usage[] =
     "  --in-flight N    proposals kept open; results are told in proposal order\n"
     "  --share S        this share of each budget\n"
     "  --dump FILE      write every sample of the runs\n"
-    "  --ablation MASK  devices of `auto` to switch off\n"
+    "  --ablation MASK  components of `auto` to switch off\n"
     "  --KEY VALUE      any key of [search]\n";
 
 bool read_real(const char *text, double min, double max, double *value) {

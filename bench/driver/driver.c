@@ -7,7 +7,7 @@
 #include <math.h>
 
 const char *const driver_stage_names[STAGE_COUNT] = {"start", "imported", "explore", "policy",
-                                                     "model", "probe",    "repeat"};
+                                                     "model", "probe",    "repeat",  "hop"};
 
 void driver_open(struct driver *driver, const struct search_problem *problem) {
     openblas_set_num_threads(1);

@@ -10,7 +10,7 @@ import results
 from results import Milestone, Run
 
 SHARES = (0.01, 0.1, 0.5, 1)
-STAGES = ("explore", "policy", "model", "probe", "repeat")
+STAGES = ("explore", "policy", "model", "probe", "repeat", "hop")
 
 
 def print_table(rows: list[list[str]]) -> None:
@@ -53,7 +53,7 @@ def scores(runs: list[Run]) -> list[str]:
 def print_group(name: str, runs: list[Run], marks: dict[str, list[Milestone]]) -> None:
     rows = [[f"{runs[0].solver}: {name}", "half", "ours", "peer", "most", "ours", "peer",
              "best peer", "speed-up", *(f"{share:.0%}" for share in SHARES), "precision", "us",
-             "ex/po/mo/pr/re"]]
+             "ex/po/mo/pr/re/ho"]]
     gains = []
     for problem, ours in results.split(runs, "problem").items():
         row = [problem]

@@ -24,8 +24,9 @@ enum stage {
     STAGE_EXPLORE,  /* drawn over the whole box */
     STAGE_POLICY,   /* drawn from a cluster's policy */
     STAGE_MODEL,    /* chosen by a model of a cluster */
-    STAGE_PROBE,    /* tests whether two points share a basin */
+    STAGE_PROBE,    /* tests a basin: is it smooth, flat, or the same as another? */
     STAGE_REPEAT,   /* simulated again to measure noise */
+    STAGE_HOP,      /* placed by the pattern of the known optima */
     STAGE_COUNT,
 };
 

@@ -58,7 +58,7 @@ const struct option_spec search_option_specs[] = {
 
 struct search_options search_options_default(void) {
     return (struct search_options){.method = METHOD_AUTO,
-                                   .within = 0.15,
+                                   .within = NAN,
                                    .max_clusters = 10,
                                    .mutation = 0.5,
                                    .crossover = 0.9,

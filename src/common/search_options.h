@@ -31,11 +31,11 @@ enum { BOUNDS_ZERO_REWARD, BOUNDS_REDRAW };
 enum { LEAST_POPULATION = 4, MOST_POPULATION = 100000 };
 
 struct search_options {
-    int method; /* enum search_method */
-    double within;
-    double tolerance;  /* 0: relative to the objective's range */
+    int method;        /* enum search_method */
+    double within;     /* NaN: automatic */
+    double tolerance;  /* 0: what matters at each optimum */
     double separation; /* least distance between listed optima in the unit cube; 0: automatic */
-    unsigned ablation; /* devices of `auto` to switch off; only benchmarks set it */
+    unsigned ablation; /* components of `auto` to switch off; only benchmarks set it */
 
     /* The other methods' options; docs/report-methods.md explains them. A count of 0 asks for a
      * default that suits the problem. */

@@ -8,8 +8,8 @@
 enum { RECENT_MESSAGES = 64 };
 
 const char *const sample_status_names[] = {"ok", "failed", "crashed", "timeout", "invalid", NULL};
-const char *const stage_names[] = {"start", "imported", "explore", "policy",
-                                   "model", "probe",    "repeat",  NULL};
+const char *const stage_names[] = {"start", "imported", "explore", "policy", "model",
+                                   "probe", "repeat",   "hop",     NULL};
 const char *const cluster_state_names[] = {"active", "paused", "converged", "merged", NULL};
 
 _Static_assert(LENGTH(sample_status_names) == SAMPLE_STATUS_COUNT + 1, "a status has no name");

@@ -2,13 +2,13 @@
 
 #include "common/base/memory.h"
 #include "master/search/basins/shortlist.h"
-#include "master/search/core/core.h"
 #include "master/search/core/domain.h"
+#include "master/search/core/method.h"
 #include "master/search/core/open_set.h"
 #include "master/search/numerics/linalg.h"
 
 enum {
-    LAYOUT = 1,
+    LAYOUT = 2,
     /* Candidates in a row that may need no simulation before an untried point is forced in. */
     PATIENCE = 2000,
     PATIENCE_AFTER_STALL = 50,
@@ -103,7 +103,7 @@ static bool answer_at_once(struct search *search, const struct candidate *candid
         search->method->tell(search->state, &refusal);
         return true;
     }
-    if (candidate->stage == STAGE_REPEAT)
+    if (candidate->repeat)
         return false;
     size_t row = history_find(&search->core.history, search->unit);
     struct open_proposal *twin = row == NO_ROW ? open_set_find(&search->open, search->unit) : NULL;
@@ -118,8 +118,7 @@ static bool find_untried(struct search *search) {
     const struct search_problem *problem = &search->core.problem;
     double size = domain_size(problem);
     for (int i = 0; i < RANDOM_TRIES && !search->swept; i++) {
-        rng_uniforms(&search->core.rng, problem->dim, search->unit);
-        domain_repair(problem, search->unit);
+        domain_draw(problem, &search->core.rng, search->unit);
         domain_snap(problem, search->unit, search->point);
         if (is_untried(search))
             return true;
@@ -135,7 +134,7 @@ static bool find_untried(struct search *search) {
 
 /* Leaves the point in search->unit and search->point. */
 static enum ask_status choose(struct search *search, struct candidate *candidate) {
-    const struct candidate blank = {search->unit, STAGE_EXPLORE, NO_CLUSTER, NO_TAG};
+    const struct candidate blank = {search->unit, STAGE_EXPLORE, NO_CLUSTER, NO_TAG, false};
     *candidate = blank;
     if (take_suggestion(search)) {
         candidate->stage = STAGE_START;
@@ -160,7 +159,8 @@ enum ask_status search_ask(struct search *search, struct proposal *proposal, dou
     if (core->spent >= core->problem.budget || choose(search, &candidate) != ASK_POINT)
         return search->open.count ? ASK_WAIT : ASK_DONE;
     *proposal = (struct proposal){search->next_ticket++, candidate.stage, candidate.cluster};
-    open_proposal_add_tag(open_set_add(&search->open, *proposal, search->unit), candidate.tag);
+    open_proposal_add_tag(open_set_add(&search->open, *proposal, search->unit, candidate.repeat),
+                          candidate.tag);
     core->spent++;
     vector_copy(core->problem.dim, point, search->point);
     return ASK_POINT;
@@ -190,6 +190,10 @@ size_t search_optima(const struct search *search, struct optimum **optima) {
 
 size_t search_best_row(const struct search *search) {
     return search->core.history.best;
+}
+
+bool search_is_idle(const struct search *search, size_t axis) {
+    return search->core.effects[axis] == EFFECT_NONE;
 }
 
 bool search_exhausted(const struct search *search) {
@@ -235,6 +239,7 @@ bool search_transfer(struct search *search, struct codec *codec) {
     if (!codec_require(codec, !memcmp(header, expected, sizeof header)))
         return false;
     CODEC_VALUE(codec, core->rng);
+    codec_bytes(codec, core->effects, core->problem.dim);
     CODEC_VALUE(codec, search->next_ticket);
     CODEC_VALUE(codec, search->swept);
     codec_flag(codec, &search->stalled);

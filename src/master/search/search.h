@@ -16,9 +16,15 @@
 struct search_problem {
     size_t dim;
     const struct axis *axes; /* copied */
-    size_t n_residuals;      /* if not 0, the reward is minus the sum of their squares */
-    size_t n_constraints;    /* known only after simulating */
-    size_t n_screens;        /* known from the point alone: no proposal breaks one */
+    /* If not 0, the cost (minus the reward) follows from smooth terms, each of which is modelled.
+     * Without `groups` they are residuals, and it is the sum of their squares. */
+    size_t n_residuals;
+    size_t n_one_sided; /* the last residuals, which count only where they are positive */
+    /* Optional and copied: the group of each term, ascending from 0. The cost is then the sum over
+     * the groups of their largest term, as for a worst case or a sum of absolute values. */
+    const size_t *groups;
+    size_t n_constraints; /* known only after simulating */
+    size_t n_screens;     /* known from the point alone: no proposal breaks one */
     void (*screen)(void *context, const double *point, double *excesses);
     void *screen_context;
     uint64_t seed, stream; /* searches of one run share the seed and differ in stream */
@@ -56,7 +62,9 @@ struct optimum {
     size_t repeats;        /* simulations of this very point */
     int32_t cluster;
     bool converged;
-    bool flat; /* one of several points that stand for a continuum of equally good ones */
+    bool flat;        /* it stands for a continuum of equally good points */
+    bool on_rim;      /* the way on leads into failed simulations, or over a cliff */
+    double tolerance; /* a difference in reward that does not matter at this optimum */
 };
 
 /* The mean is in the axes' units; the covariance and spread are in unit-cube coordinates. */
@@ -96,6 +104,8 @@ size_t search_open_count(const struct search *search);
 size_t search_optima(const struct search *search, struct optimum **optima);
 /* The best feasible row, else the nearest miss, else NO_ROW. */
 size_t search_best_row(const struct search *search);
+/* Whether moving this parameter far has changed nothing at any of the optima that were tried. */
+bool search_is_idle(const struct search *search, size_t axis);
 /* Whether every point of a finite space, or every one that passes the screens, has been tried. */
 bool search_exhausted(const struct search *search);
 size_t search_cluster_count(const struct search *search);

@@ -31,7 +31,7 @@ static void no_random_step_as_short_beats_the_trust_step(void **state) {
         rng_normals(&rng, DIM, gradient);
         rng_normals(&rng, LENGTH(normals), normals);
         rng_uniforms(&rng, LIMITS, room);
-        struct trust_problem problem = {DIM, LIMITS, gradient, curvatures, normals, room};
+        struct trust_problem problem = {DIM, LIMITS, gradient, curvatures, normals, room, 0};
         struct trust_solution solution = {.step = step, .multipliers = multipliers};
         assert_true(trust_step_solve(&problem, &solution));
         assert_true(meets_limits(&problem, step));
@@ -52,7 +52,7 @@ static void limits_out_of_reach_are_reported(void **state) {
     (void)state;
     double gradient[] = {1}, curvatures[] = {1}, normals[] = {1}, room[] = {-2}, step[1],
            multiplier[1];
-    struct trust_problem problem = {1, 1, gradient, curvatures, normals, room};
+    struct trust_problem problem = {1, 1, gradient, curvatures, normals, room, 0};
     struct trust_solution solution = {.step = step, .multipliers = multiplier};
     assert_false(trust_step_solve(&problem, &solution));
 }

@@ -74,6 +74,7 @@ struct finding {
     size_t count, flat, converged;
     size_t in_well[2]; /* listed within 0.02 of each well in the first two parameters */
     double best;
+    unsigned idle; /* a bit for each parameter */
 };
 
 static struct finding find(const struct landscape *landscape, size_t in_flight, uint64_t seed) {
@@ -90,6 +91,8 @@ static struct finding find(const struct landscape *landscape, size_t in_flight, 
         finding.in_well[0] += hypot(x[0] - 0.25, x[1] - 0.25) < 0.02;
         finding.in_well[1] += hypot(x[0] - 0.75, x[1] - 0.75) < 0.02;
     }
+    for (size_t i = 0; i < landscape->dim; i++)
+        finding.idle |= (unsigned)search_is_idle(drive.search, i) << i;
     free(optima);
     drive_end(&drive);
     return finding;
@@ -123,15 +126,15 @@ static void stalls_on_kinks_are_not_optima(void **state) {
     expect_both_wells((struct landscape){.dim = 5, .budget = 8000, .reward = kinked_wells});
 }
 
-static void an_idle_parameter_makes_two_flat_regions(void **state) {
+static void an_idle_parameter_leaves_each_well_listed_once(void **state) {
     (void)state;
     struct landscape landscape = {.dim = 4, .budget = 2000, .reward = wells_ignoring_the_last};
     for (uint64_t seed = 1; seed <= SEEDS; seed++) {
         struct finding finding = find(&landscape, 1, seed);
-        assert_in_range(finding.count, 4, 10);
-        assert_int_equal(finding.flat, finding.count);
-        assert_true(finding.in_well[0] && finding.in_well[1]);
-        assert_int_equal(finding.in_well[0] + finding.in_well[1], finding.count);
+        assert_int_equal(finding.count, 2);
+        assert_int_equal(finding.flat, 2);
+        assert_true(finding.in_well[0] == 1 && finding.in_well[1] == 1);
+        assert_int_equal(finding.idle, 1 << 3);
     }
 }
 
@@ -188,7 +191,7 @@ int main(void) {
         cmocka_unit_test(solver_jitter_makes_no_extra_optima),
         cmocka_unit_test(scattered_failures_hide_nothing),
         cmocka_unit_test(stalls_on_kinks_are_not_optima),
-        cmocka_unit_test(an_idle_parameter_makes_two_flat_regions),
+        cmocka_unit_test(an_idle_parameter_leaves_each_well_listed_once),
         cmocka_unit_test(many_runners_up_do_not_crowd_out_the_best),
         cmocka_unit_test(an_integer_moves_with_its_valley),
         cmocka_unit_test(resuming_in_any_phase_changes_nothing),

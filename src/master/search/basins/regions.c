@@ -1,162 +1,167 @@
 #include "master/search/basins/regions.h"
 
 #include "common/base/memory.h"
-#include "master/search/core/domain.h"
-#include "master/search/numerics/linalg.h"
+#include "master/search/basins/shortlist.h"
 
-enum { HANDFUL = 8, ENOUGH_MEMBERS = 40, CONVINCING_RETURNS = 4 };
+#include <string.h>
+
+/* Listed members of all regions together; members that make a region well known. */
+enum { HANDFUL = 8, ENOUGH_MEMBERS = 40 };
+/* Returns that show an optimum to stand alone. A shift can miss the flat direction by chance,
+ * which matters more where others are flat. */
+enum { RETURNS = 2, RETURNS_AMONG_FLATS = 4 };
 /* Closer than this share of the cube's side, two members say the same thing. */
 static const double least_gap = 0.05;
+/* Under noise the top of any peak is flat for some way: this far for each parameter. */
+static const double least_noisy_gap = 0.25;
+static const double short_shift = 0.005, long_shift = 0.15;
+/* A descent has stayed where it was put if it ends between these multiples of the shift away. */
+static const double short_stay = 0.15, long_stay = 0.4, farthest_stay = 3;
 
-static bool ties(const struct atlas *atlas, const struct basin *first, const struct basin *second) {
-    return fabs(first->is.reward - second->is.reward) <= 2 * atlas_scale(atlas).tolerance;
+static bool ties(const struct basin *first, const struct basin *second) {
+    return fabs(first->is.reward - second->is.reward) <= 2 * basins_tolerance(first, second);
 }
 
-bool regions_join(struct atlas *atlas, size_t basin, size_t other) {
-    struct basin *newer = &atlas->basins[basin], *older = &atlas->basins[other];
-    /* Under noise the top of any peak is flat for some way. */
-    double gap =
-        atlas->seen.noise > 0 ? 0.25 * sqrt((double)atlas->core->problem.dim) : 2 * least_gap;
-    if (older->is.state != BASIN_CONVERGED || !ties(atlas, newer, older) ||
-        history_distance(&atlas->core->history, newer->row, older->row) < gap)
+bool regions_join(struct registry *registry, size_t basin, size_t other) {
+    struct basin *newer = &registry->basins[basin], *older = &registry->basins[other];
+    double gap = newer->noise.reward > 0 || newer->noise.random
+                     ? least_noisy_gap * sqrt((double)registry->core->problem.dim)
+                     : 2 * least_gap;
+    if (older->is.state != BASIN_CONVERGED || !ties(newer, older) ||
+        core_distance(registry->core, newer->row, older->row) < gap)
         return false;
     if (older->region == NO_BASIN)
         older->region = newer->region == NO_BASIN ? other : newer->region;
     if (newer->region == NO_BASIN)
-        atlas->basins[older->region].is.members++;
+        registry->basins[older->region].is.members++;
     newer->region = older->region;
     newer->is.flatness = older->is.flatness = FLAT_FAR;
-    atlas->seen.flats++;
+    registry->seen.flats++;
     return true;
 }
 
 /* With fewer targets than free parameters, an exact fit lies on a continuum of them. */
-static bool is_underdetermined(const struct atlas *atlas, const struct basin *basin) {
-    const struct search_problem *problem = &atlas->core->problem;
-    const double *point = history_point(&atlas->core->history, basin->row);
+static bool is_underdetermined(const struct search_core *core, const struct basin *basin) {
+    const struct search_problem *problem = &core->problem;
+    const double *point = history_point(&core->history, basin->row);
     size_t free_axes = 0;
     for (size_t i = 0; i < problem->dim; i++)
-        free_axes += problem->axes[i].step == 0 && point[i] > 0 && point[i] < 1;
+        free_axes += problem->axes[i].step == 0 && point[i] > 0 && point[i] < 1 &&
+                     core->effects[i] != EFFECT_NONE;
     return problem->n_residuals && problem->n_residuals < free_axes &&
-           -basin->is.reward <= atlas_scale(atlas).tolerance;
+           -basin->is.reward <= basins_tolerance(basin, basin);
 }
 
-bool regions_review(struct atlas *atlas, size_t index) {
-    struct basin *basin = &atlas->basins[index];
+bool regions_review(struct registry *registry, size_t index) {
+    struct basin *basin = &registry->basins[index];
     /* A flat optimum that no straight line joins to its neighbour lies on a curve. */
-    if (!is_underdetermined(atlas, basin) &&
+    if (!is_underdetermined(registry->core, basin) &&
         (basin->is.flatness != FLAT_FAR || basin->region != NO_BASIN))
         return basin->is.flatness == FLAT_FAR;
-    size_t known = atlas->curved_region;
+    size_t known = registry->curved_region;
     if (known == NO_BASIN ||
-        (basin_better(atlas, index, known) && !ties(atlas, basin, &atlas->basins[known])))
-        atlas->curved_region = index;
+        (registry_better(registry, index, known) && !ties(basin, &registry->basins[known])))
+        known = registry->curved_region = index;
     basin->is.flatness = FLAT_FAR;
     basin->is.returns = 0;
-    atlas->seen.flats++;
-    basin->region =
-        ties(atlas, basin, &atlas->basins[atlas->curved_region]) ? atlas->curved_region : index;
+    basin->region = ties(basin, &registry->basins[known]) ? known : index;
+    registry->seen.flats++;
     return true;
 }
 
-double regions_next_shift(const struct atlas *atlas, size_t index) {
-    const struct basin *basin = &atlas->basins[index];
-    /* A shift can miss the flat direction by chance, which is likelier where others are flat. */
+double regions_next_shift(const struct registry *registry, size_t index) {
+    const struct basin *basin = &registry->basins[index];
     if (basin->is.flatness == FLAT_FAR ||
-        basin->is.returns >= (atlas->seen.flats ? CONVINCING_RETURNS : 2))
+        basin->is.returns >= (registry->curved_region == NO_BASIN ? RETURNS : RETURNS_AMONG_FLATS))
         return 0;
-    return basin->is.flatness == FLAT_NEARBY ? 3 * least_gap : 0.005;
+    return basin->is.flatness == FLAT_NEARBY ? long_shift : short_shift;
 }
 
-void regions_plan_shift(const struct atlas *atlas, size_t index, double shift,
-                        struct batch *batch) {
-    const struct basin *basin = &atlas->basins[index];
-    const double *origin = history_point(&atlas->core->history, basin->row);
-    size_t dim = batch->dim;
-    batch_begin(batch, STAGE_PROBE);
-    double *point = batch_add(batch), *move = NEW(double, dim), inwards = 0;
-    rng_normals(&atlas->core->rng, dim, move);
-    /* Power iteration turns the move towards the softest directions. */
-    for (int round = 0; round < 4; round++) {
-        vector_copy(dim, point, move);
-        if (basin->covariance)
-            matrix_apply(dim, dim, basin->covariance, move, point);
-        for (size_t i = 0; i < dim; i++)
-            point[i] *= atlas->core->problem.axes[i].step == 0;
-        vector_fill(dim, move, 0);
-        vector_add(dim, move, shift / sqrt(vector_dot(dim, point, point) + 1e-300), point);
-    }
-    for (size_t i = 0; i < dim; i++)
-        inwards += move[i] * (0.5 - origin[i]);
-    for (size_t i = 0; i < dim; i++) {
-        double part = copysign(1, inwards) * move[i];
-        /* A bound would swallow its part of the shift. */
-        point[i] = origin[i] + (fabs(origin[i] + part - 0.5) > 0.5 ? -part : part);
-    }
-    domain_repair(&atlas->core->problem, point);
-    free(move);
-}
-
-bool regions_judge_shift(struct atlas *atlas, size_t index, double shift, size_t landed,
+bool regions_judge_shift(struct registry *registry, size_t index, double shift, size_t landed,
                          bool converged) {
-    struct basin *basin = &atlas->basins[index];
-    const struct basin *other = &atlas->basins[landed];
-    double gap = history_distance(&atlas->core->history, basin->row, other->row);
-    bool is_long = shift > least_gap;
-    bool stayed = converged && ties(atlas, basin, other) &&
-                  (is_long ? gap > 0.4 * shift && gap < 3 * shift : gap > 0.15 * shift);
+    struct basin *basin = &registry->basins[index];
+    const struct basin *other = &registry->basins[landed];
+    double gap = core_distance(registry->core, basin->row, other->row) / shift;
+    bool is_long = shift > short_shift;
+    bool stayed = converged && ties(basin, other) &&
+                  (is_long ? gap > long_stay && gap < farthest_stay : gap > short_stay);
     if (stayed)
         basin->is.flatness = is_long || basin->is.flatness == FLAT_FAR ? FLAT_FAR : FLAT_NEARBY;
     else
         basin->is.returns++;
+    registry->seen.flats += stayed;
+    /* The check has also shown that the optimum was none. */
+    if (registry_is_current(registry, index, basin->row) && !ties(basin, other) &&
+        registry_better(registry, landed, index) && !is_long) {
+        registry_settle(registry, index, BASIN_MERGED);
+        return true;
+    }
     return converged &&
-           ((stayed && is_long) || gap > 3 * shift || basin_better(atlas, landed, index));
+           ((stayed && is_long) || gap > farthest_stay || registry_better(registry, landed, index));
 }
 
-size_t regions_find(const struct atlas *atlas, size_t index) {
-    const struct basin *basin = &atlas->basins[index];
-    size_t curved = atlas->curved_region;
-    if (curved != NO_BASIN && basin->is.returns < CONVINCING_RETURNS &&
-        ties(atlas, basin, &atlas->basins[curved]))
+void regions_forget(struct registry *registry) {
+    registry->curved_region = NO_BASIN;
+    for (struct basin *basin = registry->basins; basin < registry->basins + registry->count;
+         basin++) {
+        basin->region = NO_BASIN;
+        basin->is.flatness = FLAT_NOWHERE;
+    }
+}
+
+size_t regions_find(const struct registry *registry, size_t index) {
+    const struct basin *basin = &registry->basins[index];
+    size_t curved = registry->curved_region;
+    if (curved != NO_BASIN && basin->is.returns < RETURNS_AMONG_FLATS &&
+        ties(basin, &registry->basins[curved]))
         return curved;
     return basin->region;
 }
 
-bool regions_want_more(const struct atlas *atlas, size_t basin) {
-    size_t region = regions_find(atlas, basin);
-    return region != NO_BASIN && atlas->basins[basin].is.reward >= atlas_scale(atlas).wanted &&
-           (region == atlas->curved_region || atlas->basins[region].is.members < ENOUGH_MEMBERS);
+bool regions_want_more(const struct registry *registry, size_t basin) {
+    size_t region = regions_find(registry, basin);
+    return region != NO_BASIN && registry_wants(registry, basin) &&
+           (region == registry->curved_region ||
+            registry->basins[region].is.members < ENOUGH_MEMBERS);
 }
 
-struct member {
+struct region_member {
     size_t region;
-    struct optimum optimum;
+    struct claim claim;
     double gap; /* to the nearest member that is kept; negative once it is kept itself */
 };
 
 static int compare_members(const void *left, const void *right) {
-    const struct member *first = left, *second = right;
+    const struct region_member *first = left, *second = right;
     if (first->region != second->region)
         return first->region < second->region ? -1 : 1;
-    if (first->optimum.reward != second->optimum.reward)
-        return first->optimum.reward > second->optimum.reward ? -1 : 1;
-    return first->optimum.row < second->optimum.row ? -1 : 1;
+    return shortlist_compare(&first->claim.optimum, &second->claim.optimum);
 }
 
-/* Starts with the best, and takes each time the member farthest from those taken. */
-static size_t take_spread(const struct atlas *atlas, size_t count, struct member *members,
-                          size_t most, struct optimum *taken) {
-    double separation = atlas->core->problem.options.separation;
+/* An engineer changes a working setting no more than is needed. */
+static size_t first_member(const struct search_core *core, size_t count,
+                           const struct region_member *members) {
+    size_t first = 0;
+    for (size_t i = 1; i < count; i++)
+        if (shortlist_is_closer_tie(core, &members[0].claim.optimum, &members[i].claim.optimum,
+                                    &members[first].claim.optimum))
+            first = i;
+    return first;
+}
+
+/* Farthest-point sampling. */
+static size_t take_spread(const struct search_core *core, size_t count,
+                          struct region_member *members, size_t most, struct claim *taken) {
+    double separation = core->problem.options.separation;
     double least = separation > 0 ? separation : least_gap;
     size_t n_taken = 0;
-    for (size_t next = 0; n_taken < most && members[next].gap >= least;) {
-        taken[n_taken] = members[next].optimum;
-        taken[n_taken].flat = true;
+    for (size_t next = first_member(core, count, members);
+         n_taken < most && members[next].gap >= least;) {
+        taken[n_taken] = members[next].claim;
         members[next].gap = -1;
         for (size_t i = 0; i < count; i++)
-            members[i].gap =
-                fmin(members[i].gap, history_distance(&atlas->core->history, taken[n_taken].row,
-                                                      members[i].optimum.row));
+            members[i].gap = fmin(members[i].gap, core_distance(core, taken[n_taken].optimum.row,
+                                                                members[i].claim.optimum.row));
         for (size_t i = 0; i < count; i++)
             next = members[i].gap > members[next].gap ? i : next;
         /* A member much closer to another than the region is wide adds no real choice. */
@@ -166,15 +171,18 @@ static size_t take_spread(const struct atlas *atlas, size_t count, struct member
     return n_taken;
 }
 
-size_t regions_thin(const struct atlas *atlas, size_t count, struct optimum *optima) {
-    struct member *members = NEW(struct member, count);
+size_t regions_thin(const struct registry *registry, size_t count, struct claim *claims) {
+    const struct search_core *core = registry->core;
+    struct region_member *members = NEW(struct region_member, count);
     size_t n_members = 0, kept = 0, n_regions = 0;
+    bool idle = memchr(core->effects, EFFECT_NONE, core->problem.dim);
     for (size_t i = 0; i < count; i++) {
-        size_t region = regions_find(atlas, (size_t)optima[i].cluster);
+        size_t region = regions_find(registry, (size_t)claims[i].optimum.cluster);
+        claims[i].optimum.flat = idle || region != NO_BASIN;
         if (region == NO_BASIN)
-            optima[kept++] = optima[i];
+            claims[kept++] = claims[i];
         else
-            members[n_members++] = (struct member){region, optima[i], INFINITY};
+            members[n_members++] = (struct region_member){region, claims[i], INFINITY};
     }
     qsort(members, n_members, sizeof *members, compare_members);
     for (size_t i = 0; i < n_members; i++)
@@ -182,9 +190,9 @@ size_t regions_thin(const struct atlas *atlas, size_t count, struct optimum *opt
     for (size_t first = 0, end = 0; first < n_members; first = end) {
         while (end < n_members && members[end].region == members[first].region)
             end++;
-        bool curved = members[first].region == atlas->curved_region;
+        bool curved = members[first].region == registry->curved_region;
         size_t most = curved ? HANDFUL : n_regions < HANDFUL ? HANDFUL / n_regions : 1;
-        kept += take_spread(atlas, end - first, members + first, most, optima + kept);
+        kept += take_spread(core, end - first, members + first, most, claims + kept);
     }
     free(members);
     return kept;

@@ -1,26 +1,28 @@
-/* Flat regions: continua of equally good points, which are listed by a well-spread handful. */
+/* Flat regions: continua of equally good points, which are listed by a well-spread handful. A
+ * parameter with no effect makes every optimum a line, so it does not count here. */
 #pragma once
 
 #include "master/search/basins/registry.h"
-#include "master/search/core/batch.h"
+#include "master/search/basins/sameness.h"
 
 /* For two converged basins with no valley between them. If they tie and lie well apart, it puts
  * them in one region and returns true; otherwise they are one optimum. */
-bool regions_join(struct atlas *atlas, size_t basin, size_t other);
+bool regions_join(struct registry *registry, size_t basin, size_t other);
 /* Returns whether a converged basin is known to be flat. If it lies on a curved continuum, every
  * optimum that ties with it is taken to lie there too, until checks show otherwise. */
-bool regions_review(struct atlas *atlas, size_t index);
+bool regions_review(struct registry *registry, size_t index);
 /* A descent that starts beside an optimum comes back to it, unless it lies on a continuum. A short
  * shift tells a continuum from close neighbours, and then a long one from a blunt peak.
  * Returns 0 if no check is needed. */
-double regions_next_shift(const struct atlas *atlas, size_t index);
-void regions_plan_shift(const struct atlas *atlas, size_t index, double shift, struct batch *batch);
+double regions_next_shift(const struct registry *registry, size_t index);
 /* Returns whether the basin in which the descent landed adds to the list. */
-bool regions_judge_shift(struct atlas *atlas, size_t index, double shift, size_t landed,
+bool regions_judge_shift(struct registry *registry, size_t index, double shift, size_t landed,
                          bool converged);
+/* Forgets what was taken for a continuum, once a parameter has turned out to have no effect. */
+void regions_forget(struct registry *registry);
 /* The first basin of its region, or NO_BASIN. */
-size_t regions_find(const struct atlas *atlas, size_t index);
+size_t regions_find(const struct registry *registry, size_t index);
 /* Whether a descent into this basin would add a useful member to its region. */
-bool regions_want_more(const struct atlas *atlas, size_t basin);
-/* Marks the optima that lie in regions and keeps a handful of them. Returns how many are left. */
-size_t regions_thin(const struct atlas *atlas, size_t count, struct optimum *optima);
+bool regions_want_more(const struct registry *registry, size_t basin);
+/* Marks the claims that lie in regions and keeps a handful of them. Returns how many are left. */
+size_t regions_thin(const struct registry *registry, size_t count, struct claim *claims);

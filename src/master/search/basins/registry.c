@@ -1,156 +1,274 @@
 #include "master/search/basins/registry.h"
 
 #include "common/base/memory.h"
+#include "master/search/numerics/linalg.h"
 
-void atlas_init(struct atlas *atlas, struct search_core *core) {
-    *atlas = (struct atlas){.core = core,
-                            .optima.history = &core->history,
-                            .landmarks.history = &core->history,
-                            .curved_region = NO_BASIN,
-                            .seen = {.best = -INFINITY, .shared = -INFINITY, .novelty = 1}};
+/* In standard deviations of the noise: the luck of a descent's best single sample, how far below
+ * the wanted reward an optimum may seem to be, and a difference that does not matter. */
+static const double luck = 4, benefit_of_the_doubt = 3, noise_tolerance = 2;
+/* A mean excess must be this many standard errors below 0: 97.5% confidence. */
+static const double least_clearance = 1.96;
+/* Optima that tie and are this far apart, for each parameter, are not ripples of one funnel. */
+static const double far_apart = 0.1;
+
+void registry_init(struct registry *registry, struct search_core *core) {
+    *registry = (struct registry){.core = core,
+                                  .optima.history = &core->history,
+                                  .landmarks.history = &core->history,
+                                  .curved_region = NO_BASIN,
+                                  .seen = {.best = -INFINITY, .shared = -INFINITY}};
 }
 
-void atlas_free(struct atlas *atlas) {
-    for (size_t i = 0; i < atlas->count; i++)
-        free(atlas->basins[i].covariance);
-    free(atlas->basins);
-    row_tree_free(&atlas->optima);
-    row_tree_free(&atlas->landmarks);
+void registry_free(struct registry *registry) {
+    for (size_t i = 0; i < registry->count; i++) {
+        free(registry->basins[i].covariance);
+        noise_free(&registry->basins[i].noise);
+    }
+    free(registry->basins);
+    row_tree_free(&registry->optima);
+    row_tree_free(&registry->landmarks);
 }
 
-size_t atlas_add_basin(struct atlas *atlas, size_t row, double spread) {
-    RESERVE(atlas->basins, atlas->capacity, atlas->count + 1);
-    atlas->basins[atlas->count] = (struct basin){.row = row,
-                                                 .region = NO_BASIN,
-                                                 .is = {.reward = atlas->core->history.rewards[row],
-                                                        .spread = spread,
-                                                        .remaining = INFINITY}};
-    return atlas->count++;
+size_t registry_open(struct registry *registry, size_t old, size_t row, double spread) {
+    if (old != NO_BASIN) {
+        registry->basins[old].is.state = BASIN_ACTIVE;
+        registry->basins[old].is.resumes++;
+        return old;
+    }
+    RESERVE(registry->basins, registry->capacity, registry->count + 1);
+    registry->basins[registry->count] =
+        (struct basin){.region = NO_BASIN, .is.settled_row = NO_ROW};
+    registry_update(registry, registry->count, row,
+                    (struct basin_estimate){.spread = spread, .remaining = INFINITY});
+    return registry->count++;
 }
 
-/* A single noisy sample was picked for being lucky. */
-static double trusted_reward(const struct atlas *atlas, const struct basin *basin) {
-    if (!basin_stands(basin) || atlas->core->history.violations[basin->row] > 0)
-        return -INFINITY;
-    return basin->is.reward -
-           (basin->is.repeats ? basin->is.standard_error : 4 * atlas->seen.noise);
+void registry_update(struct registry *registry, size_t index, size_t row,
+                     struct basin_estimate estimate) {
+    struct basin *basin = &registry->basins[index];
+    basin->row = row;
+    basin->estimate = estimate;
+    basin->is.reward = registry->core->history.rewards[row];
+    basin->is.repeats = basin->is.doubtful = 0;
 }
 
-void atlas_settle(struct atlas *atlas, size_t index, enum basin_state state) {
-    struct basin *basin = &atlas->basins[index];
-    bool was_running = basin->is.state == BASIN_ACTIVE;
-    bool moved = !basin->is.resumes || basin->is.settled_row != basin->row;
+void registry_set_covariance(struct registry *registry, size_t index, double *covariance) {
+    free(registry->basins[index].covariance);
+    registry->basins[index].covariance = covariance;
+}
+
+static void weigh_for_best(struct registry *registry, const struct basin *basin) {
+    double reward = basin->is.reward - (basin->is.repeats     ? basin->is.standard_error
+                                        : basin->noise.random ? luck * basin->noise.reward
+                                                              : 0);
+    if (basin_stands(basin) && basin->is.state != BASIN_ACTIVE && !basin->is.doubtful &&
+        registry->core->history.violations[basin->row] == 0 && reward > registry->seen.best) {
+        registry->seen.best = reward;
+        registry->seen.best_tolerance = basins_tolerance(basin, basin);
+    }
+}
+
+/* Under noise a basin's reward can fall. */
+static void find_best(struct registry *registry) {
+    registry->seen.best = -INFINITY;
+    for (size_t i = 0; i < registry->count; i++)
+        weigh_for_best(registry, &registry->basins[i]);
+}
+
+void registry_set_noise(struct registry *registry, size_t index, const struct noise *noise,
+                        const struct repeats *repeats) {
+    struct basin *basin = &registry->basins[index];
+    noise_copy(&basin->noise, noise, &registry->core->history);
+    registry->seen.noisy |= noise->random;
+    registry->seen.jittery |= !noise->random && noise->reward > 0;
+    if (!repeats)
+        return;
+    /* A point that has passed once is only asked not to fail. */
+    bool passed = basin->is.repeats && !basin->is.doubtful;
+    basin->is.doubtful = !(repeats->clearance >= (passed ? 0 : least_clearance));
+    basin->is.reward = repeats->mean;
+    basin->is.standard_error = repeats->standard_error;
+    basin->is.repeats = repeats->count;
+    basin->row = repeats->row;
+}
+
+static void note_tie(struct registry *registry, const struct basin *basin) {
+    const struct history *history = &registry->core->history;
+    struct row_query query = row_query_near(history_point(history, basin->row));
+    struct row_match ties[8];
+    query.least_reward = basin->is.reward - basins_tolerance(basin, basin);
+    size_t count = registry_nearest(registry, query, LENGTH(ties), ties);
+    if (count && ties[count - 1].distance2 > far_apart * far_apart * (double)history->dim)
+        registry->seen.shared = fmax(registry->seen.shared, basin->is.reward);
+}
+
+void registry_settle(struct registry *registry, size_t index, enum basin_state state) {
+    struct basin *basin = &registry->basins[index];
+    bool moved = basin->is.settled_row != basin->row;
+    if (basin->is.state == BASIN_ACTIVE && moved)
+        registry_add_landmark(registry, basin->row);
     basin->is.settled_row = basin->row;
-    bool may_fall = atlas->seen.noise > 0 || (state == BASIN_BLOCKED && basin->is.resumes);
     basin->is.state = state;
-    if (was_running && moved)
-        row_tree_add(&atlas->landmarks, basin->row, 0);
     if (basin_stands(basin) && moved)
-        row_tree_add(&atlas->optima, basin->row, index);
-    if (!basin_stands(basin)) {
-        free(basin->covariance);
-        basin->covariance = NULL;
+        row_tree_add(&registry->optima, basin->row, index);
+    if (!basin_stands(basin))
+        registry_set_covariance(registry, index, NULL);
+    if (state == BASIN_CONVERGED)
+        note_tie(registry, basin);
+    if (registry->seen.noisy)
+        find_best(registry);
+    else
+        weigh_for_best(registry, basin);
+    registry_log(registry, index);
+}
+
+enum basin_state registry_merge(struct registry *registry, size_t index, enum basin_state state,
+                                size_t other) {
+    struct basin *open = &registry->basins[index], *known = &registry->basins[other];
+    bool tie = fabs(open->is.reward - known->is.reward) <= basins_tolerance(open, known);
+    if (!registry_better(registry, index, other)) {
+        if (tie && state == BASIN_CONVERGED)
+            known->is.state = BASIN_CONVERGED;
+        return BASIN_MERGED;
     }
-    if (may_fall)
-        atlas->seen.best = -INFINITY;
-    for (size_t i = may_fall ? 0 : index; i < (may_fall ? atlas->count : index + 1); i++)
-        if (atlas->basins[i].is.state != BASIN_ACTIVE)
-            atlas->seen.best = fmax(atlas->seen.best, trusted_reward(atlas, &atlas->basins[i]));
-    atlas_log(atlas, index);
-}
-
-void atlas_absorb(struct atlas *atlas, size_t basin, size_t worse) {
-    struct basin *heir = &atlas->basins[basin], *merged = &atlas->basins[worse];
-    heir->is.funnel_tries = fmax(heir->is.funnel_tries, merged->is.funnel_tries);
-    bool same_optimum = merged->is.state == BASIN_CONVERGED &&
-                        heir->is.reward - merged->is.reward <= 2 * atlas_scale(atlas).tolerance;
-    if (heir->region == NO_BASIN && same_optimum) {
-        heir->region = merged->region;
-        heir->is.flatness = merged->is.flatness;
-        heir->is.returns = merged->is.returns;
+    registry_count_policy_searches(registry, index, known->is.policy_searches);
+    if (tie && known->is.state == BASIN_CONVERGED) {
+        state = BASIN_CONVERGED;
+        open->estimate.tolerance = fmax(open->estimate.tolerance, known->estimate.tolerance);
+        if (open->region == NO_BASIN) {
+            open->region = known->region;
+            open->is.flatness = known->is.flatness;
+            open->is.returns = known->is.returns;
+        }
     }
-    atlas_settle(atlas, worse, BASIN_MERGED);
+    registry_settle(registry, other, BASIN_MERGED);
+    return state;
 }
 
-bool basin_shares_the_lead(const struct atlas *atlas, const struct basin *basin) {
-    struct reward_scale scale = atlas_scale(atlas);
-    return fmin(basin->is.reward, atlas->seen.shared) >= scale.best - scale.tolerance;
+void registry_count_evaluation(struct registry *registry, size_t index) {
+    registry->basins[index].is.evaluations++;
 }
 
-bool basin_better(const struct atlas *atlas, size_t basin, size_t other) {
-    const struct basin *first = &atlas->basins[basin], *second = &atlas->basins[other];
-    const double *violations = atlas->core->history.violations;
+void registry_count_policy_searches(struct registry *registry, size_t index, double searches) {
+    double *known = &registry->basins[index].is.policy_searches;
+    *known = fmax(*known, searches);
+}
+
+void registry_add_landmark(struct registry *registry, size_t row) {
+    row_tree_add(&registry->landmarks, row, 0);
+    registry->seen.failing |= !row_succeeded(&registry->core->history, row);
+}
+
+void registry_note_exact(struct registry *registry) {
+    registry->seen.exact = true;
+}
+
+void registry_log(const struct registry *registry, size_t index) {
+    const struct basin *basin = &registry->basins[index];
+    core_log_cluster(registry->core, (int32_t)index, basin_cluster_state(basin), basin->is.reward,
+                     basin->estimate.spread);
+}
+
+bool registry_is_current(const struct registry *registry, size_t index, size_t row) {
+    const struct basin *basin = &registry->basins[index];
+    return basin->row == row && basin_stands(basin) && basin->is.state != BASIN_ACTIVE;
+}
+
+static bool is_current(const void *registry, size_t row, size_t label) {
+    return registry_is_current(registry, label, row);
+}
+
+size_t registry_nearest(const struct registry *registry, struct row_query query, size_t most,
+                        struct row_match *matches) {
+    query.accept = is_current;
+    query.context = registry;
+    return row_tree_nearest(&registry->optima, query, most, matches);
+}
+
+struct reward_scale registry_scale(const struct registry *registry) {
+    const struct history *history = &registry->core->history;
+    double best = registry->seen.best;
+    if (registry->seen.exact && !registry->seen.noisy && history->violations[history->best] == 0)
+        best = history->rewards[history->best];
+    if (isfinite(best))
+        return core_reward_scale_at(registry->core, best);
+    struct reward_scale scale = core_reward_scale(registry->core);
+    scale.wanted = -INFINITY;
+    return scale;
+}
+
+double registry_shortfall(const struct registry *registry, size_t index) {
+    const struct basin *basin = &registry->basins[index];
+    struct reward_scale scale = registry_scale(registry);
+    double tolerance = fmax(registry->seen.best_tolerance, basins_tolerance(basin, basin));
+    return fmin(scale.wanted, scale.best - tolerance) - benefit_of_the_doubt * basin->noise.reward -
+           basin->is.reward;
+}
+
+bool registry_shares_the_lead(const struct registry *registry, size_t index) {
+    const struct basin *basin = &registry->basins[index];
+    return fmin(basin->is.reward, registry->seen.shared) >=
+           registry_scale(registry).best -
+               fmax(registry->seen.best_tolerance, basins_tolerance(basin, basin));
+}
+
+bool registry_better(const struct registry *registry, size_t index, size_t other) {
+    const struct basin *first = &registry->basins[index], *second = &registry->basins[other];
+    const double *violations = registry->core->history.violations;
     if (violations[first->row] != violations[second->row])
         return violations[first->row] < violations[second->row];
-    if (!first->is.repeats != !second->is.repeats)
+    if (first->is.doubtful != second->is.doubtful)
+        return second->is.doubtful;
+    if (first->noise.random && second->noise.random && !first->is.repeats != !second->is.repeats)
         return first->is.repeats;
     return first->is.reward > second->is.reward;
 }
 
-bool atlas_is_current(const struct atlas *atlas, size_t index, size_t row) {
-    const struct basin *basin = &atlas->basins[index];
-    return basin->row == row && basin_stands(basin) && basin->is.state != BASIN_ACTIVE;
-}
-
-static bool is_current(const void *atlas, size_t row, size_t label) {
-    return atlas_is_current(atlas, label, row);
-}
-
-size_t atlas_nearest(const struct atlas *atlas, struct row_query query, size_t most,
-                     struct row_match *matches) {
-    query.accept = is_current;
-    query.context = atlas;
-    return row_tree_nearest(&atlas->optima, query, most, matches);
-}
-
-struct reward_scale atlas_scale(const struct atlas *atlas) {
-    const struct history *history = &atlas->core->history;
-    double best = atlas->seen.best;
-    /* The best sample is as good as an optimum, unless it may be lucky or border on failures. */
-    if (atlas->seen.steady && !atlas->seen.failures && history->best != NO_ROW &&
-        history->violations[history->best] == 0)
-        best = history->rewards[history->best];
-    bool known = isfinite(best);
-    struct reward_scale scale =
-        known ? core_reward_scale_at(atlas->core, best) : core_reward_scale(atlas->core);
-    scale.tolerance = fmax(scale.tolerance, 2 * atlas->seen.noise);
-    scale.wanted = known ? scale.wanted - 3 * atlas->seen.noise : -INFINITY;
-    return scale;
+/* Each running descent needs its repeats and a test or two before the finalists get theirs. */
+bool registry_is_closing(const struct registry *registry) {
+    const struct search_core *core = registry->core;
+    double reserve = noise_final_reserve(core);
+    size_t wrap_up =
+        2 * (noise_repeat_count(core) + core->problem.dim + 2 * core->problem.in_flight);
+    return registry->seen.noisy &&
+           core_budget_left(core) <=
+               reserve + fmin((double)wrap_up, (double)core->problem.budget / 10);
 }
 
 enum cluster_state basin_cluster_state(const struct basin *basin) {
-    static const enum cluster_state states[BASIN_STATE_COUNT] = {CLUSTER_ACTIVE, CLUSTER_PAUSED,
-                                                                 CLUSTER_PAUSED, CLUSTER_CONVERGED,
-                                                                 CLUSTER_MERGED, CLUSTER_PAUSED};
+    static const enum cluster_state states[BASIN_STATE_COUNT] = {
+        CLUSTER_ACTIVE, CLUSTER_PAUSED, CLUSTER_PAUSED, CLUSTER_CONVERGED, CLUSTER_MERGED};
     return states[basin->is.state];
 }
 
-void atlas_log(const struct atlas *atlas, size_t index) {
-    const struct basin *basin = &atlas->basins[index];
-    core_log_cluster(atlas->core, (int32_t)index, basin_cluster_state(basin), basin->is.reward,
-                     basin->is.spread);
+double basins_tolerance(const struct basin *basin, const struct basin *other) {
+    return fmax(fmax(basin->estimate.tolerance, other->estimate.tolerance),
+                noise_tolerance * fmax(basin->noise.reward, other->noise.reward));
 }
 
-void atlas_transfer(struct atlas *atlas, struct codec *codec) {
-    size_t count = atlas->count, square = atlas->core->problem.dim * atlas->core->problem.dim;
-    codec_length(codec, &count, sizeof atlas->basins->is);
+void registry_transfer(struct registry *registry, struct codec *codec) {
+    const struct history *history = &registry->core->history;
+    size_t count = registry->count, square = history->dim * history->dim;
+    codec_length(codec, &count, sizeof registry->basins->is);
     if (codec->loading)
-        atlas->basins = NEW(struct basin, atlas->count = atlas->capacity = count);
+        registry->basins = NEW(struct basin, registry->count = registry->capacity = count);
     for (size_t i = 0; i < count && !codec->failed; i++) {
-        struct basin *basin = &atlas->basins[i];
+        struct basin *basin = &registry->basins[i];
         bool shaped = basin->covariance;
-        codec_index(codec, &basin->row, atlas->core->history.count);
+        codec_index(codec, &basin->row, history->count);
         codec_optional_index(codec, &basin->region, count);
+        CODEC_VALUE(codec, basin->estimate);
         CODEC_VALUE(codec, basin->is);
         codec_require(codec, (uint32_t)basin->is.state < BASIN_STATE_COUNT);
+        noise_transfer(&basin->noise, history, codec);
         codec_flag(codec, &shaped);
         if (shaped && codec->loading)
             basin->covariance = NEW(double, square);
         codec_doubles(codec, basin->covariance, shaped ? square : 0);
     }
-    row_tree_transfer(&atlas->optima, count, codec);
-    row_tree_transfer(&atlas->landmarks, 1, codec);
-    codec_optional_index(codec, &atlas->curved_region, count);
-    sinks_transfer(&atlas->sinks, &atlas->core->history, codec);
-    CODEC_VALUE(codec, atlas->seen);
+    row_tree_transfer(&registry->optima, count, codec);
+    row_tree_transfer(&registry->landmarks, 1, codec);
+    codec_optional_index(codec, &registry->curved_region, count);
+    CODEC_VALUE(codec, registry->seen);
+    codec_require(codec, !registry->seen.exact || history->best != NO_ROW);
 }

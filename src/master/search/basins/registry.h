@@ -1,95 +1,127 @@
-/* What `auto` knows of the landscape: every basin, poor ones too, and the samples that mark it. */
+/* Every basin that a search knows, poor ones too. Only the code in this folder changes them. The
+ * archive calls a basin a cluster. */
 #pragma once
 
-#include "master/search/core/method.h"
+#include "master/search/core/noise.h"
 #include "master/search/core/row_tree.h"
-#include "master/search/starts/sinks.h"
+#include "master/search/core/scale.h"
 
 #define NO_BASIN SIZE_MAX
 
 enum basin_state {
     BASIN_ACTIVE,
-    BASIN_PAUSED, /* it looked hopeless, or had had its turn */
+    BASIN_PAUSED, /* it looked hopeless, had had its turn, or its solver stalled */
     BASIN_ROUGH,  /* a model got no further; a policy might */
     BASIN_CONVERGED,
-    BASIN_MERGED,  /* it lies in a better basin */
-    BASIN_BLOCKED, /* it leads into failures, so it has no optimum */
+    BASIN_MERGED, /* it lies in a better basin, or has no result to stand on */
     BASIN_STATE_COUNT,
 };
 
 /* How far from an optimum equally good points have been found. */
 enum flatness { FLAT_NOWHERE, FLAT_NEARBY, FLAT_FAR };
 
+/* What a solver says of the place that it has reached. Plain data. */
+struct basin_estimate {
+    double spread;       /* the root mean variance of its policy, or of what its model trusts */
+    double remaining;    /* the gain that it still expects; infinite if it cannot tell */
+    double tolerance;    /* a difference in reward that does not matter there */
+    uint64_t population; /* of its policy; 0 if it has none */
+    uint64_t on_rim;     /* the way on leads into failures */
+};
+
 struct basin {
     size_t row;         /* its best sample; under noise, the one that was repeated */
     size_t region;      /* the first basin of its flat region, or NO_BASIN */
-    double *covariance; /* of its policy; NULL if that is spread^2 times the identity */
+    double *covariance; /* of its solver; NULL if that is spread^2 times the identity */
+    struct noise noise;
+    struct basin_estimate estimate;
     struct {
-        double reward, standard_error, spread;
-        double remaining;     /* the gain that was still expected when it stopped */
-        double width;         /* hops shorter than this tend to stay in it */
-        double funnel_tries;  /* policies that have searched around it */
-        uint64_t settled_row; /* the row by which the trees know it */
+        double reward, standard_error;
+        double policy_searches; /* how many policies have looked for better optima around it */
+        uint64_t settled_row;   /* the row by which the trees know it */
         uint64_t evaluations, repeats;
-        uint64_t population; /* of its policy; 0 if a model led the descent at its end */
         int32_t state, flatness;
         int32_t returns; /* descents that started beside it and came back */
         int32_t members; /* of its flat region, if it is the first */
         int32_t resumes;
-        int32_t separate; /* a valley parts it from the nearest better basin */
+        int32_t doubtful; /* its repeats do not show that it meets the constraints in the mean */
     } is;
 };
 
-/* The landscape's character, learnt from the descents so far. */
-struct character {
-    double best;              /* reward of the feasible basins that have stopped */
-    double shared;            /* the highest reward at which two optima far apart tie */
-    double noise, noise_mass; /* pooled standard deviation, and its degrees of freedom */
-    double smoothness;        /* the mean logarithm of the models' length scales */
-    /* The recent shares of descents that met roughness, a new poorer optimum, or any new one. */
-    double roughness, ripples, novelty;
-    double optimism; /* the logarithm of how far the models' forecasts get exceeded */
-    double barrier;  /* the typical depth of the valley between two optima; 0 if unknown */
-    uint64_t descents, failures, runners_up, flats;
-    uint64_t steady; /* a repeat gave the same reward */
-};
-
-struct atlas {
+struct registry {
     struct search_core *core;
     struct basin *basins;
     size_t count, capacity;
     struct row_tree optima;    /* where descents ended, labelled by basin */
     struct row_tree landmarks; /* those, their paths, and the lone samples */
-    struct sinks sinks;
-    size_t curved_region; /* a flat region that optima of the same reward belong to */
-    struct character seen;
+    size_t curved_region;      /* a flat region that optima of the same reward belong to */
+    struct {
+        double best, best_tolerance;   /* of the feasible basins that have stopped */
+        double shared;                 /* the highest reward at which two optima far apart tie */
+        uint64_t flats;                /* signs of a continuum */
+        int32_t exact, noisy, jittery; /* what the simulator has proved to be in some basin */
+        int32_t failing;               /* some simulation has failed */
+    } seen;
 };
 
-void atlas_init(struct atlas *atlas, struct search_core *core);
-void atlas_free(struct atlas *atlas);
-void atlas_transfer(struct atlas *atlas, struct codec *codec);
+void registry_init(struct registry *registry, struct search_core *core);
+void registry_free(struct registry *registry);
+void registry_transfer(struct registry *registry, struct codec *codec);
 
-size_t atlas_add_basin(struct atlas *atlas, size_t row, double spread);
+/* Changes. */
+
+/* Opens a basin at this row, or opens an old one again unless that is NO_BASIN. */
+size_t registry_open(struct registry *registry, size_t old, size_t row, double spread);
+/* Keeps an open basin up to date with its descent. */
+void registry_update(struct registry *registry, size_t index, size_t row,
+                     struct basin_estimate estimate);
+/* Takes over the covariance. */
+void registry_set_covariance(struct registry *registry, size_t index, double *covariance);
+/* `repeats` is NULL unless the noise is random. */
+void registry_set_noise(struct registry *registry, size_t index, const struct noise *noise,
+                        const struct repeats *repeats);
 /* Sets the state in which a descent leaves the basin. */
-void atlas_settle(struct atlas *atlas, size_t index, enum basin_state state);
-/* Merges a worse basin into one that has turned out to hold it. */
-void atlas_absorb(struct atlas *atlas, size_t basin, size_t worse);
-void atlas_log(const struct atlas *atlas, size_t index);
+void registry_settle(struct registry *registry, size_t index, enum basin_state state);
+/* Of two basins that have turned out to be one, merges the worse into the better, which has
+ * converged if either has and they tie. `state` is the one that the open basin `index` would settle
+ * in. Returns what that becomes. */
+enum basin_state registry_merge(struct registry *registry, size_t index, enum basin_state state,
+                                size_t other);
+void registry_count_evaluation(struct registry *registry, size_t index);
+/* Notes that at least this many policies have searched around the basin. */
+void registry_count_policy_searches(struct registry *registry, size_t index, double searches);
+/* Adds a sample that later seeds should keep their distance from. */
+void registry_add_landmark(struct registry *registry, size_t row);
+/* Notes that the simulator has shown no noise where it was tried. */
+void registry_note_exact(struct registry *registry);
+void registry_log(const struct registry *registry, size_t index);
+
+/* Questions. */
 
 /* The nearest basins that have stopped and stand for an optimum of their own. */
-size_t atlas_nearest(const struct atlas *atlas, struct row_query query, size_t most,
-                     struct row_match *matches);
+size_t registry_nearest(const struct registry *registry, struct row_query query, size_t most,
+                        struct row_match *matches);
 /* Whether a basin has stopped at this row, and stands. */
-bool atlas_is_current(const struct atlas *atlas, size_t index, size_t row);
-/* With the tolerance and the wanted reward widened by the noise. */
-struct reward_scale atlas_scale(const struct atlas *atlas);
-
+bool registry_is_current(const struct registry *registry, size_t index, size_t row);
+/* From the best reward that is not down to luck. Until there is one, all rewards are wanted. */
+struct reward_scale registry_scale(const struct registry *registry);
+/* How far a basin's reward falls short of being wanted, beyond its tolerance and its noise. */
+double registry_shortfall(const struct registry *registry, size_t index);
 /* Whether the basin has the best reward and a distant one has it too. A lone best in a rippled
  * funnel is often not its bottom. */
-bool basin_shares_the_lead(const struct atlas *atlas, const struct basin *basin);
-bool basin_better(const struct atlas *atlas, size_t basin, size_t other);
+bool registry_shares_the_lead(const struct registry *registry, size_t index);
+bool registry_better(const struct registry *registry, size_t index, size_t other);
+/* Whether the budget that is left must go to the repeats of a noisy run. */
+bool registry_is_closing(const struct registry *registry);
+
 enum cluster_state basin_cluster_state(const struct basin *basin);
+/* A difference between two basins' rewards that does not matter. */
+double basins_tolerance(const struct basin *basin, const struct basin *other);
 
 static inline bool basin_stands(const struct basin *basin) {
-    return basin->is.state != BASIN_MERGED && basin->is.state != BASIN_BLOCKED;
+    return basin->is.state != BASIN_MERGED;
+}
+
+static inline bool registry_wants(const struct registry *registry, size_t index) {
+    return registry_shortfall(registry, index) <= 0;
 }

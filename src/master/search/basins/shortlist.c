@@ -1,6 +1,10 @@
 #include "master/search/basins/shortlist.h"
 
 #include <stdlib.h>
+#include <string.h>
+
+/* In standard errors. */
+static const double clear_difference = 4;
 
 int shortlist_compare(const void *left, const void *right) {
     const struct optimum *first = left, *second = right;
@@ -9,13 +13,26 @@ int shortlist_compare(const void *left, const void *right) {
     return (first->row > second->row) - (first->row < second->row);
 }
 
-void shortlist_rank(size_t count, struct optimum *optima) {
-    qsort(optima, count, sizeof *optima, shortlist_compare);
+double shortlist_noise_margin(const struct optimum *first, const struct optimum *second) {
+    return clear_difference * hypot(first->standard_error, second->standard_error);
 }
 
-/* Under noise two optima tie unless their means clearly differ. */
-static double noise_margin(const struct optimum *first, const struct optimum *second) {
-    return 4 * hypot(first->standard_error, second->standard_error);
+bool shortlist_is_closer_tie(const struct search_core *core, const struct optimum *best,
+                             const struct optimum *optimum, const struct optimum *rival) {
+    return core->start_row != NO_ROW && best->flat && optimum->flat && optimum->converged &&
+           best->reward - optimum->reward <= fmax(best->tolerance, optimum->tolerance) &&
+           core_distance(core, core->start_row, optimum->row) <
+               core_distance(core, core->start_row, rival->row);
+}
+
+static void put_closest_first(const struct search_core *core, size_t count,
+                              struct optimum *optima) {
+    size_t first = 0;
+    for (size_t i = 1; i < count; i++)
+        first = shortlist_is_closer_tie(core, optima, &optima[i], &optima[first]) ? i : first;
+    struct optimum closest = optima[first];
+    memmove(optima + 1, optima, first * sizeof *optima);
+    optima[0] = closest;
 }
 
 static size_t drop_unusable(const struct history *history, size_t count, struct optimum *optima) {
@@ -43,10 +60,15 @@ size_t shortlist_optima(const struct search_core *core, size_t count, struct opt
     count = drop_unusable(&core->history, count, optima);
     if (!count)
         return 0;
-    shortlist_rank(count, optima);
+    qsort(optima, count, sizeof *optima, shortlist_compare);
     struct reward_scale scale = core_reward_scale_at(core, optima[0].reward);
-    for (size_t i = 1; i < count; i++)
-        if (optima[i].reward + noise_margin(&optima[0], &optima[i]) < scale.wanted)
+    for (size_t i = 1; i < count; i++) {
+        double tolerance = fmax(optima[0].tolerance, optima[i].tolerance);
+        if (optima[i].reward + shortlist_noise_margin(&optima[0], &optima[i]) <
+            fmin(scale.wanted, scale.best - (tolerance > 0 ? tolerance : scale.tolerance)))
             optima[i].row = NO_ROW;
-    return keep_separate(core, drop_unusable(&core->history, count, optima), optima);
+    }
+    count = drop_unusable(&core->history, count, optima);
+    put_closest_first(core, count, optima);
+    return keep_separate(core, count, optima);
 }

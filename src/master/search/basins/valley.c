@@ -20,8 +20,10 @@ static bool shows_valley(struct valley_test *test, const struct history *history
     }
     if (row == test->from || row == test->to)
         return false;
-    if (history->violations[row] > 0 || history->violations[test->from] > 0)
-        return history->violations[row] > history->violations[test->from];
+    if (history->violations[row] > history->violations[test->from] + test->rule.violation_slack)
+        return true;
+    if (history->violations[test->from] > test->rule.violation_slack)
+        return false;
     double whole =
         warp_apply(&test->rule.warp, -test->rule.from_reward, -history->rewards[test->to]);
     double part = warp_apply(&test->rule.warp, -test->rule.from_reward, -reward);
@@ -38,6 +40,7 @@ enum valley_result valley_test_advance(struct valley_test *test, const struct se
     const double *from = history_point(history, test->from), *to = history_point(history, test->to);
     double place = places[test->done++];
     batch_begin(batch, test->copies ? STAGE_REPEAT : STAGE_PROBE);
+    batch->repeat = test->copies > 0;
     while (batch->count <= test->copies) {
         double *point = batch_add(batch);
         for (size_t i = 0; i < history->dim; i++)

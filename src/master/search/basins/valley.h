@@ -3,7 +3,7 @@
 #pragma once
 
 #include "master/search/core/batch.h"
-#include "master/search/core/method.h"
+#include "master/search/core/core.h"
 #include "master/search/numerics/warp.h"
 
 enum valley_result { VALLEY_PROBING, VALLEY_FOUND, VALLEY_NONE };
@@ -17,7 +17,8 @@ struct valley_test {
         double from_reward;
         /* 0 accepts any probe that is no worse than `from`; 1 asks for a straight line's gain. */
         double strictness;
-        double slack; /* a difference in reward that means nothing */
+        double slack;           /* a difference in reward that means nothing */
+        double violation_slack; /* the same in violation */
         struct warp warp;
     } rule;
     double depth; /* how much worse than `from` the last probe was */

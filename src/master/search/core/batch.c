@@ -2,9 +2,12 @@
 
 #include "common/base/memory.h"
 
+#include <string.h>
+
 void batch_begin(struct batch *batch, enum stage stage) {
     batch->count = batch->issued = batch->answered = 0;
     batch->stage = stage;
+    batch->repeat = false;
 }
 
 static void make_room(struct batch *batch, size_t count) {
@@ -18,6 +21,12 @@ double *batch_add(struct batch *batch) {
     make_room(batch, batch->count + 1);
     batch->rows[batch->count] = NO_ROW;
     return batch->points + batch->count++ * batch->dim;
+}
+
+void batch_add_repeats(struct batch *batch, const double *point, size_t count) {
+    batch->repeat = true;
+    while (count-- > 0)
+        memcpy(batch_add(batch), point, batch->dim * sizeof *point);
 }
 
 double batch_mean_reward(const struct batch *batch, const struct history *history) {
@@ -40,6 +49,7 @@ void batch_transfer(struct batch *batch, const struct history *history, struct c
     size_t stage = batch->stage;
     codec_index(codec, &stage, STAGE_COUNT);
     batch->stage = (enum stage)stage;
+    codec_flag(codec, &batch->repeat);
     codec_length(codec, &batch->count, batch->dim * sizeof(double));
     make_room(batch, batch->count);
     codec_index(codec, &batch->issued, batch->count + 1);

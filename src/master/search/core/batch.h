@@ -1,4 +1,4 @@
-/* Points that one cluster wants simulated together. It plans again once all are answered. */
+/* Points that one descent wants simulated together. It plans again once all are answered. */
 #pragma once
 
 #include "master/search/core/history.h"
@@ -6,6 +6,7 @@
 struct batch {
     size_t dim, count, issued, answered, capacity;
     enum stage stage;
+    bool repeat; /* the points are simulated even if they have been */
     double *points;
     size_t *rows; /* NO_ROW until answered, or if the point was not simulated */
 };
@@ -13,6 +14,8 @@ struct batch {
 void batch_begin(struct batch *batch, enum stage stage);
 /* Returns the room for one more point. */
 double *batch_add(struct batch *batch);
+/* Adds this many copies of a point, to be simulated afresh. */
+void batch_add_repeats(struct batch *batch, const double *point, size_t count);
 /* Over the simulations that succeeded; NaN if none did. */
 double batch_mean_reward(const struct batch *batch, const struct history *history);
 void batch_free(struct batch *batch);

@@ -2,18 +2,22 @@
 
 #include "common/base/memory.h"
 #include "master/search/core/domain.h"
-#include "master/search/numerics/linalg.h"
 
-#include <float.h>
+#include <string.h>
 
 /* Enough for a steady median. */
-enum { MOST_EXPLORED = 2001 };
+enum { MOST_RANKED = 2001 };
 
 void core_init(struct search_core *core, const struct search_problem *problem) {
     *core = (struct search_core){.problem = *problem,
                                  .rng = rng_make(problem->seed, problem->stream),
-                                 .explored = NEW(double, MOST_EXPLORED)};
+                                 .start_row = NO_ROW,
+                                 .explored.rewards = NEW(double, MOST_RANKED),
+                                 .explored_feasible.rewards = NEW(double, MOST_RANKED),
+                                 .effects = NEW(unsigned char, problem->dim)};
     core->problem.axes = memory_clone(problem->axes, problem->dim, sizeof *problem->axes);
+    if (problem->groups)
+        core->problem.groups = memory_clone(problem->groups, problem->n_residuals, sizeof(size_t));
     core->problem.in_flight = problem->in_flight ? problem->in_flight : 1;
     history_init(&core->history, problem);
 }
@@ -21,15 +25,32 @@ void core_init(struct search_core *core, const struct search_problem *problem) {
 void core_free(struct search_core *core) {
     history_free(&core->history);
     free((void *)core->problem.axes);
-    free(core->explored);
+    free((void *)core->problem.groups);
+    free(core->explored.rewards);
+    free(core->explored_feasible.rewards);
+    free(core->effects);
     free(core->events);
 }
 
-static void note_explored(struct search_core *core, double reward) {
-    size_t place = core->n_explored++;
-    for (; place > 0 && core->explored[place - 1] > reward; place--)
-        core->explored[place] = core->explored[place - 1];
-    core->explored[place] = reward;
+size_t ranking_below(const struct ranking *ranking, double reward) {
+    size_t low = 0, high = ranking->count;
+    while (low < high) {
+        size_t middle = (low + high) / 2;
+        if (ranking->rewards[middle] < reward)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+static void ranking_add(struct ranking *ranking, double reward) {
+    if (ranking->count == MOST_RANKED)
+        return;
+    double *place = ranking->rewards + ranking_below(ranking, reward);
+    memmove(place + 1, place,
+            (size_t)(ranking->rewards + ranking->count++ - place) * sizeof *place);
+    *place = reward;
 }
 
 size_t core_record(struct search_core *core, const struct search_result *result, double *scratch) {
@@ -38,39 +59,13 @@ size_t core_record(struct search_core *core, const struct search_result *result,
     domain_screen(&core->problem, result->point, screens);
     size_t row = history_add(&core->history, unit, result, screens);
     double reward = core->history.rewards[row];
-    if (result->stage == STAGE_EXPLORE && isfinite(reward) && core->n_explored < MOST_EXPLORED)
-        note_explored(core, reward);
+    if (result->stage == STAGE_EXPLORE && isfinite(reward))
+        ranking_add(&core->explored, reward);
+    if (result->stage == STAGE_EXPLORE && core->history.violations[row] == 0)
+        ranking_add(&core->explored_feasible, reward);
+    if (result->stage == STAGE_START && core->start_row == NO_ROW)
+        core->start_row = row;
     return row;
-}
-
-/* An objective that soars away from its optima has a huge span, so the better samples count too. */
-static double default_tolerance(const struct search_core *core, const struct reward_scale *scale) {
-    double near =
-        core->n_explored ? fabs(scale->best - core->explored[core->n_explored * 9 / 10]) : INFINITY;
-    return clamp(1e-6 * near, 1e-15 * scale->span, 1e-7 * scale->span);
-}
-
-struct reward_scale core_reward_scale_at(const struct search_core *core, double best) {
-    const struct search_options *options = &core->problem.options;
-    size_t count = core->n_explored;
-    struct reward_scale scale = {.best = best, .median = best};
-    if (count)
-        scale.median = core->explored[(count - 1) / 2] / 2 + core->explored[count / 2] / 2;
-    /* Under constraints the best feasible reward can lie below the median. */
-    scale.span = fabs(best - scale.median);
-    if (count && scale.span == 0)
-        scale.span = best - core->explored[0];
-    double resolution = 64 * DBL_EPSILON * fabs(best);
-    scale.span = fmax(scale.span, fmax(resolution, 1e-100));
-    scale.tolerance = options->tolerance > 0 ? options->tolerance : default_tolerance(core, &scale);
-    scale.tolerance = fmax(scale.tolerance, resolution);
-    scale.wanted = best - fmax(options->within * scale.span, scale.tolerance);
-    return scale;
-}
-
-struct reward_scale core_reward_scale(const struct search_core *core) {
-    size_t best = core->history.best;
-    return core_reward_scale_at(core, best == NO_ROW ? 0 : core->history.rewards[best]);
 }
 
 void core_log_cluster(struct search_core *core, int32_t cluster, enum cluster_state state,
@@ -78,4 +73,13 @@ void core_log_cluster(struct search_core *core, int32_t cluster, enum cluster_st
     RESERVE(core->events, core->events_capacity, core->n_events + 1);
     core->events[core->n_events++] =
         (struct cluster_event){cluster, (int32_t)state, core->history.count, reward, spread};
+}
+
+double core_distance(const struct search_core *core, size_t row, size_t other) {
+    const double *here = history_point(&core->history, row);
+    const double *there = history_point(&core->history, other);
+    double sum = 0;
+    for (size_t i = 0; i < core->problem.dim; i++)
+        sum += core->effects[i] == EFFECT_NONE ? 0 : (here[i] - there[i]) * (here[i] - there[i]);
+    return sqrt(sum);
 }

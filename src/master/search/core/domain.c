@@ -4,7 +4,10 @@
 #include "master/search/core/history.h"
 #include "master/search/numerics/linalg.h"
 
-enum { REPAIR_ROUNDS = 60 };
+enum { REPAIR_ROUNDS = 60, BOUND_TRIES = 3 };
+static const double difference_step = 1e-8;
+/* More ends a repair sooner, and less keeps it inside a thin band. */
+static const double overshoot_growth = 0.03;
 
 void domain_to_unit(const struct search_problem *problem, const double *point, double *unit) {
     /* Adding zero turns -0 into 0, as points are compared by their bytes. */
@@ -29,34 +32,48 @@ double domain_neighbour(const struct axis *axis, double unit, int count) {
     return axis_to_unit(axis, axis_level(axis, clamp(level, 0, axis_levels(axis) - 1)));
 }
 
-/* The slope of one screen along each axis on which the point can move downhill, else zero. */
-static void screen_slope(const struct search_problem *problem, const double *unit, double *point,
-                         size_t screen, double *excesses, double *slope) {
-    double excess = excesses[screen];
-    for (size_t i = 0; i < problem->dim; i++) {
+double domain_step_size(const struct axis *axis, double unit) {
+    if (axis->step == 0)
+        return 0;
+    return fabs(domain_neighbour(axis, unit, unit > 0.5 ? -1 : 1) -
+                domain_neighbour(axis, unit, 0));
+}
+
+void domain_screen_slopes(const struct search_problem *problem, const double *unit,
+                          double *excesses, double *slopes) {
+    size_t dim = problem->dim, count = problem->n_screens;
+    double *point = NEW(double, 2 * dim + 2 * count), *snapped = point + dim;
+    double *here = snapped + dim, *there = here + count;
+    vector_copy(dim, snapped, unit);
+    domain_snap(problem, snapped, point);
+    domain_screen(problem, point, here);
+    vector_copy(count, excesses, here);
+    for (size_t i = 0; i < dim; i++) {
         const struct axis *axis = &problem->axes[i];
-        int side = unit[i] > 0.5 ? -1 : 1;
-        double moved =
-            axis->step > 0 ? domain_neighbour(axis, unit[i], side) : unit[i] + side * 1e-7;
+        double move = axis->step > 0 ? domain_step_size(axis, snapped[i]) : difference_step;
         double kept = point[i];
-        point[i] = axis_from_unit(axis, moved);
-        domain_screen(problem, point, excesses);
+        move *= snapped[i] > 0.5 ? -1 : 1;
+        point[i] = axis_from_unit(axis, snapped[i] + move);
+        domain_screen(problem, point, there);
         point[i] = kept;
-        slope[i] = (excesses[screen] - excess) / (moved - unit[i]);
-        if (!isfinite(slope[i]) || unit[i] == (slope[i] > 0 ? 0 : 1))
-            slope[i] = 0;
+        for (size_t j = 0; j < count; j++) {
+            double slope = (there[j] - here[j]) / move;
+            slopes[j * dim + i] = isfinite(slope) ? slope : 0;
+            excesses[j] += axis->step > 0 ? slopes[j * dim + i] * (unit[i] - snapped[i]) : 0;
+        }
     }
+    free(point);
 }
 
 /* Newton steps onto the most broken screen. They overshoot more each round, which ends the
  * zigzag between two screens and carries a point over the axes' steps. */
 bool domain_repair(const struct search_problem *problem, double *unit) {
-    size_t dim = problem->dim;
+    size_t dim = problem->dim, count = problem->n_screens;
     vector_clamp_to_cube(dim, unit);
-    if (!problem->n_screens)
+    if (!count)
         return true;
-    double *point = NEW(double, 3 * dim + problem->n_screens), *snapped = point + dim;
-    double *slope = snapped + dim, *excesses = slope + dim;
+    double *point = NEW(double, (2 + count) * dim + count), *snapped = point + dim;
+    double *slopes = snapped + dim, *excesses = slopes + count * dim;
     bool allowed = false;
     for (int round = 0; round < REPAIR_ROUNDS; round++) {
         vector_copy(dim, snapped, unit);
@@ -64,19 +81,38 @@ bool domain_repair(const struct search_problem *problem, double *unit) {
         allowed = domain_screen(problem, point, excesses) == 0;
         if (allowed)
             break;
+        domain_screen_slopes(problem, snapped, excesses, slopes);
         size_t worst = 0;
-        for (size_t i = 1; i < problem->n_screens; i++)
-            worst = excesses[i] > excesses[worst] ? i : worst;
-        double excess = excesses[worst];
-        screen_slope(problem, snapped, point, worst, excesses, slope);
+        for (size_t j = 1; j < count; j++)
+            worst = excesses[j] > excesses[worst] ? j : worst;
+        double *slope = slopes + worst * dim;
+        for (size_t i = 0; i < dim; i++)
+            slope[i] *= snapped[i] != (slope[i] > 0 ? 0 : 1);
         double steepness = sqrt(vector_dot(dim, slope, slope));
-        if (!(steepness > 0 && excess > 0))
+        if (!(steepness > 0 && excesses[worst] > 0))
             break;
-        double distance = excess / steepness * (1.0001 + 0.03 * round) + 1e-15 * pow(1.6, round);
+        double distance = excesses[worst] / steepness * (1.0001 + overshoot_growth * round) +
+                          1e-15 * pow(1.6, round);
         vector_add(dim, unit, -distance / steepness, slope);
         vector_clamp_to_cube(dim, unit);
     }
     free(point);
+    return allowed;
+}
+
+/* A screen without a slope, such as a count of the parameters in use, is often met only on the
+ * bounds. So a point that cannot be repaired goes onto them, a coordinate at a time. */
+bool domain_draw(const struct search_problem *problem, struct rng *rng, double *unit) {
+    rng_uniforms(rng, problem->dim, unit);
+    bool allowed = domain_repair(problem, unit);
+    double upper_share = allowed ? 0 : (double)rng_below(rng, 3) / 2;
+    for (size_t tries = 0; !allowed && tries < BOUND_TRIES * problem->dim; tries++) {
+        unit[rng_below(rng, problem->dim)] = rng_uniform(rng) < upper_share;
+        double *point = NEW(double, problem->dim + problem->n_screens);
+        domain_snap(problem, unit, point);
+        allowed = domain_screen(problem, point, point + problem->dim) == 0;
+        free(point);
+    }
     return allowed;
 }
 

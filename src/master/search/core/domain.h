@@ -2,6 +2,7 @@
  */
 #pragma once
 
+#include "common/base/rng.h"
 #include "master/search/search.h"
 
 void domain_to_unit(const struct search_problem *problem, const double *point, double *unit);
@@ -11,6 +12,14 @@ void domain_snap(const struct search_problem *problem, double *unit, double *poi
 double domain_screen(const struct search_problem *problem, const double *point, double *excesses);
 /* Moves `unit` to a nearby point of the cube that passes the screens. False if it finds none. */
 bool domain_repair(const struct search_problem *problem, double *unit);
+/* A uniform point, moved to where it passes the screens. False if it finds none. */
+bool domain_draw(const struct search_problem *problem, struct rng *rng, double *unit);
+/* The screens' excesses at a point of the cube and their slopes, n_screens x dim, by forward
+ * differences. Between an axis's steps they are interpolated. */
+void domain_screen_slopes(const struct search_problem *problem, const double *unit,
+                          double *excesses, double *slopes);
+/* The distance to the next step towards the middle of an axis; 0 if it is continuous. */
+double domain_step_size(const struct axis *axis, double unit);
 /* The unit coordinate `count` steps from `unit` on an axis with a step, within its bounds. */
 double domain_neighbour(const struct axis *axis, double unit, int count);
 /* The number of points; infinite if any axis is continuous. */

@@ -2,33 +2,21 @@
  * of them: units, steps, screens, repeated points, the budget and the final list of optima. */
 #pragma once
 
-#include "common/base/rng.h"
-#include "master/search/core/history.h"
+#include "master/search/core/scale.h"
 
 #define NO_TAG UINT64_MAX
-
-/* What search.c shares with its method. It outlives the method's state. */
-struct search_core {
-    struct search_problem problem;
-    struct history history;
-    struct rng rng;
-    size_t spent;     /* results that count against the budget, and open proposals */
-    double *explored; /* the first exploration samples' rewards, ascending */
-    size_t n_explored;
-    struct cluster_event *events;
-    size_t n_events, events_capacity;
-};
 
 struct candidate {
     double *point; /* room for dim coordinates */
     enum stage stage;
     int32_t cluster;
     uint64_t tag; /* the method's own; it comes back with the outcome */
+    bool repeat;  /* simulate it even if it has been */
 };
 
 /* Each candidate gets exactly one outcome, possibly before the next ask. One that lies outside
  * the cube or breaks a screen is not simulated: its row is NO_ROW. One that was simulated before
- * gets that row again, unless its stage is STAGE_REPEAT. Neither costs an evaluation. */
+ * gets that row again, unless it is a repeat. Neither costs an evaluation. */
 struct outcome {
     uint64_t tag; /* NO_TAG if the method did not propose the point */
     size_t row;
@@ -57,17 +45,3 @@ struct method {
 };
 
 const struct method *method_find(enum search_method method);
-
-/* The median reward of the exploration samples, and how far the best reward is above it.
- * The span is positive even for a constant objective. */
-struct reward_scale {
-    double best, median, span;
-    double tolerance; /* the user's, or the default share of the span */
-    double wanted;    /* the least reward that `within` admits */
-};
-struct reward_scale core_reward_scale(const struct search_core *core);
-/* The same, for a method whose best reward is not the best row's, as under noise. */
-struct reward_scale core_reward_scale_at(const struct search_core *core, double best);
-/* Adds to the clusters' history that the archive keeps. */
-void core_log_cluster(struct search_core *core, int32_t cluster, enum cluster_state state,
-                      double reward, double spread);

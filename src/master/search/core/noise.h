@@ -1,31 +1,40 @@
-/* Notices and measures a simulator's noise, which the user need not declare. */
+/* A simulator's noise at one place, which the user need not declare. */
 #pragma once
 
-#include "master/search/basins/registry.h"
 #include "master/search/core/batch.h"
+#include "master/search/core/core.h"
 
-/* Simulates one sample again, and if the reward differs, measures by how much. Near the end of a
- * noisy run it simulates the finalists afresh, as the means that made them finalists were lucky. */
-struct noise_check {
-    struct batch batch;
-    size_t row;      /* of the first sample; NO_ROW until it starts */
-    size_t finalist; /* the basin whose repeats are in the batch, or NO_BASIN */
-    size_t *finalists, n_finalists, finalists_capacity; /* those still to come */
-    size_t final_budget; /* the budget whose finalists have been chosen */
+/* All zeros is none. */
+struct noise {
+    double reward;       /* a standard deviation */
+    double *constraints; /* the same for each excess; NULL if all are 0 */
+    bool random;         /* repeats differ; else it is a solver's jitter, or rounding */
 };
 
-void noise_check_init(struct noise_check *check, size_t dim);
-void noise_check_free(struct noise_check *check);
-/* Fills the batch, if it is idle and something is due. */
-void noise_check_consider(struct noise_check *check, const struct atlas *atlas);
-/* Call when the batch is answered. */
-void noise_check_advance(struct noise_check *check, struct atlas *atlas);
-void noise_check_transfer(struct noise_check *check, const struct atlas *atlas,
-                          struct codec *codec);
+/* What the repeats of one point show. */
+struct repeats {
+    size_t row;   /* the least infeasible of them, which stands for all; NO_ROW if all failed */
+    size_t count; /* that succeeded */
+    double mean, standard_error; /* of the reward */
+    double clearance; /* the least number of standard errors by which a mean excess is below 0 */
+    bool surprising;  /* some output is much more or less noisy than was assumed */
+};
 
-void noise_plan_repeats(const struct search_core *core, const double *point, struct batch *batch);
-/* Pools the repeats' variance, and gives the basin their mean and standard error. Returns a row
- * that stands for them, or the basin's own if they failed. */
-size_t noise_absorb_repeats(struct atlas *atlas, const struct batch *batch, struct basin *basin);
-/* Whether the rest of the budget is needed for repeats, so that descents must stop. */
-bool noise_needs_the_rest(const struct atlas *atlas);
+void noise_free(struct noise *noise);
+void noise_copy(struct noise *noise, const struct noise *source, const struct history *history);
+void noise_transfer(struct noise *noise, const struct history *history, struct codec *codec);
+
+static inline double noise_of_constraint(const struct noise *noise, size_t constraint) {
+    return noise->constraints ? noise->constraints[constraint] : 0;
+}
+
+/* Whether two simulations that succeeded gave the same reward and excesses. */
+bool noise_same_result(const struct history *history, size_t row, size_t other, double slack);
+/* Updates the assumed noise from an answered batch of repeats. */
+struct repeats noise_measure(struct noise *noise, const struct history *history,
+                             const struct batch *batch);
+
+/* How often a noisy optimum is simulated. */
+size_t noise_repeat_count(const struct search_core *core);
+/* The evaluations that a noisy run keeps for its finalists. */
+double noise_final_reserve(const struct search_core *core);

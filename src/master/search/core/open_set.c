@@ -40,16 +40,17 @@ void open_set_free(struct open_set *set) {
 }
 
 struct open_proposal *open_set_add(struct open_set *set, struct proposal proposal,
-                                   const double *coordinates) {
-    struct open_proposal *open = memory_new(1, sizeof *open + 2 * set->dim * sizeof(double));
+                                   const double *coordinates, bool repeat) {
+    struct open_proposal *open = memory_new(1, sizeof *open + set->dim * sizeof(double));
     open->proposal = proposal;
+    open->repeat = repeat;
     open->index = set->count;
     open->dim = set->dim;
-    vector_copy(2 * set->dim, open->coordinates, coordinates);
+    vector_copy(set->dim, open->coordinates, coordinates);
     set->items = memory_reserve(set->items, &set->capacity, set->count + 1, sizeof(void *));
     set->items[set->count++] = open;
     tsearch(open, &set->by_ticket, compare_tickets);
-    if (proposal.stage != STAGE_REPEAT)
+    if (!repeat)
         tsearch(open, &set->by_point, compare_points);
     return open;
 }
@@ -65,7 +66,7 @@ struct open_proposal *open_set_take(struct open_set *set, uint64_t ticket) {
     if (!open)
         return NULL;
     tdelete(open, &set->by_ticket, compare_tickets);
-    if (open->proposal.stage != STAGE_REPEAT)
+    if (!open->repeat)
         tdelete(open, &set->by_point, compare_points);
     set->items[open->index] = set->items[--set->count];
     set->items[open->index]->index = open->index;
@@ -78,19 +79,21 @@ struct open_proposal *open_set_find(const struct open_set *set, const double *un
 }
 
 void open_set_transfer(struct open_set *set, struct codec *codec) {
-    size_t count = set->count, length = 2 * set->dim;
+    size_t count = set->count, length = set->dim;
     double *loaded = NEW(double, length);
     codec_length(codec, &count, sizeof(struct proposal) + length * sizeof(double));
     for (size_t i = 0; i < count; i++) {
         struct open_proposal *open = codec->loading ? NULL : set->items[i];
         struct proposal proposal = open ? open->proposal : (struct proposal){0};
+        bool repeat = open && open->repeat;
         CODEC_VALUE(codec, proposal);
+        codec_flag(codec, &repeat);
         codec_doubles(codec, open ? open->coordinates : loaded, length);
         if (!open) {
             if (!codec_require(codec, (unsigned)proposal.stage < STAGE_COUNT &&
                                           !find_ticket(set, proposal.ticket)))
                 break;
-            open = open_set_add(set, proposal, loaded);
+            open = open_set_add(set, proposal, loaded, repeat);
         }
         CODEC_ARRAY(codec, open->tags, open->n_tags, open->tags_capacity);
     }

@@ -8,7 +8,8 @@ struct open_proposal {
     size_t index, dim;
     uint64_t *tags; /* every candidate that came to this point waits for the one result */
     size_t n_tags, tags_capacity;
-    double coordinates[]; /* in the unit cube, then in the axes' units */
+    bool repeat;          /* no other candidate may share its result */
+    double coordinates[]; /* in the unit cube */
 };
 
 struct open_set {
@@ -18,9 +19,8 @@ struct open_set {
 };
 
 void open_set_free(struct open_set *set);
-/* `coordinates` has 2 * dim values, as above. */
 struct open_proposal *open_set_add(struct open_set *set, struct proposal proposal,
-                                   const double *coordinates);
+                                   const double *coordinates, bool repeat);
 /* Takes the proposal out and returns it, or NULL if there is none. */
 struct open_proposal *open_set_take(struct open_set *set, uint64_t ticket);
 /* Never finds a repeat. */

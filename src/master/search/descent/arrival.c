@@ -1,21 +1,26 @@
 #include "master/search/descent/arrival.h"
 
 #include "master/search/basins/regions.h"
+#include "master/search/descent/features.h"
 
-/* The estimate falls faster than it rises, as the lowest valleys are the ones that matter. */
-static void note_barrier(struct atlas *atlas, double depth) {
-    double known = atlas->seen.barrier;
-    if (depth > 0 && known > 0)
-        atlas->seen.barrier *= pow(fmax(depth / known, 0.01), depth < known ? 0.4 : 0.15);
-    else if (depth > 0)
-        atlas->seen.barrier = depth;
-}
+/* Neighbours within this many of the descent's radii need one probe, and others four. */
+static const double near_radii = 3;
+enum { NEAR_PROBES = 1, FAR_PROBES = 4 };
+/* Between rough ends this close, for each parameter, a dip below this share of the span is a pit in
+ * one basin's floor and not a valley. */
+static const double pit_distance = 0.05, pit_depth = 3e-3;
+/* Under noise a probe is simulated this many more times, and a valley must be this many standard
+ * deviations deep: against a mean, and against a lucky single sample. */
+enum { NOISY_COPIES = 7 };
+static const double depth_below_mean = 1.7, depth_below_luck = 5;
+/* A violation below this many standard deviations may be noise. */
+static const double noisy_violation = 3;
 
-static void note_distinct(struct descent *descent, struct atlas *atlas, double depth) {
+static void note_distinct(struct descent *descent, struct descents *descents, double depth) {
     if (descent->now.n_compared < MOST_COMPARED)
         descent->now.compared[descent->now.n_compared++] = descent->valley.basin;
     if (descent->ending == BASIN_CONVERGED)
-        note_barrier(atlas, depth);
+        features_note_valley(&descents->features, depth);
 }
 
 static bool was_compared(const struct descent *descent, size_t basin) {
@@ -26,100 +31,95 @@ static bool was_compared(const struct descent *descent, size_t basin) {
 }
 
 static bool ended_smoothly(const struct basin *basin, size_t state) {
-    return state == BASIN_CONVERGED && !basin->is.population;
+    return state == BASIN_CONVERGED && !basin->estimate.population;
 }
 
-/* The depth of a valley that means nothing. A solver's jitter, which repeats do not reveal, pits a
- * basin's floor with shallow dips: those are not separate answers. */
-static double slack_between(const struct descent *descent, const struct atlas *atlas,
-                            const struct basin *other, double distance) {
-    const struct basin *basin = &atlas->basins[descent->basin];
-    struct reward_scale scale = atlas_scale(atlas);
+/* The depth of a valley that means nothing. */
+static double slack_between(const struct descent *descent, const struct registry *registry,
+                            const struct basin *other, const struct basin *worse) {
+    const struct basin *basin = descent_basin(descent, registry);
+    const struct search_core *core = registry->core;
+    double slack = basins_tolerance(basin, other);
+    if (worse->noise.random)
+        return (worse->is.repeats ? depth_below_mean : depth_below_luck) * worse->noise.reward;
     bool smooth =
         ended_smoothly(basin, descent->ending) && ended_smoothly(other, (size_t)other->is.state);
-    bool close = distance < 0.05 * sqrt((double)atlas->core->problem.dim);
-    return !smooth && close ? fmax(scale.tolerance, 3e-3 * scale.span) : scale.tolerance;
+    bool close = core_distance(core, basin->row, other->row) <
+                 pit_distance * sqrt((double)core->problem.dim);
+    slack = fmax(slack, depth_below_luck * worse->noise.reward);
+    return !smooth && close ? fmax(slack, pit_depth * registry_scale(registry).span) : slack;
 }
 
 /* It looks again after each test, as other descents may have stopped nearby meanwhile. */
-static bool choose_test(struct descent *descent, const struct atlas *atlas) {
-    const struct history *history = &atlas->core->history;
-    const struct basin *basin = &atlas->basins[descent->basin];
-    struct reward_scale scale = atlas_scale(atlas);
+static bool choose_test(struct descent *descent, const struct registry *registry) {
+    const struct history *history = &registry->core->history;
+    const struct basin *basin = descent_basin(descent, registry);
     struct row_match matches[MOST_COMPARED + 1];
-    size_t count = descent_neighbours(descent, atlas, NO_ROW, matches), next = 0;
+    size_t count = descent_neighbours(descent, registry, NO_ROW, matches), next = 0;
     while (next < count && was_compared(descent, matches[next].label))
         next++;
     if (next == count || descent->now.n_compared == MOST_COMPARED)
         return false;
-    size_t other = matches[next].label;
-    double distance = history_distance(history, basin->row, matches[next].row);
-    bool near = distance < 3 * descent_spread(descent) * sqrt((double)history->dim);
-    bool matters = basin->is.reward >= scale.wanted || descent->ending == BASIN_ROUGH;
-    if (!near && !(matters && next < (history->dim > 3 ? 3 : 1)))
+    size_t index = matches[next].label;
+    const struct basin *other = &registry->basins[index];
+    double distance = core_distance(registry->core, basin->row, other->row);
+    bool near = distance < near_radii * basin->estimate.spread * sqrt((double)history->dim);
+    bool matters = registry_wants(registry, descent->basin) || descent->ending == BASIN_ROUGH;
+    /* The more parameters, the less it says that a basin is the nearest. */
+    if (!near && !(matters && (double)next < fmin(3, (double)history->dim / 3)))
         return false;
-    bool ahead = basin_better(atlas, descent->basin, other), noisy = atlas->seen.noise > 0;
-    const struct basin *worse = ahead ? &atlas->basins[other] : basin;
-    descent->valley = (struct valley_test){
-        .from = worse->row,
-        .to = ahead ? basin->row : matches[next].row,
-        .basin = other,
-        .needed = distance < 1e-7 || !matters ? 0
-                  : near || noisy             ? 1
-                                              : 4,
-        .copies = noisy && worse->is.repeats ? 7 : 0,
-        .rule = {.from_reward = worse->is.reward,
-                 .slack = !noisy ? slack_between(descent, atlas, &atlas->basins[other], distance)
-                                 : (worse->is.repeats ? 1.7 : 5) * atlas->seen.noise}};
+    bool ahead = registry_better(registry, descent->basin, index);
+    const struct basin *worse = ahead ? other : basin, *better = ahead ? basin : other;
+    descent->valley =
+        (struct valley_test){.from = worse->row,
+                             .to = better->row,
+                             .basin = index,
+                             .needed = distance < 1e-7 || !matters   ? 0
+                                       : near || worse->noise.random ? NEAR_PROBES
+                                                                     : FAR_PROBES,
+                             .copies = worse->noise.random && worse->is.repeats ? NOISY_COPIES : 0,
+                             .rule = {.from_reward = worse->is.reward,
+                                      .slack = slack_between(descent, registry, other, worse)}};
+    for (size_t j = 0; j < history->n_constraints; j++)
+        descent->valley.rule.violation_slack +=
+            noisy_violation * noise_of_constraint(&worse->noise, j);
     return true;
 }
 
-/* Returns whether this descent's basin is the one that goes. */
-static bool merge(struct descent *descent, struct atlas *atlas) {
-    size_t other = descent->valley.basin;
-    struct basin *known = &atlas->basins[other];
-    if (!basin_better(atlas, descent->basin, other)) {
-        double lead = known->is.reward - atlas->basins[descent->basin].is.reward;
-        if (descent->ending == BASIN_CONVERGED && lead < atlas_scale(atlas).tolerance)
-            known->is.state = BASIN_CONVERGED;
-        return true;
-    }
+static void merge(struct descent *descent, struct registry *registry) {
+    const struct basin known = registry->basins[descent->valley.basin];
+    descent->ending = registry_merge(registry, descent->basin, (enum basin_state)descent->ending,
+                                     descent->valley.basin);
     descent->now.refound = true;
-    if (known->is.state != BASIN_ROUGH)
-        descent->now.absorbed_reward = fmax(descent->now.absorbed_reward, known->is.reward);
-    /* A stall that edges past a converged optimum does not undo its convergence. */
-    if (known->is.state == BASIN_CONVERGED &&
-        atlas->basins[descent->basin].is.reward - known->is.reward < atlas_scale(atlas).tolerance)
-        descent->ending = BASIN_CONVERGED;
-    atlas_absorb(atlas, descent->basin, other);
-    return false;
+    if (known.is.state != BASIN_ROUGH)
+        descent->now.absorbed_reward = fmax(descent->now.absorbed_reward, known.is.reward);
 }
 
-bool arrival_advance(struct descent *descent, struct atlas *atlas) {
+bool arrival_advance(struct descent *descent, struct descents *descents) {
+    struct registry *registry = descents->registry;
     do {
         enum valley_result result =
-            valley_test_advance(&descent->valley, atlas->core, &descent->batch);
+            valley_test_advance(&descent->valley, descents->core, &descent->batch);
         if (result == VALLEY_PROBING)
             return true;
         size_t other = descent->valley.basin;
-        if (result == VALLEY_FOUND || !atlas_is_current(atlas, other, atlas->basins[other].row) ||
-            (descent->ending == BASIN_CONVERGED && regions_join(atlas, descent->basin, other))) {
-            note_distinct(descent, atlas, result == VALLEY_FOUND ? descent->valley.depth : 0);
-        } else if (merge(descent, atlas)) {
-            descent->ending = BASIN_MERGED;
-            return false;
-        }
-    } while (choose_test(descent, atlas));
+        if (result == VALLEY_FOUND ||
+            !registry_is_current(registry, other, registry->basins[other].row) ||
+            (descent->ending == BASIN_CONVERGED && regions_join(registry, descent->basin, other)))
+            note_distinct(descent, descents, result == VALLEY_FOUND ? descent->valley.depth : 0);
+        else
+            merge(descent, registry);
+    } while (descent->ending != BASIN_MERGED && choose_test(descent, registry));
     return false;
 }
 
-bool arrival_begin(struct descent *descent, struct atlas *atlas) {
-    const struct history *history = &atlas->core->history;
+bool arrival_begin(struct descent *descent, struct descents *descents) {
+    const struct history *history = &descents->core->history;
     const struct valley_test *last = &descent->valley;
     /* The last test of its heading may already have found the valley. */
-    if (last->depth > 3 * atlas->seen.noise &&
+    if (last->depth > depth_below_luck * descent->noise.reward &&
         valley_test_covers(last, history, descent->best, last->to))
-        note_distinct(descent, atlas,
+        note_distinct(descent, descents,
                       last->depth + history->rewards[descent->best] - last->rule.from_reward);
-    return choose_test(descent, atlas) && arrival_advance(descent, atlas);
+    return choose_test(descent, descents->registry) && arrival_advance(descent, descents);
 }

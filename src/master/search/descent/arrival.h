@@ -6,5 +6,5 @@
 
 /* Returns true, with probes in the batch, while there is more to test. Sets descent->ending to
  * BASIN_MERGED if a better basin holds this one. */
-bool arrival_begin(struct descent *descent, struct atlas *atlas);
-bool arrival_advance(struct descent *descent, struct atlas *atlas);
+bool arrival_begin(struct descent *descent, struct descents *descents);
+bool arrival_advance(struct descent *descent, struct descents *descents);

@@ -1,8 +1,9 @@
-/* The life of one cluster: it descends by model or by policy, as the samples show its basin to be
- * smooth or rough, until it converges, runs into a known basin or looks hopeless. */
+/* The life of a descent. Its solver runs until it converges, heads for a known optimum or looks
+ * hopeless. What it has reached is then examined for noise, jitter and idle parameters, and
+ * compared with the neighbouring basins. */
 #pragma once
 
 #include "master/search/descent/state.h"
 
 /* Call when the batch is answered. Leaves new points in it, or the phase at PHASE_DONE. */
-void descent_advance(struct descent *descent, struct descent_context *context);
+void descent_advance(struct descent *descent, struct descents *descents);

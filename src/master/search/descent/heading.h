@@ -4,4 +4,4 @@
 #include "master/search/descent/state.h"
 
 /* Sets up descent->valley, and returns true, if a test is worth its probes now. */
-bool heading_choose_test(struct descent *descent, const struct descent_context *context);
+bool heading_choose_test(struct descent *descent, const struct descents *descents);

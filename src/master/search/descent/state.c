@@ -3,13 +3,33 @@
 #include "common/base/memory.h"
 #include "master/search/numerics/linalg.h"
 
-struct descent *descent_create(size_t dim, struct descent_plan plan, size_t source) {
+void descents_init(struct descents *descents, struct registry *registry) {
+    *descents = (struct descents){.core = registry->core,
+                                  .registry = registry,
+                                  .features.novelty = 1,
+                                  .workspaces = NEW(void *, solver_index(NULL))};
+}
+
+void descents_free(struct descents *descents) {
+    for (size_t place = 0; place < descents->count; place++)
+        if (descents->all[place])
+            descents_remove(descents, place);
+    for (size_t i = 0; solvers[i]; i++)
+        if (descents->workspaces[i])
+            solvers[i]->destroy_workspace(descents->workspaces[i]);
+    free(descents->workspaces);
+    free(descents->all);
+}
+
+static struct descent *create(size_t dim, const struct solver *solver, struct descent_plan plan,
+                              size_t owner) {
     struct descent *descent = NEW(struct descent, 1);
     *descent = (struct descent){.plan = plan,
+                                .owner = owner,
                                 .basin = plan.basin,
                                 .best = plan.start,
                                 .marked = plan.start,
-                                .source = source,
+                                .first = solver,
                                 .batch.dim = dim,
                                 .waiting.dim = dim,
                                 .now = {.logged_reward = -INFINITY,
@@ -20,104 +40,170 @@ struct descent *descent_create(size_t dim, struct descent_plan plan, size_t sour
     return descent;
 }
 
-void descent_destroy(struct descent *descent) {
-    if (!descent)
-        return;
-    model_descent_free(&descent->model);
-    policy_descent_free(&descent->policy);
+size_t descents_add(struct descents *descents, const struct solver *solver,
+                    struct descent_plan plan, size_t owner) {
+    size_t place = 0;
+    while (place < descents->count && descents->all[place])
+        place++;
+    descents->count += place == descents->count;
+    descents->all =
+        memory_reserve(descents->all, &descents->capacity, descents->count, sizeof(void *));
+    descents->all[place] = create(descents->core->problem.dim, solver, plan, owner);
+    return place;
+}
+
+void solver_run_end(struct solver_run *run) {
+    if (run->state)
+        run->solver->destroy(run->state);
+    *run = (struct solver_run){0};
+}
+
+void descents_remove(struct descents *descents, size_t place) {
+    struct descent *descent = descents->all[place];
+    solver_run_end(&descent->run);
+    solver_run_end(&descent->suspended);
+    noise_free(&descent->noise);
     batch_free(&descent->batch);
     batch_free(&descent->waiting);
     free(descent);
+    descents->all[place] = NULL;
 }
 
-double descent_spread(const struct descent *descent) {
-    double root = sqrt((double)descent->batch.dim);
-    if (descent->modelling)
-        return descent->model.near.fitted.unit / root;
-    return descent->has_policy ? cma_spread(&descent->policy.cma) : descent->plan.radius / root;
+static void *create_state(struct descents *descents, const struct solver *solver,
+                          const struct solver_start *start) {
+    void **workspace = &descents->workspaces[solver_index(solver)];
+    if (!*workspace && solver->create_workspace)
+        *workspace = solver->create_workspace(descents->core);
+    return solver->create(descents->core, *workspace, start);
 }
 
-void descent_covariance(const struct descent *descent, double *covariance) {
-    size_t dim = descent->batch.dim;
-    double variance = pow(descent_spread(descent), 2);
-    if (descent->modelling) {
-        for (size_t i = 0; i < dim * dim; i++)
-            covariance[i] = descent->model.near.metric[i] / variance;
-        matrix_invert(dim, covariance);
-    } else if (descent->has_policy) {
-        cma_covariance(&descent->policy.cma, covariance);
-    } else {
-        matrix_set_identity(dim, covariance, variance);
-    }
+void descent_start_solver(struct descent *descent, struct descents *descents,
+                          const struct solver *solver, double radius, const double *shape) {
+    const struct features *features = &descents->features;
+    struct solver_start start = {
+        .row = descent->best,
+        .radius = radius,
+        .shape = shape,
+        .population = descent->plan.population,
+        .smoothness = features->descents ? exp(features->smoothness) : 0,
+        .forecast = descent->now.evaluations
+                        ? INFINITY
+                        : descent_basin(descent, descents->registry)->estimate.remaining,
+        .landmarks = &descents->registry->landmarks};
+    solver_run_end(&descent->run);
+    descent->run = (struct solver_run){
+        solver, create_state(descents, solver, &start),
+        .status.estimate = {.spread = radius / sqrt((double)descent->batch.dim),
+                            .remaining = INFINITY,
+                            .tolerance = descents->core->problem.options.tolerance}};
+    descent->now.averaged |= solver->averages;
+    descent->phase = PHASE_SOLVE;
+    descent->ending = BASIN_ACTIVE;
+    batch_begin(&descent->batch, STAGE_MODEL);
 }
 
-/* In the metric that makes the descent's own basin round. */
-static double shaped_distance2(const struct descent *descent, const struct history *history,
-                               size_t row) {
-    const double *here = history_point(history, descent->best);
-    const double *there = history_point(history, row), *metric = descent->model.near.metric;
-    double sum = 0;
-    for (size_t i = 0; i < history->dim; i++)
-        for (size_t j = 0; j < history->dim; j++)
-            sum += (there[i] - here[i]) * *metric++ * (there[j] - here[j]);
-    return sum;
+bool descent_holds(const struct descent *descent, size_t row) {
+    for (size_t i = 0; i < descent->batch.issued; i++)
+        if (descent->batch.rows[i] == row)
+            return true;
+    return descent->best == row;
 }
 
-size_t descent_neighbours(const struct descent *descent, const struct atlas *atlas,
+double *descent_covariance(const struct descent *descent) {
+    double *covariance = NEW(double, descent->batch.dim * descent->batch.dim);
+    descent->run.solver->covariance(descent->run.state, covariance);
+    return covariance;
+}
+
+double descent_distance2(const struct descent *descent, const struct history *history,
+                         const double *point, size_t row) {
+    double *offset = memory_clone(history_point(history, row), history->dim, sizeof(double));
+    vector_add(history->dim, offset, -1, point);
+    double distance2 = descent->run.solver->length2(descent->run.state, offset);
+    free(offset);
+    return distance2;
+}
+
+/* By the geometric mean of the plain distance and the one that makes its own basin round. */
+size_t descent_neighbours(const struct descent *descent, const struct registry *registry,
                           size_t better_than, struct row_match *matches) {
-    const struct history *history = &atlas->core->history;
+    const struct history *history = &registry->core->history;
     struct row_query query = row_query_near(history_point(history, descent->best));
     query.better_than = better_than;
     struct row_match nearest[MOST_COMPARED + 1];
-    size_t count = atlas_nearest(atlas, query, LENGTH(nearest), nearest);
+    size_t count = registry_nearest(registry, query, LENGTH(nearest), nearest);
     for (size_t i = 0; i < count; i++) {
-        if (descent->modelling)
+        if (descent->run.solver && !descent->run.solver->averages)
             nearest[i].distance2 =
-                sqrt(nearest[i].distance2 * shaped_distance2(descent, history, nearest[i].row));
+                descent->run.status.estimate.spread *
+                sqrt(nearest[i].distance2 *
+                     descent_distance2(descent, history, query.point, nearest[i].row));
         row_matches_insert(matches, i, count, nearest[i]);
     }
     return count;
 }
 
 /* Each phase relies on parts that a damaged checkpoint might lack. */
-static bool is_consistent(const struct descent *descent) {
+static bool is_consistent(const struct descent *descent, size_t n_basins) {
+    const struct descent_plan *plan = &descent->plan;
+    if (descent->now.n_compared > MOST_COMPARED || !descent->batch.count || !n_basins ||
+        !(plan->like < n_basins || (plan->like == NO_BASIN && plan->shift == 0)))
+        return false;
     if (descent->basin == NO_BASIN)
         return (descent->phase == PHASE_HEADING || descent->phase == PHASE_SHIFT) &&
-               !descent->modelling && !descent->has_policy;
-    if (descent->phase == PHASE_POLICY || descent->phase == PHASE_HANDOVER)
-        return descent->has_policy;
-    if (descent->phase == PHASE_MODEL || descent->phase == PHASE_CONFIRM)
-        return descent->modelling;
-    return descent->phase > PHASE_SHIFT && (descent->modelling || descent->has_policy);
+               descent->first && !descent->run.solver;
+    if (!descent->run.solver)
+        return descent->phase == PHASE_REPEAT && !descent->first;
+    return descent->phase > PHASE_SHIFT && descent->first;
 }
 
-void descent_transfer(struct descent *descent, const struct atlas *atlas, struct codec *codec) {
-    const struct history *history = &atlas->core->history;
+static void transfer_run(struct solver_run *run, struct descents *descents, size_t row,
+                         struct codec *codec) {
+    solver_transfer(&run->solver, codec);
+    if (!run->solver || codec->failed)
+        return;
+    if (codec->loading)
+        run->state =
+            create_state(descents, run->solver, &(struct solver_start){.row = row, .radius = 1});
+    run->solver->transfer(run->state, codec);
+    CODEC_VALUE(codec, run->status);
+}
+
+static void transfer_descent(struct descent *descent, struct descents *descents,
+                             struct codec *codec) {
+    const struct history *history = &descents->core->history;
+    size_t n_basins = descents->registry->count;
     CODEC_VALUE(codec, descent->plan);
     CODEC_VALUE(codec, descent->now);
-    codec_optional_index(codec, &descent->basin, atlas->count);
+    codec_optional_index(codec, &descent->basin, n_basins);
     codec_index(codec, &descent->best, history->count);
     codec_index(codec, &descent->marked, history->count);
     codec_index(codec, &descent->phase, PHASE_DONE);
     codec_index(codec, &descent->ending, BASIN_STATE_COUNT);
-    codec_flag(codec, &descent->modelling);
-    codec_flag(codec, &descent->has_policy);
-    codec_require(codec, descent->plan.start < history->count && is_consistent(descent));
-    codec_require(codec, descent->plan.like < atlas->count ||
-                             (descent->plan.like == NO_BASIN && descent->plan.shift == 0));
-    if (!codec_require(codec, descent->now.n_compared <= MOST_COMPARED && atlas->count))
-        return;
-    if (descent->modelling && codec->loading)
-        model_descent_init(&descent->model, history, descent->best, 1);
-    if (descent->modelling)
-        model_descent_transfer(&descent->model, history, codec);
-    if (descent->has_policy && codec->loading)
-        policy_descent_init(&descent->policy, history->dim, history_point(history, descent->best),
-                            1, NULL, 0);
-    if (descent->has_policy)
-        policy_descent_transfer(&descent->policy, codec);
-    valley_test_transfer(&descent->valley, history, atlas->count, codec);
+    solver_transfer(&descent->first, codec);
+    transfer_run(&descent->run, descents, descent->best, codec);
+    transfer_run(&descent->suspended, descents, descent->best, codec);
+    noise_transfer(&descent->noise, history, codec);
+    valley_test_transfer(&descent->valley, history, n_basins, codec);
     batch_transfer(&descent->batch, history, codec);
     batch_transfer(&descent->waiting, history, codec);
-    codec_require(codec, descent->batch.count > (descent->phase == PHASE_POLICY));
+    codec_require(codec, descent->plan.start < history->count && is_consistent(descent, n_basins));
+}
+
+void descents_transfer(struct descents *descents, size_t n_owners, struct codec *codec) {
+    CODEC_VALUE(codec, descents->features);
+    codec_length(codec, &descents->count, 1);
+    if (codec->loading)
+        descents->all = memory_new(descents->capacity = descents->count, sizeof(void *));
+    for (size_t place = 0; place < descents->count && !codec->failed; place++) {
+        bool present = descents->all[place];
+        codec_flag(codec, &present);
+        if (!present)
+            continue;
+        if (codec->loading)
+            descents->all[place] =
+                create(descents->core->problem.dim, NULL, (struct descent_plan){0}, 0);
+        codec_index(codec, &descents->all[place]->owner, n_owners);
+        transfer_descent(descents->all[place], descents, codec);
+    }
 }

@@ -1,77 +1,118 @@
-/* One cluster's descent, as data. descent.h drives it. */
+/* One descent, as data: a solver's way from a start to an optimum. descent.h drives it. */
 #pragma once
 
-#include "master/search/basins/registry.h"
 #include "master/search/basins/valley.h"
-#include "master/search/local/policy/policy_descent.h"
+#include "master/search/local/solver.h"
 
 enum phase {
     PHASE_NEW,
-    PHASE_SHIFT, /* moves its start aside */
-    PHASE_MODEL,
-    PHASE_POLICY,
-    PHASE_HANDOVER, /* has the policy reached a smooth patch? */
-    PHASE_HEADING,  /* is it heading for a known optimum? */
-    PHASE_CONFIRM,  /* has the model converged, or is it stuck on a kink? */
-    PHASE_REPEAT,   /* what is its mean under noise? */
-    PHASE_ARRIVAL,  /* has it ended in a basin of its own? */
+    PHASE_SHIFT,   /* moves its start aside */
+    PHASE_SOLVE,   /* the batch is its solver's */
+    PHASE_HEADING, /* is it heading for a known optimum? */
+    PHASE_REPEAT,  /* is the simulator noisy here, and what is the mean? */
+    PHASE_JITTER,  /* has it reached the floor of a solver's jitter, or of rounding? */
+    PHASE_EFFECTS, /* has some parameter no effect? */
+    PHASE_ARRIVAL, /* has it ended in a basin of its own? */
     PHASE_DONE,
+    PHASE_COUNT,
 };
 
 enum { MOST_COMPARED = 8 };
 
+/* Plain data. */
 struct descent_plan {
     size_t start;      /* a row */
     size_t basin;      /* one to go on with, or NO_BASIN */
     size_t like;       /* a basin whose shape it starts with, or NO_BASIN */
-    size_t population; /* of its policy; 0 to try a model first */
+    size_t population; /* 0 for the solver's default */
     double radius;
     /* How soon it tests whether it is heading for a known optimum: 1 tests the start itself, less
      * waits until it is that much further down, and 0 never tests. */
-    double haste;
-    double deflation; /* how strongly its policy is at first pushed away from known optima */
-    double hope;      /* scales the gain that it may still expect, before it counts as hopeless */
+    double eagerness;
+    /* It pauses once the wanted reward is this many times as far off as its forecasts allow. */
+    double patience;
     /* If not 0, it starts this far from the optimum of basin `like`, to see if it comes back. */
     double shift;
 };
 
+/* A solver with its state. */
+struct solver_run {
+    const struct solver *solver; /* NULL if there is none */
+    void *state;
+    struct solver_status status;
+};
+
 struct descent {
     struct descent_plan plan;
-    size_t basin;                 /* NO_BASIN until it has passed its first test */
-    size_t best, marked;          /* rows; the second is the last landmark on its path */
-    size_t phase, ending, source; /* enum phase, enum basin_state, and who pays for it */
-    bool modelling, has_policy;
-    struct model_descent model;
-    struct policy_descent policy;
+    size_t owner;               /* the kind of start that pays for it */
+    size_t basin;               /* NO_BASIN until it has passed its first test */
+    size_t best, marked;        /* rows; the second is the last landmark on its path */
+    size_t phase, ending;       /* enum phase; enum basin_state, which is active until it stops */
+    const struct solver *first; /* NULL if it only repeats its basin's optimum */
+    struct solver_run run;
+    struct solver_run suspended; /* a policy that has let a model try */
+    struct noise noise;
     struct valley_test valley;
-    struct batch batch, waiting; /* the second holds its own points during a test */
+    struct batch batch, waiting; /* the second holds its solver's points during a test */
     struct {
         uint64_t evaluations, next_log;
         uint64_t tested_row;                          /* where it last thought of a test */
         uint64_t compared[MOST_COMPARED], n_compared; /* basins shown to differ from its own */
         double logged_reward, earlier_reward;         /* at the last two entries in its history */
-        double tested_gap, handover_spread;
-        double absorbed_reward; /* of the best known optimum that it has replaced */
-        int32_t met_roughness, refound;
+        double tested_gap;
+        double absorbed_reward;        /* of the best known optimum that it has replaced */
+        double spacing, finer_scatter; /* of the jitter test's line, and of the one before */
+        int32_t restarts, rounded;     /* after noise was measured; the jitter test met ties */
+        int32_t noise_measured, met_roughness, refound, averaged;
     } now;
 };
 
-/* What all descents share. */
-struct descent_context {
-    struct atlas *atlas;
-    struct model_tools tools;
+/* The landscape's character, learnt from the descents so far. Plain data. */
+struct features {
+    double smoothness; /* the mean logarithm of the models' length scales */
+    /* The recent shares of descents that met roughness, a new poorer optimum, or any new one. */
+    double roughness, ripples, novelty;
+    double optimism; /* the logarithm of how far the models' forecasts get exceeded */
+    double barrier;  /* the typical depth of the valley between two optima; 0 if unknown */
+    uint64_t descents, runners_up;
+    uint64_t noise_checked, jitter_tests; /* the second counts those that found none */
+};
+
+/* The descents of one search, and what they share. */
+struct descents {
+    struct search_core *core;
+    struct registry *registry;
+    struct features features;
+    void **workspaces;    /* by solver_index */
     struct descent **all; /* NULL where a place is free */
     size_t count, capacity;
 };
 
-struct descent *descent_create(size_t dim, struct descent_plan plan, size_t source);
-void descent_destroy(struct descent *descent);
-void descent_transfer(struct descent *descent, const struct atlas *atlas, struct codec *codec);
+void descents_init(struct descents *descents, struct registry *registry);
+void descents_free(struct descents *descents);
+/* Returns the new descent's place. */
+size_t descents_add(struct descents *descents, const struct solver *solver,
+                    struct descent_plan plan, size_t owner);
+void descents_remove(struct descents *descents, size_t place);
+void descents_transfer(struct descents *descents, size_t n_owners, struct codec *codec);
 
-/* The spread and covariance of its policy, or of the region that its model trusts. */
-double descent_spread(const struct descent *descent);
-void descent_covariance(const struct descent *descent, double *covariance);
+/* Replaces the descent's solver by a new one at its best sample. */
+void descent_start_solver(struct descent *descent, struct descents *descents,
+                          const struct solver *solver, double radius, const double *shape);
+void solver_run_end(struct solver_run *run);
+/* Whether a row is its best, or has just come back in its batch. */
+bool descent_holds(const struct descent *descent, size_t row);
+/* A new dim x dim matrix, for the caller to free. */
+double *descent_covariance(const struct descent *descent);
+/* The squared Mahalanobis distance of a row from a point, under its solver's covariance. */
+double descent_distance2(const struct descent *descent, const struct history *history,
+                         const double *point, size_t row);
 /* The nearest basins that could be the same as its own, likeliest first. `matches` has room for
  * MOST_COMPARED + 1. */
-size_t descent_neighbours(const struct descent *descent, const struct atlas *atlas,
+size_t descent_neighbours(const struct descent *descent, const struct registry *registry,
                           size_t better_than, struct row_match *matches);
+
+static inline const struct basin *descent_basin(const struct descent *descent,
+                                                const struct registry *registry) {
+    return &registry->basins[descent->basin];
+}

@@ -1,33 +1,59 @@
 #include "master/search/local/line_test.h"
 
+#include "common/base/memory.h"
 #include "master/search/numerics/linalg.h"
 
-enum { POINTS = 5 };
+/* Orthogonal polynomials of degree 2, 3 and 4 on five points. The last is the fourth difference. */
+static const double contrasts[3][PARABOLA_POINTS] = {
+    {2, -1, -2, -1, 2}, {-1, 2, 0, -2, 1}, {1, -4, 6, -4, 1}};
 
-void line_test_plan(const struct search_problem *problem, const double *middle, const double *move,
-                    struct batch *batch) {
-    batch_begin(batch, STAGE_PROBE);
-    for (int k = 0; k < POINTS; k++) {
-        double *point = batch_add(batch);
-        for (size_t i = 0; i < problem->dim; i++) {
-            double room = problem->axes[i].step > 0 ? 0 : fmin(middle[i], 1 - middle[i]) / 2;
-            point[i] = middle[i] + (k - 2) * clamp(move[i], -room, room);
-        }
+void line_test_plan(struct search_core *core, const double *origin, double *covariance,
+                    double stretch, int first, int count, struct batch *batch) {
+    size_t dim = core->problem.dim;
+    double *move = NEW(double, dim), last = first + count - 1;
+    matrix_draw(dim, covariance, &core->rng, move);
+    for (size_t i = 0; i < dim; i++) {
+        move[i] *= core->problem.axes[i].step > 0 ? 0 : stretch;
+        if (first > 0 && fabs(origin[i] + last * move[i] - 0.5) > 0.5)
+            move[i] = copysign(move[i], 0.5 - origin[i]);
+        double room = (first > 0 ? 0.5 : fmin(origin[i], 1 - origin[i])) / last;
+        move[i] = clamp(move[i], -room, room);
     }
+    batch_begin(batch, STAGE_PROBE);
+    for (int k = first; k < first + count; k++) {
+        double *point = batch_add(batch);
+        vector_copy(dim, point, origin);
+        vector_add(dim, point, k, move);
+    }
+    free(move);
 }
 
-bool line_test_passes(const struct history *history, const struct batch *batch, double share,
-                      double slack) {
-    /* Orthogonal polynomials of degree 2, 3 and 4. */
-    static const double contrasts[3 * POINTS] = {2,  -1, -2, -1, 2, -1, 2, 0,
-                                                 -2, 1,  1,  -4, 6, -4, 1};
-    double rewards[POINTS], parts[3];
-    for (size_t k = 0; k < POINTS; k++) {
-        /* Beside a screen or a failure it cannot tell, and the model is the better guess. */
-        if (k >= batch->count || !row_succeeded(history, batch->rows[k]))
-            return true;
-        rewards[k] = history->rewards[batch->rows[k]];
-    }
-    matrix_apply(3, POINTS, contrasts, rewards, parts);
-    return hypot(parts[1], parts[2]) <= share * fabs(parts[0]) + slack;
+/* NaN if one of the five points from `first` has no reward. */
+static double contrast(const struct history *history, const struct batch *batch, size_t first,
+                       size_t degree) {
+    double sum = 0;
+    for (size_t k = 0; k < PARABOLA_POINTS; k++)
+        sum += first + k < batch->count && row_succeeded(history, batch->rows[first + k])
+                   ? contrasts[degree - 2][k] * history->rewards[batch->rows[first + k]]
+                   : NAN;
+    return sum;
+}
+
+/* Beside a screen or a failure it cannot tell, and smooth is the better guess. */
+bool line_test_is_parabola(const struct history *history, const struct batch *batch, double share,
+                           double slack) {
+    return !(hypot(contrast(history, batch, 0, 3), contrast(history, batch, 0, 4)) >
+             share * fabs(contrast(history, batch, 0, 2)) + slack);
+}
+
+/* Independent noise of variance v gives a fourth difference the variance 70 v. */
+struct scatter line_test_scatter(const struct history *history, const struct batch *batch) {
+    struct scatter scatter = {0};
+    double squares = 0, count = 0;
+    for (size_t first = 0; first + PARABOLA_POINTS <= batch->count; first++, count++)
+        squares += pow(contrast(history, batch, first, 4), 2);
+    scatter.deviation = sqrt(squares / count / 70);
+    for (size_t k = 1; k < batch->count && isfinite(scatter.deviation); k++)
+        scatter.ties += history->rewards[batch->rows[k]] == history->rewards[batch->rows[k - 1]];
+    return scatter;
 }

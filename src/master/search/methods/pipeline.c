@@ -180,7 +180,7 @@ static enum ask_status ask(void *state, struct candidate *candidate) {
     if (explorer_must_wait(pipeline))
         return ASK_WAIT;
     pipeline->tally.exploring++;
-    *candidate = (struct candidate){candidate->point, STAGE_EXPLORE, NO_CLUSTER, 0};
+    *candidate = (struct candidate){candidate->point, STAGE_EXPLORE, NO_CLUSTER, 0, false};
     recipe->explorer->ask(&pipeline->exploration, candidate);
     return ASK_POINT;
 }
@@ -238,8 +238,9 @@ static void cluster_at(const void *state, size_t index, struct cluster_view *vie
 static void require_same_options(const struct search_options *options, struct codec *codec) {
     for (const struct option_spec *spec = search_option_specs; spec->name; spec++) {
         double value = search_option_value(options, spec), saved = value;
-        if (spec->methods)
-            CODEC_VALUE(codec, saved);
+        if (!spec->methods)
+            continue;
+        CODEC_VALUE(codec, saved);
         codec_require(codec, saved == value);
     }
 }

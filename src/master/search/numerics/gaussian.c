@@ -44,11 +44,6 @@ double weighted_size(const struct weighted_points *data) {
     return total * total / vector_dot(data->count, data->weights, data->weights);
 }
 
-void matrix_add_outer(size_t dim, double *matrix, double factor, const double *vector) {
-    for (size_t i = 0; i < dim; i++)
-        vector_add(dim, matrix + i * dim, factor * vector[i], vector);
-}
-
 double matrix_mean_diagonal(size_t dim, const double *matrix) {
     double sum = 0;
     for (size_t i = 0; i < dim; i++)

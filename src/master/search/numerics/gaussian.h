@@ -14,8 +14,6 @@ struct weighted_points {
 double weighted_moments(const struct weighted_points *data, double *mean, double *scatter);
 /* How many equally weighted points the data are worth. */
 double weighted_size(const struct weighted_points *data);
-/* matrix += factor * vector * vector' */
-void matrix_add_outer(size_t dim, double *matrix, double factor, const double *vector);
 double matrix_mean_diagonal(size_t dim, const double *matrix);
 
 struct gaussian {

@@ -12,6 +12,20 @@ void matrix_set_identity(size_t dim, double *matrix, double diagonal) {
         matrix[i * dim + i] = diagonal;
 }
 
+void matrix_add_outer(size_t dim, double *matrix, double factor, const double *vector) {
+    for (size_t i = 0; i < dim; i++)
+        vector_add(dim, matrix + i * dim, factor * vector[i], vector);
+}
+
+double vector_orthonormalize(size_t dim, double *vector, size_t count, const double *rows) {
+    for (size_t k = 0; k < count; k++)
+        vector_add(dim, vector, -vector_dot(dim, vector, rows + k * dim), rows + k * dim);
+    double length = vector_length(dim, vector);
+    for (size_t i = 0; i < dim && length > 0; i++)
+        vector[i] /= length;
+    return length;
+}
+
 void matrix_apply(size_t rows, size_t columns, const double *matrix, const double *vector,
                   double *product) {
     for (size_t i = 0; i < rows; i++)
@@ -26,13 +40,10 @@ void matrix_apply_transposed(size_t rows, size_t columns, const double *matrix,
 }
 
 bool matrix_eigen(size_t dim, double *matrix, double *values) {
-    lapack_int order = (lapack_int)dim, room = 8 * order;
-    double *work = NEW(double, (size_t)room);
+    lapack_int order = (lapack_int)dim;
     /* LAPACK's columns are our rows. */
     bool solved = isfinite(vector_dot(dim * dim, matrix, matrix)) &&
-                  LAPACKE_dsyev_work(LAPACK_COL_MAJOR, 'V', 'U', order, matrix, order, values, work,
-                                     room) == 0;
-    free(work);
+                  !LAPACKE_dsyevd(LAPACK_COL_MAJOR, 'V', 'U', order, matrix, order, values);
     if (!solved) {
         matrix_set_identity(dim, matrix, 1);
         vector_fill(dim, values, 1);

@@ -3,6 +3,7 @@
 
 #include "common/base/rng.h"
 
+#include <math.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <string.h>
@@ -21,6 +22,10 @@ static inline double vector_distance2(size_t dim, const double *left, const doub
     for (size_t i = 0; i < dim; i++)
         sum += (left[i] - right[i]) * (left[i] - right[i]);
     return sum;
+}
+
+static inline double vector_length(size_t dim, const double *vector) {
+    return sqrt(vector_dot(dim, vector, vector));
 }
 
 /* target += factor * source */
@@ -50,6 +55,11 @@ static inline void vector_clamp_to_cube(size_t dim, double *point) {
 }
 
 void matrix_set_identity(size_t dim, double *matrix, double diagonal);
+/* matrix += factor * vector * vector' */
+void matrix_add_outer(size_t dim, double *matrix, double factor, const double *vector);
+/* Removes from a vector its parts along these orthonormal rows, and scales it to length 1. Returns
+ * the length that was left. */
+double vector_orthonormalize(size_t dim, double *vector, size_t count, const double *rows);
 /* product = matrix * vector */
 void matrix_apply(size_t rows, size_t columns, const double *matrix, const double *vector,
                   double *product);

@@ -8,7 +8,10 @@
 #include <math.h>
 
 /* Prior variances, against 1 for an entry of the Hessian. */
-static const double slope_prior = 1e6;
+static const double slope_prior = 1e6;                                        /* S */
+static const double radial_cubic = 0.4, quartic = 0.15, radial_quartic = 0.2; /* c3, c4, r4 */
+static const double remainder_prior = 0.4;                                    /* c5 */
+static const double rounding_share = 1e-13;
 
 /* A tight prior on the mean curvature leaves unexplored directions soft, so steps try them. Under
  * noise there is too little signal to spare for that. */
@@ -19,6 +22,18 @@ static double trace_prior(const struct taylor_gp *gp) {
 /* Parameters differ in sensitivity more than they interact. */
 static double diagonal_prior(const struct taylor_gp *gp) {
     return 0.8 * (double)gp->dim;
+}
+
+/* The kernel without its slope and diagonal terms. */
+static inline double curved_kernel(double trace, double bend, double dot, double lengths) {
+    double bent = bend * dot;
+    return lengths * (trace + radial_cubic * bent + radial_quartic * bend * bend * lengths) +
+           dot * dot * (1 + bent * (1 + quartic * bent));
+}
+
+static double remainder_variance(const struct taylor_gp *gp, double length2) {
+    double bent = gp->bend * length2;
+    return remainder_prior * length2 * length2 * bent * bent * bent;
 }
 
 void taylor_gp_resize(struct taylor_gp *gp, size_t dim, size_t count) {
@@ -69,20 +84,16 @@ bool taylor_gp_factor(struct taylor_gp *gp, double bend, double noise) {
     size_t count = gp->count;
     taylor_gp_revert(gp);
     gp->bend = bend;
+    gp->noise = noise;
     double trace = trace_prior(gp);
     for (size_t i = 0; i < count; i++) {
         const double *gram = gp->gram + i * count, *squares = gp->squares_gram + i * count;
         double *row = gp->factor + i * count, length2 = gp->lengths2[i];
 #pragma omp simd
-        for (size_t j = i; j < count; j++) {
-            double dot = gram[j], bent = bend * dot, lengths = length2 * gp->lengths2[j];
-            double radial = lengths * (trace + 0.4 * bent + 0.2 * bend * bend * lengths);
-            row[j] = slope_prior * dot + squares[j] + radial +
-                     dot * dot * (1 + bent * (1 + 0.15 * bent)) + noise;
-        }
-        /* The rest of the series acts as noise, and so does rounding. */
-        double bent = bend * length2;
-        row[i] += 1e-13 * row[i] + noise + 0.4 * length2 * length2 * bent * bent * bent;
+        for (size_t j = i; j < count; j++)
+            row[j] = slope_prior * gram[j] + squares[j] + noise +
+                     curved_kernel(trace, bend, gram[j], length2 * gp->lengths2[j]);
+        row[i] += rounding_share * row[i] + noise + remainder_variance(gp, length2);
     }
     /* The upper triangle by rows is LAPACK's lower one by columns. */
     if (LAPACKE_dpotrf_work(LAPACK_COL_MAJOR, 'L', (int)count, gp->factor, (int)count))
@@ -149,4 +160,58 @@ void taylor_gp_gradient_covariance(struct taylor_gp *gp, double *covariance) {
     matrix_set_identity(gp->dim, covariance, slope_prior);
     cblas_dgemm(CblasRowMajor, CblasTrans, CblasNoTrans, dim, dim, count, -1, gp->scratch, dim,
                 gp->scratch, dim, 1, covariance, dim);
+}
+
+void taylor_gp_curved_part(struct taylor_gp *gp, const double *x, const double *axes, double higher,
+                           size_t n_outputs, const double *weights, double *values,
+                           double *gradients) {
+    size_t dim = gp->dim, count = gp->count;
+    double *along = NEW(double, 2 * dim + count), *squares = along + dim, *kernel = squares + dim;
+    double length2 = vector_dot(dim, x, x), trace = trace_prior(gp), bend = gp->bend;
+    matrix_apply(dim, dim, axes, x, along);
+    for (size_t a = 0; a < dim; a++)
+        squares[a] = diagonal_prior(gp) * along[a] * along[a];
+    for (size_t i = 0; i < count; i++)
+        for (size_t a = 0; a < dim; a++)
+            gp->spare[i * dim + a] = 2 * diagonal_prior(gp) * along[a] * gp->squares[i * dim + a];
+    /* Row i of the scratch becomes the gradient of k(x, sample i). */
+    cblas_dgemm(CblasRowMajor, CblasNoTrans, CblasNoTrans, (int)count, (int)dim, (int)dim, 1,
+                gp->spare, (int)dim, axes, (int)dim, 0, gp->scratch, (int)dim);
+    for (size_t i = 0; i < count; i++) {
+        const double *sample = gp->offsets + i * dim;
+        double dot = vector_dot(dim, x, sample), lengths = length2 * gp->lengths2[i];
+        double bent = bend * dot, quadratic = curved_kernel(trace, 0, dot, lengths);
+        kernel[i] = vector_dot(dim, squares, gp->squares + i * dim) + quadratic +
+                    higher * (curved_kernel(trace, bend, dot, lengths) - quadratic);
+        double by_dot = 2 * dot + higher * (radial_cubic * bend * lengths +
+                                            dot * bent * (3 + 4 * quartic * bent));
+        double by_lengths =
+            trace + higher * (radial_cubic * bent + 2 * radial_quartic * bend * bend * lengths);
+        vector_add(dim, gp->scratch + i * dim, by_dot, sample);
+        vector_add(dim, gp->scratch + i * dim, 2 * by_lengths * gp->lengths2[i], x);
+    }
+    matrix_apply(n_outputs, count, weights, kernel, values);
+    cblas_dgemm(CblasRowMajor, CblasNoTrans, CblasNoTrans, (int)n_outputs, (int)dim, (int)count, 1,
+                weights, (int)count, gp->scratch, (int)dim, 0, gradients, (int)dim);
+    free(along);
+}
+
+double taylor_gp_variance(struct taylor_gp *gp, const double *x, const double *axes) {
+    size_t dim = gp->dim;
+    double *squares = NEW(double, dim), *kernel = gp->scratch, length2 = vector_dot(dim, x, x);
+    matrix_apply(dim, dim, axes, x, squares);
+    for (size_t a = 0; a < dim; a++)
+        squares[a] *= squares[a];
+    for (size_t i = 0; i < gp->count; i++) {
+        double dot = vector_dot(dim, x, gp->offsets + i * dim);
+        kernel[i] = slope_prior * dot +
+                    diagonal_prior(gp) * vector_dot(dim, squares, gp->squares + i * dim) +
+                    curved_kernel(trace_prior(gp), gp->bend, dot, length2 * gp->lengths2[i]);
+    }
+    cblas_dtrsv(CblasColMajor, CblasLower, CblasNoTrans, CblasNonUnit, (int)gp->count, gp->factor,
+                (int)gp->count, kernel, 1);
+    double prior = slope_prior * length2 + diagonal_prior(gp) * vector_dot(dim, squares, squares) +
+                   curved_kernel(trace_prior(gp), gp->bend, length2, length2 * length2);
+    free(squares);
+    return fmax(prior - vector_dot(gp->count, kernel, kernel), 0) + remainder_variance(gp, length2);
 }

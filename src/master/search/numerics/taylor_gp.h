@@ -1,7 +1,14 @@
-/* A Gaussian process around one point, whose kernel is a Taylor series: a flat prior on the slope,
- * a quadratic term, and higher terms that grow with distance. Its posterior gives a gradient with
- * its covariance and a Hessian from any set of samples, however few or badly placed, and it trusts
- * far samples less. Coordinates are whitened, so the Hessian's prior mean is a multiple of I. */
+/* A Gaussian process around one point, whose kernel is a Taylor series. Its posterior gives a
+ * gradient with its covariance and a Hessian from any set of samples, however few or badly placed,
+ * and it trusts far samples less. For whitened offsets x and y, with d = x'y and l = |x|^2 |y|^2:
+ *
+ *     k(x, y) = S d                                       slope, with a flat prior
+ *             + d^2 + T l + D sum_a (u_a'x)^2 (u_a'y)^2   Hessian; its trace; its diagonal
+ *             + b d (d^2 + c3 l) + b^2 (c4 d^4 + r4 l^2)  third and fourth order
+ *
+ * The u_a are the parameters' own axes, and b is `bend`. The rest of the series acts as noise of
+ * variance c5 b^3 |x|^10. Observations are differences from the centre's, so its noise is added to
+ * every entry. The posterior is the usual one (Rasmussen and Williams 2006, section 2.2). */
 #pragma once
 
 #include <stdbool.h>
@@ -14,7 +21,8 @@ struct taylor_gp {
     double *offsets; /* from the centre, whitened */
     double *squares; /* the squared offsets along the parameters' own axes, on the same scale */
     double *gram, *squares_gram, *factor, *spare, *lengths2, *scratch;
-    double bend; /* the squared ratio of one unit to the length over which the Hessian changes */
+    double bend;  /* the squared ratio of one unit to the length over which the Hessian changes */
+    double noise; /* a variance, in units of the signal's */
     double log_determinant, spare_log_determinant, spare_bend;
 };
 
@@ -42,3 +50,10 @@ void taylor_gp_hessian(struct taylor_gp *gp, const double *weights, const double
                        double *hessian);
 /* In units of the signal's variance. */
 void taylor_gp_gradient_covariance(struct taylor_gp *gp, double *covariance);
+/* What the posterior mean at x adds to the slope's part, for each output's weights, and the same
+ * for its gradient. Terms above second order count with the share `higher`. */
+void taylor_gp_curved_part(struct taylor_gp *gp, const double *x, const double *axes, double higher,
+                           size_t n_outputs, const double *weights, double *values,
+                           double *gradients);
+/* The posterior variance at x, in units of the signal's. */
+double taylor_gp_variance(struct taylor_gp *gp, const double *x, const double *axes);

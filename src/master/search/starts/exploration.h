@@ -1,10 +1,12 @@
-/* Samples over the whole box. Each is the emptiest of a few random candidates. */
+/* Samples over the whole box, and the seeds that they give. */
 #pragma once
 
-#include "master/search/basins/registry.h"
+#include "master/search/starts/start.h"
 
-/* `index` counts the samples drawn before. `shun_share` of them keep away from the sinks. */
-void exploration_draw(const struct atlas *atlas, uint64_t index, double shun_share,
-                      struct candidate *sample);
-/* A point that the sinks pull at little. */
-void exploration_draw_remote(const struct atlas *atlas, struct candidate *sample);
+void exploration_init(struct start_context *context);
+void exploration_free(struct start_context *context);
+void exploration_transfer(struct start_context *context, struct codec *codec);
+/* The emptiest of a few random points. */
+void exploration_draw(struct start_context *context, struct candidate *sample);
+/* Takes a result that the search did not ask for. */
+void exploration_take_foreign(struct start_context *context, size_t row);

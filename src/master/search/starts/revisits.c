@@ -1,128 +1,245 @@
-#include "master/search/starts/revisits.h"
-
+/* Four kinds of start that come back to what is known, so that the list is finished and true. */
+#include "common/base/memory.h"
+#include "master/search/basins/list.h"
 #include "master/search/basins/regions.h"
-#include "master/search/core/device.h"
 #include "master/search/core/domain.h"
 #include "master/search/numerics/linalg.h"
+#include "master/search/starts/start.h"
 
-void revisits_free(struct revisits *revisits) {
-    seed_queue_free(&revisits->paused);
-    seed_queue_free(&revisits->unchecked);
+/* After this share of the budget, finishing what is known beats starting anew. */
+static const double late_share = 0.8;
+/* Priors, early and late in a run: for a wanted basin, and for any other. */
+static const double wanted_priors[] = {3, 100}, other_priors[] = {0.05, 1};
+/* The prior of checks for flatness halves after this many. */
+static const double many_checks = 7;
+/* An optimum that misses a tie by fewer tolerances may have converged too soon. */
+static const double near_miss = 100;
+/* A model can be stuck at the very tip of a cone, which only a policy can confirm. That is tried
+ * within this share of the span from the best, with a spread between these. */
+static const double tip_share = 0.01, least_tip_spread = 1e-4, most_tip_spread = 0.03;
+/* How much wider a resumed model and a policy at a tip start than where they stopped. */
+static const double model_widening = 3, tip_widening = 10;
+/* Each resume makes a descent this many times as patient, and its next one less likely. */
+static const double patience_growth = 30, resume_penalty = 3;
+static const double resumed_eagerness = 0.5, wanted_priority = 1000, least_gap = 0.1;
+/* The first spread around a best sample that no descent has gone on from. */
+static const double best_sample_spread = 0.02;
+
+static bool is_late(const struct search_core *core) {
+    return (double)core->spent > late_share * (double)core->problem.budget;
 }
 
-static void note_unchecked(struct revisits *revisits, struct atlas *atlas, size_t index) {
-    const struct basin *basin = &atlas->basins[index];
-    if (basin->is.state != BASIN_CONVERGED || regions_review(atlas, index))
+struct revisits {
+    struct seed_queue queue;
+    uint64_t count; /* checks made; or the budget whose finalists have been chosen */
+};
+
+static void transfer(void *state, const struct start_context *context, struct codec *codec) {
+    struct revisits *revisits = state;
+    seed_queue_transfer(&revisits->queue, context->registry, true, codec);
+    CODEC_VALUE(codec, revisits->count);
+}
+
+static void release(void *state) {
+    seed_queue_free(&((struct revisits *)state)->queue);
+}
+
+/* Wanted basins come first. Of the others, those whose forecast came closest to their shortfall. */
+static void note_paused(void *state, struct start_context *context, const struct descent *descent,
+                        bool own) {
+    (void)own;
+    const struct registry *registry = context->registry;
+    if (descent->basin == NO_BASIN || !descent->first)
         return;
-    /* The check needs a model to descend by, and a parameter to shift. */
-    if (atlas->seen.noise > 0 || basin->is.population ||
-        isfinite(domain_size(&atlas->core->problem)))
+    const struct basin *basin = descent_basin(descent, registry);
+    struct reward_scale scale = registry_scale(registry);
+    struct seed seed = {.row = basin->row, .basin = descent->basin};
+    double shortfall = registry_shortfall(registry, descent->basin), resumes = basin->is.resumes;
+    double gap = (scale.best - basin->is.reward) / scale.span;
+    bool nearly_ties = basin->is.state == BASIN_CONVERGED && shortfall > 0 && resumes == 0 &&
+                       shortfall < near_miss * basin->estimate.tolerance &&
+                       basin->noise.reward == 0;
+    bool on_tip = basin->is.state == BASIN_ROUGH && shortfall <= 0 && gap < tip_share &&
+                  registry->curved_region == NO_BASIN &&
+                  component_on(context->core, COMPONENT_POLICY);
+    if ((basin->is.state != BASIN_PAUSED && !nearly_ties && !on_tip) ||
+        context->core->history.violations[basin->row] > 0)
+        return;
+    if (shortfall <= 0)
+        seed.priority = wanted_priority - resumes - fmax(gap, 0);
+    else if (!nearly_ties)
+        seed.priority = log(fmin(basin->estimate.remaining / shortfall, 1) /
+                            (shortfall / scale.span + least_gap)) -
+                        resume_penalty * resumes;
+    seed_queue_insert(&((struct revisits *)state)->queue, seed);
+}
+
+static double prior_of_resume(const void *state, const struct start_context *context) {
+    const struct seed_queue *queue = &((const struct revisits *)state)->queue;
+    if (!queue->count)
+        return 0;
+    if (!registry_wants(context->registry, queue->heap[0].basin))
+        return other_priors[is_late(context->core)];
+    return wanted_priors[is_late(context->core)] /
+           pow(1 + context->registry->basins[queue->heap[0].basin].is.resumes, 2);
+}
+
+static enum offer_kind offer_resume(void *state, struct start_context *context,
+                                    struct offer *offer) {
+    struct search_core *core = context->core;
+    struct seed seed;
+    if (!seed_queue_take_current(&((struct revisits *)state)->queue, context->registry, &seed))
+        return OFFER_NONE;
+    const struct basin *basin = &context->registry->basins[seed.basin];
+    bool rough = basin->is.state == BASIN_ROUGH;
+    double spread = (basin->estimate.population ? 1 : model_widening) * basin->estimate.spread;
+    if (rough)
+        spread = clamp(tip_widening * spread, least_tip_spread, most_tip_spread);
+    offer_descent(offer, core, seed.row, spread * sqrt((double)core->problem.dim));
+    if (rough || basin->estimate.population)
+        offer->solver = &cma_solver;
+    offer->plan.population = basin->estimate.population;
+    offer->plan.basin = seed.basin;
+    offer->plan.like = rough ? NO_BASIN : seed.basin;
+    offer->plan.eagerness = resumed_eagerness;
+    offer->plan.patience = pow(patience_growth, basin->is.resumes + 1);
+    return OFFER_DESCENT;
+}
+
+const struct start resume_start = {.size = sizeof(struct revisits),
+                                   .first_cost = 2,
+                                   .prior = prior_of_resume,
+                                   .offer = offer_resume,
+                                   .take_descent = note_paused,
+                                   .transfer = transfer,
+                                   .release = release};
+
+/* The check needs a model to descend by, and a parameter to shift. */
+static void note_unchecked(void *state, struct start_context *context,
+                           const struct descent *descent, bool own) {
+    struct registry *registry = context->registry;
+    bool goes_on = own && basin_stands(&registry->basins[descent->plan.like]);
+    size_t index = goes_on ? descent->plan.like : descent->basin;
+    if (index == NO_BASIN)
+        return;
+    const struct basin *basin = &registry->basins[index];
+    if (basin->is.state != BASIN_CONVERGED || regions_review(registry, index) ||
+        basin->noise.reward > 0 || basin->noise.random || basin->estimate.population ||
+        isfinite(domain_size(&context->core->problem)) || !registry_wants(registry, index))
         return;
     double priority = basin->is.returns                   ? -INFINITY
                       : basin->is.flatness == FLAT_NEARBY ? INFINITY
                                                           : basin->is.reward;
-    if (basin->is.reward >= atlas_scale(atlas).wanted)
-        seed_queue_insert(&revisits->unchecked,
-                          (struct seed){.row = basin->row, .basin = index, .priority = priority});
+    seed_queue_insert(&((struct revisits *)state)->queue,
+                      (struct seed){.row = basin->row, .basin = index, .priority = priority});
 }
 
-/* Wanted basins come first. Of the others, those whose forecast came closest to their gap. */
-static void note_paused(struct revisits *revisits, const struct atlas *atlas, size_t index) {
-    const struct basin *basin = &atlas->basins[index];
-    struct reward_scale scale = atlas_scale(atlas);
-    struct seed seed = {.row = basin->row, .basin = index};
-    double gap = scale.wanted - basin->is.reward, resumes = basin->is.resumes;
-    /* An optimum that only just misses a tie may have converged too soon. */
-    bool near_miss = basin->is.state == BASIN_CONVERGED && gap > 0 && gap < 100 * scale.tolerance &&
-                     resumes == 0 && atlas->seen.noise == 0;
-    /* A model can be stuck at the very tip of a cone, which only a policy can confirm. */
-    bool stuck_on_top =
-        basin->is.state == BASIN_ROUGH && gap <= 0 && atlas->curved_region == NO_BASIN &&
-        scale.best - basin->is.reward < 0.01 * scale.span && device_on(atlas->core, DEVICE_POLICY);
-    if (basin->is.state != BASIN_PAUSED && !near_miss && !stuck_on_top)
-        return;
-    if (gap <= 0)
-        seed.priority = 1000 - resumes + fmin((basin->is.reward - scale.best) / scale.span, 0);
-    else if (!near_miss)
-        seed.priority =
-            log(fmin(basin->is.remaining / gap, 1) / (gap / scale.span + 0.1)) - 3 * resumes;
-    seed_queue_insert(&revisits->paused, seed);
+static double prior_of_check(const void *state, const struct start_context *context) {
+    const struct revisits *checks = state;
+    if (!checks->queue.count)
+        return 0;
+    /* A sign of flatness is followed up at once, as it changes what the other descents mean. */
+    if (checks->queue.heap[0].priority == INFINITY && context->registry->curved_region == NO_BASIN)
+        return wanted_priors[is_late(context->core)];
+    return other_priors[is_late(context->core)] / (1 + (double)checks->count / many_checks);
 }
 
-void revisits_note(struct revisits *revisits, struct atlas *atlas, const struct descent *descent) {
-    if (descent->basin == NO_BASIN)
-        return;
-    note_paused(revisits, atlas, descent->basin);
-    bool check_goes_on =
-        descent->plan.shift > 0 && basin_stands(&atlas->basins[descent->plan.like]);
-    note_unchecked(revisits, atlas, check_goes_on ? descent->plan.like : descent->basin);
-}
-
-static bool wanted_basin_waits(const struct revisits *revisits, const struct atlas *atlas) {
-    return revisits->paused.count &&
-           atlas->basins[revisits->paused.heap[0].basin].is.reward >= atlas_scale(atlas).wanted;
-}
-
-/* Late in a run, finishing what is known beats starting what cannot be finished. */
-double revisits_urgency(const struct revisits *revisits, const struct atlas *atlas) {
-    bool late = (double)atlas->core->spent > 0.8 * (double)atlas->core->problem.budget;
-    if (wanted_basin_waits(revisits, atlas))
-        return (late ? 100 : 3) /
-               pow(1 + atlas->basins[revisits->paused.heap[0].basin].is.resumes, 2);
-    return revisits->paused.count + revisits->unchecked.count == 0 ? 0 : late ? 1 : 0.08;
-}
-
-static bool plan_check(struct revisits *revisits, const struct atlas *atlas,
-                       struct descent_plan *plan) {
+static enum offer_kind offer_check(void *state, struct start_context *context,
+                                   struct offer *offer) {
+    struct revisits *checks = state;
     struct seed seed;
-    while (seed_queue_take_current(&revisits->unchecked, atlas, &seed)) {
-        double shift = regions_next_shift(atlas, seed.basin);
-        if (shift == 0 || atlas->basins[seed.basin].is.reward < atlas_scale(atlas).wanted)
+    while (seed_queue_take_current(&checks->queue, context->registry, &seed)) {
+        double shift = regions_next_shift(context->registry, seed.basin);
+        if (shift == 0 || !registry_wants(context->registry, seed.basin))
             continue;
-        *plan = (struct descent_plan){.start = seed.row,
-                                      .basin = NO_BASIN,
-                                      .radius = shift,
-                                      .hope = INFINITY,
-                                      .shift = shift,
-                                      .like = seed.basin};
-        revisits->checks++;
-        return true;
+        offer_descent(offer, context->core, seed.row, shift);
+        offer->plan.shift = shift;
+        offer->plan.like = seed.basin;
+        offer->plan.eagerness = 0;
+        offer->plan.patience = INFINITY;
+        checks->count++;
+        return OFFER_DESCENT;
     }
-    return false;
+    return OFFER_NONE;
 }
 
-bool revisits_plan(struct revisits *revisits, struct atlas *atlas, struct descent_plan *plan) {
-    bool check_first = !wanted_basin_waits(revisits, atlas) &&
-                       rng_uniform(&atlas->core->rng) < 7 / (10 + (double)revisits->checks);
+const struct start flat_check_start = {.size = sizeof(struct revisits),
+                                       .first_cost = 2,
+                                       .prior = prior_of_check,
+                                       .offer = offer_check,
+                                       .take_descent = note_unchecked,
+                                       .transfer = transfer,
+                                       .release = release};
+
+/* A probe or a lone sample can beat every optimum. The state is the last such row, plus one. */
+static double prior_of_best_sample(const void *state, const struct start_context *context) {
+    const struct registry *registry = context->registry;
+    const struct history *history = &context->core->history;
+    size_t best = history->best;
+    if (registry->seen.noisy || !isfinite(registry->seen.best) ||
+        best + 1 == *(const uint64_t *)state ||
+        !(history->rewards[best] > registry->seen.best + registry->seen.best_tolerance))
+        return 0;
+    for (size_t i = 0; i < context->descents->count; i++)
+        if (context->descents->all[i] && descent_holds(context->descents->all[i], best))
+            return 0;
+    return wanted_priors[is_late(context->core)];
+}
+
+static enum offer_kind offer_best_sample(void *state, struct start_context *context,
+                                         struct offer *offer) {
+    const struct search_core *core = context->core;
+    *(uint64_t *)state = core->history.best + 1;
+    offer_descent(offer, core, core->history.best,
+                  best_sample_spread * sqrt((double)core->problem.dim));
+    return OFFER_DESCENT;
+}
+
+const struct start best_sample_start = {.size = sizeof(uint64_t),
+                                        .first_cost = 2,
+                                        .prior = prior_of_best_sample,
+                                        .offer = offer_best_sample};
+
+/* Near the end of a noisy run the finalists are simulated afresh, as the means that made them
+ * finalists were lucky. */
+static double prior_of_finalists(const void *state, const struct start_context *context) {
+    const struct revisits *finalists = state;
+    const struct search_core *core = context->core;
+    bool due = context->registry->seen.noisy && finalists->count != core->problem.budget &&
+               core_budget_left(core) <= noise_final_reserve(core);
+    return due || finalists->queue.count ? INFINITY : 0;
+}
+
+static void choose_finalists(struct revisits *finalists, const struct start_context *context) {
+    const struct search_core *core = context->core;
+    struct optimum *optima = NULL;
+    size_t count = list_optima(context->registry, 0, &optima);
+    double most = core_budget_left(core) / (double)noise_repeat_count(core);
+    for (size_t i = 0; i < count && (double)finalists->queue.count + 1 <= most; i++)
+        if (optima[i].repeats > 1)
+            seed_queue_insert(
+                &finalists->queue,
+                (struct seed){optima[i].row, (size_t)optima[i].cluster, .priority = -(double)i});
+    finalists->count = core->problem.budget;
+    free(optima);
+}
+
+static enum offer_kind offer_finalist(void *state, struct start_context *context,
+                                      struct offer *offer) {
+    struct revisits *finalists = state;
     struct seed seed;
-    if (check_first && plan_check(revisits, atlas, plan))
-        return true;
-    if (!seed_queue_take_current(&revisits->paused, atlas, &seed))
-        return plan_check(revisits, atlas, plan);
-    struct basin *basin = &atlas->basins[seed.basin];
-    size_t dim = atlas->core->problem.dim, population = basin->is.population;
-    double spread = (population ? 1 : 3) * basin->is.spread;
-    if (basin->is.state == BASIN_ROUGH && atlas->seen.noise > 0 && !basin->is.resumes) {
-        /* The model may have failed only because it did not know of the noise. */
-        spread = 0.1;
-    } else if (basin->is.state == BASIN_ROUGH) {
-        struct reward_scale scale = atlas_scale(atlas);
-        population = cma_default_population(dim);
-        spread = clamp(fmax(10 * spread, 30 * scale.tolerance / scale.span), 1e-4, 0.03);
-    }
-    basin->is.resumes++;
-    *plan = (struct descent_plan){.start = seed.row,
-                                  .basin = seed.basin,
-                                  .like = basin->is.state == BASIN_ROUGH ? NO_BASIN : seed.basin,
-                                  .population = population,
-                                  .radius = spread * sqrt((double)dim),
-                                  .haste = 0.5,
-                                  .hope = pow(30, basin->is.resumes)};
-    return true;
+    if (!finalists->queue.count)
+        choose_finalists(finalists, context);
+    if (!seed_queue_take_current(&finalists->queue, context->registry, &seed))
+        return OFFER_NONE;
+    offer_descent(offer, context->core, seed.row, 0);
+    offer->solver = NULL;
+    offer->plan.basin = seed.basin;
+    return OFFER_DESCENT;
 }
 
-void revisits_transfer(struct revisits *revisits, const struct atlas *atlas, struct codec *codec) {
-    seed_queue_transfer(&revisits->paused, atlas, true, codec);
-    seed_queue_transfer(&revisits->unchecked, atlas, true, codec);
-    CODEC_VALUE(codec, revisits->checks);
-}
+const struct start finalist_start = {.size = sizeof(struct revisits),
+                                     .prior = prior_of_finalists,
+                                     .offer = offer_finalist,
+                                     .transfer = transfer,
+                                     .release = release};

@@ -1,8 +1,19 @@
 #include "master/search/starts/seed_queue.h"
 
 #include "common/base/memory.h"
-#include "master/search/core/device.h"
 #include "master/search/numerics/linalg.h"
+
+/* Gaps beyond these shares of the span rank alike. An infeasible sample has the largest. */
+static const double smallest_gap = 0.025, largest_gap = 2;
+/* The user's own point is worth a descent, however it compares. */
+static const double start_bonus = 2;
+/* A seed whose priority is this close to the top one's is taken without rating that again. */
+static const double close_enough = 0.05;
+static const double isolation_power = 0.6;
+
+double seed_isolation_weight(size_t dim) {
+    return pow((double)dim, isolation_power);
+}
 
 void seed_queue_free(struct seed_queue *queue) {
     free(queue->heap);
@@ -31,82 +42,71 @@ static struct seed take_top(struct seed_queue *queue) {
     return top;
 }
 
-/* The share of the exploration samples that are better. */
-static double rank_share(const struct search_core *core, double reward) {
-    size_t low = 0, high = core->n_explored;
-    while (low < high) {
-        size_t middle = (low + high) / 2;
-        if (core->explored[middle] < reward)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return (double)(core->n_explored - low + 1) / (double)(core->n_explored + 1);
-}
-
-static void rate(struct seed *seed, const struct atlas *atlas, const struct seed_weights *weights) {
-    const struct history *history = &atlas->core->history;
+static void rate(struct seed *seed, const struct registry *registry, struct seed_weights weights) {
+    const struct search_core *core = registry->core;
+    const struct history *history = &core->history;
     struct row_query query = row_query_near(history_point(history, seed->row));
     struct row_match match = {.distance2 = (double)history->dim / 2};
     query.better_than = seed->row;
     if (seed->basin == NO_BASIN)
-        row_tree_nearest(&atlas->landmarks, query, 1, &match);
+        row_tree_nearest(&registry->landmarks, query, 1, &match);
     else
-        atlas_nearest(atlas, query, 1, &match);
+        registry_nearest(registry, query, 1, &match);
     seed->isolation = sqrt(match.distance2);
-    struct reward_scale scale = atlas_scale(atlas);
-    double reward = history->rewards[seed->row];
-    bool feasible = history->violations[seed->row] == 0;
-    double gap = feasible ? clamp((scale.best - reward) / scale.span, 0.025, 2) : 2;
-    double share = feasible ? rank_share(atlas->core, reward) : 2;
-    seed->priority = weights->isolation * log(seed->isolation + 1e-300) -
-                     weights->rank * log(share) - weights->gap * log(gap) -
-                     weights->tries * log1p(seed->tries);
-    if (weights->pull > 0 && device_on(atlas->core, DEVICE_SINKS))
-        seed->priority -=
-            weights->pull * sinks_pull(&atlas->sinks, history, query.point, seed->row);
-    if (!device_on(atlas->core, DEVICE_CLUSTERING)) {
+    struct reward_scale scale = registry_scale(registry);
+    double reward = history->rewards[seed->row], ranked = (double)core->explored.count + 1;
+    double gap = largest_gap, share = largest_gap;
+    if (history->violations[seed->row] == 0) {
+        gap = clamp((scale.best - reward) / scale.span, smallest_gap, largest_gap);
+        share = 1 - (double)ranking_below(&core->explored, reward) / ranked;
+    }
+    seed->priority = weights.isolation * log(seed->isolation + 1e-300) - weights.rank * log(share) -
+                     weights.gap * log(gap) - weights.tries * log1p(seed->tries);
+    if (!component_on(core, COMPONENT_CLUSTERING)) {
         struct rng rng = rng_make(seed->row, 0);
         seed->priority = rng_uniform(&rng) - seed->tries;
     }
-    /* The user's own point is worth a descent, however it compares. */
     if (history->stages[seed->row] == STAGE_START && seed->basin == NO_BASIN)
-        seed->priority += 2;
+        seed->priority += start_bonus;
 }
 
-void seed_queue_push(struct seed_queue *queue, const struct atlas *atlas, struct seed seed) {
-    rate(&seed, atlas, &queue->weights);
+void seed_queue_push(struct seed_queue *queue, const struct registry *registry,
+                     struct seed_weights weights, struct seed seed) {
+    if (!row_succeeded(&registry->core->history, seed.row))
+        return;
+    rate(&seed, registry, weights);
     seed_queue_insert(queue, seed);
 }
 
-bool seed_queue_take_current(struct seed_queue *queue, const struct atlas *atlas,
+bool seed_queue_take_current(struct seed_queue *queue, const struct registry *registry,
                              struct seed *seed) {
     while (queue->count) {
         *seed = take_top(queue);
-        if (seed->basin == NO_BASIN || atlas_is_current(atlas, seed->basin, seed->row))
+        if (seed->basin == NO_BASIN || registry_is_current(registry, seed->basin, seed->row))
             return true;
     }
     return false;
 }
 
 /* Priorities fall as better points turn up, so only the top one needs rating again. */
-bool seed_queue_pop(struct seed_queue *queue, const struct atlas *atlas, struct seed *seed) {
-    while (seed_queue_take_current(queue, atlas, seed)) {
-        rate(seed, atlas, &queue->weights);
-        if (!queue->count || !(seed->priority < queue->heap[0].priority - 0.05))
+bool seed_queue_pop(struct seed_queue *queue, const struct registry *registry,
+                    struct seed_weights weights, struct seed *seed) {
+    while (seed_queue_take_current(queue, registry, seed)) {
+        rate(seed, registry, weights);
+        if (!queue->count || !(seed->priority < queue->heap[0].priority - close_enough))
             return true;
         seed_queue_insert(queue, *seed);
     }
     return false;
 }
 
-void seed_queue_transfer(struct seed_queue *queue, const struct atlas *atlas, bool of_basins,
+void seed_queue_transfer(struct seed_queue *queue, const struct registry *registry, bool of_basins,
                          struct codec *codec) {
     CODEC_ARRAY(codec, queue->heap, queue->count, queue->capacity);
     for (size_t i = 0; i < queue->count; i++) {
         const struct seed *seed = &queue->heap[i];
         codec_require(codec,
-                      seed->row < atlas->core->history.count &&
-                          (of_basins ? seed->basin < atlas->count : seed->basin == NO_BASIN));
+                      seed->row < registry->core->history.count &&
+                          (of_basins ? seed->basin < registry->count : seed->basin == NO_BASIN));
     }
 }

@@ -2,21 +2,26 @@
 
 #include <math.h>
 
+/* For each parameter: how many recent forecasts count, and what is added for directions that the
+ * model has not seen. More stops later, and less often too soon. */
+static const double recent_for_each = 1.2, unseen_for_each = 0.2;
+static const double largest_excess = 1e4;
+
 static double worst_excess(const struct forecast *forecasts, size_t count, double cost,
                            double least_gain) {
     double excess = 1;
     for (size_t i = 0; i < count; i++)
         if (forecasts[i].cost - cost > least_gain)
             excess = fmax(excess, (forecasts[i].cost - cost) / forecasts[i].gain);
-    return fmin(excess, 1e4);
+    return fmin(excess, largest_excess);
 }
 
 double forecast_correct(struct forecast_record *record, size_t dim, struct forecast forecast) {
-    size_t kept = (size_t)fmin(RECENT_FORECASTS, 1 + 1.2 * (double)dim);
+    size_t kept = (size_t)fmin(RECENT_FORECASTS, 1 + recent_for_each * (double)dim);
     double excess = worst_excess(record->recent, record->n_recent < kept ? record->n_recent : kept,
                                  forecast.cost, 0);
     record->recent[record->n_recent++ % kept] = forecast;
-    return forecast.gain * excess * (1 + 0.2 * (double)dim);
+    return forecast.gain * excess * (1 + unseen_for_each * (double)dim);
 }
 
 void forecast_note_milestone(struct forecast_record *record, struct forecast forecast) {

@@ -1,55 +1,32 @@
 #include "master/search/local/model/local_model.h"
 
 #include "common/base/memory.h"
-#include "master/search/core/batch.h"
-#include "master/search/core/device.h"
 #include "master/search/numerics/linalg.h"
 
 #include <cblas.h>
 #include <lapacke.h>
 
-void neighbourhood_init(struct neighbourhood *near, const struct history *history, size_t centre,
-                        double unit) {
-    size_t dim = history->dim;
-    *near =
-        (struct neighbourhood){.centre = centre, .fitted = {.unit = unit, .smoothness = 7 * unit}};
-    near->metric = NEW(double, dim *dim + history->n_constraints);
-    near->multipliers = near->metric + dim * dim;
-    matrix_set_identity(dim, near->metric, 1);
-}
-
-void neighbourhood_free(struct neighbourhood *near) {
-    free(near->rows);
-    free(near->metric);
-    *near = (struct neighbourhood){0};
-}
-
-void neighbourhood_add(struct neighbourhood *near, const struct history *history, size_t row) {
-    if (!row_succeeded(history, row))
-        return;
-    for (size_t i = 0; i < near->count; i++)
-        if (near->rows[i] == row)
-            return;
-    RESERVE(near->rows, near->capacity, near->count + 1);
-    near->rows[near->count++] = row;
-}
-
-void neighbourhood_transfer(struct neighbourhood *near, const struct history *history,
-                            struct codec *codec) {
-    codec_index(codec, &near->centre, history->count);
-    CODEC_ARRAY(codec, near->rows, near->count, near->capacity);
-    for (size_t i = 0; i < near->count; i++)
-        codec_require(codec, near->rows[i] < history->count);
-    codec_doubles(codec, near->metric, history->dim * history->dim + history->n_constraints);
-    CODEC_VALUE(codec, near->fitted);
-}
-
-void neighbourhood_shape(struct neighbourhood *near, size_t dim, const double *covariance) {
-    vector_copy(dim * dim, near->metric, covariance);
-    double scale = exp(-matrix_invert(dim, near->metric) / (double)dim);
-    for (size_t i = 0; i < dim * dim; i++)
-        near->metric[i] *= scale;
-}
+/* The share of the residuals' own curvature that is used while they fall fast, and once they creep.
+ * It is poorly known at first, and Gauss-Newton's steps do not need it. */
+static const double residual_bend_shares[] = {0, 0.6};
+/* The share of the third and fourth order that predictions use. */
+static const double higher_order_share = 0;
+/* The smoothness is tried this factor up or down, and changes for this gain in likelihood. */
+static const double smoothness_factor = 2.2, smoothness_hysteresis = 0.25;
+/* With few samples the signal's variance is guessed as this share of what the slope suggests. */
+static const double signal_guess = 0.2;
+/* The metric moves towards the Hessian at this rate for each sample, in ten dimensions. Faster
+ * learns a narrow basin sooner, and follows a poor fit further. */
+static const double metric_rate = 0.04, rate_dimension_power = 0.2, rate_samples_power = 0.8;
+/* One step takes no eigenvalue as smaller or larger than these multiples of the median. */
+static const double softest_ratio = 0.125, stiffest_ratio = 24;
+/* Bounds the metric's condition number, which grows for ever along a flat direction. */
+static const double metric_floor = 1e-10;
+/* Moves in the cube too short to matter, along the softest direction, the stiffest, and a slope.
+ * Longer ones stop sooner, and fail first in a box that is far too wide. */
+static const double soft_zero = 3e-5, stiff_zero = 1e-8, slope_zero = 1e-9;
+/* The longest moves that may be left undone, along a middling direction and a slope. */
+static const double typical_ceiling = 3e-4, slope_ceiling = 1e-6;
 
 /* A few times what a quadratic needs, until the cubic cost of a fit sets the limit. */
 static size_t neighbourhood_limit(const struct history *history) {
@@ -60,7 +37,7 @@ static size_t neighbourhood_limit(const struct history *history) {
 void local_model_init(struct local_model *model, struct search_core *core) {
     size_t dim = core->problem.dim, square = dim * dim;
     *model = (struct local_model){.core = core, .dim = dim};
-    model->n_residuals = device_on(core, DEVICE_RESIDUALS) ? core->problem.n_residuals : 0;
+    model->n_residuals = component_on(core, COMPONENT_RESIDUALS) ? core->problem.n_residuals : 0;
     model->n_costs = model->n_residuals ? model->n_residuals : 1;
     model->n_outputs = model->n_costs + core->history.n_constraints;
     model->whiten = NEW(double, 6 * square + (model->n_outputs + 2) * dim);
@@ -90,7 +67,8 @@ static bool factor_metric(struct local_model *model, const struct neighbourhood 
     if (LAPACKE_dpotrf_work(LAPACK_COL_MAJOR, 'L', order, model->whiten, order))
         return false;
     vector_copy(dim * dim, model->unwhiten, model->whiten);
-    LAPACKE_dtrtri_work(LAPACK_COL_MAJOR, 'L', 'N', order, model->unwhiten, order);
+    if (LAPACKE_dtrtri_work(LAPACK_COL_MAJOR, 'L', 'N', order, model->unwhiten, order))
+        return false;
     vector_fill(dim * dim, model->axes, 0);
     for (size_t i = 0; i < dim; i++) {
         const double *row = model->unwhiten + i * dim;
@@ -111,32 +89,58 @@ static int compare_distances(const void *left, const void *right) {
     return first->place < second->place ? -1 : 1;
 }
 
+static bool on_other_steps(const struct search_core *core, size_t row, size_t other) {
+    for (size_t i = 0; i < core->problem.dim; i++)
+        if (core->problem.axes[i].step > 0 &&
+            history_point(&core->history, row)[i] != history_point(&core->history, other)[i])
+            return true;
+    return false;
+}
+
+/* Samples on other steps of a lattice keep half of the places, as fine work on the continuous
+ * parameters would crowd them out. */
+static size_t keep_nearest(const struct local_model *model, size_t count,
+                           struct ranked_row *ranked) {
+    const struct search_core *core = model->core;
+    size_t limit = neighbourhood_limit(&core->history), others = 0, kept = 0;
+    qsort(ranked, count, sizeof *ranked, compare_distances);
+    for (size_t i = 0; i < count && count > limit; i++)
+        others += on_other_steps(core, ranked[i].row, model->near->centre);
+    size_t same_left = limit - (others < limit / 2 ? others : limit / 2);
+    for (size_t i = 0; i < count && kept < limit; i++) {
+        bool same = others && !on_other_steps(core, ranked[i].row, model->near->centre);
+        if (!same || same_left > 0)
+            ranked[kept++] = ranked[i];
+        same_left -= same && same_left > 0;
+    }
+    return kept;
+}
+
 /* Keeps the nearest samples, with the centre last, and places the others in the process. */
 static void place_samples(struct local_model *model, struct neighbourhood *near) {
     const struct history *history = &model->core->history;
     const double *centre = history_point(history, near->centre);
-    size_t dim = model->dim, count = 0, limit = neighbourhood_limit(history);
+    size_t dim = model->dim, count = 0;
     neighbourhood_add(near, history, near->centre);
-    struct ranked_row *ranked = NEW(struct ranked_row, near->count);
-    double *offsets = NEW(double, near->count *dim);
-    for (size_t i = 0; i < near->count; i++)
+    struct ranked_row *ranked = NEW(struct ranked_row, near->samples.count);
+    double *offsets = NEW(double, near->samples.count *dim);
+    for (size_t i = 0; i < near->samples.count; i++)
         for (size_t j = 0; j < dim; j++)
-            offsets[i * dim + j] = history_point(history, near->rows[i])[j] - centre[j];
-    cblas_dtrmm(CblasRowMajor, CblasRight, CblasUpper, CblasTrans, CblasNonUnit, (int)near->count,
-                (int)dim, 1, model->whiten, (int)dim, offsets, (int)dim);
-    for (size_t i = 0; i < near->count; i++) {
+            offsets[i * dim + j] = history_point(history, near->samples.rows[i])[j] - centre[j];
+    cblas_dtrmm(CblasRowMajor, CblasRight, CblasUpper, CblasTrans, CblasNonUnit,
+                (int)near->samples.count, (int)dim, 1, model->whiten, (int)dim, offsets, (int)dim);
+    for (size_t i = 0; i < near->samples.count; i++) {
         double distance2 = vector_dot(dim, offsets + i * dim, offsets + i * dim);
         if (distance2 > 1e-16)
-            ranked[count++] = (struct ranked_row){distance2, near->rows[i], i};
+            ranked[count++] = (struct ranked_row){distance2, near->samples.rows[i], i};
     }
-    qsort(ranked, count, sizeof *ranked, compare_distances);
-    count = count < limit ? count : limit;
+    count = keep_nearest(model, count, ranked);
     taylor_gp_resize(&model->gp, dim, count);
     for (size_t i = 0; i < count; i++) {
-        near->rows[i] = ranked[i].row;
+        near->samples.rows[i] = ranked[i].row;
         vector_copy(dim, model->gp.offsets + i * dim, offsets + ranked[i].place * dim);
     }
-    near->count = count;
+    near->samples.count = count;
     neighbourhood_add(near, history, near->centre);
     free(ranked);
     free(offsets);
@@ -155,6 +159,10 @@ static double output_at(const struct local_model *model, size_t output, size_t r
         return history->constraints[row * history->n_constraints + output - model->n_costs];
     return model->n_residuals ? history->residuals[row * model->n_residuals + output]
                               : -history->rewards[row];
+}
+
+static double bend_share(const struct local_model *model) {
+    return model->n_residuals ? residual_bend_shares[model->near->fitted.creeping != 0] : 1;
 }
 
 /* The derivative of the cost plus the weighted constraints with respect to one output. */
@@ -182,13 +190,13 @@ static void gather_values(struct local_model *model, struct neighbourhood *near)
     for (size_t k = 0; k < model->n_outputs; k++)
         for (size_t i = 0; i < count; i++)
             model->values[k * count + i] =
-                output_at(model, k, near->rows[i]) - output_at(model, k, near->centre);
+                output_at(model, k, near->samples.rows[i]) - output_at(model, k, near->centre);
     bool constrained = excess_sum(history->n_constraints, near->multipliers) > 0;
-    if (model->n_residuals || constrained || !device_on(model->core, DEVICE_WARP)) {
+    if (model->n_residuals || constrained || !component_on(model->core, COMPONENT_WARP)) {
         near->fitted.warp = (struct warp){0};
     } else {
         for (size_t i = 0; i < count; i++)
-            model->weights[i] = output_at(model, 0, near->rows[i]);
+            model->weights[i] = output_at(model, 0, near->samples.rows[i]);
         warp_fit(&near->fitted.warp, &model->gp, &model->core->rng,
                  output_at(model, 0, near->centre), model->weights, model->values);
     }
@@ -209,25 +217,42 @@ static void tune_smoothness(struct local_model *model, struct neighbourhood *nea
     struct taylor_gp *gp = &model->gp;
     if (taylor_gp_freedom(gp) < 2)
         return;
-    double factor = pow(2.2, near->fitted.fits++ % 2 ? 1 : -1), before = surprise(model);
+    double factor = pow(smoothness_factor, near->fitted.fits++ % 2 ? 1 : -1),
+           before = surprise(model);
     if (taylor_gp_factor(gp, gp->bend / (factor * factor), noise) &&
-        surprise(model) < before - 0.25)
+        surprise(model) < before - smoothness_hysteresis)
         near->fitted.smoothness *= factor;
     else
         taylor_gp_revert(gp);
 }
 
-static void derive_quadratic(struct local_model *model, const struct neighbourhood *near) {
-    size_t dim = model->dim;
-    taylor_gp_hessian(&model->gp, model->weights + model->n_outputs * model->gp.count, model->axes,
-                      model->hessian);
-    vector_fill(dim, model->gradient, 0);
-    for (size_t k = 0; k < model->n_costs; k++)
-        vector_add(dim, model->gradient, output_weight(model, near, k), model->gradients + k * dim);
+void local_model_hessian(struct local_model *model, const struct prediction *prediction,
+                         const double *multipliers, double *hessian) {
+    size_t count = model->gp.count;
+    int order = (int)model->dim;
+    double *combined = NEW(double, count);
+    for (size_t k = 0; k < model->n_outputs; k++)
+        vector_add(count, combined,
+                   k >= model->n_costs  ? multipliers[k - model->n_costs]
+                   : model->n_residuals ? 2 * prediction->outputs[k] * bend_share(model)
+                                        : 1,
+                   model->weights + k * count);
+    taylor_gp_hessian(&model->gp, combined, model->axes, hessian);
     if (model->n_residuals)
-        cblas_dgemm(CblasRowMajor, CblasTrans, CblasNoTrans, (int)dim, (int)dim,
-                    (int)model->n_costs, 2, model->gradients, (int)dim, model->gradients, (int)dim,
-                    near->fitted.creeping ? 0.6 : 0, model->hessian, (int)dim);
+        cblas_dgemm(CblasRowMajor, CblasTrans, CblasNoTrans, order, order, (int)model->n_costs, 2,
+                    prediction->gradients, order, prediction->gradients, order, 1, hessian, order);
+    free(combined);
+}
+
+static void derive_quadratic(struct local_model *model, const struct neighbourhood *near) {
+    const struct history *history = &model->core->history;
+    struct prediction centre = {history->residuals + near->centre * history->n_residuals,
+                                model->gradients, 0, NULL};
+    local_model_hessian(model, &centre, near->multipliers, model->hessian);
+    vector_fill(model->dim, model->gradient, 0);
+    for (size_t k = 0; k < model->n_costs; k++)
+        vector_add(model->dim, model->gradient, output_weight(model, near, k),
+                   model->gradients + k * model->dim);
 }
 
 /* With few samples the signal's size is guessed from the slope. */
@@ -236,13 +261,14 @@ static double signal_variance(const struct local_model *model) {
     double misfit = vector_dot(count, model->values + combined, model->weights + combined);
     double slope2 = vector_dot(model->dim, model->gradient, model->gradient);
     double freedom = fmax(taylor_gp_freedom(&model->gp), 0);
-    double guess = 0.2 * slope2 * model->gp.bend / (double)model->dim;
+    double guess = signal_guess * slope2 * model->gp.bend / (double)model->dim;
     return (fmax(misfit, 0) + guess) / fmax(freedom, 1);
 }
 
 bool local_model_fit(struct local_model *model, struct neighbourhood *near, double noise) {
     struct taylor_gp *gp = &model->gp;
     size_t dim = model->dim;
+    model->near = near;
     if (!factor_metric(model, near))
         return false;
     gp->noisy = noise > 0;
@@ -266,16 +292,82 @@ bool local_model_fit(struct local_model *model, struct neighbourhood *near, doub
     return isfinite(variance) && matrix_eigen(dim, model->directions, model->curvatures);
 }
 
-void local_model_constraint_hessian(struct local_model *model, size_t constraint, double *hessian) {
-    taylor_gp_hessian(&model->gp, model->weights + (model->n_costs + constraint) * model->gp.count,
-                      model->axes, hessian);
+void local_model_whiten(const struct local_model *model, const double *point, double *white) {
+    vector_copy(model->dim, white, point);
+    vector_add(model->dim, white, -1, history_point(&model->core->history, model->near->centre));
+    cblas_dtrmv(CblasRowMajor, CblasUpper, CblasNoTrans, CblasNonUnit, (int)model->dim,
+                model->whiten, (int)model->dim, white, 1);
+}
+
+void local_model_unwhiten(const struct local_model *model, const double *white, double *point) {
+    matrix_apply(model->dim, model->dim, model->unwhiten, white, point);
+    vector_add(model->dim, point, 1, history_point(&model->core->history, model->near->centre));
+}
+
+void local_model_predict(struct local_model *model, const double *white,
+                         struct prediction *prediction) {
+    size_t dim = model->dim, count = model->gp.count;
+    taylor_gp_curved_part(&model->gp, white, model->axes, higher_order_share, model->n_outputs,
+                          model->weights, prediction->outputs, prediction->gradients);
+    prediction->cost = 0;
+    vector_fill(dim, prediction->cost_gradient, 0);
+    for (size_t k = 0; k < model->n_outputs; k++) {
+        const double *slope = model->gradients + k * dim;
+        double *gradient = prediction->gradients + k * dim;
+        double share = k < model->n_costs ? bend_share(model) : 1;
+        double change = vector_dot(dim, slope, white) + share * prediction->outputs[k];
+        double centre = k || model->n_residuals ? output_at(model, k, model->near->centre) : 0;
+        for (size_t i = 0; i < dim; i++)
+            gradient[i] = slope[i] + share * gradient[i];
+        /* The other samples tell how far off the centre's own excess is. */
+        for (size_t i = 0; i < count && k >= model->n_costs && model->gp.noise > 0; i++)
+            change += model->gp.noise * model->weights[k * count + i];
+        prediction->outputs[k] = centre + change;
+        if (k >= model->n_costs)
+            continue;
+        prediction->cost += model->n_residuals ? change * (2 * centre + change) : change;
+        vector_add(dim, prediction->cost_gradient, model->n_residuals ? 2 * (centre + change) : 1,
+                   gradient);
+    }
+}
+
+double local_model_doubt(struct local_model *model, const double *white) {
+    const struct neighbourhood *near = model->near;
+    return near->fitted.signal * pow(near->fitted.unit, 2) *
+           sqrt(taylor_gp_variance(&model->gp, white, model->axes));
+}
+
+double local_model_direction(const struct local_model *model, size_t index, double *move) {
+    matrix_apply(model->dim, model->dim, model->unwhiten, model->directions + index * model->dim,
+                 move);
+    return vector_length(model->dim, move);
+}
+
+/* A fit with fewer targets than parameters has only as many directions that are not flat. */
+struct relief local_model_relief(const struct local_model *model) {
+    size_t dim = model->dim,
+           rank = model->n_residuals && model->n_residuals < dim ? model->n_residuals : dim;
+    double *move = NEW(double, 2 * dim), *curvatures = move + dim;
+    for (size_t k = 0; k < rank; k++)
+        curvatures[k] = fabs(model->curvatures[dim - 1 - k]) /
+                        pow(local_model_direction(model, dim - 1 - k, move), 2) / 2;
+    double typical = values_quantile(rank, curvatures, 0.5);
+    matrix_apply_transposed(dim, dim, model->whiten, model->gradient, move);
+    double slope = vector_length(dim, move);
+    struct relief relief = {curvatures[0] * pow(soft_zero, 2) +
+                                curvatures[rank - 1] * pow(stiff_zero, 2) + slope * slope_zero,
+                            typical * pow(typical_ceiling, 2) + slope * slope_ceiling};
+    relief.ceiling = fmax(relief.ceiling, relief.zero);
+    free(move);
+    return relief;
 }
 
 double local_model_curvature(const struct local_model *model) {
     return fabs(model->curvatures[model->dim / 2]) + 1e-300;
 }
 
-double local_model_sharpness(const struct local_model *model, const struct neighbourhood *near) {
+double local_model_sharpness(const struct local_model *model) {
+    const struct neighbourhood *near = model->near;
     size_t dim = model->dim;
     /* A kink in a residual shows in the signal, and not in the Gauss-Newton Hessian. */
     double sum = model->n_residuals ? near->fitted.signal * (double)dim : 0;
@@ -292,13 +384,16 @@ void local_model_learn_metric(struct local_model *model, struct neighbourhood *n
     int order = (int)dim;
     if ((model->n_residuals && !near->fitted.creeping) || taylor_gp_freedom(&model->gp) < 1)
         return;
-    double rate = fmin(0.04 * pow(10 / (double)dim, 0.2) * pow(new_samples, 0.8), 1);
+    double rate = fmin(metric_rate * pow(10 / (double)dim, rate_dimension_power) *
+                           pow(new_samples, rate_samples_power),
+                       1);
     double *root = NEW(double, (dim + 1) * dim), *logs = root + dim * dim, mean = 0;
     for (size_t k = 0; k < dim; k++)
         logs[k] = fabs(model->curvatures[k]);
     double typical = values_quantile(dim, logs, 0.5) + 1e-300;
     for (size_t k = 0; k < dim; k++) {
-        logs[k] = rate / 2 * log(clamp(fabs(model->curvatures[k]) / typical, 0.125, 24));
+        logs[k] = rate / 2 *
+                  log(clamp(fabs(model->curvatures[k]) / typical, softest_ratio, stiffest_ratio));
         mean += logs[k] / (double)dim;
     }
     for (size_t k = 0; k < dim; k++)
@@ -306,8 +401,7 @@ void local_model_learn_metric(struct local_model *model, struct neighbourhood *n
                    model->directions + k * dim);
     cblas_dtrmm(CblasRowMajor, CblasRight, CblasUpper, CblasNoTrans, CblasNonUnit, order, order, 1,
                 model->whiten, order, root, order);
-    /* Bounds the condition number, which grows for ever along a flat direction. */
-    matrix_set_identity(dim, near->metric, 1e-10 * vector_dot(dim * dim, root, root));
+    matrix_set_identity(dim, near->metric, metric_floor * vector_dot(dim * dim, root, root));
     cblas_dgemm(CblasRowMajor, CblasTrans, CblasNoTrans, order, order, order, 1, root, order, root,
                 order, 1, near->metric, order);
     free(root);

@@ -1,30 +1,15 @@
-/* A quadratic model of one cluster's cost around its centre, from a Gaussian process over the
- * nearest samples. With targets, each residual is modelled and the cost follows from them. */
+/* A model of the outputs around a descent's centre: one Gaussian process (taylor_gp.h) over the
+ * nearest samples, for the cost and for each constraint. With targets each residual r is modelled,
+ * and the cost |r|^2 has the gradient 2 J'r and the Hessian 2 J'J + 2 sum r_k H_k. */
 #pragma once
 
-#include "master/search/core/method.h"
-#include "master/search/numerics/warp.h"
+#include "master/search/core/scale.h"
+#include "master/search/local/model/neighbourhood.h"
 
-/* What a cluster keeps from one fit to the next. Lengths are in its metric. */
-struct neighbourhood {
-    size_t centre;
-    size_t *rows, count, capacity; /* successful samples nearby */
-    double *metric;                /* dim x dim, with determinant 1; follows the Hessian */
-    double *multipliers;           /* of the constraints */
-    struct {
-        double unit;       /* the length of 1 in whitened coordinates */
-        double smoothness; /* the length over which the Hessian changes */
-        double signal;     /* the standard deviation of an entry of the Hessian, per length^2 */
-        struct warp warp;
-        uint64_t fits;
-        /* The residuals have stopped falling fast, so their own curvature matters. */
-        uint64_t creeping;
-    } fitted;
-};
-
-/* Workspace for one fit, in whitened coordinates; all clusters share it. */
+/* Workspace for one fit, in whitened coordinates; all descents share it. */
 struct local_model {
     struct search_core *core;
+    const struct neighbourhood *near; /* of the last fit */
     struct taylor_gp gp;
     size_t n_residuals;              /* 0 if the cost itself is modelled */
     size_t dim, n_costs, n_outputs;  /* the outputs are the cost or residuals, then constraints */
@@ -38,25 +23,36 @@ struct local_model {
     size_t values_capacity;
 };
 
-void neighbourhood_init(struct neighbourhood *near, const struct history *history, size_t centre,
-                        double unit);
-void neighbourhood_free(struct neighbourhood *near);
-/* Ignores failed samples and those that it has. */
-void neighbourhood_add(struct neighbourhood *near, const struct history *history, size_t row);
-void neighbourhood_transfer(struct neighbourhood *near, const struct history *history,
-                            struct codec *codec);
-/* Takes the metric from the shape of a covariance. */
-void neighbourhood_shape(struct neighbourhood *near, size_t dim, const double *covariance);
+/* The model at one offset. The caller provides the room. */
+struct prediction {
+    double *outputs;   /* a modelled cost is a warped difference from the centre's */
+    double *gradients; /* n_outputs x dim */
+    double cost, *cost_gradient;
+};
 
 void local_model_init(struct local_model *model, struct search_core *core);
 void local_model_free(struct local_model *model);
-/* `noise` is the cost's standard deviation. False if the samples allow no finite model. */
+/* `noise` is the standard deviation of the cost plus the weighted constraints. False if the samples
+ * allow no finite model. */
 bool local_model_fit(struct local_model *model, struct neighbourhood *near, double noise);
-void local_model_constraint_hessian(struct local_model *model, size_t constraint, double *hessian);
+
+void local_model_whiten(const struct local_model *model, const double *point, double *white);
+void local_model_unwhiten(const struct local_model *model, const double *white, double *point);
+void local_model_predict(struct local_model *model, const double *white,
+                         struct prediction *prediction);
+/* The Hessian of the cost plus the weighted constraints, with the residuals as predicted. */
+void local_model_hessian(struct local_model *model, const struct prediction *prediction,
+                         const double *multipliers, double *hessian);
+/* The standard deviation of the predicted cost plus the weighted constraints. */
+double local_model_doubt(struct local_model *model, const double *white);
+/* The length in the cube of one of the Hessian's eigenvectors, which goes to `move`. */
+double local_model_direction(const struct local_model *model, size_t index, double *move);
+
 /* The size of a middling eigenvalue of the Hessian; never 0. */
 double local_model_curvature(const struct local_model *model);
 /* About the sum of the cost's second derivatives along the parameters. */
-double local_model_sharpness(const struct local_model *model, const struct neighbourhood *near);
+double local_model_sharpness(const struct local_model *model);
+struct relief local_model_relief(const struct local_model *model);
 /* Moves the metric towards the fitted Hessian. */
 void local_model_learn_metric(struct local_model *model, struct neighbourhood *near,
                               double new_samples);

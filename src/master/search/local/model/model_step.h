@@ -1,24 +1,31 @@
-/* The best step that a local model offers within a radius, the bounds and the constraints. */
+/* A descent's next step, and the merit by which its result is judged:
+ *
+ *     cost + sum_j weight_j max(excess_j + margin_j, 0)      (Han and Powell's exact penalty)
+ *
+ * While the constraints are out of reach, it is the length of the vector of distances to them. */
 #pragma once
 
-#include "master/search/local/model/local_model.h"
+#include "master/search/local/model/subproblem.h"
+
+/* Plain data, for each constraint. */
+struct penalty {
+    double weight, margin;
+    double steepness; /* of the excess, whitened */
+};
+
+struct merit {
+    struct penalty *penalties;
+    size_t count;
+    bool restoring;
+};
 
 struct model_step {
-    double *point;
-    double *holds;  /* for each parameter, how hard the cost presses it against a bound */
-    double gain;    /* in warped cost plus penalties, as predicted */
-    double length;  /* in the metric */
-    double damping; /* in whitened coordinates */
-    bool on_edge;   /* the radius cut it short */
+    struct trial trial;
+    double gain;   /* in merit, as predicted */
+    double length; /* in the metric */
 };
 
-/* A constraint's part in the merit that decides whether a step is taken. */
-struct penalty {
-    double weight;
-    double margin; /* steps aim this far inside, so that the final point is feasible */
-};
-
-/* Also updates the multipliers and the penalties. `precision` is a cost that does not matter. */
-void model_step_find(struct model_step *step, struct local_model *model, struct neighbourhood *near,
-                     struct penalty *penalties, double radius, double precision);
-double penalty_total(const struct penalty *penalties, size_t count, const double *excesses);
+double merit_of(const struct merit *merit, double cost, const double *excesses);
+/* Also updates the merit and the neighbourhood's multipliers. */
+void model_step_find(struct model_step *step, const struct subproblem *problem,
+                     struct neighbourhood *near, struct merit *merit);

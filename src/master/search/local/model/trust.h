@@ -1,4 +1,5 @@
-/* How far a descent's model can be trusted, from how its steps have fared. Plain data. */
+/* How far a descent's model can be trusted, from how its steps have fared (Conn, Gould and Toint,
+ * "Trust-region methods", 2000). Plain data. */
 #pragma once
 
 #include <stdbool.h>
@@ -7,22 +8,24 @@
 
 struct trust {
     double radius;
-    /* Of the step under way; the first is 0 if there is none. The last is near 0 if a failure
-     * may be down to an uncertain slope. */
+    /* Of the step under way; the first is 0 if there is none. The last is near 0 if a miss may be
+     * down to an uncertain slope. */
     double predicted, step_length, confidence;
     double last_gain;
     double misses;   /* the recent share of steps that gained too little */
-    double failures; /* recent simulations that failed, fading */
+    double failures; /* recent batches in which simulations failed, fading */
     double probes_since_step;
     double marked_unit, marked_sharpness;
-    int32_t failed_steps, idle_steps; /* in a row; an idle one expected no gain that matters */
+    int32_t missed_steps, idle_steps; /* in a row; an idle one expected no gain that matters */
     int64_t rough_marks;
 };
 
 /* `gain` is minus infinity if the simulation failed. */
 void trust_judge_step(struct trust *trust, size_t dim, double gain, double noise);
+/* Takes the share of a batch's simulations that failed. */
+void trust_note_failures(struct trust *trust, double share);
 /* In a smooth basin the curvature settles. At a kink or in noise it grows as the steps shrink,
  * which earns a mark for each factor of ten. */
 void trust_note_curvature(struct trust *trust, double unit, double sharpness);
-/* Whether about three steps in a row have led into failed simulations. */
-bool trust_is_blocked(const struct trust *trust);
+/* Whether failures come too often to be bad luck. */
+bool trust_is_at_rim(const struct trust *trust);

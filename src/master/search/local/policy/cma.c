@@ -157,11 +157,8 @@ double cma_spread(const struct cma *cma) {
     return cma->sigma * sqrt(vector_dot(cma->dim, cma->scales, cma->scales) / (double)cma->dim);
 }
 
-double cma_distance2(const struct cma *cma, const double *point) {
-    double *step = cma->scratch + cma->dim;
-    for (size_t i = 0; i < cma->dim; i++)
-        step[i] = (point[i] - cma->mean[i]) / cma->sigma;
-    return whiten(cma, step, cma->scratch);
+double cma_length2(const struct cma *cma, const double *offset) {
+    return whiten(cma, offset, cma->scratch) / (cma->sigma * cma->sigma);
 }
 
 void cma_covariance(const struct cma *cma, double *covariance) {

@@ -27,8 +27,8 @@ void cma_sample(struct cma *cma, struct rng *rng, double *point);
 void cma_update(struct cma *cma, size_t count, const double *const *ranked);
 /* The root mean variance. */
 double cma_spread(const struct cma *cma);
-/* The squared Mahalanobis distance from the mean. */
-double cma_distance2(const struct cma *cma, const double *point);
+/* The squared Mahalanobis length of an offset. */
+double cma_length2(const struct cma *cma, const double *offset);
 void cma_covariance(const struct cma *cma, double *covariance);
 /* Loads into a policy that cma_init made with the same dim. */
 void cma_transfer(struct cma *cma, struct codec *codec);

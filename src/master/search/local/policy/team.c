@@ -162,8 +162,8 @@ static void place_probe(struct team *team, size_t index, struct candidate *candi
             point[i] += share * (best_point(team, review->rival)[i] - point[i]);
     }
     vector_clamp_to_cube(problem->dim, point);
-    *candidate =
-        (struct candidate){point, STAGE_PROBE, (int32_t)index, tag_of(index) | PROBE_TAG | probe};
+    *candidate = (struct candidate){point, STAGE_PROBE, (int32_t)index,
+                                    tag_of(index) | PROBE_TAG | probe, false};
 }
 
 bool team_probe(struct team *team, struct candidate *candidate) {
@@ -197,7 +197,7 @@ void team_draw(struct team *team, size_t index, struct candidate *candidate) {
     double log_density =
         climber_draw(&team->clusters[index].climber, &team->climb, candidate->point);
     *candidate = (struct candidate){candidate->point, STAGE_POLICY, (int32_t)index,
-                                    tag_of(index) | density_pack(log_density)};
+                                    tag_of(index) | density_pack(log_density), false};
 }
 
 /* Whether a narrow policy covers the best point of a better cluster. */

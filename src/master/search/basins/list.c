@@ -1,0 +1,92 @@
+#include "master/search/basins/list.h"
+
+#include "common/base/memory.h"
+#include "master/search/basins/regions.h"
+#include "master/search/basins/sameness.h"
+#include "master/search/numerics/linalg.h"
+
+/* While most descents are new, an unfinished one is listed as soon as it has a forecast. */
+static const double mostly_new = 0.5;
+/* Otherwise it must be this close to its bottom: in spread, or as a share of the span. */
+static const double arrived_spread = 1e-3, arrived_share = 1e-4;
+/* Points where a model got stuck are listed only above this many sounder optima. */
+enum { ENOUGH_SOUND = 3 };
+/* An unfinished descent's optimum may lie this many spreads away. */
+static const double spreads_to_go = 3;
+/* Converged optima have passed valley tests, so only those this close are the same. */
+static const double converged_reach = 1e-3;
+
+static bool is_credible(const struct registry *registry, const struct basin *basin,
+                        double novelty) {
+    if (!basin_stands(basin) || basin->is.doubtful ||
+        registry->core->history.violations[basin->row] > 0)
+        return false;
+    if (basin->noise.random || (registry->seen.noisy && basin->is.state != BASIN_CONVERGED))
+        return basin->is.repeats > 0;
+    if (basin->is.state == BASIN_CONVERGED || basin->is.state == BASIN_ROUGH)
+        return true;
+    struct reward_scale scale = registry_scale(registry);
+    double to_best = scale.best - basin->is.reward;
+    if (basin->is.reward > registry->seen.best || basin->estimate.spread < arrived_spread)
+        return true;
+    return novelty > mostly_new &&
+           (isfinite(basin->estimate.remaining) || to_best < arrived_share * scale.span);
+}
+
+static struct claim claim_of(const struct registry *registry, size_t index) {
+    const struct basin *basin = &registry->basins[index];
+    double root = sqrt((double)registry->core->problem.dim);
+    double unknown = sameness_default_reach(registry->core);
+    bool converged = basin->is.state == BASIN_CONVERGED;
+    return (struct claim){
+        {.row = basin->row,
+         .reward = basin->is.reward,
+         .standard_error = basin->is.repeats ? basin->is.standard_error : 0,
+         .repeats = basin->is.repeats ? basin->is.repeats : 1,
+         .cluster = (int32_t)index,
+         .converged = converged,
+         .on_rim = basin->estimate.on_rim,
+         .tolerance = basins_tolerance(basin, basin)},
+        converged ? converged_reach
+                  : unknown / 2 + fmin(spreads_to_go * basin->estimate.spread * root, unknown)};
+}
+
+static bool is_stall(const struct registry *registry, const struct optimum *optimum) {
+    return optimum->cluster != NO_CLUSTER && !optimum->flat &&
+           registry->basins[optimum->cluster].is.state == BASIN_ROUGH;
+}
+
+/* The best sample may be one that no descent has gone on from, such as the user's start point. */
+static size_t add_best_sample(const struct registry *registry, size_t count, struct claim *claims) {
+    const struct history *history = &registry->core->history;
+    if (history->best == NO_ROW || (registry->seen.noisy && count))
+        return count;
+    double reward = history->rewards[history->best];
+    for (size_t i = 0; i < count; i++)
+        if (claims[i].optimum.reward + claims[i].optimum.tolerance >= reward)
+            return count;
+    claims[count] = (struct claim){
+        {.row = history->best, .reward = reward, .repeats = 1, .cluster = NO_CLUSTER},
+        sameness_default_reach(registry->core) / 2};
+    return count + 1;
+}
+
+size_t list_optima(const struct registry *registry, double novelty, struct optimum **optima) {
+    struct claim *claims = NEW(struct claim, registry->count + 1);
+    size_t count = 0, listed = 0, sound = 0;
+    for (size_t i = 0; i < registry->count; i++)
+        if (is_credible(registry, &registry->basins[i], novelty) && registry_wants(registry, i))
+            claims[count++] = claim_of(registry, i);
+    count = regions_thin(registry, count, claims);
+    count = add_best_sample(registry, count, claims);
+    count = sameness_keep_distinct(registry->core, count, claims);
+    *optima = NEW(struct optimum, count);
+    for (size_t i = 0; i < count; i++) {
+        bool stall = is_stall(registry, &claims[i].optimum);
+        if (!stall || sound < ENOUGH_SOUND)
+            (*optima)[listed++] = claims[i].optimum;
+        sound += !stall;
+    }
+    free(claims);
+    return listed;
+}

@@ -1,0 +1,77 @@
+#include "master/search/basins/sameness.h"
+
+#include "master/search/basins/shortlist.h"
+#include "master/search/core/domain.h"
+
+#include <stdlib.h>
+
+/* For each parameter. More drops more repeats, and more close neighbours. */
+static const double default_reach = 0.05;
+/* Fewer levels than this are alternatives rather than a scale. */
+enum { LEAST_ORDERED_LEVELS = 6 };
+/* Along a valley that crosses steps, the other parameters move at most this many times as far. */
+static const double steepest_stairs = 3;
+/* Two converged points at one optimum agree to within this many tolerances. */
+static const double agreement = 1000;
+
+double sameness_default_reach(const struct search_core *core) {
+    double separation = core->problem.options.separation;
+    return separation > 0 ? separation : default_reach * sqrt((double)core->problem.dim);
+}
+
+/* How far apart two points are along ordered axes, if by at most one step on each; else 0. */
+static double stair_length(const struct search_core *core, size_t row, size_t other) {
+    const double *here = history_point(&core->history, row);
+    const double *there = history_point(&core->history, other);
+    double sum = 0;
+    for (size_t i = 0; i < core->problem.dim; i++) {
+        const struct axis *axis = &core->problem.axes[i];
+        if (axis->step == 0 || here[i] == there[i] || core->effects[i] == EFFECT_NONE)
+            continue;
+        if (axis_levels(axis) < LEAST_ORDERED_LEVELS ||
+            domain_neighbour(axis, here[i], there[i] > here[i] ? 1 : -1) != there[i])
+            return 0;
+        sum += pow(here[i] - there[i], 2);
+    }
+    return sqrt(sum);
+}
+
+static double tie_margin(const struct optimum *first, const struct optimum *second) {
+    return fmax(first->tolerance, second->tolerance) + shortlist_noise_margin(first, second);
+}
+
+static bool same_optimum(const struct search_core *core, const struct claim *better,
+                         const struct claim *worse) {
+    const struct optimum *first = &better->optimum, *second = &worse->optimum;
+    double distance = core_distance(core, first->row, second->row);
+    /* A valley that runs across a parameter's steps has a best point on each of them. */
+    if (distance <= hypot(1, steepest_stairs) * stair_length(core, first->row, second->row))
+        return true;
+    if (!second->converged)
+        return distance <= worse->reach;
+    if (first->reward - second->reward <= agreement * tie_margin(first, second))
+        return distance <= (first->converged ? fmin(better->reach, worse->reach) : better->reach);
+    return !first->converged && distance <= better->reach / 4;
+}
+
+static int compare_claims(const void *left, const void *right) {
+    const struct claim *first = left, *second = right;
+    return shortlist_compare(&first->optimum, &second->optimum);
+}
+
+size_t sameness_keep_distinct(const struct search_core *core, size_t count, struct claim *claims) {
+    size_t kept = 0;
+    qsort(claims, count, sizeof *claims, compare_claims);
+    for (const struct claim *claim = claims; claim < claims + count; claim++) {
+        struct claim *twin = claims;
+        while (twin < claims + kept && !same_optimum(core, twin, claim))
+            twin++;
+        if (twin == claims + kept)
+            claims[kept++] = *claim;
+        else if (claim->optimum.converged && !twin->optimum.converged &&
+                 twin->optimum.reward - claim->optimum.reward <=
+                     tie_margin(&twin->optimum, &claim->optimum))
+            *twin = *claim;
+    }
+    return kept;
+}

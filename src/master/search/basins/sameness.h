@@ -1,0 +1,16 @@
+/* The one rule for whether two entries are the same optimum, where no more can be simulated. While
+ * a search runs, valley tests gather the evidence that narrows an entry's reach. */
+#pragma once
+
+#include "master/search/core/core.h"
+
+struct claim {
+    struct optimum optimum;
+    double reach; /* how far from its point its optimum may lie, in the unit cube */
+};
+
+/* Of two entries without other evidence, those closer than this are one answer. */
+double sameness_default_reach(const struct search_core *core);
+/* Ranks the claims and keeps one for each optimum: the best, or a converged one that ties with it.
+ * Returns how many are left. */
+size_t sameness_keep_distinct(const struct search_core *core, size_t count, struct claim *claims);

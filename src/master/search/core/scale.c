@@ -1,0 +1,67 @@
+#include "master/search/core/scale.h"
+
+#include "master/search/numerics/linalg.h"
+
+#include <float.h>
+
+/* By default an optimum must be in this best share both of the span and of the box. More lists
+ * more runners-up, and spends more on them. */
+static const double default_within = 0.15;
+/* Each factor of ten costs a descent about a tenth more. */
+static const double relative_tolerance = 1e-6;
+
+/* A reward that is small but not 0 is solved to no less than this share of what counts as 0. */
+static const double zero_share = 0.01;
+
+static double rounding_of(double reward) {
+    return fmax(64 * DBL_EPSILON * fabs(reward), 1e-300);
+}
+
+/* Ranks do not swell with the objective. Samples that tie for the worst, as on a penalty's
+ * plateau, do not count. */
+static double best_share_of_box(const struct ranking *ranking) {
+    if (!ranking->count)
+        return -INFINITY;
+    size_t others =
+        ranking->count - ranking_below(ranking, nextafter(ranking->rewards[0], INFINITY));
+    size_t better = (size_t)ceil(default_within * (double)others);
+    return ranking->rewards[ranking->count - 1 - better];
+}
+
+struct reward_scale core_reward_scale_at(const struct search_core *core, double best) {
+    const struct search_options *options = &core->problem.options;
+    const double *explored = core->explored.rewards;
+    size_t count = core->explored.count;
+    struct reward_scale scale = {.best = best, .median = best};
+    if (count)
+        scale.median = explored[(count - 1) / 2] / 2 + explored[count / 2] / 2;
+    /* Under constraints the best feasible reward can lie below the median. */
+    scale.span = fabs(best - scale.median);
+    if (count && scale.span == 0)
+        scale.span = best - explored[0];
+    scale.span = fmax(scale.span, fmax(rounding_of(best), 1e-100));
+    scale.wanted = isnan(options->within) ? fmax(best - default_within * scale.span,
+                                                 best_share_of_box(&core->explored_feasible))
+                                          : best - options->within * scale.span;
+    scale.wanted = fmin(scale.wanted, best);
+    double near = count ? fabs(best - explored[count * 9 / 10]) : INFINITY;
+    scale.tolerance = options->tolerance > 0
+                          ? options->tolerance
+                          : clamp(1e-6 * near, 1e-15 * scale.span, 1e-7 * scale.span);
+    scale.tolerance = fmax(scale.tolerance, rounding_of(best));
+    return scale;
+}
+
+struct reward_scale core_reward_scale(const struct search_core *core) {
+    size_t best = core->history.best;
+    return core_reward_scale_at(core, best == NO_ROW ? 0 : core->history.rewards[best]);
+}
+
+double scale_tolerance(const struct search_core *core, double reward, struct relief relief) {
+    double tolerance = core->problem.options.tolerance;
+    if (tolerance == 0)
+        tolerance = fabs(reward) <= relief.zero ? relief.zero
+                                                : clamp(relative_tolerance * fabs(reward),
+                                                        zero_share * relief.zero, relief.ceiling);
+    return fmax(tolerance, rounding_of(reward));
+}

@@ -1,0 +1,46 @@
+#include "master/search/descent/pause.h"
+
+/* How far a solver's forecasts are trusted. Less pauses poor basins sooner, and good ones too. */
+struct caution {
+    double factor;    /* it may gain this many times its forecast */
+    double near_miss; /* shortfalls below this share of the span get more benefit of the doubt */
+};
+static const struct caution for_models = {4, 0.5}, for_policies = {3, 0.01};
+static const double near_miss_power = 0.7;
+/* A model may not know the softest of many directions yet. So it goes on while the shortfall is
+ * below this share of its recent gain for each parameter beyond three, and of the span. */
+static const double pace_share = 0.15, pace_span_share = 0.05;
+/* No one basin may use more of the budget at a time, so that a small one still yields several
+ * candidates. The best basin so far gets more, as the others are measured against it. */
+static const double turn_share = 0.125, leader_share = 0.4, least_turn = 30;
+
+static bool is_hopeless(const struct descent *descent, const struct descents *descents) {
+    const struct registry *registry = descents->registry;
+    const struct history *history = &descents->core->history;
+    double shortfall = registry_shortfall(registry, descent->basin);
+    if (!component_on(descents->core, COMPONENT_PAUSE) || history->violations[descent->best] > 0 ||
+        !(shortfall > 0))
+        return false;
+    double span = registry_scale(registry).span, forecast = descent->run.status.estimate.remaining;
+    const struct caution *caution = &for_policies;
+    if (!descent->run.solver->averages) {
+        double pace = history->rewards[descent->best] - descent->now.earlier_reward;
+        if (shortfall <
+                fmin(pace_share * ((double)history->dim - 3) * pace, pace_span_share * span) &&
+            history->dim > 3)
+            return false;
+        caution = &for_models;
+        forecast *= exp(descents->features.optimism);
+    }
+    return shortfall > descent->plan.patience * caution->factor * forecast *
+                           pow(1 + caution->near_miss * span / shortfall, near_miss_power);
+}
+
+bool pause_is_due(const struct descent *descent, const struct descents *descents) {
+    const struct search_core *core = descents->core;
+    double share = descent->best == core->history.best ? leader_share : turn_share;
+    double turn =
+        fmax(share * (double)core->problem.budget, least_turn * (double)core->problem.dim);
+    return (double)descent->now.evaluations > turn || is_hopeless(descent, descents) ||
+           registry_is_closing(descents->registry);
+}

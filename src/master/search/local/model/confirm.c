@@ -1,0 +1,136 @@
+/* The evidence for convergence that a model cannot give by itself. */
+#include "common/base/memory.h"
+#include "master/search/core/domain.h"
+#include "master/search/local/line_test.h"
+#include "master/search/local/model/lattice.h"
+#include "master/search/local/model/model_state.h"
+#include "master/search/numerics/linalg.h"
+
+/* Rounds of neighbours around one point of a lattice. More find better combinations of steps. */
+enum { LATTICE_ROUNDS = 8 };
+/* A probe goes as far as the model says that the cost rises by this many precisions, */
+static const double telling_rise = 100;
+/* but no farther than this in the cube, and only if that is this many units beyond its samples. */
+static const double longest_probe = 0.05, unexplored_units = 10;
+enum { SOFT_DIRECTIONS = 2 };
+/* Above this share of poor steps it may sit on a kink. A line through it must then be a parabola,
+ * to within the second share. */
+static const double doubtful_misses = 0.2, kink_departure = 0.3;
+
+/* Under noise a neighbour must be better by more than luck. */
+static bool has_found_better(struct model_state *state, const struct solver_aim *aim) {
+    const struct history *history = &state->work->model.core->history;
+    size_t centre = state->near.centre;
+    if (aim->noise->random)
+        return history->violations[centre] > 0 && history->violations[state->best] == 0 &&
+               !aim->noise->constraints;
+    return history_better(history, state->best, centre) &&
+           (history->violations[centre] > 0 ||
+            history->rewards[state->best] - history->rewards[centre] >
+                fmax(state->now.precision, 4 * aim->noise->reward));
+}
+
+/* The model is fitted at the lattice's scale meanwhile. */
+static void plan_neighbours(struct model_state *state, const struct solver_aim *aim,
+                            struct batch *batch) {
+    struct local_model *model = &state->work->model;
+    struct neighbourhood *near = &state->near;
+    double spacing = lattice_spacing(model);
+    if (spacing == 0 || state->now.rounds++ >= LATTICE_ROUNDS)
+        return;
+    near->fitted.unit *= spacing;
+    if (local_model_fit(model, near, model_noise(state, aim))) {
+        struct subproblem problem = model_subproblem(state, aim);
+        lattice_plan_neighbours(&problem, state->now.rounds == 1, batch);
+    }
+}
+
+/* Where the cost is nearly flat, a slope that the samples are too close together to show can still
+ * lead far down. */
+static void plan_soft_probes(struct model_state *state, struct batch *batch) {
+    const struct local_model *model = &state->work->model;
+    const struct search_core *core = model->core;
+    size_t dim = model->dim;
+    double *move = NEW(double, dim);
+    for (size_t k = 0; k < dim && k < SOFT_DIRECTIONS; k++) {
+        double length =
+            fmin(sqrt(2 * telling_rise * state->now.precision / fabs(model->curvatures[k])),
+                 longest_probe / local_model_direction(model, k, move));
+        for (int side = -1; side <= 1 && length > unexplored_units; side += 2) {
+            double *point = batch_add(batch);
+            vector_copy(dim, point, history_point(&core->history, state->near.centre));
+            vector_add(dim, point, side * length, move);
+            domain_repair(&core->problem, point);
+        }
+    }
+    free(move);
+}
+
+static void plan_line_test(struct model_state *state, struct batch *batch) {
+    struct local_model *model = &state->work->model;
+    double *covariance = NEW(double, model->dim * model->dim);
+    double stretch =
+        fmin(sqrt(telling_rise / 5 * state->now.precision / local_model_curvature(model)),
+             2 * longest_probe / state->near.fitted.unit);
+    model_covariance(state, covariance);
+    line_test_plan(model->core, history_point(&model->core->history, state->near.centre),
+                   covariance, fmax(1, stretch), -2, PARABOLA_POINTS, batch);
+    free(covariance);
+}
+
+static void descend_again(struct model_state *state) {
+    const struct history *history = &state->work->model.core->history;
+    struct trust *trust = &state->now.trust;
+    double moved = history_distance(history, state->near.centre, state->best);
+    trust->radius = fmax(trust->radius, moved);
+    trust->idle_steps = trust->missed_steps = 0;
+    trust->rough_marks = 0;
+    state->near.fitted.unit = fmax(state->now.descent_unit, moved);
+    state->near.centre = state->best;
+    state->now.task = TASK_DESCEND;
+    state->now.level = INFINITY;
+}
+
+enum verdict model_confirm(struct model_state *state, const struct solver_aim *aim,
+                           struct batch *batch) {
+    struct local_model *model = &state->work->model;
+    const struct history *history = &model->core->history;
+    struct neighbourhood *near = &state->near;
+    uint64_t *task = &state->now.task;
+    bool exact = aim->wanted && model_noise(state, aim) == 0;
+    bool kinked = *task == TASK_LINE_TEST &&
+                  !line_test_is_parabola(history, batch, kink_departure, state->now.precision);
+    batch_begin(batch, STAGE_PROBE);
+    if (*task == TASK_DESCEND) {
+        state->now.descent_unit = near->fitted.unit;
+        state->now.rounds = 0;
+        if (!aim->noise->random)
+            near->centre = state->best;
+        *task = TASK_NEIGHBOURS;
+    } else if (kinked) {
+        return VERDICT_ROUGH;
+    } else if (has_found_better(state, aim)) {
+        descend_again(state);
+        return VERDICT_GO_ON;
+    } else if (*task != TASK_LINE_TEST && !local_model_fit(model, near, model_noise(state, aim))) {
+        *task = TASK_LINE_TEST;
+    }
+    if (*task == TASK_NEIGHBOURS)
+        plan_neighbours(state, aim, batch);
+    if (near->fitted.unit != state->now.descent_unit) {
+        near->fitted.unit = state->now.descent_unit;
+        exact = exact && (batch->count || local_model_fit(model, near, 0));
+    }
+    if (!batch->count && history->violations[state->best] > 0)
+        return VERDICT_STALLED;
+    if (!batch->count && *task < TASK_SOFT_PROBES && exact) {
+        *task = TASK_SOFT_PROBES;
+        plan_soft_probes(state, batch);
+    }
+    if (!batch->count && *task < TASK_LINE_TEST && exact &&
+        state->now.trust.misses > doubtful_misses) {
+        *task = TASK_LINE_TEST;
+        plan_line_test(state, batch);
+    }
+    return batch->count ? VERDICT_GO_ON : VERDICT_CONVERGED;
+}

@@ -1,0 +1,179 @@
+#include "master/search/local/model/lattice.h"
+
+#include "common/base/memory.h"
+#include "master/search/core/domain.h"
+#include "master/search/numerics/linalg.h"
+
+/* A dive takes at most this many solves over the dimension, and tries both sides of a parameter
+ * that it rounds alone. More rounds better, and takes longer. */
+enum { DIVE_WORK = 150, LEAST_DIVES = 3 };
+/* A neighbour is tried if it could be better within this many standard deviations. */
+static const double optimism = 2;
+/* The other parameters may follow a step by this many times its whitened length. */
+static const double following = 1.5;
+/* Neighbours in one later round, unless more workers wait. */
+enum { ROUND_SIZE = 3 };
+
+static const double *centre_of(const struct local_model *model) {
+    return history_point(&model->core->history, model->near->centre);
+}
+
+/* The whitened length of one step of a parameter, where the others follow it in the metric. */
+static double white_step(const struct local_model *model, size_t axis) {
+    return domain_step_size(&model->core->problem.axes[axis], centre_of(model)[axis]) /
+           vector_length(model->dim, model->unwhiten + axis * model->dim);
+}
+
+double lattice_spacing(const struct local_model *model) {
+    double longest = 0;
+    for (size_t i = 0; i < model->dim; i++)
+        if (model->core->problem.axes[i].step > 0 && model->core->effects[i] != EFFECT_NONE)
+            longest = fmax(longest, white_step(model, i));
+    return longest;
+}
+
+static bool is_better(const struct local_model *model, const struct trial *trial,
+                      const struct trial *other) {
+    size_t limits = model->n_outputs - model->n_costs;
+    if (trial->blocked != other->blocked)
+        return other->blocked;
+    return trial->blocked ? excess_sum(limits, trial_excesses(trial, model)) <
+                                excess_sum(limits, trial_excesses(other, model))
+                          : trial->prediction.cost < other->prediction.cost;
+}
+
+/* The unpinned parameter with the coarsest steps, or dim. */
+static size_t coarsest(const struct local_model *model, const bool *pinned) {
+    size_t chosen = model->dim;
+    for (size_t i = 0; i < model->dim; i++)
+        if (!pinned[i] && model->core->problem.axes[i].step > 0 &&
+            (chosen == model->dim || white_step(model, i) > white_step(model, chosen)))
+            chosen = i;
+    return chosen;
+}
+
+static void dive(const struct subproblem *problem, bool *pinned, struct trial *trial,
+                 struct trial *other) {
+    const struct local_model *model = problem->model;
+    const struct axis *axes = model->core->problem.axes;
+    size_t dim = model->dim, loose = 0, dives = LEAST_DIVES + DIVE_WORK / dim;
+    for (size_t i = 0; i < dim; i++)
+        loose += !pinned[i] && axes[i].step > 0;
+    subproblem_solve(problem, pinned, trial);
+    for (; loose > 0; dives--) {
+        size_t group = (loose + dives - 1) / dives, i = 0;
+        double relaxed = 0;
+        for (size_t k = 0; k < group; k++, loose--) {
+            i = coarsest(model, pinned);
+            pinned[i] = true;
+            relaxed = trial->point[i];
+            trial->point[i] = domain_neighbour(&axes[i], relaxed, 0);
+        }
+        double beyond = domain_neighbour(&axes[i], relaxed, relaxed > trial->point[i] ? 1 : -1);
+        bool two_sided = group == 1 && beyond != trial->point[i] && relaxed != trial->point[i] &&
+                         model->n_outputs > model->n_costs;
+        if (two_sided) {
+            vector_copy(dim, other->point, trial->point);
+            other->point[i] = beyond;
+            subproblem_solve(problem, pinned, other);
+        }
+        subproblem_solve(problem, pinned, trial);
+        if (two_sided && is_better(model, other, trial))
+            trial_copy(trial, other, model);
+    }
+}
+
+/* Pins the parameters whose next step lies farther off than this. Returns whether any is loose. */
+static bool pin_beyond(const struct local_model *model, double radius, bool *pinned,
+                       struct trial *trial) {
+    bool loose = false;
+    vector_copy(model->dim, trial->point, centre_of(model));
+    for (size_t i = 0; i < model->dim; i++) {
+        bool stepped = model->core->problem.axes[i].step > 0;
+        pinned[i] = stepped && white_step(model, i) / 2 > radius;
+        loose |= stepped && !pinned[i];
+    }
+    return loose;
+}
+
+void lattice_solve(const struct subproblem *problem, struct trial *trial) {
+    const struct local_model *model = problem->model;
+    bool *pinned = NEW(bool, model->dim);
+    if (!pin_beyond(model, problem->radius, pinned, trial)) {
+        subproblem_solve(problem, pinned, trial);
+        free(pinned);
+        return;
+    }
+    struct trial other;
+    trial_init(&other, model);
+    dive(problem, pinned, trial, &other);
+    /* Rounding can cost more than the move gains. */
+    pin_beyond(model, 0, pinned, &other);
+    subproblem_solve(problem, pinned, &other);
+    if (is_better(model, &other, trial))
+        trial_copy(trial, &other, model);
+    trial_free(&other);
+    free(pinned);
+}
+
+/* Keeps the batch's points in the order of their bounds, and at most `most` of them. */
+static void add_ranked(struct batch *batch, double *bounds, size_t most, const double *point,
+                       double bound) {
+    size_t dim = batch->dim, place = batch->count;
+    for (size_t k = 0; k < batch->count; k++)
+        if (vector_distance2(dim, batch->points + k * dim, point) == 0)
+            return;
+    batch_add(batch);
+    for (; place > 0 && bounds[place - 1] < bound; place--) {
+        bounds[place] = bounds[place - 1];
+        vector_copy(dim, batch->points + place * dim, batch->points + (place - 1) * dim);
+    }
+    bounds[place] = bound;
+    vector_copy(dim, batch->points + place * dim, point);
+    batch->count -= batch->count > most;
+}
+
+static bool is_untried(const struct search_core *core, double *unit) {
+    double *point = NEW(double, core->problem.dim);
+    bool allowed = domain_repair(&core->problem, unit);
+    domain_snap(&core->problem, unit, point);
+    free(point);
+    return allowed && history_find(&core->history, unit) == NO_ROW;
+}
+
+void lattice_plan_neighbours(const struct subproblem *problem, bool first, struct batch *batch) {
+    struct local_model *model = problem->model;
+    const struct search_core *core = model->core;
+    size_t dim = model->dim,
+           most = first ? 2 * dim : (size_t)fmax(ROUND_SIZE, (double)core->problem.in_flight);
+    bool *pinned = NEW(bool, dim), infeasible = core->history.violations[model->near->centre] > 0;
+    double *bounds = NEW(double, 2 * dim + 1);
+    struct subproblem aside = *problem;
+    struct trial trial, other;
+    trial_init(&trial, model);
+    trial_init(&other, model);
+    for (size_t move = 0; move < 2 * dim; move++) {
+        size_t i = move / 2;
+        const struct axis *axis = &core->problem.axes[i];
+        if (axis->step == 0 || core->effects[i] == EFFECT_NONE)
+            continue;
+        double next = domain_neighbour(axis, centre_of(model)[i], move % 2 ? 1 : -1);
+        if (next == centre_of(model)[i])
+            continue;
+        aside.radius = following * fmax(white_step(model, i), first ? 0 : lattice_spacing(model));
+        pin_beyond(model, first ? 0 : aside.radius, pinned, &trial);
+        pinned[i] = true;
+        trial.point[i] = next;
+        dive(&aside, pinned, &trial, &other);
+        double bound = optimism * local_model_doubt(model, trial.white) - trial.prediction.cost;
+        bool promising = !trial.blocked && (infeasible || bound > problem->precision);
+        if (first || (promising && is_untried(core, trial.point))) {
+            domain_repair(&core->problem, trial.point);
+            add_ranked(batch, bounds, most, trial.point, bound);
+        }
+    }
+    trial_free(&trial);
+    trial_free(&other);
+    free(bounds);
+    free(pinned);
+}

@@ -1,0 +1,473 @@
+/* Descends a smooth basin with trust-region steps on a local Gaussian process. It steps while the
+ * expected gain is large beside what the uncertain slope hides, and otherwise probes that slope. */
+#include "common/base/memory.h"
+#include "master/search/local/model/model_state.h"
+#include "master/search/numerics/linalg.h"
+
+/* Known samples that it starts with: at most this many, within this share of its radius. */
+enum { MOST_BORROWED = 96, BORROWED_FOR_EACH = 3 };
+static const double borrow_radius = 1.1;
+/* The weight of other basins' smoothness in its first guess. */
+static const double inherited_smoothness = 0.65;
+
+/* A step is taken while this many times its gain exceeds the hidden gain. Bolder needs fewer
+ * probes, and misses more. It is bolder straight after a step, above all with residuals, whose
+ * slopes each step corrects; and each miss makes it less so. */
+static const double boldness = 2.3, after_step = 2.3, after_fit_step = 100, after_miss = 0.7;
+/* A probe's length, over the distance to go and the root of the dimension: for a cost, and for
+ * residuals. Longer ones learn more curvature and less slope. */
+static const double probe_shares[] = {0.9, 0.55};
+/* Probes in one batch, as a share of the dimension and of the idle workers. A probe is useful if
+ * its slope's variance is this many times what it would leave. */
+static const double batch_share = 0.1, idle_share = 0.5, useful_variance = 2.5;
+/* Probes that go with a step, as a share of the idle workers: normally, and in a run of secant
+ * steps. The last is their share of a probe's length. */
+static const double escort_shares[] = {0.4, 0.05}, escort_length = 0.3;
+/* A fit takes about dim^3 / 3e8 seconds, so a batch has at least (dim / this)^2 points. */
+static const double amortized_dimension = 80;
+/* A finer scale sees ripples that this one averages out, so it is entered slowly: by at most this
+ * factor for each dimension's worth of samples. */
+static const double fastest_narrowing = 0.01;
+/* Residuals creep once a step gains less than this share of their sum of squares. */
+static const double creeping_gain = 0.15;
+
+/* In standard deviations of noise: what a step is credited with and a probe doubted, as the model
+ * knows better than one sample; the least gain worth a step; a clear gain; a gain that is none. */
+static const double step_credit = 2.5, probe_doubt = 4, least_noisy_gain = 0.2, clear_gain = 3,
+                    no_gain = 4;
+/* A probe must rise by this many, and be no longer than the second number for each parameter. */
+static const double visible_rise = 15, longest_noisy_probe = 0.07, least_longest_probe = 0.25;
+static const double noisy_forecast = 5;
+/* Once every sample in the model is from one level, more teach it nothing: this many for each
+ * parameter and two more. An infeasible descent must cut its violation by the share meanwhile. */
+static const double level_samples = 6, least_restoring = 0.02;
+
+/* A gain of this many precisions is large enough that one more step must show nothing is left. */
+static const double large_gain = 1e3;
+/* A rim is known only by bisection, so its tolerance is this many times as wide, and this many
+ * steps in a row must expect nothing. */
+static const double rim_tolerance = 30;
+enum { RIM_IDLE_STEPS = 5, ROUGH_MARKS = 2 };
+static const double shortest_length = 1e-13;
+/* Forecasts are judged by gains above this share of the span. */
+static const double least_overshoot = 1e-3;
+
+/* One call's inputs, and what the fitted model says. */
+struct iteration {
+    struct model_state *state;
+    struct local_model *model;
+    const struct model_step *step;
+    struct trust *trust;
+    struct batch *batch;
+    struct subproblem problem;
+    double noise, new_samples;
+    double hidden;   /* the gain that knowing the slope would add */
+    bool negligible; /* no gain that matters is expected */
+    bool informed;   /* the model has seen curvature */
+};
+
+static void *create_workspace(struct search_core *core) {
+    struct model_workspace *work = NEW(struct model_workspace, 1);
+    local_model_init(&work->model, core);
+    slope_probes_init(&work->probes, core->problem.dim);
+    trial_init(&work->step.trial, &work->model);
+    work->rim.coefficients = NEW(double, core->problem.dim + 2);
+    return work;
+}
+
+static void destroy_workspace(void *opaque) {
+    struct model_workspace *work = opaque;
+    local_model_free(&work->model);
+    slope_probes_free(&work->probes);
+    trial_free(&work->step.trial);
+    free(work->rim.coefficients);
+    free(work);
+}
+
+static void *create(struct search_core *core, void *workspace, const struct solver_start *start) {
+    const struct history *history = &core->history;
+    struct model_state *state = NEW(struct model_state, 1);
+    struct neighbourhood *near = &state->near;
+    *state = (struct model_state){
+        .work = workspace,
+        .merit = {NEW(struct penalty, history->n_constraints), history->n_constraints, false},
+        .best = start->row,
+        .now = {.trust.radius = start->radius, .level = INFINITY}};
+    neighbourhood_init(near, history, start->row, start->radius);
+    if (start->shape)
+        neighbourhood_shape(near, history->dim, start->shape);
+    if (start->smoothness > 0)
+        near->fitted.smoothness *=
+            pow(start->smoothness / near->fitted.smoothness, inherited_smoothness);
+    forecast_note_milestone(&state->now.forecasts,
+                            (struct forecast){-history->rewards[start->row], start->forecast});
+    struct row_match matches[MOST_BORROWED];
+    size_t most = (size_t)fmin(MOST_BORROWED, BORROWED_FOR_EACH * (double)history->dim + 1);
+    size_t count =
+        !start->landmarks
+            ? 0
+            : row_tree_nearest(start->landmarks, row_query_near(history_point(history, start->row)),
+                               most, matches);
+    for (size_t i = 0; i < count && matches[i].distance2 < pow(borrow_radius * start->radius, 2);
+         i++)
+        neighbourhood_add(near, history, matches[i].row);
+    neighbourhood_add(near, history, start->row);
+    return state;
+}
+
+static void destroy(void *opaque) {
+    struct model_state *state = opaque;
+    neighbourhood_free(&state->near);
+    free(state->merit.penalties);
+    free(state);
+}
+
+double model_noise(const struct model_state *state, const struct solver_aim *aim) {
+    double noise = aim->noise->reward;
+    for (size_t j = 0; j < state->merit.count && aim->noise->constraints; j++)
+        noise = hypot(noise, state->near.multipliers[j] * aim->noise->constraints[j]);
+    return noise;
+}
+
+struct subproblem model_subproblem(const struct model_state *state, const struct solver_aim *aim) {
+    struct model_workspace *work = state->work;
+    work->rim.active = false;
+    if (trust_is_at_rim(&state->now.trust) && state->near.failures.count)
+        rim_draw(&work->rim, &work->model);
+    return (struct subproblem){&work->model, &work->rim, aim->noise,
+                               state->now.trust.radius / state->near.fitted.unit,
+                               state->now.precision};
+}
+
+/* How much better than the centre a sample is, in the terms of the model's predictions. */
+static double gain_at(const struct model_state *state, const struct history *history, size_t row) {
+    size_t centre = state->near.centre, count = history->n_constraints;
+    if (neighbourhood_has_failed(&state->near, row))
+        return -INFINITY;
+    double cost =
+        warp_apply(&state->near.fitted.warp, -history->rewards[centre], -history->rewards[row]);
+    return merit_of(&state->merit, 0, history->constraints + centre * count) -
+           merit_of(&state->merit, cost, history->constraints + row * count);
+}
+
+static void take_samples(struct model_state *state, const struct batch *batch) {
+    const struct history *history = &state->work->model.core->history;
+    for (const size_t *row = batch->rows; row < batch->rows + batch->count; row++) {
+        neighbourhood_add(&state->near, history, *row);
+        if (row_succeeded(history, *row) && history_better(history, *row, state->best))
+            state->best = *row;
+    }
+    neighbourhood_find_cliffs(&state->near, history);
+}
+
+static void move_centre(struct model_state *state, const struct batch *batch, double noise) {
+    const struct history *history = &state->work->model.core->history;
+    struct trust *trust = &state->now.trust;
+    size_t centre = state->near.centre, best = centre;
+    bool stepped = trust->predicted > 0;
+    double most = 0, failed = 0;
+    for (size_t i = 0; i < batch->count; i++) {
+        size_t row = batch->rows[i];
+        bool is_step = i == 0 && stepped;
+        double gain = gain_at(state, history, row) + (is_step ? step_credit : -probe_doubt) * noise;
+        if (isinf(gain) && gain < 0)
+            failed = is_step ? 1 : fmin(1, failed + 1 / (double)batch->count);
+        /* A probe may cross a constraint that has no penalty yet. */
+        if (gain > most && (is_step || history->violations[row] <= history->violations[centre])) {
+            most = gain;
+            best = row;
+        }
+    }
+    if (stepped || failed > 0)
+        trust_note_failures(trust, failed);
+    if (stepped)
+        trust_judge_step(trust, history->dim, gain_at(state, history, batch->rows[0]), noise);
+    state->near.centre = best;
+}
+
+static bool prefers_step(const struct iteration *iteration) {
+    const struct trust *trust = iteration->trust;
+    const struct local_model *model = iteration->model;
+    double gain = iteration->step->gain, factor = boldness, dim = (double)model->dim;
+    if (trust->probes_since_step > 2 * dim || (iteration->negligible && gain > 0))
+        return true;
+    if (trust->probes_since_step == 0)
+        factor *= !model->n_residuals ? after_step : trust->missed_steps ? 1 : after_fit_step;
+    if (trust->probes_since_step < dim / 2)
+        factor *= pow(after_miss, trust->missed_steps);
+    bool bold_enough =
+        iteration->state->merit.restoring
+            ? !trust->missed_steps || trust->probes_since_step >= dim / 2
+            : gain > least_noisy_gain * iteration->noise && factor * gain > iteration->hidden;
+    return model->gp.count >= model->dim && bold_enough;
+}
+
+/* The samples that one descent can keep busy beside its first. */
+static double idle_workers(const struct search_problem *problem) {
+    return fmin((double)problem->dim, (double)problem->in_flight - 1);
+}
+
+static double least_batch(const struct local_model *model) {
+    return pow((double)model->dim / amortized_dimension, 2);
+}
+
+static bool plan_probes(const struct iteration *iteration, double length) {
+    const struct local_model *model = iteration->model;
+    const struct search_core *core = model->core;
+    double dim = (double)model->dim, known = (double)model->gp.count;
+    double most = fmax(fmax(batch_share * dim, idle_share * idle_workers(&core->problem)),
+                       least_batch(model));
+    slope_probes_choose(&iteration->state->work->probes, &iteration->problem,
+                        history_point(&core->history, model->near->centre), length,
+                        useful_variance * length * length,
+                        (size_t)ceil(known < dim ? dim - known : most), iteration->batch);
+    iteration->trust->probes_since_step += (double)iteration->batch->count;
+    return iteration->batch->count > 0;
+}
+
+/* With idle workers the probes that would follow the step go with it. */
+static void plan_step(const struct iteration *iteration, double probe_length) {
+    const struct local_model *model = iteration->model;
+    const struct model_step *step = iteration->step;
+    struct trust *trust = iteration->trust;
+    vector_copy(model->dim, batch_add(iteration->batch), step->trial.point);
+    trust->predicted = step->gain;
+    trust->confidence = step->gain / (step->gain + iteration->hidden / 4);
+    trust->step_length = step->length;
+    trust->idle_steps = iteration->negligible            ? trust->idle_steps + 1
+                        : iteration->problem.rim->active ? 0
+                                                         : trust->idle_steps;
+    bool secant = model->n_residuals && !model->near->fitted.creeping;
+    double escort =
+        iteration->negligible ? 0 : escort_shares[secant] * idle_workers(&model->core->problem);
+    slope_probes_choose(&iteration->state->work->probes, &iteration->problem, step->trial.point,
+                        escort_length * probe_length, 0,
+                        (size_t)fmax(escort, least_batch(model)) + 1, iteration->batch);
+}
+
+static double probe_share(const struct local_model *model) {
+    return probe_shares[model->n_residuals > 0] / sqrt((double)model->dim);
+}
+
+static void plan(const struct iteration *iteration) {
+    struct local_model *model = iteration->model;
+    struct neighbourhood *near = &iteration->state->near;
+    struct trust *trust = iteration->trust;
+    const struct model_step *step = iteration->step;
+    double unit = near->fitted.unit, curvature = local_model_curvature(model),
+           dim = (double)model->dim;
+    /* The distance to the optimum, with what the uncertain slope may add. */
+    double reach =
+        hypot(step->length, unit * sqrt(2 * iteration->hidden / (curvature + step->trial.damping)));
+    reach = fmin(fmax(reach, unit * pow(fastest_narrowing, iteration->new_samples / dim)),
+                 trust->radius);
+    double least = fmin(unit * sqrt(2 * visible_rise * iteration->noise / curvature),
+                        fmax(least_longest_probe, longest_noisy_probe * sqrt(dim)));
+    double length = fmax(probe_share(model) * reach, least) / unit;
+    trust->radius = fmax(trust->radius, fmin(least, 2 * trust->radius));
+    if (prefers_step(iteration) || !plan_probes(iteration, length)) {
+        if (step->gain > 0) {
+            plan_step(iteration, length);
+        } else {
+            trust->radius /= 2;
+            trust->probes_since_step = 0;
+        }
+    }
+    local_model_learn_metric(model, near, iteration->new_samples);
+    near->fitted.unit = fmax(reach, least);
+}
+
+/* Works out the step and what is left to gain. */
+static void assess(struct iteration *iteration, const struct solver_aim *aim,
+                   struct basin_estimate *estimate) {
+    struct model_state *state = iteration->state;
+    struct local_model *model = iteration->model;
+    struct model_step *step = &state->work->step;
+    struct neighbourhood *near = &state->near;
+    const struct history *history = &model->core->history;
+    double cost = -history->rewards[near->centre];
+    estimate->tolerance = scale_tolerance(model->core, cost, local_model_relief(model));
+    if (estimate->on_rim && model->core->problem.options.tolerance == 0)
+        estimate->tolerance *= rim_tolerance;
+    state->now.precision = aim->share * fmax(estimate->tolerance, 2 * iteration->noise);
+    iteration->problem = model_subproblem(state, aim);
+    model_step_find(step, &iteration->problem, near, &state->merit);
+    estimate->on_rim = iteration->problem.rim->active &&
+                       (estimate->on_rim || step->trial.multipliers[state->merit.count] > 0);
+    iteration->hidden =
+        slope_probes_assess(&state->work->probes, &iteration->problem, &step->trial);
+    if (model->n_residuals)
+        iteration->hidden = fmin(iteration->hidden, cost);
+    if (state->merit.restoring)
+        iteration->hidden = 0;
+    double expected = fmax(step->gain, 0) + iteration->hidden;
+    expected = fmax(expected, warp_gain(&near->fitted.warp, cost, expected));
+    bool feasible = history->violations[near->centre] == 0;
+    if (iteration->noise == 0 && feasible)
+        expected =
+            forecast_correct(&state->now.forecasts, model->dim, (struct forecast){cost, expected});
+    iteration->negligible = feasible ? expected < state->now.precision
+                                     : !(step->gain > 0) && expected < state->now.precision;
+    iteration->informed = taylor_gp_freedom(&model->gp) >= (step->length > 0 ? 1 : -1) ||
+                          (iteration->hidden == 0 && !(step->gain > 0));
+    estimate->remaining = INFINITY;
+    if (iteration->informed && !step->trial.on_edge && !state->merit.restoring)
+        estimate->remaining = fmax(expected, iteration->trust->last_gain / 2) *
+                                  (iteration->noise > 0 ? noisy_forecast : 1) +
+                              fmax(0, -cost - history->rewards[state->best]);
+    if (feasible)
+        forecast_note_milestone(&state->now.forecasts,
+                                (struct forecast){cost, estimate->remaining});
+}
+
+/* After a large gain, or at the radius, a step has to show that nothing is left. */
+static bool has_settled(const struct iteration *iteration) {
+    const struct trust *trust = iteration->trust;
+    const struct model_step *step = iteration->step;
+    double precision = iteration->state->now.precision;
+    if (!(step->gain > 0) && !iteration->problem.rim->active)
+        return true;
+    if (trust->idle_steps >= (iteration->problem.rim->active ? RIM_IDLE_STEPS : 2))
+        return true;
+    return !step->trial.on_edge && !iteration->problem.rim->active &&
+           (trust->idle_steps || trust->last_gain < large_gain * precision ||
+            step->gain < precision / (large_gain * large_gain));
+}
+
+/* Under noise by its cost, and out of reach of its constraints by its violation. */
+static bool has_levelled_off(const struct iteration *iteration) {
+    struct model_state *state = iteration->state;
+    const struct history *history = &iteration->model->core->history;
+    double violation = history->violations[state->best];
+    double level = violation > 0 ? log(violation) : -history->rewards[state->near.centre];
+    state->now.level_samples += iteration->new_samples;
+    if (fabs(level - state->now.level) >
+            (violation > 0 ? least_restoring : clear_gain * iteration->noise) &&
+        (level < state->now.level || !state->now.level_is_cost != (violation > 0))) {
+        state->now.level = level;
+        state->now.level_samples = 0;
+    }
+    state->now.level_is_cost = violation == 0;
+    return (violation > 0 || iteration->noise > 0) &&
+           state->now.level_samples > level_samples * ((double)history->dim + 2);
+}
+
+/* VERDICT_CONVERGED is only the model's word. */
+static enum verdict descend(struct model_state *state, const struct solver_aim *aim,
+                            struct batch *batch, struct basin_estimate *estimate) {
+    struct model_workspace *work = state->work;
+    struct local_model *model = &work->model;
+    struct neighbourhood *near = &state->near;
+    struct trust *trust = &state->now.trust;
+    const struct history *history = &model->core->history;
+    struct iteration iteration = {state,
+                                  model,
+                                  &work->step,
+                                  trust,
+                                  batch,
+                                  .noise = model_noise(state, aim),
+                                  .new_samples = fmax((double)batch->count, 1)};
+    if (batch->count)
+        move_centre(state, batch, iteration.noise);
+    batch_begin(batch, STAGE_MODEL);
+    double cost = -history->rewards[near->centre];
+    near->fitted.creeping = trust->last_gain > 0 && trust->last_gain < creeping_gain * cost;
+    if (!local_model_fit(model, near, iteration.noise)) {
+        if (model->gp.count || trust->probes_since_step++ > 2)
+            return VERDICT_ROUGH;
+        slope_probes_all(model->core, near->centre,
+                         probe_share(model) * trust->radius / trust->probes_since_step, batch);
+        return VERDICT_GO_ON;
+    }
+    assess(&iteration, aim, estimate);
+    /* A sum of squares cannot gain more than it is, so that needs no margin for error. */
+    if (model->n_residuals && history->violations[near->centre] == 0 &&
+        cost < 4 * state->now.precision) {
+        trust->misses = 0;
+        return VERDICT_CONVERGED;
+    }
+    if (iteration.informed && !state->merit.restoring)
+        trust_note_curvature(trust, near->fitted.unit, local_model_sharpness(model));
+    if (trust->rough_marks >= ROUGH_MARKS ||
+        !(fmin(trust->radius, near->fitted.unit) > shortest_length))
+        return VERDICT_ROUGH;
+    if (has_levelled_off(&iteration))
+        return history->violations[state->best] > 0 ||
+                       work->step.gain + iteration.hidden < no_gain * iteration.noise
+                   ? VERDICT_CONVERGED
+                   : VERDICT_ROUGH;
+    if (iteration.negligible && iteration.informed && has_settled(&iteration)) {
+        /* The gain may be negligible only because the radius has collapsed. */
+        bool stuck = work->step.trial.on_edge &&
+                     work->step.gain > large_gain * trust->radius * state->now.precision;
+        return trust->rough_marks || stuck ? VERDICT_ROUGH : VERDICT_CONVERGED;
+    }
+    plan(&iteration);
+    return VERDICT_GO_ON;
+}
+
+static enum verdict advance(void *opaque, const struct solver_aim *aim, struct batch *batch,
+                            struct solver_status *status) {
+    struct model_state *state = opaque;
+    const struct search_core *core = state->work->model.core;
+    take_samples(state, batch);
+    enum verdict verdict = state->now.task == TASK_DESCEND
+                               ? descend(state, aim, batch, &status->estimate)
+                               : VERDICT_CONVERGED;
+    if (verdict == VERDICT_CONVERGED)
+        verdict = model_confirm(state, aim, batch);
+    status->estimate.spread = state->near.fitted.unit / sqrt((double)core->problem.dim);
+    status->warp = state->near.fitted.warp;
+    status->smoothness = state->near.fitted.smoothness;
+    if (verdict == VERDICT_CONVERGED)
+        status->overshoot =
+            forecast_worst_excess(&state->now.forecasts, -core->history.rewards[state->best],
+                                  least_overshoot * core_reward_scale(core).span);
+    return verdict;
+}
+
+static const double *centre(const void *opaque) {
+    const struct model_state *state = opaque;
+    return history_point(&state->work->model.core->history, state->near.centre);
+}
+
+static double precision_factor(const struct model_state *state) {
+    return (double)state->work->model.dim / pow(state->near.fitted.unit, 2);
+}
+
+void model_covariance(const void *opaque, double *covariance) {
+    const struct model_state *state = opaque;
+    size_t dim = state->work->model.dim;
+    vector_fill(dim * dim, covariance, 0);
+    vector_add(dim * dim, covariance, precision_factor(state), state->near.metric);
+    matrix_invert(dim, covariance);
+}
+
+static double length2(const void *opaque, const double *offset) {
+    const struct model_state *state = opaque;
+    size_t dim = state->work->model.dim;
+    double sum = 0;
+    for (size_t i = 0; i < dim; i++)
+        sum += offset[i] * vector_dot(dim, state->near.metric + i * dim, offset);
+    return precision_factor(state) * sum;
+}
+
+static void transfer(void *opaque, struct codec *codec) {
+    struct model_state *state = opaque;
+    const struct history *history = &state->work->model.core->history;
+    neighbourhood_transfer(&state->near, history, codec);
+    codec_bytes(codec, state->merit.penalties, state->merit.count * sizeof *state->merit.penalties);
+    codec_flag(codec, &state->merit.restoring);
+    codec_index(codec, &state->best, history->count);
+    CODEC_VALUE(codec, state->now);
+}
+
+const struct solver model_solver = {.create_workspace = create_workspace,
+                                    .destroy_workspace = destroy_workspace,
+                                    .create = create,
+                                    .destroy = destroy,
+                                    .advance = advance,
+                                    .centre = centre,
+                                    .covariance = model_covariance,
+                                    .length2 = length2,
+                                    .transfer = transfer};

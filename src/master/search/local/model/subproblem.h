@@ -1,0 +1,47 @@
+/* The best point that a local model offers within a radius, the bounds, the constraints and a rim.
+ * It is sequential quadratic programming on the model (Nocedal and Wright 2006, chapter 18), so a
+ * step follows a curved constraint or valley. Screens are used as they are, not as modelled. */
+#pragma once
+
+#include "master/search/core/noise.h"
+#include "master/search/local/model/rim.h"
+
+struct subproblem {
+    struct local_model *model;
+    const struct rim *rim;
+    const struct noise *noise;
+    double radius;    /* whitened */
+    double precision; /* a cost that does not matter */
+};
+
+/* The limits are the constraints, then the rim. */
+struct trial {
+    double *point, *white;
+    struct prediction prediction; /* its outputs and gradients end with the rim's */
+    double *multipliers;          /* of the limits */
+    double *margins;              /* how far inside each limit it aims, so that it is feasible */
+    double *holds;                /* how hard the cost presses each parameter against a bound */
+    double damping;               /* whitened */
+    bool on_edge;                 /* the radius cut it short */
+    bool blocked;                 /* the limits cannot be met, so it only comes closer to them */
+};
+
+void trial_init(struct trial *trial, const struct local_model *model);
+void trial_free(struct trial *trial);
+void trial_copy(struct trial *trial, const struct trial *source, const struct local_model *model);
+
+static inline const double *trial_excesses(const struct trial *trial,
+                                           const struct local_model *model) {
+    return trial->prediction.outputs + model->n_costs;
+}
+
+static inline const double *trial_normal(const struct trial *trial, const struct local_model *model,
+                                         size_t limit) {
+    return trial->prediction.gradients + (model->n_costs + limit) * model->dim;
+}
+
+/* Predicts the outputs at the trial's point. */
+void subproblem_evaluate(const struct subproblem *problem, struct trial *trial);
+/* The pinned parameters keep the values that the trial's point has, and the radius is measured from
+ * the nearest point that has them. `pinned` may be NULL. */
+void subproblem_solve(const struct subproblem *problem, const bool *pinned, struct trial *trial);

@@ -1,0 +1,231 @@
+/* Descends a rough basin or a funnel with a Gaussian policy, a generation at a time. */
+#include "common/base/memory.h"
+#include "master/search/core/domain.h"
+#include "master/search/local/line_test.h"
+#include "master/search/local/policy/cma.h"
+#include "master/search/local/solver.h"
+#include "master/search/numerics/linalg.h"
+
+enum { LARGEST_GENERATION = 4096 };
+static const double widest_spread = 0.5;
+/* It looks for smoothness each time it has narrowed by the first factor, and by the second as well
+ * after a model has failed. Sooner costs more tests, and later more generations. */
+static const double test_interval = 0.2, after_model_interval = 0.1;
+/* The departure from a parabola that still counts as smooth. */
+static const double smooth_departure = 0.05;
+/* The spreads at which a reward counts as 0, and which it may leave undone. */
+static const double zero_spread = 3e-7, ceiling_spread = 1e-4;
+/* A range of this many standard deviations is all noise. */
+static const double noise_range = 3;
+/* Until it has narrowed by this factor it makes no forecast. */
+static const double forecast_narrowing = 0.5;
+/* This share of failures, fading at the rate, shows a rim and not bad luck. */
+static const double rim_failures = 0.25, failure_rate = 0.1;
+/* In windows: how long the median may fail to rise, and how long it may run at all. */
+enum { PATIENCE = 20, LONGEST_RUN = 2000, LEAST_PATIENCE = 50 };
+
+struct cma_state {
+    struct search_core *core;
+    struct cma cma;
+    size_t population;
+    double *medians; /* each generation's median reward */
+    size_t n_medians, medians_capacity;
+    struct {
+        double first_spread, test_spread;
+        double failures;  /* their recent share */
+        uint64_t testing; /* the batch is a line test */
+    } now;
+};
+
+static void *create(struct search_core *core, void *workspace, const struct solver_start *start) {
+    (void)workspace;
+    size_t dim = core->problem.dim;
+    double spread = start->radius / sqrt((double)dim);
+    struct cma_state *state = NEW(struct cma_state, 1);
+    *state = (struct cma_state){
+        .core = core,
+        .population = (size_t)clamp((double)start->population, (double)cma_default_population(dim),
+                                    LARGEST_GENERATION),
+        .now = {.first_spread = spread, .test_spread = test_interval * spread}};
+    cma_init(&state->cma, dim, history_point(&core->history, start->row), 1, start->shape);
+    state->cma.sigma = spread / cma_spread(&state->cma);
+    return state;
+}
+
+static void destroy(void *opaque) {
+    struct cma_state *state = opaque;
+    cma_free(&state->cma);
+    free(state->medians);
+    free(state);
+}
+
+static void draw_generation(struct cma_state *state, struct batch *batch) {
+    struct search_core *core = state->core;
+    const struct search_problem *problem = &core->problem;
+    batch_begin(batch, STAGE_POLICY);
+    for (size_t k = 0; k < state->population; k++) {
+        double *point = batch_add(batch);
+        cma_sample(&state->cma, &core->rng, point);
+        /* A policy narrower than a parameter's step would never try its neighbours. */
+        size_t i = rng_below(&core->rng, problem->dim);
+        if (k % 4 == 3 && problem->axes[i].step > 0)
+            point[i] =
+                domain_neighbour(&problem->axes[i], point[i], rng_bits(&core->rng) % 2 ? 1 : -1);
+        domain_repair(problem, point);
+    }
+}
+
+struct draw {
+    const double *point;
+    double violation, reward;
+};
+
+static int compare_draws(const void *left, const void *right) {
+    const struct draw *first = left, *second = right;
+    if (first->violation != second->violation)
+        return first->violation < second->violation ? -1 : 1;
+    if (first->reward != second->reward)
+        return first->reward > second->reward ? -1 : 1;
+    return first->point < second->point ? -1 : 1;
+}
+
+/* Updates the policy, and returns the range of the better half of the rewards. */
+static double learn(struct cma_state *state, const struct batch *batch) {
+    const struct history *history = &state->core->history;
+    size_t count = batch->count, failed = 0, feasible = 0;
+    struct draw *draws = NEW(struct draw, count);
+    const double **ranked = memory_new(count, sizeof *ranked);
+    for (size_t k = 0; k < count; k++) {
+        bool succeeded = row_succeeded(history, batch->rows[k]);
+        draws[k] = (struct draw){batch->points + k * batch->dim,
+                                 succeeded ? history->violations[batch->rows[k]] : INFINITY,
+                                 succeeded ? history->rewards[batch->rows[k]] : 0};
+        failed += !succeeded;
+        feasible += draws[k].violation == 0;
+    }
+    qsort(draws, count, sizeof *draws, compare_draws);
+    for (size_t k = 0; k < count; k++)
+        ranked[k] = draws[k].point;
+    if (failed < count)
+        cma_update(&state->cma, count, ranked);
+    else
+        state->cma.sigma /= 2;
+    state->cma.sigma *= fmin(1, widest_spread / cma_spread(&state->cma));
+    state->now.failures += failure_rate * ((double)failed / (double)count - state->now.failures);
+    /* Until a generation reaches the feasible region, its violation shows the progress. */
+    double median = feasible ? draws[feasible / 2].reward : -draws[count / 2].violation;
+    double range = feasible > 1 ? draws[0].reward - median : INFINITY;
+    RESERVE(state->medians, state->medians_capacity, state->n_medians + 1);
+    state->medians[state->n_medians++] = median;
+    free(draws);
+    free(ranked);
+    return range;
+}
+
+/* How much the generations' median rose over the last `count` of them. */
+static double recent_rise(const struct cma_state *state, size_t count) {
+    if (state->n_medians <= count)
+        return INFINITY;
+    size_t width = count / 4 + 1;
+    const double *late = state->medians + state->n_medians - width,
+                 *early = late + width - 1 - count;
+    double rise = 0;
+    for (size_t i = 0; i < width; i++)
+        rise += (late[i] - early[i]) / (double)width;
+    return isnan(rise) ? INFINITY : rise;
+}
+
+/* The rewards are taken to fall in proportion to the spread, as at a kink. */
+static double tolerance_of(const struct cma_state *state, double range) {
+    double slope = isfinite(range) ? range / cma_spread(&state->cma) : 0;
+    return scale_tolerance(state->core, state->medians[state->n_medians - 1],
+                           (struct relief){slope * zero_spread, slope * ceiling_spread});
+}
+
+static enum verdict judge(struct cma_state *state, const struct solver_aim *aim, double range,
+                          struct basin_estimate *estimate) {
+    double dim = (double)state->cma.dim, spread = cma_spread(&state->cma);
+    double floor = noise_range * aim->noise->reward;
+    /* About the generations in which a policy closes most of its gap. */
+    size_t window = (size_t)(3 + dim * sqrt(8 / (double)state->population));
+    double remaining = fmax(range, recent_rise(state, window));
+    estimate->remaining =
+        spread < forecast_narrowing * state->now.first_spread ? remaining : INFINITY;
+    estimate->tolerance = tolerance_of(state, range);
+    estimate->on_rim = state->now.failures > rim_failures;
+    if (aim->noise->random && remaining < floor && (double)state->population < 4 * dim + 16) {
+        /* Only a larger generation averages the noise out. */
+        state->population = (size_t)fmin(2 * (double)state->population, LARGEST_GENERATION);
+        state->n_medians = 0;
+        return VERDICT_GO_ON;
+    }
+    if (remaining <= fmax(2 * aim->share * estimate->tolerance, floor))
+        return VERDICT_CONVERGED;
+    size_t patience = PATIENCE * window + LEAST_PATIENCE;
+    bool stuck = recent_rise(state, patience) <= 0 || spread < 1e-15 ||
+                 state->n_medians > LONGEST_RUN / PATIENCE * patience;
+    return stuck ? VERDICT_STALLED : VERDICT_GO_ON;
+}
+
+static void plan_line_test(struct cma_state *state, struct batch *batch) {
+    double *covariance = NEW(double, state->cma.dim * state->cma.dim);
+    cma_covariance(&state->cma, covariance);
+    line_test_plan(state->core, state->cma.mean, covariance, 1, -2, PARABOLA_POINTS, batch);
+    free(covariance);
+    state->now.test_spread = test_interval * cma_spread(&state->cma);
+    state->now.testing = true;
+}
+
+static enum verdict advance(void *opaque, const struct solver_aim *aim, struct batch *batch,
+                            struct solver_status *status) {
+    struct cma_state *state = opaque;
+    enum verdict verdict = VERDICT_GO_ON;
+    bool was_test = state->now.testing;
+    state->now.testing = false;
+    if (was_test && line_test_is_parabola(&state->core->history, batch, smooth_departure, 0)) {
+        state->now.test_spread *= after_model_interval;
+        verdict = VERDICT_SMOOTH;
+    } else if (!was_test && batch->count > 1) {
+        verdict = judge(state, aim, learn(state, batch), &status->estimate);
+    }
+    status->estimate.spread = cma_spread(&state->cma);
+    status->estimate.population = state->population;
+    if (verdict != VERDICT_GO_ON)
+        return verdict;
+    if (status->estimate.spread < state->now.test_spread && aim->noise->reward == 0 &&
+        component_on(state->core, COMPONENT_MODEL))
+        plan_line_test(state, batch);
+    else
+        draw_generation(state, batch);
+    return VERDICT_GO_ON;
+}
+
+static const double *centre(const void *state) {
+    return ((const struct cma_state *)state)->cma.mean;
+}
+
+static void covariance(const void *state, double *matrix) {
+    cma_covariance(&((const struct cma_state *)state)->cma, matrix);
+}
+
+static double length2(const void *state, const double *offset) {
+    return cma_length2(&((const struct cma_state *)state)->cma, offset);
+}
+
+static void transfer(void *opaque, struct codec *codec) {
+    struct cma_state *state = opaque;
+    cma_transfer(&state->cma, codec);
+    codec_index(codec, &state->population, LARGEST_GENERATION + 1);
+    codec_require(codec, state->population >= 4);
+    CODEC_ARRAY(codec, state->medians, state->n_medians, state->medians_capacity);
+    CODEC_VALUE(codec, state->now);
+}
+
+const struct solver cma_solver = {.averages = true,
+                                  .create = create,
+                                  .destroy = destroy,
+                                  .advance = advance,
+                                  .centre = centre,
+                                  .covariance = covariance,
+                                  .length2 = length2,
+                                  .transfer = transfer};

@@ -1,0 +1,68 @@
+/* A local solver: how a descent gets from its start to an optimum, a batch at a time. It knows
+ * nothing of other basins. To add one, write its descriptor and list it in solvers.c. */
+#pragma once
+
+#include "master/search/basins/registry.h"
+#include "master/search/numerics/warp.h"
+
+enum verdict {
+    VERDICT_GO_ON, /* the batch holds the next points */
+    VERDICT_CONVERGED,
+    VERDICT_STALLED, /* it gets no further, and cannot say that nothing is left */
+    VERDICT_ROUGH,   /* its model fits at no scale */
+    VERDICT_SMOOTH,  /* it has reached a patch where a model would be faster; it can go on */
+};
+
+struct solver_start {
+    size_t row;          /* a sample that succeeded */
+    double radius;       /* of the first region to search: sqrt(dim) spreads */
+    const double *shape; /* a covariance of any size, or NULL for a sphere */
+    size_t population;   /* 0 for the default */
+    double smoothness;   /* the length over which other basins' curvature changes; 0 if unknown */
+    double forecast;     /* the gain expected when it was last paused; infinite if none */
+    const struct row_tree *landmarks; /* samples that it may learn from */
+};
+
+struct solver_aim {
+    const struct noise *noise;
+    double share; /* of the tolerance, to which it solves */
+    bool wanted;  /* the optimum would be listed, so convergence must be confirmed */
+};
+
+/* Plain data, which each advance brings up to date. */
+struct solver_status {
+    struct basin_estimate estimate;
+    struct warp warp;  /* makes its basin look quadratic */
+    double smoothness; /* as in solver_start */
+    double overshoot;  /* at its end: the largest factor by which it beat a forecast */
+};
+
+struct solver {
+    /* It ranks a population, so it sees through ripples, and its best sample says little about
+     * where it is going. */
+    bool averages;
+    /* Optional, as a pair: room that all its descents share. */
+    void *(*create_workspace)(struct search_core *core);
+    void (*destroy_workspace)(void *workspace);
+    void *(*create)(struct search_core *core, void *workspace, const struct solver_start *start);
+    void (*destroy)(void *state);
+    /* Takes in the answered batch, which is empty at first, and plans the next. */
+    enum verdict (*advance)(void *state, const struct solver_aim *aim, struct batch *batch,
+                            struct solver_status *status);
+    /* Where it takes the optimum to be, which under noise is not its best sample. */
+    const double *(*centre)(const void *state);
+    /* Of its policy, or of the region that its model trusts. */
+    void (*covariance)(const void *state, double *covariance);
+    /* The squared Mahalanobis length of an offset, under that covariance. */
+    double (*length2)(const void *state, const double *offset);
+    /* Loads into a state that `create` just made. */
+    void (*transfer)(void *state, struct codec *codec);
+};
+
+extern const struct solver model_solver, cma_solver;
+
+/* Ends with NULL. */
+extern const struct solver *const solvers[];
+size_t solver_index(const struct solver *solver);
+/* Saves or loads which solver this is. It may be NULL. */
+void solver_transfer(const struct solver **solver, struct codec *codec);

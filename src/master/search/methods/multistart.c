@@ -1,0 +1,231 @@
+#include "master/search/methods/multistart.h"
+
+#include "common/base/memory.h"
+#include "master/search/basins/list.h"
+#include "master/search/descent/descent.h"
+#include "master/search/descent/features.h"
+#include "master/search/methods/ucb_allocation.h"
+#include "master/search/numerics/linalg.h"
+#include "master/search/starts/exploration.h"
+
+/* A tag is an owner and a place in its batch. The owners are the starts, then the descents. */
+enum { PLACE_BITS = 32 };
+
+/* A descent goes on until another start's bound is this many times its own start's. Less follows
+ * the bounds more closely, and leaves more descents half done. */
+static const double stickiness = 5;
+
+static const struct start *const auto_starts[] = {
+    &quick_start,       &patient_start,  &hop_start,    &funnel_start,
+    &wide_start,        &blind_start,    &resume_start, &flat_check_start,
+    &best_sample_start, &finalist_start, NULL};
+
+struct multistart {
+    struct search_core *core;
+    struct registry registry;
+    struct descents descents;
+    struct start_context context;
+    const struct start *const *starts;
+    size_t n_starts;
+    void *states[MOST_STARTS];
+    struct allocation allocation;
+};
+
+static void *create(struct search_core *core) {
+    struct multistart *search = NEW(struct multistart, 1);
+    search->core = core;
+    registry_init(&search->registry, core);
+    descents_init(&search->descents, &search->registry);
+    search->context = (struct start_context){.core = core,
+                                             .registry = &search->registry,
+                                             .descents = &search->descents,
+                                             .features = &search->descents.features};
+    exploration_init(&search->context);
+    search->starts = auto_starts;
+    for (; search->starts[search->n_starts]; search->n_starts++)
+        search->states[search->n_starts] = memory_new(1, search->starts[search->n_starts]->size);
+    return search;
+}
+
+static void destroy(void *state) {
+    struct multistart *search = state;
+    for (size_t i = 0; i < search->n_starts; i++) {
+        if (search->starts[i]->release)
+            search->starts[i]->release(search->states[i]);
+        free(search->states[i]);
+    }
+    exploration_free(&search->context);
+    descents_free(&search->descents);
+    registry_free(&search->registry);
+    free(search);
+}
+
+static void advance(struct multistart *search, size_t place) {
+    struct descent *descent = search->descents.all[place];
+    descent_advance(descent, &search->descents);
+    if (descent->phase != PHASE_DONE)
+        return;
+    features_note_descent(&search->descents, descent, search->starts[descent->owner]->typical);
+    for (size_t i = 0; i < search->n_starts; i++)
+        if (search->starts[i]->take_descent)
+            search->starts[i]->take_descent(search->states[i], &search->context, descent,
+                                            i == descent->owner);
+    search->allocation.found[descent->owner] += features_credit(&search->descents, descent);
+    descents_remove(&search->descents, place);
+}
+
+/* The oldest descent with a point to offer, as one finished optimum is worth more than two half
+ * done. One whose start has fallen far behind the best waits. */
+static size_t choose_descent(const struct multistart *search, const double *bounds,
+                             double best_bound) {
+    struct descent *const *all = search->descents.all;
+    size_t count = search->descents.count, chosen = count;
+    bool closing = registry_is_closing(&search->registry);
+    for (size_t place = 0; place < count; place++) {
+        const struct descent *descent = all[place];
+        if (!descent || descent->batch.issued == descent->batch.count)
+            continue;
+        bool wrapping_up = descent->batch.stage == STAGE_PROBE || descent->batch.repeat ||
+                           descent->batch.issued || closing;
+        double bound = bounds[descent->owner];
+        if ((wrapping_up || bound == 0 || stickiness * bound >= best_bound) &&
+            (chosen == count || descent->basin < all[chosen]->basin))
+            chosen = place;
+    }
+    return chosen;
+}
+
+static void issue(struct multistart *search, size_t place, struct candidate *candidate) {
+    struct descent *descent = search->descents.all[place];
+    struct batch *batch = &descent->batch;
+    vector_copy(batch->dim, candidate->point, batch->points + batch->issued * batch->dim);
+    *candidate = (struct candidate){
+        candidate->point, batch->stage,
+        descent->basin == NO_BASIN ? NO_CLUSTER : (int32_t)descent->basin,
+        (uint64_t)(MOST_STARTS + place) << PLACE_BITS | batch->issued++, batch->repeat};
+    allocation_charge(&search->allocation, descent->owner);
+}
+
+/* Returns the start with the highest. While a noisy run closes, no new descent could finish. */
+static size_t find_bounds(const struct multistart *search, unsigned spent_offers, double *bounds) {
+    bool closing = registry_is_closing(&search->registry);
+    size_t best = 0;
+    for (size_t i = 0; i < search->n_starts; i++) {
+        const struct start *start = search->starts[i];
+        double prior =
+            spent_offers >> i & 1 ? 0 : start->prior(search->states[i], &search->context);
+        if (closing && !start->typical && isfinite(prior))
+            prior = 0;
+        bounds[i] =
+            allocation_bound(&search->allocation, search->core, i, prior, start->first_cost);
+        best = bounds[i] > bounds[best] ? i : best;
+    }
+    return best;
+}
+
+static enum ask_status ask(void *state, struct candidate *candidate) {
+    struct multistart *search = state;
+    double bounds[MOST_STARTS];
+    for (unsigned spent_offers = 0;;) {
+        size_t start = find_bounds(search, spent_offers, bounds);
+        size_t place = choose_descent(search, bounds, bounds[start]);
+        if (place < search->descents.count) {
+            issue(search, place, candidate);
+            return ASK_POINT;
+        }
+        struct offer offer = {.sample = candidate};
+        candidate->tag = 0;
+        enum offer_kind kind =
+            search->starts[start]->offer(search->states[start], &search->context, &offer);
+        if (kind == OFFER_SAMPLE) {
+            candidate->tag |= (uint64_t)start << PLACE_BITS;
+            allocation_charge(&search->allocation, start);
+            return ASK_POINT;
+        }
+        if (kind == OFFER_NONE)
+            spent_offers |= 1U << start;
+        else
+            advance(search, descents_add(&search->descents, offer.solver, offer.plan, start));
+    }
+}
+
+static void tell_descent(struct multistart *search, size_t place, const struct outcome *outcome) {
+    struct descent *descent = place < search->descents.count ? search->descents.all[place] : NULL;
+    size_t index = outcome->tag & UINT32_MAX;
+    if (!descent || index >= descent->batch.issued)
+        return;
+    if (descent->basin != NO_BASIN && outcome->fresh)
+        registry_count_evaluation(&search->registry, descent->basin);
+    descent->batch.rows[index] = outcome->row;
+    if (++descent->batch.answered == descent->batch.count)
+        advance(search, place);
+}
+
+static void tell(void *state, const struct outcome *outcome) {
+    struct multistart *search = state;
+    size_t owner = outcome->tag >> PLACE_BITS;
+    if (outcome->tag == NO_TAG) {
+        if (outcome->row != NO_ROW)
+            exploration_take_foreign(&search->context, outcome->row);
+    } else if (owner >= MOST_STARTS) {
+        tell_descent(search, owner - MOST_STARTS, outcome);
+    } else if (owner < search->n_starts && search->starts[owner]->take_sample) {
+        struct outcome own = *outcome;
+        own.tag &= UINT32_MAX;
+        if (outcome->fresh)
+            registry_add_landmark(&search->registry, outcome->row);
+        search->starts[owner]->take_sample(search->states[owner], &search->context, &own);
+    }
+}
+
+static size_t optima(const void *state, struct optimum **list) {
+    const struct multistart *search = state;
+    return list_optima(&search->registry, search->descents.features.novelty, list);
+}
+
+static size_t cluster_count(const void *state) {
+    return ((const struct multistart *)state)->registry.count;
+}
+
+static void cluster_at(const void *state, size_t index, struct cluster_view *view) {
+    const struct multistart *search = state;
+    const struct basin *basin = &search->registry.basins[index];
+    size_t dim = search->core->problem.dim;
+    view->id = (int32_t)index;
+    view->state = basin_cluster_state(basin);
+    view->best_row = basin->row;
+    view->evaluations = basin->is.evaluations;
+    vector_copy(dim, view->mean, history_point(&search->core->history, basin->row));
+    if (basin->covariance)
+        vector_copy(dim * dim, view->covariance, basin->covariance);
+    else
+        matrix_set_identity(dim, view->covariance, pow(basin->estimate.spread, 2));
+    for (size_t i = 0; basin->is.state == BASIN_ACTIVE && i < search->descents.count; i++) {
+        const struct descent *descent = search->descents.all[i];
+        if (descent && descent->basin == index && descent->run.solver)
+            descent->run.solver->covariance(descent->run.state, view->covariance);
+    }
+}
+
+static void transfer(void *state, struct codec *codec) {
+    struct multistart *search = state;
+    registry_transfer(&search->registry, codec);
+    exploration_transfer(&search->context, codec);
+    for (size_t i = 0; i < search->n_starts; i++)
+        if (search->starts[i]->transfer)
+            search->starts[i]->transfer(search->states[i], &search->context, codec);
+        else
+            codec_bytes(codec, search->states[i], search->starts[i]->size);
+    CODEC_VALUE(codec, search->allocation);
+    descents_transfer(&search->descents, search->n_starts, codec);
+}
+
+const struct method multistart_method = {.layout = 9,
+                                         .create = create,
+                                         .destroy = destroy,
+                                         .ask = ask,
+                                         .tell = tell,
+                                         .optima = optima,
+                                         .cluster_count = cluster_count,
+                                         .cluster_at = cluster_at,
+                                         .transfer = transfer};

@@ -1,0 +1,72 @@
+/* A kind of start: where descents begin, and with which solver. To add one, write its descriptor
+ * and list it in a method. */
+#pragma once
+
+#include "master/search/core/method.h"
+#include "master/search/descent/state.h"
+#include "master/search/starts/seed_queue.h"
+
+/* Samples over the whole box, which several kinds of start take their seeds from. */
+struct exploration_seeds {
+    struct seed_queue queue;
+    size_t *foreign, n_foreign, foreign_capacity; /* rows told from outside, not yet looked at */
+    struct {
+        uint64_t drawn;
+        double debt; /* samples owed before the next descent starts */
+    } now;
+};
+
+/* What all starts of one search see. */
+struct start_context {
+    struct search_core *core;
+    struct registry *registry;
+    const struct descents *descents;
+    const struct features *features;
+    struct exploration_seeds seeds;
+};
+
+/* A start offers a lone sample to simulate, a descent, or nothing. */
+enum offer_kind { OFFER_NONE, OFFER_SAMPLE, OFFER_DESCENT };
+
+struct offer {
+    struct candidate *sample;    /* its tag may be set, below 2^32 */
+    const struct solver *solver; /* NULL only repeats the optimum of plan.basin */
+    struct descent_plan plan;
+};
+
+/* Only `prior` and `offer` are needed. The state starts as `size` zeroed bytes. */
+struct start {
+    size_t size;
+    double first_cost; /* evaluations for each parameter that it is charged before its first try */
+    bool typical;      /* its descents show what the landscape is like as a whole */
+    /* The finds that the landscape's features promise: 0 if it has nothing to offer, and infinite
+     * if it cannot wait. */
+    double (*prior)(const void *state, const struct start_context *context);
+    enum offer_kind (*offer)(void *state, struct start_context *context, struct offer *offer);
+    /* The outcome of a lone sample that it offered, with the tag that it set. */
+    void (*take_sample)(void *state, struct start_context *context, const struct outcome *outcome);
+    /* Sees every descent that has ended. */
+    void (*take_descent)(void *state, struct start_context *context, const struct descent *descent,
+                         bool own);
+    /* Without one, the state is saved as plain bytes. */
+    void (*transfer)(void *state, const struct start_context *context, struct codec *codec);
+    void (*release)(void *state);
+};
+
+extern const struct start quick_start, patient_start, wide_start, blind_start, hop_start,
+    funnel_start, resume_start, flat_check_start, best_sample_start, finalist_start;
+
+/* Helpers for starts. */
+
+/* A plain descent from a row, by model unless a benchmark has switched those off. */
+void offer_descent(struct offer *offer, const struct search_core *core, size_t row, double radius);
+/* Makes it a policy, with this many times the default population as far as the run's age allows. */
+void offer_use_policy(struct offer *offer, const struct search_core *core, double growth);
+/* The length, or the widest first radius if that is less. */
+double start_radius(const struct search_core *core, double length);
+/* Log-uniform between `least` and 1. Varied settings make sure that no basin is always missed. */
+double start_draw_share(struct search_core *core, double least);
+/* Whether a descent has left a basin that stands in a new place. */
+bool start_is_new_basin(const struct start_context *context, const struct descent *descent);
+/* Whether each target's output is modelled, which makes descents cheap and far-sighted. */
+bool start_is_fit(const struct search_core *core);
