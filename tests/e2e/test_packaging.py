@@ -48,3 +48,8 @@ def test_completion_offers_commands_options_and_fitting_files(programs):
     assert complete(programs.mmopt_mpi, "--a") == ["--accept-changes"]
     (programs.folder / "runs").mkdir()
     assert complete(programs.mmopt_mpi, "runs") == ["runs"]
+
+
+def test_the_tool_needs_no_mpi(programs):
+    libraries = programs.call(["ldd", programs.mmopt]).stdout
+    assert "libhdf5" in libraries and "libmpi" not in libraries

@@ -1,4 +1,9 @@
-hdf5_dep = dependency('hdf5', language: 'c', version: '>= 1.10.7', include_type: 'system')
+# On Debian, plain hdf5 is the parallel build once that is installed, as libsundials-dev has it.
+# That would tie every program to the system's MPI.
+hdf5_dep = dependency('hdf5-serial', version: '>= 1.10.7', include_type: 'system', required: false)
+if not hdf5_dep.found()
+  hdf5_dep = dependency('hdf5', language: 'c', version: '>= 1.10.7', include_type: 'system')
+endif
 zlib_dep = dependency('zlib')
 
 archive_lib = static_library('archive', 'archive.c', 'disk.c', 'files.c', 'journal.c', 'layout.c',
