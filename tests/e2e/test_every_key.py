@@ -1,5 +1,6 @@
 """Configs that together have every documented key go through every command."""
 import json
+import re
 import shutil
 
 import pytest
@@ -13,16 +14,38 @@ seed = 3
 start_from = ["known.csv"]
 in_flight = 2
 reproducible = true
+recheck = true
 checkpoint_interval = "10s"
 worker_timeout = "1m"
-[search]
-method = "auto"
-within = 0.5
-tolerance = 1e-4
-separation = 0.05
 [simulator]
 timeout = "30s"
 retries = 1
+"""
+SEARCH = """
+[search]
+within = 0.5
+tolerance = 1e-4
+separation = 0.05
+"""
+HIERARCHICAL = """
+method = "hierarchical"
+start = "de-nrand"
+start_samples = 16
+population = 8
+mutation = 0.6
+crossover = 0.8
+clustering = "vbem"
+importance_weights = true
+eigenmap = false
+max_clusters = 3
+dirichlet_prior = 2
+policy = "ce"
+batch = 8
+elite = 0.3
+bounds = "redraw"
+updates = 2
+surrogate = "gp"
+optimism = 1
 """
 ISOLATED = """
 start_timeout = "1m"
@@ -49,8 +72,8 @@ named = { file = "-", key = "Peak jerk" }
 nested = { file = "out.json", json = "a[0]" }
 matched = { pattern = 'y = (\S+)' }
 mean = { file = "table.csv", signal = "v", time = "time", measure = "mean", from = 0, to = 2 }
-value = { file = "table.csv", signal = "v", at = 1 }
-fit = { file = "table.csv", signal = "v", measured = "rig.csv", column = "v" }
+value = { file = "table.csv", signal = "v", at = 1, table = 1, dates = "dmy" }
+fit = { file = "table.csv", signal = "v", measured = "rig.csv", column = "v", missing = -9999 }
 [simulator.outputs.settles]
 file = "table.csv"
 signal = "v"
@@ -90,10 +113,12 @@ outputs = ["y", "sum"]
 FMU = ISOLATED + """
 backend = "fmu"
 model = "pi.fmu"
+interface = "co-simulation"
 scratch_folder = "."
 start_time = 0
 stop_time = 2
 step_size = 0.1
+inputs = "inputs.csv"
 tolerance = 1e-6
 outputs = { y = { signal = "plant.y", measure = "max", unit = "" } }
 [parameters]
@@ -119,10 +144,16 @@ CONFIGS = {
     "formula": (FORMULA, "x\n0.1"),
     "builtin": (BUILTIN, "x1,x2\n1,1"),
 }
+METHODS = {
+    "formula": HIERARCHICAL,
+    "builtin": "method = 'de-nrand'\ndynamic_archive = true",
+    "plugin": "method = 'ce'\nfully_adaptive = true",
+}
 FILES = {
     "deck.in": "y = {{x}}\n",
     "sim.sh": """cat >out.txt; cp rig.csv table.csv
 echo "Peak jerk = $1"; echo '{"a": [2]}' >out.json""",
+    "inputs.csv": "time,setpoint\n0,1\n2,1\n",
     "rig.csv": "time,v\n0,0\n1,1\n2,1\n",
 }
 
@@ -130,7 +161,8 @@ echo "Peak jerk = $1"; echo '{"a": [2]}' >out.json""",
 @pytest.mark.parametrize("name", CONFIGS)
 def test_every_command_takes_the_config(programs, name):
     config, known = CONFIGS[name]
-    for file, text in {**FILES, "run.toml": SHARED + config, "known.csv": known}.items():
+    config = SHARED + config + SEARCH + METHODS.get(name, "")
+    for file, text in {**FILES, "run.toml": config, "known.csv": known}.items():
         programs.write(file, text)
     for built in ["tests/fixtures/libmoody.so", "examples/simulators/pi/pi.fmu"]:
         shutil.copy(programs.build / built, programs.folder)
@@ -158,3 +190,15 @@ def test_every_command_takes_the_config(programs, name):
     programs.call([programs.build / "src/tool/mmopt-report", "both.h5", "-o", "page.html"])
     assert "timeout" in (programs.folder / "page.html").read_text()
     assert "no job is running" in programs.tool("stop", "run.h5", expect=1).stderr
+
+
+def test_these_configs_have_every_key_of_the_manual(programs):
+    documented = set()
+    for page in (programs.root / "docs").glob("*.md"):
+        for table in re.findall(r"^\| Key \|.*\n((?:\|.*\n)+)", page.read_text(), re.M):
+            for cell in re.findall(r"^\|([^|]*)", table, re.M):
+                documented.update(re.findall(r"`(\w+)", cell))
+    configs = "".join([SHARED, SEARCH, *METHODS.values(), *(text for text, _ in CONFIGS.values())])
+    assert {"max_evaluations", "keep_failed", "stop_time"} <= documented
+    missing = documented - set(re.findall(r"(\w+) =", configs))
+    assert not missing, f"add these to a config above: {missing}"
