@@ -103,7 +103,7 @@ def test_a_stored_point_that_now_fails_stops_the_run_at_no_cost(programs):
 def test_an_import_from_another_simulator_is_refused(programs, source):
     before = first_run(programs)
     programs.write("all.csv", programs.tool("export", "run.h5").stdout)
-    programs.write("model", "1 + (x - 0.75)^2")
+    programs.write("model", f"1.005 * ({MODEL})")
     importing = [*NEW, "--set", f"run.start_from={source}"]
     said = programs.run(*importing, expect=2).stderr
     assert f"{source} differ" in said and "out of run.start_from" in said

@@ -14,11 +14,12 @@
 
 static const double z = 3;
 /* Rounding, as a share of the output's size or usual variation. Another CPU may change a solver's
- * last digits. In a sheet, the point itself may have been rounded. */
-static const double simulated_rounding = 1e-6, sheet_rounding = 1e-2;
+ * last digits. In a sheet, the point itself may have been rounded, unless a parameter is given to
+ * full precision. */
+static const double simulated_rounding = 1e-6, sheet_rounding = 1e-2, full_precision = 1e-12;
 /* Fresh results before a difference stands. Few will do if none of them vary. */
 enum { EXACT_RUNS = 3, NOISY_RUNS = 10 };
-enum { MOST_ROWS_FOR_MEDIAN = 1001, MOST_REPEATS_SOUGHT = 50, MOST_DECIMALS = 15 };
+enum { MOST_ROWS_READ = 1001, MOST_REPEATS_SOUGHT = 50, MOST_DECIMALS = 22 /* 1e22 is exact */ };
 
 /* Welford's running mean and sum of squared deviations. */
 struct moments {
@@ -47,13 +48,17 @@ static int compare_doubles(const void *a, const void *b) {
     return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
 }
 
+static size_t stride_for(struct row_range rows) {
+    return (rows.end - rows.first) / MOST_ROWS_READ + 1;
+}
+
 /* Of |column - centre| over evenly spaced rows that are ok. The column's entries are `width` apart.
  */
 static double median_distance(const struct sample_table *samples, struct row_range rows,
                               const double *column, size_t width, double centre) {
-    double distances[MOST_ROWS_FOR_MEDIAN];
-    size_t count = 0, stride = (rows.end - rows.first) / MOST_ROWS_FOR_MEDIAN + 1;
-    for (size_t row = rows.first; row < rows.end; row += stride)
+    double distances[MOST_ROWS_READ];
+    size_t count = 0;
+    for (size_t row = rows.first; row < rows.end; row += stride_for(rows))
         if (samples->status[row] == SAMPLE_OK)
             distances[count++] = fabs(column[row * width] - centre);
     qsort(distances, count, sizeof *distances, compare_doubles);
@@ -72,30 +77,39 @@ static double output_at(const struct sample_table *samples, size_t row, size_t o
     return samples->outputs[row * samples->n_outputs + output];
 }
 
-/* Half a unit of the last decimal place that any of these rows uses. */
-static double written_precision(const struct sample_table *samples, struct row_range rows,
-                                size_t output) {
+/* Half a unit of the last decimal place that the number needs. */
+static double last_place(double value) {
     double scale = 1;
-    for (size_t row = rows.first, decimals = 0; row < rows.end; row++) {
-        double value = output_at(samples, row, output);
-        while (isfinite(value) && round(value * scale) / scale != value) {
-            if (++decimals > MOST_DECIMALS)
-                return 0;
-            scale *= 10;
-        }
-    }
+    for (int decimals = 0; decimals < MOST_DECIMALS && round(value * scale) / scale != value;
+         decimals++)
+        scale *= 10;
     return 0.5 / scale;
+}
+
+/* As `mmopt export` writes them. */
+static bool has_all_digits(const struct sample_table *samples, size_t row) {
+    const double *values = samples->values + row * samples->n_values;
+    for (size_t i = 0; i < samples->n_values; i++)
+        if (last_place(values[i]) < full_precision * fabs(values[i]))
+            return true;
+    return false;
 }
 
 static double rounding_of(const struct agreement *agreement, size_t row, size_t output) {
     const struct sample_table *samples = agreement->samples;
+    struct row_range rows = agreement->rows;
     double value = output_at(samples, row, output);
-    double size =
-        fmax(fabs(value), median_distance(samples, agreement->rows, samples->outputs + output,
-                                          samples->n_outputs, value));
+    double size = fmax(fabs(value), median_distance(samples, rows, samples->outputs + output,
+                                                    samples->n_outputs, value));
     if (!agreement_is_from_sheet(samples, row))
         return simulated_rounding * size;
-    return sheet_rounding * size + written_precision(samples, agreement->rows, output);
+    /* A column's finest place tells that "0.5" among "0.125" stands for 0.500. */
+    double own = last_place(value), finest = own;
+    for (size_t other = rows.first; other < rows.end; other += stride_for(rows))
+        if (samples->status[other] == SAMPLE_OK)
+            finest = fmin(finest, last_place(output_at(samples, other, output)));
+    double rounded = sheet_rounding * size + finest;
+    return has_all_digits(samples, row) ? fmin(rounded, simulated_rounding * size + own) : rounded;
 }
 
 static bool is_repeat_of(const struct sample_table *samples, size_t row, size_t other) {
