@@ -3,7 +3,6 @@
 #include "common/base/clock.h"
 #include "common/base/memory.h"
 #include "common/config/description.h"
-#include "common/config/secrets.h"
 
 #include <math.h>
 #include <string.h>
@@ -62,13 +61,13 @@ void archive_checkpoint_free(struct archive_checkpoint *checkpoint) {
     checkpoint->waiting = checkpoint->state = (struct archive_bytes){0};
 }
 
-void archive_mask_secrets(struct archive *archive) {
+struct secrets archive_mask_secrets(struct archive *archive) {
     struct secrets secrets = secrets_extract(&archive->run.source);
     description_mask_secrets(&archive->problem.description);
     secrets_mask(&secrets, archive->run.stop_message);
     for (size_t i = 0; i < archive->samples.n_messages; i++)
         secrets_mask(&secrets, archive->samples.messages[i]);
-    secrets_free(&secrets);
+    return secrets;
 }
 
 void archive_free(struct archive *archive) {

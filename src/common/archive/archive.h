@@ -3,7 +3,7 @@
 
 #include "common/archive/samples.h"
 #include "common/base/error.h"
-#include "common/config/config.h"
+#include "common/config/secrets.h"
 
 #define ARCHIVE_FORMAT_VERSION 1
 #define NO_SAMPLE SIZE_MAX
@@ -142,8 +142,9 @@ bool archive_write(const struct archive *archive, const char *path, struct error
 /* The same for the job that runs on it, which writes nothing once it has lost the lock. */
 bool archive_write_locked(const struct archive *archive, const char *path,
                           struct archive_lock *lock, struct error *error);
-/* Masks what mmopt 0.1 stored of the simulator's environment; see config/secrets.h. */
-void archive_mask_secrets(struct archive *archive);
+/* Masks what mmopt 0.1 stored of the simulator's environment, and returns those values for the
+ * caller to free. */
+struct secrets archive_mask_secrets(struct archive *archive);
 void archive_free(struct archive *archive);
 void archive_problem_free(struct archive_problem *problem);
 /* Frees the bytes and keeps the place in the journal. */

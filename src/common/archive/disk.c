@@ -42,7 +42,8 @@ struct archive *archive_read(const char *path, enum archive_detail detail, struc
     struct journal_reader reader;
     enum journal_state state = journal_open(&reader, journal);
     if (archive && add_tail(archive, &reader, state, files.journal, error)) {
-        archive_mask_secrets(archive);
+        struct secrets secrets = archive_mask_secrets(archive);
+        secrets_free(&secrets);
         archive->live = live && archive->run.stop_reason == STOP_RUNNING;
     } else {
         archive_free(archive);

@@ -87,7 +87,7 @@ void tail_init(struct tail *tail, const struct archive *archive) {
     struct journal_reader reader;
     journal_open_records(&reader, &header, fmemopen(waiting->data, waiting->size, "rb"));
     tail_read(tail, &reader, NULL);
-    tail->gaps |= reader.torn_bytes > 0;
+    tail->gaps |= !reader.file || reader.torn_bytes > 0;
     journal_close(&reader);
 }
 

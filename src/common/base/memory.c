@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
-static void *require(void *block) {
+void *memory_require(void *block) {
     if (!block) {
         fputs("mmopt: out of memory\n", stderr);
         _Exit(EXIT_FAILURE);
@@ -13,11 +13,11 @@ static void *require(void *block) {
 }
 
 void *memory_new(size_t count, size_t size) {
-    return require(calloc(count ? count : 1, size ? size : 1));
+    return memory_require(calloc(count ? count : 1, size ? size : 1));
 }
 
 void *memory_resize(void *block, size_t count, size_t size) {
-    return require(reallocarray(block, count ? count : 1, size ? size : 1));
+    return memory_require(reallocarray(block, count ? count : 1, size ? size : 1));
 }
 
 void *memory_clone(const void *block, size_t count, size_t size) {
@@ -39,5 +39,5 @@ char *memory_printf(const char *format, ...) {
     va_start(arguments, format);
     int length = vasprintf(&text, format, arguments);
     va_end(arguments);
-    return require(length < 0 ? NULL : text);
+    return memory_require(length < 0 ? NULL : text);
 }

@@ -5,6 +5,8 @@
 #include <stddef.h>
 #include <stdlib.h>
 
+/* For what a library has allocated. */
+void *memory_require(void *block) __attribute__((returns_nonnull));
 /* Zero-filled. */
 void *memory_new(size_t count, size_t size) __attribute__((returns_nonnull));
 void *memory_resize(void *block, size_t count, size_t size) __attribute__((returns_nonnull));

@@ -199,7 +199,7 @@ char *description_make(const struct config *config) {
     for (size_t s = 0; s < LENGTH(sections); s++)
         json_object_set_new(description, sections[s].name, sections[s].describe(config));
     json_object_set_new(description, "model", stored_model_make(config));
-    char *text = json_dumps(description, JSON_COMPACT);
+    char *text = memory_require(json_dumps(description, JSON_COMPACT));
     json_decref(description);
     return text;
 }
@@ -208,7 +208,7 @@ void description_mask_secrets(char **description) {
     json_t *stored = json_loads(*description, 0, NULL);
     if (mask_variables(json_object_get(stored, "simulator"))) {
         free(*description);
-        *description = json_dumps(stored, JSON_COMPACT);
+        *description = memory_require(json_dumps(stored, JSON_COMPACT));
     }
     json_decref(stored);
 }

@@ -28,7 +28,7 @@ struct transfers {
 struct mpi_transport {
     struct transport transport;
     struct transfers sends, receives;
-    bool *cut_off; /* by rank: a message to it was lost */
+    bool *cut_off; /* by rank: a message between the two was lost */
     int n_deaths, n_deaths_told;
 };
 
@@ -85,17 +85,23 @@ static void mpi_send(struct transport *transport, struct packet packet) {
 #ifdef MMOPT_HAVE_ULFM
 /* Probing for any source fails until every death has been acknowledged. */
 static void note_deaths(struct mpi_transport *mpi) {
-    MPIX_Comm_ack_failed(MPI_COMM_WORLD, mpi->transport.size, &mpi->n_deaths);
+    int count = 0;
+    if (MPIX_Comm_ack_failed(MPI_COMM_WORLD, mpi->transport.size, &count) == MPI_SUCCESS)
+        mpi->n_deaths = count;
 }
 
+/* MPI_UNDEFINED if it cannot be told. The rank's silence then gives it away. */
 static int dead_rank(int index) {
     MPI_Group dead, world;
     int rank = MPI_UNDEFINED;
-    MPIX_Comm_get_failed(MPI_COMM_WORLD, &dead);
-    MPI_Comm_group(MPI_COMM_WORLD, &world);
-    MPI_Group_translate_ranks(dead, 1, &index, world, &rank);
+    if (MPIX_Comm_get_failed(MPI_COMM_WORLD, &dead) != MPI_SUCCESS)
+        return MPI_UNDEFINED;
+    if (MPI_Comm_group(MPI_COMM_WORLD, &world) == MPI_SUCCESS) {
+        if (MPI_Group_translate_ranks(dead, 1, &index, world, &rank) != MPI_SUCCESS)
+            rank = MPI_UNDEFINED;
+        MPI_Group_free(&world);
+    }
     MPI_Group_free(&dead);
-    MPI_Group_free(&world);
     return rank;
 }
 #else
@@ -121,13 +127,18 @@ static void start_receive(struct mpi_transport *mpi) {
         }
     if (!found)
         return;
-    MPI_Get_count(&status, MPI_BYTE, &size);
+    if (MPI_Get_count(&status, MPI_BYTE, &size) != MPI_SUCCESS || size == MPI_UNDEFINED) {
+        report_lost(mpi, status.MPI_SOURCE);
+        return;
+    }
     struct transfer transfer = {{status.MPI_SOURCE, (enum message_kind)status.MPI_TAG, (size_t)size,
                                  memory_resize(NULL, (size_t)size, 1)},
                                 MPI_REQUEST_NULL};
     if (MPI_Imrecv(transfer.packet.bytes, size, MPI_BYTE, &message, &transfer.request) !=
-        MPI_SUCCESS)
+        MPI_SUCCESS) {
         transfer.packet.kind = MESSAGE_DIED;
+        transfer.request = MPI_REQUEST_NULL;
+    }
     transfers_add(&mpi->receives, transfer);
 }
 

@@ -185,6 +185,14 @@ static void read_on(struct recovery *recovery) {
         blame_gaps(recovery);
 }
 
+static void mask_secrets(struct remains *remains) {
+    struct secrets secrets = archive_mask_secrets(remains->archive);
+    for (size_t slot = 0; slot < remains->tail.n_slots; slot++)
+        if (remains->tail.slots[slot])
+            secrets_mask(&secrets, remains->tail.slots[slot]->message);
+    secrets_free(&secrets);
+}
+
 /* The archive cannot be read whole. What is left are its sound rows and the journal. */
 static bool salvage(struct recovery *recovery, struct error *error) {
     const struct journal_header *header = &recovery->remains->journal.header;
@@ -287,7 +295,7 @@ static bool open_files(struct recovery *recovery, const struct config *config,
     if (remains->archive->checkpoint.later_rows)
         undo_rescue(recovery);
     read_on(recovery);
-    archive_mask_secrets(remains->archive);
+    mask_secrets(remains);
     return adopt_problem(recovery, config, error);
 }
 
