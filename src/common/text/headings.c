@@ -74,11 +74,12 @@ enum parting {
     PARTINGS
 };
 
-/* Tecplot's header starts with VARIABLES =. */
+/* Tecplot's header starts with "VARIABLES =", and PLUMED's with "#! FIELDS". */
 static char *skip_preamble(char *line, char delimiter) {
     line += strspn(line, delimiter == '\t' ? " " : " \t");
     line += strspn(line, delimiter == '|' ? "#%!/|" : "#%!/");
     int length = 0;
+    sscanf(line, " FIELDS%*[ ]%n", &length);
     if (strncasecmp(line, "variables", strlen("variables")) == 0)
         sscanf(line, "%*[A-Za-z] =%n", &length);
     return line + length;

@@ -1,11 +1,13 @@
 #include "common/text/tables.h"
 
 #include "common/base/memory.h"
+#include "common/text/complaint.h"
 #include "common/text/content.h"
 #include "common/text/date.h"
 #include "common/text/number.h"
 #include "common/text/unit.h"
 
+#include <ctype.h>
 #include <math.h>
 #include <string.h>
 
@@ -41,6 +43,36 @@ static bool is_rule(const struct scan *scan, const struct cell_row *row) {
            (row->width == 1 && strspn(cell(scan, row, 0), "*") > WIDEST_FIELD);
 }
 
+static double axis_value(const struct scan *scan, const struct table *table,
+                         const struct cell_row *row) {
+    const char *text = cell(scan, row, table->axis);
+    double value = NAN;
+    struct date date;
+    if (!number_parse(text, strlen(text), strchr(text, ',') ? ',' : '.', &value) &&
+        date_parse(text, DATE_ORDER_UNSTATED, &date))
+        value = date_seconds(&date, 2000);
+    return value;
+}
+
+enum course { TURNS, LEAPS, KEEPS_STEP };
+
+/* What the table's axis would do if this row came next. */
+static enum course course(const struct scan *scan, const struct table *table,
+                          const struct cell_row *next) {
+    const struct cell_row *row = &table->rows[table->count - 1];
+    double last = axis_value(scan, table, row), step = axis_value(scan, table, next) - last;
+    double direction = last < axis_value(scan, table, table->rows) ? -1 : 1;
+    if (!(step * direction >= 0))
+        return TURNS;
+    for (size_t i = 0; row > table->rows && i < MAX_STEPS_JUDGED; i++) {
+        double earlier = axis_value(scan, table, --row);
+        if (fabs(step) <= MAX_STEP_GROWTH * fabs(last - earlier))
+            return KEEPS_STEP;
+        last = earlier;
+    }
+    return table->count == 1 ? KEEPS_STEP : LEAPS;
+}
+
 /* Such as "20 steps done", whereas "20 ERR ERR" is a damaged row. */
 static bool is_sentence(const struct scan *scan, const struct table *table,
                         const struct cell_row *row) {
@@ -54,6 +86,28 @@ static bool is_sentence(const struct scan *scan, const struct table *table,
            strcmp(second, third) != 0;
 }
 
+static bool has_lower_case_word(const char *text) {
+    for (const char *at = text; *at; at++)
+        if ((at == text || at[-1] == ' ') && isalpha((unsigned char)*at) &&
+            islower((unsigned char)at[1]))
+            return true;
+    return false;
+}
+
+/* Such as "55 iterations" or "12:00:01 done": words, after one number that has no place on the
+ * axis. */
+static bool is_remark(const struct scan *scan, const struct table *table,
+                      const struct cell_row *row) {
+    const char *last = cell(scan, row, row->width - 1);
+    if (table->count < 2 || table->labelled || !has_lower_case_word(last) || cell_is_value(last))
+        return false;
+    for (size_t c = 0; c < row->width; c++)
+        if ((c != table->axis && cell_is_number(cell(scan, row, c))) ||
+            complaint_is_likely(cell(scan, row, c)))
+            return false;
+    return course(scan, table, row) != KEEPS_STEP;
+}
+
 static enum verdict judge(const struct scan *scan, const struct table *table,
                           const struct cell_row *row) {
     bool blanks = scan->cells->delimiter == ' ';
@@ -64,7 +118,7 @@ static enum verdict judge(const struct scan *scan, const struct table *table,
             return DATA;
         return row->width == table->width && values + 1 >= row->width ? SUMMARY : MESSAGE;
     }
-    if (blanks && is_sentence(scan, table, row))
+    if ((blanks && is_sentence(scan, table, row)) || is_remark(scan, table, row))
         return MESSAGE;
     /* Between blanks or in a vector, nothing shows which cell is the missing one. */
     bool may_be_short = !blanks && !row->vectors && !table->vectors;
@@ -229,36 +283,6 @@ static const struct cell_row *fill_block(const struct scan *scan, const struct c
         add_rows(block, row, 1);
     }
     return row;
-}
-
-static double axis_value(const struct scan *scan, const struct table *table,
-                         const struct cell_row *row) {
-    const char *text = cell(scan, row, table->axis);
-    double value = NAN;
-    struct date date;
-    if (!number_parse(text, strlen(text), strchr(text, ',') ? ',' : '.', &value) &&
-        date_parse(text, DATE_ORDER_UNSTATED, &date))
-        value = date_seconds(&date, 2000);
-    return value;
-}
-
-enum course { TURNS, LEAPS, KEEPS_STEP };
-
-/* What the table's axis would do if this row came next. */
-static enum course course(const struct scan *scan, const struct table *table,
-                          const struct cell_row *next) {
-    const struct cell_row *row = &table->rows[table->count - 1];
-    double last = axis_value(scan, table, row), step = axis_value(scan, table, next) - last;
-    double direction = last < axis_value(scan, table, table->rows) ? -1 : 1;
-    if (!(step * direction >= 0))
-        return TURNS;
-    for (size_t i = 0; row > table->rows && i < MAX_STEPS_JUDGED; i++) {
-        double earlier = axis_value(scan, table, --row);
-        if (fabs(step) <= MAX_STEP_GROWTH * fabs(last - earlier))
-            return KEEPS_STEP;
-        last = earlier;
-    }
-    return table->count == 1 ? KEEPS_STEP : LEAPS;
 }
 
 /* 1 + the recent table of which the block is a further page, or 0. */
