@@ -162,8 +162,9 @@ def test_known_points_are_reused_or_simulated_first(shop):
     shop.run("c.toml", *options)
     imported = samples(shop, "c.h5")[0]
     assert (imported["stage"], float(imported["objective"])) == ("imported", 3.125)
-    assert len(calls(shop)) == 1 + 4
-    assert "-0.5 thick" in calls(shop)[1:3] and "2.5 thin" not in calls(shop)
+    _, recheck, *searched = calls(shop)
+    assert recheck == "2.5 thin" and len(searched) == 4
+    assert "-0.5 thick" in searched[:2] and "2.5 thin" not in searched
 
 
 def test_a_run_honours_every_kind_of_parameter(programs):

@@ -61,6 +61,7 @@ TABLE = "Step v w\n" + ROWS
     ("+-------+\n|Iter| v|\n+-------+\n|   0| 1|\n|   1| 3|\n+-------+\nExit\n", "signal = 2", 3),
     ("time ok v\n0 T 1\n1 F 3\n", "signal = 'ok', measure = 'mean'", 0.5),
     ("time,v,w\n[s],-,-\n0,1,9\n1,3,9\n", MEAN, 2),
+    ("time,v\n-,-\n0,1\n1,3\n", MEAN, 2),
     ("time v\ns 1\n0 -1\n1 -3\n", MAX, -1),
     ("v,t\n1,0\n3,1\n4,3\n", MEAN, 3),
     ("v,w,t\n1,0,0\n3,1,1\n", MEAN, "the first column is the signal"),
@@ -303,7 +304,7 @@ case $1 in
 0.[01]*) echo "ERROR: lost atoms at step $1 in $PWD/deck"; echo "Last input line: $word"; exit 1;;
 0.[23]*) printf 'Fatal error:\\nbad mesh\\n\\nSee the manual\\n' >&2; exit 1;;
 0.4*) printf 'Fatal error:\\nno solver\\n\\nSee the manual\\n' >&2; exit 1;;
-0.5*) echo "solving $word"; kill -SEGV $$;;
+0.5*) printf 'solving %s\\nBacktrace for this error:\\n#0 %s\\n' $word $word; kill -SEGV $$;;
 0.[67]*) echo "max error: 1e-3"; echo "wrote $word";;
 0.8*) echo "the belt slipped at t =  $1" >&2; exit 1;;
 *) echo "the shaft broke" >&2; exit 1;;

@@ -28,7 +28,8 @@ static bool marks_error(const char *line, const char *word, size_t length) {
 
 static bool reports_error(const char *line) {
     static const char *const words[] = {"error", "fatal", "severe", "exception"};
-    if (strcasestr(line, "warning") || strcasestr(line, "no error"))
+    if (strcasestr(line, "warning") || strcasestr(line, "no error") ||
+        strcasestr(line, "backtrace"))
         return false;
     for (size_t i = 0; i < LENGTH(words); i++)
         for (const char *at = line; (at = strcasestr(at, words[i])); at++)

@@ -252,7 +252,7 @@ static bool start_block(const struct scan *scan, const struct cell_row *row, str
                                 .second = last->second};
         return true;
     }
-    if (block->headings.count == 0 && !starts_bare_table(scan, row))
+    if (block->headings.count == 0 && (values == 0 || !starts_bare_table(scan, row)))
         return false;
     set_columns(scan, row, block);
     return true;

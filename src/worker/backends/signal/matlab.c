@@ -61,10 +61,15 @@ static matvar_t *step(mat_t *file, matvar_t **root, matvar_t *parent, struct sub
         error_set(error, ERROR_USAGE, "what stands before \".%s\" is not one struct", name);
         return NULL;
     }
-    matvar_t *field = Mat_VarGetStructFieldByName(parent, name, index - 1);
+    /* In a damaged file, matio's own search by name would follow null pointers. */
+    char *const *names = Mat_VarGetStructFieldnames(parent);
+    size_t count = Mat_VarGetNumberOfFields(parent), k = 0;
+    while (names && k < count && !(names[k] && strcmp(names[k], name) == 0))
+        k++;
+    matvar_t *field =
+        names && k < count ? Mat_VarGetStructFieldByIndex(parent, k, index - 1) : NULL;
     if (!field)
-        refuse_name(name, Mat_VarGetNumberOfFields(parent), Mat_VarGetStructFieldnames(parent),
-                    error);
+        refuse_name(name, count, names, error);
     return field;
 }
 
