@@ -1,4 +1,5 @@
 /* mmopt merge: several runs of one problem as one archive. */
+#include "common/archive/agreement.h"
 #include "common/base/clock.h"
 #include "common/base/memory.h"
 #include "common/config/description.h"
@@ -46,14 +47,30 @@ static bool check_same_problem(const struct archive *first, const struct archive
     return same;
 }
 
+/* The configs say nothing of a changed module, data file or environment variable. */
+static bool check_same_results(const struct archive *first, const struct archive *other,
+                               struct error *error) {
+    struct difference difference;
+    return !agreement_find_conflict(&first->samples, &other->samples,
+                                    description_has_secrets(first->problem.description),
+                                    &difference) ||
+           error_set(error, ERROR_USAGE,
+                     "not the simulator of the first archive:\n"
+                     "  at a point that both have simulated, %s is %.9g there and %.9g here\n"
+                     "If that is noise or does not matter, merge with --accept-changes.",
+                     first->problem.output_names.items[difference.output], difference.stored,
+                     difference.fresh);
+}
+
 static bool read_all(const struct arguments *arguments, struct archive **archives,
                      struct error *error) {
     for (size_t i = 0; i < arguments->n_operands; i++) {
         archives[i] = archive_read(arguments->operands[i], ARCHIVE_FULL, error);
         if (!archives[i])
             return false;
-        if (i && !check_same_problem(archives[0], archives[i],
-                                     arguments_flag(arguments, "accept-changes"), error))
+        bool accept = arguments_flag(arguments, "accept-changes");
+        if (i && !(check_same_problem(archives[0], archives[i], accept, error) &&
+                   (accept || check_same_results(archives[0], archives[i], error))))
             return error_prefix(error, "%s", arguments->operands[i]);
     }
     return true;
@@ -105,7 +122,8 @@ static bool run_merge(const struct arguments *arguments, struct error *error) {
 
 static const struct command_option options[] = {
     {"output", "FILE", "the new archive; also -o FILE", false},
-    {"accept-changes", NULL, "merge although the simulator's settings or files differ", false},
+    {"accept-changes", NULL, "merge although the simulator's settings, files or results differ",
+     false},
     {0},
 };
 

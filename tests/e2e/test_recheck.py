@@ -151,3 +151,11 @@ objective.minimize = "(x - centre)^2"
     programs.run("run.toml")
     done = programs.run(*MORE, "--set", "parameters.centre=0.7", "--accept-changes", expect=2)
     assert "with centre = 0.7 in place of 0.3, the objective was" in done.stderr
+
+
+@pytest.mark.parametrize("shift, code", [(0, 0), (1, 2)])
+def test_a_merge_compares_a_point_that_both_runs_have(programs, shift, code):
+    first_run(programs, config=CONFIG.replace(", start = 0.3", ", start = 0.9"))
+    programs.run(*NEW, "--set", "run.seed=2", "--set", f"simulator.environment.SHIFT={shift}")
+    said = programs.tool("merge", "run.h5", "new.h5", "-o", "both.h5", expect=code).stderr
+    assert ("y is 0.72 there and 1.72 here" in said) == (code == 2)

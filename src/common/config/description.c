@@ -213,6 +213,13 @@ void description_mask_secrets(char **description) {
     json_decref(stored);
 }
 
+bool description_has_secrets(const char *description) {
+    json_t *stored = json_loads(description, 0, NULL);
+    bool any = mask_variables(json_object_get(stored, "simulator"));
+    json_decref(stored);
+    return any;
+}
+
 struct differences {
     size_t count;
     char *lines;

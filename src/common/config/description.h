@@ -18,6 +18,9 @@ char *description_make(const struct config *config);
 /* Replaces a description that has the variables' values, as mmopt 0.1 wrote it. */
 void description_mask_secrets(char **description);
 
+/* Whether the simulator has such variables, so that equal descriptions may hide a change. */
+bool description_has_secrets(const char *description);
+
 /* Returns a set of config_change; a damaged description counts as every change. *lines gets one
  * indented line for each difference, such as "  parameters.gain.max was 10 and is now 20\n",
  * for the caller to free. The contents of simulator.files are not compared. */

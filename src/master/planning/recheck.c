@@ -1,9 +1,9 @@
 #include "master/planning/recheck.h"
 
+#include "common/archive/agreement.h"
 #include "common/archive/problem.h"
 #include "common/base/memory.h"
 #include "common/text/number.h"
-#include "master/planning/agreement.h"
 
 #include <math.h>
 #include <string.h>

@@ -1,8 +1,8 @@
 #include "check.h"
 
+#include "common/archive/agreement.h"
 #include "common/base/memory.h"
 #include "common/base/rng.h"
-#include "master/planning/agreement.h"
 
 enum { TRIALS = 2000, ROWS = 200 };
 
@@ -84,11 +84,32 @@ static void a_count_that_varies_elsewhere_may_differ_here(void **state) {
     }
 }
 
+static void two_runs_conflict_only_where_there_is_no_noise(void **state) {
+    (void)state;
+    struct sample_table first, second;
+    samples_init(&first, 1, 1);
+    samples_init(&second, 1, 1);
+    add_row(&first, 1, 3, STAGE_START);
+    add_row(&first, 2, 7, STAGE_START);
+    add_row(&second, 2, 9, STAGE_START);
+    struct difference difference;
+    assert_false(agreement_find_conflict(&first, &second, false, &difference));
+    assert_true(agreement_find_conflict(&first, &second, true, &difference));
+    add_row(&first, 1, 3, STAGE_REPEAT);
+    assert_true(agreement_find_conflict(&first, &second, false, &difference));
+    assert_near(difference.fresh - difference.stored, 2, 0);
+    add_row(&first, 1, 4, STAGE_REPEAT);
+    assert_false(agreement_find_conflict(&first, &second, true, &difference));
+    samples_free(&first);
+    samples_free(&second);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(an_exact_simulator_may_differ_by_rounding_only),
         cmocka_unit_test(noise_is_rarely_taken_for_a_change_or_a_change_for_noise),
         cmocka_unit_test(a_count_that_varies_elsewhere_may_differ_here),
+        cmocka_unit_test(two_runs_conflict_only_where_there_is_no_noise),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -5,7 +5,7 @@
  * where s is their pooled standard deviation, each group about its own mean. The first term in the
  * brackets is a two-sample test. The second bounds the expected extreme of N normal draws, as the
  * point was picked from N rows for its good result, which is partly luck. */
-#include "master/planning/agreement.h"
+#include "common/archive/agreement.h"
 
 #include "common/base/memory.h"
 
@@ -35,6 +35,7 @@ struct output_record {
 struct agreement {
     const struct sample_table *samples;
     struct row_range rows;
+    bool exact_points; /* for rows from a sheet */
     struct output_record *outputs;
 };
 
@@ -86,12 +87,14 @@ static double last_place(double value) {
     return 0.5 / scale;
 }
 
-/* As `mmopt export` writes them. */
-static bool has_all_digits(const struct sample_table *samples, size_t row) {
-    const double *values = samples->values + row * samples->n_values;
-    for (size_t i = 0; i < samples->n_values; i++)
-        if (last_place(values[i]) < full_precision * fabs(values[i]))
-            return true;
+/* Whether the points are written as `mmopt export` writes them. Some are round by nature. */
+static bool have_all_digits(const struct sample_table *samples, struct row_range rows) {
+    for (size_t row = rows.first; row < rows.end; row += stride_for(rows))
+        for (size_t i = 0; i < samples->n_values; i++) {
+            double value = samples->values[row * samples->n_values + i];
+            if (last_place(value) < full_precision * fabs(value))
+                return true;
+        }
     return false;
 }
 
@@ -109,19 +112,24 @@ static double rounding_of(const struct agreement *agreement, size_t row, size_t 
         if (samples->status[other] == SAMPLE_OK)
             finest = fmin(finest, last_place(output_at(samples, other, output)));
     double rounded = sheet_rounding * size + finest;
-    return has_all_digits(samples, row) ? fmin(rounded, simulated_rounding * size + own) : rounded;
+    return agreement->exact_points ? fmin(rounded, simulated_rounding * size + own) : rounded;
+}
+
+static bool is_result_at(const struct sample_table *samples, size_t row, const double *values) {
+    return samples->status[row] == SAMPLE_OK &&
+           memcmp(samples->values + row * samples->n_values, values,
+                  samples->n_values * sizeof(double)) == 0;
 }
 
 static bool is_repeat_of(const struct sample_table *samples, size_t row, size_t other) {
-    return samples->status[row] == SAMPLE_OK && memcmp(samples->values + row * samples->n_values,
-                                                       samples->values + other * samples->n_values,
-                                                       samples->n_values * sizeof(double)) == 0;
+    return is_result_at(samples, row, samples->values + other * samples->n_values);
 }
 
 struct agreement *agreement_create(const struct sample_table *samples, struct row_range rows,
                                    size_t row) {
     struct agreement *agreement = NEW(struct agreement, 1);
-    *agreement = (struct agreement){samples, rows, NEW(struct output_record, samples->n_outputs)};
+    *agreement = (struct agreement){samples, rows, have_all_digits(samples, rows),
+                                    NEW(struct output_record, samples->n_outputs)};
     for (size_t j = 0; j < samples->n_outputs; j++)
         agreement->outputs[j].rounding = rounding_of(agreement, row, j);
     for (size_t other = rows.first; other < rows.end; other++)
@@ -137,7 +145,8 @@ void agreement_free(struct agreement *agreement) {
 }
 
 /* The standard deviation that the search's latest repeats show, each against an earlier result of
- * its point. An output that takes few values may show none in a handful of runs. */
+ * its point. An output that takes few values may show none in a handful of runs. NaN if no
+ * point was repeated. */
 static double noise_elsewhere(const struct agreement *agreement, size_t output) {
     const struct sample_table *samples = agreement->samples;
     double squares = 0;
@@ -154,7 +163,7 @@ static double noise_elsewhere(const struct agreement *agreement, size_t output) 
         squares += pow(output_at(samples, row, output) - output_at(samples, other - 1, output), 2);
         pairs++;
     }
-    return pairs ? sqrt(squares / (2.0 * (double)pairs)) : 0;
+    return pairs ? sqrt(squares / (2.0 * (double)pairs)) : NAN;
 }
 
 static enum agreement_verdict judge_output(const struct agreement *agreement, size_t output) {
@@ -165,7 +174,7 @@ static enum agreement_verdict judge_output(const struct agreement *agreement, si
         return AGREEMENT_SAME;
     double s = sqrt((record->stored.squares + record->fresh.squares) / fmax(n + m - 2, 1));
     if (s == 0 && m >= EXACT_RUNS)
-        s = noise_elsewhere(agreement, output);
+        s = fmax(noise_elsewhere(agreement, output), 0);
     double n_rows = (double)(agreement->rows.end - agreement->rows.first);
     if (excess <= s * (z * sqrt(1 / n + 1 / m) + sqrt(2 * log(n_rows) / n)))
         return AGREEMENT_SAME;
@@ -186,4 +195,42 @@ enum agreement_verdict agreement_add(struct agreement *agreement, const double *
         *difference = (struct difference){j, record->stored.mean, record->fresh.mean};
     }
     return worst;
+}
+
+static bool contradicts(const struct agreement *agreement, size_t output, double value,
+                        bool presume_exact) {
+    const struct output_record *record = &agreement->outputs[output];
+    if (fabs(record->stored.mean - value) <= record->rounding || record->stored.squares > 0)
+        return false;
+    double noise = noise_elsewhere(agreement, output);
+    return isnan(noise) ? presume_exact : noise == 0;
+}
+
+static bool is_simulated(const struct sample_table *samples, size_t row) {
+    return samples->status[row] == SAMPLE_OK && samples->stage[row] != STAGE_IMPORTED;
+}
+
+static bool find_shared_point(const struct sample_table *first, const struct sample_table *second,
+                              size_t *row, size_t *other) {
+    for (*other = 0; *other < second->count && *other < MOST_ROWS_READ; ++*other)
+        for (*row = 0; *row < first->count && *row < MOST_ROWS_READ; ++*row)
+            if (is_simulated(first, *row) && is_simulated(second, *other) &&
+                is_result_at(first, *row, second->values + *other * second->n_values))
+                return true;
+    return false;
+}
+
+bool agreement_find_conflict(const struct sample_table *first, const struct sample_table *second,
+                             bool presume_exact, struct difference *difference) {
+    size_t row = 0, other = 0;
+    if (!find_shared_point(first, second, &row, &other))
+        return false;
+    struct agreement *agreement = agreement_create(first, (struct row_range){0, first->count}, row);
+    bool found = false;
+    for (size_t j = 0; j < first->n_outputs && !found; j++) {
+        *difference = (struct difference){j, output_at(first, row, j), output_at(second, other, j)};
+        found = contradicts(agreement, j, difference->fresh, presume_exact);
+    }
+    agreement_free(agreement);
+    return found;
 }

@@ -31,6 +31,12 @@ void agreement_free(struct agreement *agreement);
 enum agreement_verdict agreement_add(struct agreement *agreement, const double *outputs,
                                      struct difference *difference);
 
+/* For two runs that cannot be simulated again. Whether an output without noise differs at a point
+ * that both have among their first rows. The first run's repeats tell the noise; if it has none,
+ * `presume_exact` does. */
+bool agreement_find_conflict(const struct sample_table *first, const struct sample_table *second,
+                             bool presume_exact, struct difference *difference);
+
 /* The median size of the objective over these rows, or 0. */
 double agreement_usual_objective(const struct sample_table *samples, struct row_range rows);
 /* Whether the row was read from a CSV file. */
