@@ -9,7 +9,7 @@
 static const double mostly_new = 0.5;
 /* Otherwise it must be this close to its bottom: in spread, or as a share of the span. */
 static const double arrived_spread = 1e-3, arrived_share = 1e-4;
-/* Points where a model got stuck are listed only above this many sounder optima. */
+/* Points where a model got stuck, or whose evidence is weak, are listed only above this many sounder optima. */
 enum { ENOUGH_SOUND = 3 };
 /* An unfinished descent's optimum may lie this many spreads away. */
 static const double spreads_to_go = 3;
@@ -33,11 +33,16 @@ static bool is_credible(const struct registry *registry, const struct basin *bas
            (isfinite(basin->estimate.remaining) || to_best < arrived_share * scale.span);
 }
 
+/* Weak evidence is enough only for the best, as no better optimum is known to draw it. */
+static bool is_unproven(const struct registry *registry, const struct basin *basin) {
+    return basin->estimate.tentative && basin->is.reward < registry->seen.best - basins_tolerance(basin, basin) / 2;
+}
+
 static struct claim claim_of(const struct registry *registry, size_t index) {
     const struct basin *basin = &registry->basins[index];
     double root = sqrt((double)registry->core->problem.dim);
     double unknown = sameness_default_reach(registry->core);
-    bool converged = basin->is.state == BASIN_CONVERGED;
+    bool converged = basin->is.state == BASIN_CONVERGED && !is_unproven(registry, basin);
     return (struct claim){
         {.row = basin->row,
          .reward = basin->is.reward,
@@ -52,8 +57,10 @@ static struct claim claim_of(const struct registry *registry, size_t index) {
 }
 
 static bool is_stall(const struct registry *registry, const struct optimum *optimum) {
-    return optimum->cluster != NO_CLUSTER && !optimum->flat &&
-           registry->basins[optimum->cluster].is.state == BASIN_ROUGH;
+    if (optimum->cluster == NO_CLUSTER || optimum->converged || optimum->flat)
+        return false;
+    int32_t state = registry->basins[optimum->cluster].is.state;
+    return state == BASIN_ROUGH || state == BASIN_CONVERGED;
 }
 
 /* The best sample may be one that no descent has gone on from, such as the user's start point. */

@@ -2,6 +2,7 @@
 
 #include "common/base/memory.h"
 #include "master/search/basins/shortlist.h"
+#include "master/search/core/domain.h"
 
 #include <string.h>
 
@@ -15,6 +16,8 @@ static const double least_gap = 0.05;
 /* Under noise the top of any peak is flat for some way: this far for each parameter. */
 static const double least_noisy_gap = 0.25;
 static const double short_shift = 0.005, long_shift = 0.15;
+/* A longer one passes more stairs and pits, and more real ridges. */
+static const double proving_shift = 0.03;
 /* A descent has stayed where it was put if it ends between these multiples of the shift away. */
 static const double short_stay = 0.15, long_stay = 0.4, farthest_stay = 3;
 
@@ -52,12 +55,12 @@ static bool is_underdetermined(const struct search_core *core, const struct basi
            -basin->is.reward <= basins_tolerance(basin, basin);
 }
 
-bool regions_review(struct registry *registry, size_t index) {
+void regions_review(struct registry *registry, size_t index) {
     struct basin *basin = &registry->basins[index];
     /* A flat optimum that no straight line joins to its neighbour lies on a curve. */
     if (!is_underdetermined(registry->core, basin) &&
         (basin->is.flatness != FLAT_FAR || basin->region != NO_BASIN))
-        return basin->is.flatness == FLAT_FAR;
+        return;
     size_t known = registry->curved_region;
     if (known == NO_BASIN ||
         (registry_better(registry, index, known) && !ties(basin, &registry->basins[known])))
@@ -66,12 +69,20 @@ bool regions_review(struct registry *registry, size_t index) {
     basin->is.returns = 0;
     basin->region = ties(basin, &registry->basins[known]) ? known : index;
     registry->seen.flats++;
-    return true;
+}
+
+/* The check needs a model to descend by, and a parameter to shift. */
+static bool can_check(const struct registry *registry, size_t index) {
+    const struct basin *basin = &registry->basins[index];
+    return basin->noise.reward == 0 && !basin->noise.random && !basin->estimate.population &&
+           isinf(domain_size(&registry->core->problem));
 }
 
 double regions_next_shift(const struct registry *registry, size_t index) {
     const struct basin *basin = &registry->basins[index];
-    if (basin->is.flatness == FLAT_FAR ||
+    if (basin->estimate.tentative)
+        return proving_shift;
+    if (basin->is.flatness == FLAT_FAR || !can_check(registry, index) ||
         basin->is.returns >= (registry->curved_region == NO_BASIN ? RETURNS : RETURNS_AMONG_FLATS))
         return 0;
     return basin->is.flatness == FLAT_NEARBY ? long_shift : short_shift;
@@ -82,22 +93,24 @@ bool regions_judge_shift(struct registry *registry, size_t index, double shift, 
     struct basin *basin = &registry->basins[index];
     const struct basin *other = &registry->basins[landed];
     double gap = core_distance(registry->core, basin->row, other->row) / shift;
-    bool is_long = shift > short_shift;
-    bool stayed = converged && ties(basin, other) &&
-                  (is_long ? gap > long_stay && gap < farthest_stay : gap > short_stay);
-    if (stayed)
-        basin->is.flatness = is_long || basin->is.flatness == FLAT_FAR ? FLAT_FAR : FLAT_NEARBY;
-    else
-        basin->is.returns++;
-    registry->seen.flats += stayed;
-    /* The check has also shown that the optimum was none. */
-    if (registry_is_current(registry, index, basin->row) && !ties(basin, other) &&
-        registry_better(registry, landed, index) && !is_long) {
+    bool is_long = shift == long_shift;
+    if (!is_long && registry_is_current(registry, index, basin->row) &&
+        registry_clearly_better(registry, landed, index)) {
         registry_settle(registry, index, BASIN_MERGED);
         return true;
     }
-    return converged &&
-           ((stayed && is_long) || gap > farthest_stay || registry_better(registry, landed, index));
+    bool stayed = converged && ties(basin, other) &&
+                  (is_long ? gap > long_stay && gap < farthest_stay : gap > short_stay);
+    if (shift == proving_shift) {
+        basin->estimate.tentative = stayed = false;
+    } else if (stayed) {
+        basin->is.flatness = is_long || basin->is.flatness == FLAT_FAR ? FLAT_FAR : FLAT_NEARBY;
+        registry->seen.flats++;
+    } else {
+        basin->is.returns++;
+    }
+    return converged && ((stayed && is_long) || gap > farthest_stay ||
+                         registry_better(registry, landed, index));
 }
 
 void regions_forget(struct registry *registry) {

@@ -8,14 +8,16 @@
 /* For two converged basins with no valley between them. If they tie and lie well apart, it puts
  * them in one region and returns true; otherwise they are one optimum. */
 bool regions_join(struct registry *registry, size_t basin, size_t other);
-/* Returns whether a converged basin is known to be flat. If it lies on a curved continuum, every
- * optimum that ties with it is taken to lie there too, until checks show otherwise. */
-bool regions_review(struct registry *registry, size_t index);
+/* If a converged basin lies on a curved continuum, every optimum that ties with it is taken to lie
+ * there too, until checks show otherwise. */
+void regions_review(struct registry *registry, size_t index);
 /* A descent that starts beside an optimum comes back to it, unless it lies on a continuum. A short
  * shift tells a continuum from close neighbours, and then a long one from a blunt peak.
+ * A tentative optimum must first withstand a shift towards the nearest better one.
  * Returns 0 if no check is needed. */
 double regions_next_shift(const struct registry *registry, size_t index);
-/* Returns whether the basin in which the descent landed adds to the list. */
+/* Returns whether the basin in which the descent landed adds to the list. If that is clearly
+ * better, the optimum was none. */
 bool regions_judge_shift(struct registry *registry, size_t index, double shift, size_t landed,
                          bool converged);
 /* Forgets what was taken for a continuum, once a parameter has turned out to have no effect. */

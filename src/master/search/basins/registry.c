@@ -8,6 +8,8 @@
 static const double luck = 4, benefit_of_the_doubt = 3, noise_tolerance = 2;
 /* A mean excess must be this many standard errors below 0: 97.5% confidence. */
 static const double least_clearance = 1.96;
+/* In standard errors of two means. */
+static const double clear_difference = 3;
 /* Optima that tie and are this far apart, for each parameter, are not ripples of one funnel. */
 static const double far_apart = 0.1;
 
@@ -125,7 +127,9 @@ void registry_settle(struct registry *registry, size_t index, enum basin_state s
 enum basin_state registry_merge(struct registry *registry, size_t index, enum basin_state state,
                                 size_t other) {
     struct basin *open = &registry->basins[index], *known = &registry->basins[other];
-    bool tie = fabs(open->is.reward - known->is.reward) <= basins_tolerance(open, known);
+    double difference = fabs(open->is.reward - known->is.reward);
+    bool tie = difference <= basins_tolerance(open, known) ||
+               difference <= SLIGHT_GAIN * fmax(open->estimate.tolerance, known->estimate.tolerance);
     if (!registry_better(registry, index, other)) {
         if (tie && state == BASIN_CONVERGED)
             known->is.state = BASIN_CONVERGED;
@@ -135,6 +139,7 @@ enum basin_state registry_merge(struct registry *registry, size_t index, enum ba
     if (tie && known->is.state == BASIN_CONVERGED) {
         state = BASIN_CONVERGED;
         open->estimate.tolerance = fmax(open->estimate.tolerance, known->estimate.tolerance);
+        open->estimate.tentative &= known->estimate.tentative;
         if (open->region == NO_BASIN) {
             open->region = known->region;
             open->is.flatness = known->is.flatness;
@@ -210,6 +215,14 @@ bool registry_shares_the_lead(const struct registry *registry, size_t index) {
     return fmin(basin->is.reward, registry->seen.shared) >=
            registry_scale(registry).best -
                fmax(registry->seen.best_tolerance, basins_tolerance(basin, basin));
+}
+
+bool registry_clearly_better(const struct registry *registry, size_t index, size_t other) {
+    const struct basin *first = &registry->basins[index], *second = &registry->basins[other];
+    double margin = first->is.repeats && second->is.repeats
+                        ? clear_difference * hypot(first->is.standard_error, second->is.standard_error)
+                        : basins_tolerance(first, second);
+    return registry_better(registry, index, other) && first->is.reward - second->is.reward > margin;
 }
 
 bool registry_better(const struct registry *registry, size_t index, size_t other) {

@@ -25,8 +25,10 @@ struct basin_estimate {
     double spread;       /* the root mean variance of its policy, or of what its model trusts */
     double remaining;    /* the gain that it still expects; infinite if it cannot tell */
     double tolerance;    /* a difference in reward that does not matter there */
+    double grain, violation_grain; /* what rounding to the parameters' steps can change there */
     uint64_t population; /* of its policy; 0 if it has none */
-    uint64_t on_rim;     /* the way on leads into failures */
+    uint32_t on_rim;     /* the way on leads into failures */
+    uint32_t tentative;  /* its evidence is weak, until a descent from beside it finds no better */
 };
 
 struct basin {
@@ -110,6 +112,8 @@ double registry_shortfall(const struct registry *registry, size_t index);
 /* Whether the basin has the best reward and a distant one has it too. A lone best in a rippled
  * funnel is often not its bottom. */
 bool registry_shares_the_lead(const struct registry *registry, size_t index);
+/* Whether a basin is better than another by more than tolerance and noise can explain. */
+bool registry_clearly_better(const struct registry *registry, size_t index, size_t other);
 bool registry_better(const struct registry *registry, size_t index, size_t other);
 /* Whether the budget that is left must go to the repeats of a noisy run. */
 bool registry_is_closing(const struct registry *registry);

@@ -19,8 +19,7 @@ double sameness_default_reach(const struct search_core *core) {
     return separation > 0 ? separation : default_reach * sqrt((double)core->problem.dim);
 }
 
-/* How far apart two points are along ordered axes, if by at most one step on each; else 0. */
-static double stair_length(const struct search_core *core, size_t row, size_t other) {
+double sameness_stair_length(const struct search_core *core, size_t row, size_t other) {
     const double *here = history_point(&core->history, row);
     const double *there = history_point(&core->history, other);
     double sum = 0;
@@ -45,7 +44,7 @@ static bool same_optimum(const struct search_core *core, const struct claim *bet
     const struct optimum *first = &better->optimum, *second = &worse->optimum;
     double distance = core_distance(core, first->row, second->row);
     /* A valley that runs across a parameter's steps has a best point on each of them. */
-    if (distance <= hypot(1, steepest_stairs) * stair_length(core, first->row, second->row))
+    if (distance <= hypot(1, steepest_stairs) * sameness_stair_length(core, first->row, second->row))
         return true;
     if (!second->converged)
         return distance <= worse->reach;
@@ -59,6 +58,18 @@ static int compare_claims(const void *left, const void *right) {
     return shortlist_compare(&first->optimum, &second->optimum);
 }
 
+/* An unfinished entry at a converged optimum takes its marks, and its place if they tie. */
+static void inherit(struct claim *better, const struct claim *converged) {
+    struct optimum own = better->optimum;
+    double gain = own.reward - converged->optimum.reward;
+    bool ties = gain <= tie_margin(&own, &converged->optimum);
+    if (!ties && (own.repeats > 1 || gain > SLIGHT_GAIN * converged->optimum.tolerance))
+        return;
+    *better = *converged;
+    better->optimum.row = ties ? better->optimum.row : own.row;
+    better->optimum.reward = ties ? better->optimum.reward : own.reward;
+}
+
 size_t sameness_keep_distinct(const struct search_core *core, size_t count, struct claim *claims) {
     size_t kept = 0;
     qsort(claims, count, sizeof *claims, compare_claims);
@@ -68,10 +79,8 @@ size_t sameness_keep_distinct(const struct search_core *core, size_t count, stru
             twin++;
         if (twin == claims + kept)
             claims[kept++] = *claim;
-        else if (claim->optimum.converged && !twin->optimum.converged &&
-                 twin->optimum.reward - claim->optimum.reward <=
-                     tie_margin(&twin->optimum, &claim->optimum))
-            *twin = *claim;
+        else if (claim->optimum.converged && !twin->optimum.converged)
+            inherit(twin, claim);
     }
     return kept;
 }

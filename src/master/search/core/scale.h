@@ -15,6 +15,10 @@ struct reward_scale core_reward_scale(const struct search_core *core);
 /* The same, where the best reward is not the best row's, as under noise. */
 struct reward_scale core_reward_scale_at(const struct search_core *core, double best);
 
+/* A better sample at a converged optimum, by at most this many tolerances, refines it and does not
+ * undo it. */
+#define SLIGHT_GAIN 30
+
 /* How the cost rises around an optimum, as its solver has measured it. */
 struct relief {
     double zero;    /* over a move too short to matter: a smaller reward counts as 0 */

@@ -46,7 +46,7 @@ static double slack_between(const struct descent *descent, const struct registry
         ended_smoothly(basin, descent->ending) && ended_smoothly(other, (size_t)other->is.state);
     bool close = core_distance(core, basin->row, other->row) <
                  pit_distance * sqrt((double)core->problem.dim);
-    slack = fmax(slack, depth_below_luck * worse->noise.reward);
+    slack = fmax(slack, depth_below_luck * worse->noise.reward) + worse->estimate.grain;
     return !smooth && close ? fmax(slack, pit_depth * registry_scale(registry).span) : slack;
 }
 
@@ -65,10 +65,12 @@ static bool choose_test(struct descent *descent, const struct registry *registry
     double distance = core_distance(registry->core, basin->row, other->row);
     bool near = distance < near_radii * basin->estimate.spread * sqrt((double)history->dim);
     bool matters = registry_wants(registry, descent->basin) || descent->ending == BASIN_ROUGH;
+    bool ahead = registry_better(registry, descent->basin, index);
     /* The more parameters, the less it says that a basin is the nearest. */
     if (!near && !(matters && (double)next < fmin(3, (double)history->dim / 3)))
         return false;
-    bool ahead = registry_better(registry, descent->basin, index);
+    if (!near && ahead && other->is.state == BASIN_CONVERGED && !registry_wants(registry, index) && descent->now.refound)
+        return false;
     const struct basin *worse = ahead ? other : basin, *better = ahead ? basin : other;
     descent->valley =
         (struct valley_test){.from = worse->row,
@@ -79,7 +81,8 @@ static bool choose_test(struct descent *descent, const struct registry *registry
                                                                      : FAR_PROBES,
                              .copies = worse->noise.random && worse->is.repeats ? NOISY_COPIES : 0,
                              .rule = {.from_reward = worse->is.reward,
-                                      .slack = slack_between(descent, registry, other, worse)}};
+                                      .slack = slack_between(descent, registry, other, worse),
+ .violation_slack = worse->estimate.violation_grain}};
     for (size_t j = 0; j < history->n_constraints; j++)
         descent->valley.rule.violation_slack +=
             noisy_violation * noise_of_constraint(&worse->noise, j);

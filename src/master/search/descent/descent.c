@@ -17,6 +17,9 @@ static const double handover_radius = 2;
 /* A descent leaves a landmark each time it has moved this share of its first radius. */
 static const double landmark_spacing = 0.25;
 
+/* With fewer rounds of all workers left, a descent that takes single steps may not finish. */
+static const double few_rounds = 50;
+
 static void begin(struct descent *descent, struct descents *descents) {
     struct registry *registry = descents->registry;
     const struct descent_plan *plan = &descent->plan;
@@ -34,12 +37,20 @@ static void conclude(struct descent *descent, struct registry *registry, enum ba
         registry_settle(registry, descent->basin, ending);
 }
 
+static bool adds_to_the_list(const struct descent *descent, struct registry *registry) {
+    const struct descent_plan *plan = &descent->plan;
+    return plan->shift == 0 || regions_judge_shift(registry, plan->like, plan->shift, descent->basin,
+                                                   descent->ending == BASIN_CONVERGED);
+}
+
 /* Goes on to the first examination from this phase on that needs simulations. */
 static void examine(struct descent *descent, struct descents *descents, enum phase from) {
     if (from <= PHASE_REPEAT && floor_plan_repeats(descent, descents))
         descent->phase = PHASE_REPEAT;
     else if (from <= PHASE_JITTER && floor_plan_jitter_test(descent, descents))
         descent->phase = PHASE_JITTER;
+    else if (from <= PHASE_EFFECTS && !adds_to_the_list(descent, descents->registry))
+        conclude(descent, descents->registry, BASIN_MERGED);
     else if (from <= PHASE_EFFECTS && effects_plan(descent, descents->registry))
         descent->phase = PHASE_EFFECTS;
     else if (descent->run.solver && arrival_begin(descent, descents))
@@ -49,15 +60,8 @@ static void examine(struct descent *descent, struct descents *descents, enum pha
 }
 
 static void stop(struct descent *descent, struct descents *descents, enum basin_state ending) {
-    struct registry *registry = descents->registry;
-    const struct descent_plan *plan = &descent->plan;
     descent->ending = ending;
-    if (plan->shift > 0 && !regions_judge_shift(registry, plan->like, plan->shift, descent->basin,
-                                                ending == BASIN_CONVERGED)) {
-        conclude(descent, registry, BASIN_MERGED);
-        return;
-    }
-    registry_set_covariance(registry, descent->basin, descent_covariance(descent));
+    registry_set_covariance(descents->registry, descent->basin, descent_covariance(descent));
     examine(descent, descents, PHASE_REPEAT);
 }
 
@@ -126,6 +130,12 @@ static void hand_back(struct descent *descent) {
     batch_begin(&descent->batch, STAGE_POLICY);
 }
 
+/* The user waits for the best one, and near the end all must finish. */
+static bool is_hurried(const struct descent *descent, const struct search_core *core) {
+    return descent->best == core->history.best ||
+           core_budget_left(core) < few_rounds * (double)core->problem.in_flight;
+}
+
 static void follow_solver(struct descent *descent, struct descents *descents) {
     struct registry *registry = descents->registry;
     struct solver_run *run = &descent->run;
@@ -133,8 +143,9 @@ static void follow_solver(struct descent *descent, struct descents *descents) {
     note_results(descent, registry);
     floor_inherit(descent, registry);
     bool resumed = descent->plan.basin != NO_BASIN && descent->noise.reward == 0;
-    struct solver_aim aim = {&descent->noise, resumed ? resumed_share : first_share,
-                             registry_wants(registry, descent->basin)};
+    bool wanted = registry_wants(registry, descent->basin);
+    struct solver_aim aim = {&descent->noise, resumed ? resumed_share : first_share, wanted,
+                             wanted && is_hurried(descent, descents->core)};
     enum verdict verdict = run->solver->advance(run->state, &aim, &descent->batch, &run->status);
     registry_update(registry, descent->basin, descent->best, run->status.estimate);
     descent->now.met_roughness |= verdict == VERDICT_ROUGH;

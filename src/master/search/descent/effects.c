@@ -10,6 +10,8 @@ static const double long_move = 0.382;
 /* Until there is a sign of flatness, only parameters with this many times the least variance are
  * tried. Each costs one evaluation in a run, or one at each optimum if it is idle. */
 static const double suspect_variance = 10;
+/* A shift goes at most this share of the way to a better optimum, which is short of the ridge. */
+static const double towards_share = 0.3;
 enum { POWER_ITERATIONS = 4 };
 
 bool effects_plan(struct descent *descent, const struct registry *registry) {
@@ -54,31 +56,47 @@ void effects_take(const struct descent *descent, struct registry *registry) {
     }
 }
 
-void effects_plan_shift(struct descent *descent, const struct registry *registry) {
-    struct search_core *core = registry->core;
-    const struct basin *basin = &registry->basins[descent->plan.like];
-    const double *origin = history_point(&core->history, basin->row);
+/* Power iteration turns a random move towards the softest directions. It points inwards. */
+static void find_soft_move(const struct basin *basin, struct search_core *core, double *move, double *scratch) {
     size_t dim = core->problem.dim;
-    batch_begin(&descent->batch, STAGE_PROBE);
-    double *point = batch_add(&descent->batch), *move = NEW(double, dim), inwards = 0;
+    const double *origin = history_point(&core->history, basin->row);
+    double inwards = 0;
     rng_normals(&core->rng, dim, move);
-    /* Power iteration turns the move towards the softest directions. */
     for (int round = 0; round < POWER_ITERATIONS; round++) {
-        vector_copy(dim, point, move);
+        vector_copy(dim, scratch, move);
         if (basin->covariance)
-            matrix_apply(dim, dim, basin->covariance, move, point);
+            matrix_apply(dim, dim, basin->covariance, scratch, move);
         for (size_t i = 0; i < dim; i++)
-            point[i] *= core->problem.axes[i].step == 0 && core->effects[i] != EFFECT_NONE;
-        vector_fill(dim, move, 0);
-        vector_add(dim, move, descent->plan.shift / sqrt(vector_dot(dim, point, point) + 1e-300),
-                   point);
+            move[i] *= (core->problem.axes[i].step == 0 || basin->estimate.tentative) &&
+                       core->effects[i] != EFFECT_NONE;
+        vector_orthonormalize(dim, move, 0, NULL);
     }
     for (size_t i = 0; i < dim; i++)
         inwards += move[i] * (0.5 - origin[i]);
+    for (size_t i = 0; i < dim; i++)
+        move[i] *= copysign(1, inwards);
+}
+
+void effects_plan_shift(struct descent *descent, const struct registry *registry) {
+    struct search_core *core = registry->core;
+    const struct basin *basin = &registry->basins[descent->plan.like];
+    size_t dim = core->problem.dim;
+    struct row_query query = row_query_near(history_point(&core->history, basin->row));
+    struct row_match better;
+    query.least_reward = basin->is.reward + basins_tolerance(basin, basin);
+    batch_begin(&descent->batch, STAGE_PROBE);
+    double *point = batch_add(&descent->batch), *move = NEW(double, dim), length = descent->plan.shift;
+    if (basin->estimate.tentative && registry_nearest(registry, query, 1, &better)) {
+        vector_copy(dim, move, history_point(&core->history, better.row));
+        vector_add(dim, move, -1, query.point);
+        length = fmin(length, towards_share * vector_orthonormalize(dim, move, 0, NULL));
+    } else {
+        find_soft_move(basin, core, move, point);
+    }
     for (size_t i = 0; i < dim; i++) {
-        double part = copysign(1, inwards) * move[i];
+        double part = length * move[i];
         /* A bound would swallow its part of the shift. */
-        point[i] = origin[i] + (fabs(origin[i] + part - 0.5) > 0.5 ? -part : part);
+        point[i] = query.point[i] + (fabs(query.point[i] + part - 0.5) > 0.5 ? -part : part);
     }
     domain_repair(&core->problem, point);
     free(move);

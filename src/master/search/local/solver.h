@@ -27,6 +27,7 @@ struct solver_aim {
     const struct noise *noise;
     double share; /* of the tolerance, to which it solves */
     bool wanted;  /* the optimum would be listed, so convergence must be confirmed */
+    bool hurried; /* rounds matter more than evaluations, so it may fill the idle workers */
 };
 
 /* Plain data, which each advance brings up to date. */

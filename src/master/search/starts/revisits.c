@@ -10,6 +10,8 @@
 static const double late_share = 0.8;
 /* Priors, early and late in a run: for a wanted basin, and for any other. */
 static const double wanted_priors[] = {3, 100}, other_priors[] = {0.05, 1};
+/* The same for the proof of a tentative optimum, before and after this share of the budget. */
+static const double proof_priors[] = {0.2, 5}, proof_share = 0.3;
 /* The prior of checks for flatness halves after this many. */
 static const double many_checks = 7;
 /* An optimum that misses a tie by fewer tolerances may have converged too soon. */
@@ -114,34 +116,40 @@ const struct start resume_start = {.size = sizeof(struct revisits),
                                    .transfer = transfer,
                                    .release = release};
 
-/* The check needs a model to descend by, and a parameter to shift. */
+/* A sign of flatness comes first, then the best tentative optima, then other first checks. */
+static void queue_check(struct revisits *checks, struct registry *registry, size_t index) {
+    const struct basin *basin = &registry->basins[index];
+    if (basin->is.state != BASIN_CONVERGED)
+        return;
+    regions_review(registry, index);
+    if (regions_next_shift(registry, index) == 0 || !registry_wants(registry, index))
+        return;
+    struct reward_scale scale = registry_scale(registry);
+    double priority = basin->is.flatness == FLAT_NEARBY ? INFINITY
+                      : basin->is.returns               ? -INFINITY
+                                                        : basin->estimate.tentative + 1 / (1 + fabs(scale.best - basin->is.reward) / scale.span);
+    seed_queue_insert(&checks->queue, (struct seed){.row = basin->row, .basin = index, .priority = priority});
+}
+
 static void note_unchecked(void *state, struct start_context *context,
                            const struct descent *descent, bool own) {
-    struct registry *registry = context->registry;
-    bool goes_on = own && basin_stands(&registry->basins[descent->plan.like]);
-    size_t index = goes_on ? descent->plan.like : descent->basin;
-    if (index == NO_BASIN)
-        return;
-    const struct basin *basin = &registry->basins[index];
-    if (basin->is.state != BASIN_CONVERGED || regions_review(registry, index) ||
-        basin->noise.reward > 0 || basin->noise.random || basin->estimate.population ||
-        isfinite(domain_size(&context->core->problem)) || !registry_wants(registry, index))
-        return;
-    double priority = basin->is.returns                   ? -INFINITY
-                      : basin->is.flatness == FLAT_NEARBY ? INFINITY
-                                                          : basin->is.reward;
-    seed_queue_insert(&((struct revisits *)state)->queue,
-                      (struct seed){.row = basin->row, .basin = index, .priority = priority});
+    if (own)
+        queue_check(state, context->registry, descent->plan.like);
+    if (descent->basin != NO_BASIN)
+        queue_check(state, context->registry, descent->basin);
 }
 
 static double prior_of_check(const void *state, const struct start_context *context) {
     const struct revisits *checks = state;
+    const struct search_core *core = context->core;
     if (!checks->queue.count)
         return 0;
     /* A sign of flatness is followed up at once, as it changes what the other descents mean. */
     if (checks->queue.heap[0].priority == INFINITY && context->registry->curved_region == NO_BASIN)
-        return wanted_priors[is_late(context->core)];
-    return other_priors[is_late(context->core)] / (1 + (double)checks->count / many_checks);
+        return wanted_priors[is_late(core)];
+    if (checks->queue.heap[0].priority > 1)
+        return proof_priors[(double)core->spent > proof_share * (double)core->problem.budget];
+    return other_priors[is_late(core)] / (1 + (double)checks->count / many_checks);
 }
 
 static enum offer_kind offer_check(void *state, struct start_context *context,

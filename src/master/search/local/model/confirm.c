@@ -1,5 +1,6 @@
 /* The evidence for convergence that a model cannot give by itself. */
 #include "common/base/memory.h"
+#include "master/search/basins/sameness.h"
 #include "master/search/core/domain.h"
 #include "master/search/local/line_test.h"
 #include "master/search/local/model/lattice.h"
@@ -7,7 +8,7 @@
 #include "master/search/numerics/linalg.h"
 
 /* Rounds of neighbours around one point of a lattice. More find better combinations of steps. */
-enum { LATTICE_ROUNDS = 8 };
+enum { LATTICE_ROUNDS = 12 };
 /* A probe goes as far as the model says that the cost rises by this many precisions, */
 static const double telling_rise = 100;
 /* but no farther than this in the cube, and only if that is this many units beyond its samples. */
@@ -41,7 +42,7 @@ static void plan_neighbours(struct model_state *state, const struct solver_aim *
     near->fitted.unit *= spacing;
     if (local_model_fit(model, near, model_noise(state, aim))) {
         struct subproblem problem = model_subproblem(state, aim);
-        lattice_plan_neighbours(&problem, state->now.rounds == 1, batch);
+        lattice_plan_neighbours(&problem, state->now.rounds == 1, aim->wanted, batch);
     }
 }
 
@@ -91,8 +92,24 @@ static void descend_again(struct model_state *state) {
     state->now.level = INFINITY;
 }
 
+/* Rounding to the lattice moves each parameter by up to half a step, which changes the cost and the
+ * violation by about a quarter of what both its neighbours do on average, or a half at a limit. */
+static void measure_grain(const struct model_state *state, const struct batch *neighbours,
+                          struct basin_estimate *estimate) {
+    const struct search_core *core = state->work->model.core;
+    const struct history *history = &core->history;
+    size_t centre = state->near.centre;
+    estimate->grain = estimate->violation_grain = 0;
+    for (const size_t *row = neighbours->rows; row < neighbours->rows + neighbours->count; row++) {
+        if (neighbourhood_has_failed(&state->near, *row) || sameness_stair_length(core, centre, *row) == 0)
+            continue;
+        estimate->grain += fabs(history->rewards[centre] - history->rewards[*row]) / 8;
+        estimate->violation_grain += history->violations[*row] / 2;
+    }
+}
+
 enum verdict model_confirm(struct model_state *state, const struct solver_aim *aim,
-                           struct batch *batch) {
+                           struct batch *batch, struct basin_estimate *estimate) {
     struct local_model *model = &state->work->model;
     const struct history *history = &model->core->history;
     struct neighbourhood *near = &state->near;
@@ -100,6 +117,8 @@ enum verdict model_confirm(struct model_state *state, const struct solver_aim *a
     bool exact = aim->wanted && model_noise(state, aim) == 0;
     bool kinked = *task == TASK_LINE_TEST &&
                   !line_test_is_parabola(history, batch, kink_departure, state->now.precision);
+    if (*task == TASK_NEIGHBOURS && state->now.rounds == 1)
+        measure_grain(state, batch, estimate);
     batch_begin(batch, STAGE_PROBE);
     if (*task == TASK_DESCEND) {
         state->now.descent_unit = near->fitted.unit;

@@ -11,8 +11,14 @@ enum { DIVE_WORK = 150, LEAST_DIVES = 3 };
 static const double optimism = 2;
 /* The other parameters may follow a step by this many times its whitened length. */
 static const double following = 1.5;
+/* If that cuts them short, they get this many times as much, a few times over. */
+static const double widening = 3;
+enum { WIDENINGS = 3 };
 /* Neighbours in one later round, unless more workers wait. */
 enum { ROUND_SIZE = 3 };
+/* Combinations of steps that a round rates, in up to eight dimensions: without continuous
+ * parameters, and with. A random one moves about this many. */
+enum { PURE_COMBINATIONS = 729, MIXED_COMBINATIONS = 81, MOVED_TOGETHER = 3 };
 
 static const double *centre_of(const struct local_model *model) {
     return history_point(&model->core->history, model->near->centre);
@@ -141,39 +147,83 @@ static bool is_untried(const struct search_core *core, double *unit) {
     return allowed && history_find(&core->history, unit) == NO_ROW;
 }
 
-void lattice_plan_neighbours(const struct subproblem *problem, bool first, struct batch *batch) {
-    struct local_model *model = problem->model;
-    const struct search_core *core = model->core;
-    size_t dim = model->dim,
-           most = first ? 2 * dim : (size_t)fmax(ROUND_SIZE, (double)core->problem.in_flight);
-    bool *pinned = NEW(bool, dim), infeasible = core->history.violations[model->near->centre] > 0;
-    double *bounds = NEW(double, 2 * dim + 1);
-    struct subproblem aside = *problem;
+/* One round's candidates. */
+struct neighbours {
+    struct subproblem problem;
+    struct batch *batch;
+    size_t most, n_stepped, *stepped;
+    bool *pinned;
+    double *bounds;
     struct trial trial, other;
-    trial_init(&trial, model);
-    trial_init(&other, model);
-    for (size_t move = 0; move < 2 * dim; move++) {
-        size_t i = move / 2;
-        const struct axis *axis = &core->problem.axes[i];
-        if (axis->step == 0 || core->effects[i] == EFFECT_NONE)
-            continue;
-        double next = domain_neighbour(axis, centre_of(model)[i], move % 2 ? 1 : -1);
-        if (next == centre_of(model)[i])
-            continue;
-        aside.radius = following * fmax(white_step(model, i), first ? 0 : lattice_spacing(model));
-        pin_beyond(model, first ? 0 : aside.radius, pinned, &trial);
-        pinned[i] = true;
-        trial.point[i] = next;
-        dive(&aside, pinned, &trial, &other);
-        double bound = optimism * local_model_doubt(model, trial.white) - trial.prediction.cost;
-        bool promising = !trial.blocked && (infeasible || bound > problem->precision);
-        if (first || (promising && is_untried(core, trial.point))) {
-            domain_repair(&core->problem, trial.point);
-            add_ranked(batch, bounds, most, trial.point, bound);
-        }
+};
+
+/* Plans the trial if it must be tried, or is new and could beat the centre. */
+static void consider(struct neighbours *round, bool must) {
+    struct local_model *model = round->problem.model;
+    struct trial *trial = &round->trial;
+    if (trial->blocked && !must)
+        return;
+    double bound = optimism * local_model_doubt(model, trial->white) - trial->prediction.cost;
+    bool promising = bound > round->problem.precision || model->core->history.violations[model->near->centre] > 0;
+    if (must ? domain_repair(&model->core->problem, trial->point) : promising && is_untried(model->core, trial->point))
+        add_ranked(round->batch, round->bounds, round->most, trial->point, bound);
+}
+
+/* Moves one parameter a step. At first the other steps stay, and later they follow. */
+static void consider_single(struct neighbours *round, size_t i, int side, bool first) {
+    const struct local_model *model = round->problem.model;
+    double next = domain_neighbour(&model->core->problem.axes[i], centre_of(model)[i], side);
+    if (next == centre_of(model)[i])
+        return;
+    round->problem.radius = following * (first ? white_step(model, i) : lattice_spacing(model));
+    for (int tries = 0; tries == 0 || (tries < WIDENINGS && round->n_stepped < model->dim && round->trial.on_edge); tries++) {
+        round->problem.radius *= tries ? widening : 1;
+        pin_beyond(model, first ? 0 : round->problem.radius, round->pinned, &round->trial);
+        round->pinned[i] = true;
+        round->trial.point[i] = next;
+        dive(&round->problem, round->pinned, &round->trial, &round->other);
     }
-    trial_free(&trial);
-    trial_free(&other);
-    free(bounds);
-    free(pinned);
+    consider(round, first);
+}
+
+/* Moves several parameters a step each: in every combination, or in random ones of a few. */
+static void consider_combinations(struct neighbours *round) {
+    struct local_model *model = round->problem.model;
+    size_t count = round->n_stepped;
+    double all = pow(3, (double)count);
+    double most = (count == model->dim ? PURE_COMBINATIONS : MIXED_COMBINATIONS) * fmin(1, 8 / (double)model->dim);
+    round->problem.radius = following * lattice_spacing(model) * sqrt((double)count);
+    for (size_t index = 0; (double)index < fmin(all, most) && count > 1; index++) {
+        pin_beyond(model, 0, round->pinned, &round->trial);
+        for (size_t k = 0, digits = index; k < count; k++, digits /= 3) {
+            size_t i = round->stepped[k];
+            size_t digit = all <= most ? digits % 3
+                           : rng_below(&model->core->rng, count) < MOVED_TOGETHER ? 2 * rng_below(&model->core->rng, 2) : 1;
+            round->trial.point[i] = domain_neighbour(&model->core->problem.axes[i], centre_of(model)[i], (int)digit - 1);
+        }
+        subproblem_solve(&round->problem, round->pinned, &round->trial);
+        consider(round, false);
+    }
+}
+
+void lattice_plan_neighbours(const struct subproblem *problem, bool first, bool thorough, struct batch *batch) {
+    const struct search_core *core = problem->model->core;
+    size_t dim = core->problem.dim;
+    struct neighbours round = {*problem, batch, first ? 2 * dim : (size_t)fmax(ROUND_SIZE, (double)core->problem.in_flight),
+                               .stepped = NEW(size_t, dim), .pinned = NEW(bool, dim)};
+    round.bounds = NEW(double, round.most + 1);
+    trial_init(&round.trial, problem->model);
+    trial_init(&round.other, problem->model);
+    for (size_t i = 0; i < dim; i++)
+        if (core->problem.axes[i].step > 0 && core->effects[i] != EFFECT_NONE)
+            round.stepped[round.n_stepped++] = i;
+    for (size_t move = 0; move < 2 * round.n_stepped; move++)
+        consider_single(&round, round.stepped[move / 2], move % 2 ? 1 : -1, first);
+    if (!first && thorough)
+        consider_combinations(&round);
+    trial_free(&round.trial);
+    trial_free(&round.other);
+    free(round.bounds);
+    free(round.pinned);
+    free(round.stepped);
 }

@@ -1,6 +1,8 @@
 /* Descends a smooth basin with trust-region steps on a local Gaussian process. It steps while the
  * expected gain is large beside what the uncertain slope hides, and otherwise probes that slope. */
 #include "common/base/memory.h"
+#include "master/search/core/domain.h"
+#include "master/search/local/model/lattice.h"
 #include "master/search/local/model/model_state.h"
 #include "master/search/numerics/linalg.h"
 
@@ -23,6 +25,7 @@ static const double batch_share = 0.1, idle_share = 0.5, useful_variance = 2.5;
 /* Probes that go with a step, as a share of the idle workers: normally, and in a run of secant
  * steps. The last is their share of a probe's length. */
 static const double escort_shares[] = {0.4, 0.05}, escort_length = 0.3;
+static const double other_lengths[] = {0.4, 2};
 /* A fit takes about dim^3 / 3e8 seconds, so a batch has at least (dim / this)^2 points. */
 static const double amortized_dimension = 80;
 /* A finer scale sees ripples that this one averages out, so it is entered slowly: by at most this
@@ -48,6 +51,8 @@ static const double large_gain = 1e3;
  * steps in a row must expect nothing. */
 static const double rim_tolerance = 30;
 enum { RIM_IDLE_STEPS = 5, ROUGH_MARKS = 2 };
+/* A model coarser than this cannot tell a cost of 0 from the foot of a steep slope. */
+static const double coarse_unit = 1e-3;
 static const double shortest_length = 1e-13;
 /* Forecasts are judged by gains above this share of the span. */
 static const double least_overshoot = 1e-3;
@@ -61,6 +66,7 @@ struct iteration {
     struct batch *batch;
     struct subproblem problem;
     double noise, new_samples;
+    double spare;    /* the workers that it may fill beside one, if it is hurried */
     double hidden;   /* the gain that knowing the slope would add */
     bool negligible; /* no gain that matters is expected */
     bool informed;   /* the model has seen curvature */
@@ -183,6 +189,8 @@ static void move_centre(struct model_state *state, const struct batch *batch, do
     if (stepped)
         trust_judge_step(trust, history->dim, gain_at(state, history, batch->rows[0]), noise);
     state->near.centre = best;
+    if (best != centre)
+        neighbourhood_find_cliffs(&state->near, history);
 }
 
 static bool prefers_step(const struct iteration *iteration) {
@@ -199,7 +207,8 @@ static bool prefers_step(const struct iteration *iteration) {
         iteration->state->merit.restoring
             ? !trust->missed_steps || trust->probes_since_step >= dim / 2
             : gain > least_noisy_gain * iteration->noise && factor * gain > iteration->hidden;
-    return model->gp.count >= model->dim && bold_enough;
+    /* A hurried step takes its probes with it. */
+    return model->gp.count >= model->dim && (bold_enough || (iteration->spare >= dim && gain > 0 && !trust->missed_steps));
 }
 
 /* The samples that one descent can keep busy beside its first. */
@@ -217,6 +226,7 @@ static bool plan_probes(const struct iteration *iteration, double length) {
     double dim = (double)model->dim, known = (double)model->gp.count;
     double most = fmax(fmax(batch_share * dim, idle_share * idle_workers(&core->problem)),
                        least_batch(model));
+    most = fmax(most, iteration->spare);
     slope_probes_choose(&iteration->state->work->probes, &iteration->problem,
                         history_point(&core->history, model->near->centre), length,
                         useful_variance * length * length,
@@ -240,9 +250,20 @@ static void plan_step(const struct iteration *iteration, double probe_length) {
     bool secant = model->n_residuals && !model->near->fitted.creeping;
     double escort =
         iteration->negligible ? 0 : escort_shares[secant] * idle_workers(&model->core->problem);
+    if (!iteration->negligible)
+        escort = fmax(escort, iteration->spare);
     slope_probes_choose(&iteration->state->work->probes, &iteration->problem, step->trial.point,
                         escort_length * probe_length, 0,
                         (size_t)fmax(escort, least_batch(model)) + 1, iteration->batch);
+    /* Workers beyond those try a shorter and a longer step. */
+    for (size_t k = 0; k < LENGTH(other_lengths) && (double)iteration->batch->count <= escort; k++) {
+        double *point = batch_add(iteration->batch);
+        for (size_t i = 0; i < model->dim; i++) {
+            double from = history_point(&model->core->history, model->near->centre)[i];
+            point[i] = from + other_lengths[k] * (step->trial.point[i] - from);
+        }
+        domain_repair(&model->core->problem, point);
+    }
 }
 
 static double probe_share(const struct local_model *model) {
@@ -310,6 +331,7 @@ static void assess(struct iteration *iteration, const struct solver_aim *aim,
                                      : !(step->gain > 0) && expected < state->now.precision;
     iteration->informed = taylor_gp_freedom(&model->gp) >= (step->length > 0 ? 1 : -1) ||
                           (iteration->hidden == 0 && !(step->gain > 0));
+    estimate->tentative = iteration->noise > 0 || estimate->on_rim || lattice_spacing(model) > 0;
     estimate->remaining = INFINITY;
     if (iteration->informed && !step->trial.on_edge && !state->merit.restoring)
         estimate->remaining = fmax(expected, iteration->trust->last_gain / 2) *
@@ -366,7 +388,8 @@ static enum verdict descend(struct model_state *state, const struct solver_aim *
                                   trust,
                                   batch,
                                   .noise = model_noise(state, aim),
-                                  .new_samples = fmax((double)batch->count, 1)};
+                                  .new_samples = fmax((double)batch->count, 1),
+ .spare = aim->hurried ? (double)model->core->problem.in_flight - 1 : 0};
     if (batch->count)
         move_centre(state, batch, iteration.noise);
     batch_begin(batch, STAGE_MODEL);
@@ -384,6 +407,7 @@ static enum verdict descend(struct model_state *state, const struct solver_aim *
     if (model->n_residuals && history->violations[near->centre] == 0 &&
         cost < 4 * state->now.precision) {
         trust->misses = 0;
+        estimate->tentative |= near->fitted.unit > coarse_unit && model->core->problem.options.tolerance == 0;
         return VERDICT_CONVERGED;
     }
     if (iteration.informed && !state->merit.restoring)
@@ -415,7 +439,7 @@ static enum verdict advance(void *opaque, const struct solver_aim *aim, struct b
                                ? descend(state, aim, batch, &status->estimate)
                                : VERDICT_CONVERGED;
     if (verdict == VERDICT_CONVERGED)
-        verdict = model_confirm(state, aim, batch);
+        verdict = model_confirm(state, aim, batch, &status->estimate);
     status->estimate.spread = state->near.fitted.unit / sqrt((double)core->problem.dim);
     status->warp = state->near.fitted.warp;
     status->smoothness = state->near.fitted.smoothness;

@@ -43,4 +43,4 @@ void model_covariance(const void *state, double *covariance);
 /* Checks a point where the model sees no more gain. Returns VERDICT_GO_ON with probes in the batch,
  * or with an empty one if they found a better point. Call it again with each answered batch. */
 enum verdict model_confirm(struct model_state *state, const struct solver_aim *aim,
-                           struct batch *batch);
+                           struct batch *batch, struct basin_estimate *estimate);

@@ -37,7 +37,9 @@ static void update_merit(struct merit *merit, struct neighbourhood *near,
             1e-100;
         penalty->weight = fmax(fmax(2 * multiplier, penalty->weight / 2 + multiplier),
                                slack_weight * slope / penalty->steepness);
-        penalty->margin = trial->margins[j];
+        /* Without noise, a centre that meets a constraint gains nothing by going further inside. */
+        bool counts = trial_excesses(centre, model)[j] > 0 || noise_of_constraint(problem->noise, j) > 0;
+        penalty->margin = counts ? trial->margins[j] : 0;
         /* The radius, when it binds, inflates the multipliers: leave that part out. */
         near->multipliers[j] =
             trial->on_edge ? fmin(multiplier, slope / penalty->steepness) : multiplier;
