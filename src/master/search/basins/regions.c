@@ -51,7 +51,8 @@ static bool is_underdetermined(const struct search_core *core, const struct basi
     for (size_t i = 0; i < problem->dim; i++)
         free_axes += problem->axes[i].step == 0 && point[i] > 0 && point[i] < 1 &&
                      core->effects[i] != EFFECT_NONE;
-    return problem->n_residuals && problem->n_residuals < free_axes &&
+    return problem->n_residuals && !problem->groups &&
+           problem->n_residuals - problem->n_one_sided < free_axes &&
            -basin->is.reward <= basins_tolerance(basin, basin);
 }
 
@@ -106,15 +107,17 @@ bool regions_judge_shift(struct registry *registry, size_t index, double shift, 
     } else if (stayed) {
         basin->is.flatness = is_long || basin->is.flatness == FLAT_FAR ? FLAT_FAR : FLAT_NEARBY;
         registry->seen.flats++;
+        registry->seen.flat_reward = fmax(registry->seen.flat_reward, basin->is.reward);
     } else {
         basin->is.returns++;
     }
-    return converged && ((stayed && is_long) || gap > farthest_stay ||
-                         registry_better(registry, landed, index));
+    return converged &&
+           ((stayed && is_long) || gap > farthest_stay || registry_better(registry, landed, index));
 }
 
 void regions_forget(struct registry *registry) {
     registry->curved_region = NO_BASIN;
+    registry->seen.flat_reward = -INFINITY;
     for (struct basin *basin = registry->basins; basin < registry->basins + registry->count;
          basin++) {
         basin->region = NO_BASIN;
@@ -192,6 +195,12 @@ size_t regions_thin(const struct registry *registry, size_t count, struct claim 
     for (size_t i = 0; i < count; i++) {
         size_t region = regions_find(registry, (size_t)claims[i].optimum.cluster);
         claims[i].optimum.flat = idle || region != NO_BASIN;
+        /* A continuum too short to offer a choice is one answer. */
+        const struct basin *basin = &registry->basins[claims[i].optimum.cluster];
+        if (fabs(basin->is.reward - registry->seen.flat_reward) <=
+                2 * claims[i].optimum.tolerance &&
+            (basin->is.flatness != FLAT_NOWHERE || basin->is.returns < RETURNS))
+            claims[i].reach = fmax(claims[i].reach, least_gap);
         if (region == NO_BASIN)
             claims[kept++] = claims[i];
         else

@@ -14,11 +14,12 @@ static const double clear_difference = 3;
 static const double far_apart = 0.1;
 
 void registry_init(struct registry *registry, struct search_core *core) {
-    *registry = (struct registry){.core = core,
-                                  .optima.history = &core->history,
-                                  .landmarks.history = &core->history,
-                                  .curved_region = NO_BASIN,
-                                  .seen = {.best = -INFINITY, .shared = -INFINITY}};
+    *registry = (struct registry){
+        .core = core,
+        .optima.history = &core->history,
+        .landmarks.history = &core->history,
+        .curved_region = NO_BASIN,
+        .seen = {.best = -INFINITY, .shared = -INFINITY, .flat_reward = -INFINITY}};
 }
 
 void registry_free(struct registry *registry) {
@@ -128,8 +129,9 @@ enum basin_state registry_merge(struct registry *registry, size_t index, enum ba
                                 size_t other) {
     struct basin *open = &registry->basins[index], *known = &registry->basins[other];
     double difference = fabs(open->is.reward - known->is.reward);
-    bool tie = difference <= basins_tolerance(open, known) ||
-               difference <= SLIGHT_GAIN * fmax(open->estimate.tolerance, known->estimate.tolerance);
+    bool tie =
+        difference <= basins_tolerance(open, known) ||
+        difference <= SLIGHT_GAIN * fmax(open->estimate.tolerance, known->estimate.tolerance);
     if (!registry_better(registry, index, other)) {
         if (tie && state == BASIN_CONVERGED)
             known->is.state = BASIN_CONVERGED;
@@ -219,9 +221,10 @@ bool registry_shares_the_lead(const struct registry *registry, size_t index) {
 
 bool registry_clearly_better(const struct registry *registry, size_t index, size_t other) {
     const struct basin *first = &registry->basins[index], *second = &registry->basins[other];
-    double margin = first->is.repeats && second->is.repeats
-                        ? clear_difference * hypot(first->is.standard_error, second->is.standard_error)
-                        : basins_tolerance(first, second);
+    double margin =
+        first->is.repeats && second->is.repeats
+            ? clear_difference * hypot(first->is.standard_error, second->is.standard_error)
+            : basins_tolerance(first, second);
     return registry_better(registry, index, other) && first->is.reward - second->is.reward > margin;
 }
 

@@ -22,13 +22,13 @@ enum flatness { FLAT_NOWHERE, FLAT_NEARBY, FLAT_FAR };
 
 /* What a solver says of the place that it has reached. Plain data. */
 struct basin_estimate {
-    double spread;       /* the root mean variance of its policy, or of what its model trusts */
-    double remaining;    /* the gain that it still expects; infinite if it cannot tell */
-    double tolerance;    /* a difference in reward that does not matter there */
+    double spread;    /* the root mean variance of its policy, or of what its model trusts */
+    double remaining; /* the gain that it still expects; infinite if it cannot tell */
+    double tolerance; /* a difference in reward that does not matter there */
     double grain, violation_grain; /* what rounding to the parameters' steps can change there */
-    uint64_t population; /* of its policy; 0 if it has none */
-    uint32_t on_rim;     /* the way on leads into failures */
-    uint32_t tentative;  /* its evidence is weak, until a descent from beside it finds no better */
+    uint64_t population;           /* of its policy; 0 if it has none */
+    uint32_t on_rim;               /* the way on leads into failures */
+    uint32_t tentative; /* its evidence is weak, until a descent from beside it finds no better */
 };
 
 struct basin {
@@ -60,6 +60,7 @@ struct registry {
     struct {
         double best, best_tolerance;   /* of the feasible basins that have stopped */
         double shared;                 /* the highest reward at which two optima far apart tie */
+        double flat_reward;            /* the highest at which a short shift has stayed */
         uint64_t flats;                /* signs of a continuum */
         int32_t exact, noisy, jittery; /* what the simulator has proved to be in some basin */
         int32_t failing;               /* some simulation has failed */

@@ -192,8 +192,11 @@ bool trust_step_solve(const struct trust_problem *problem, struct trust_solution
     vector_fill(problem->n_limits, solution->multipliers, 0);
 
     double slope = sqrt(vector_dot(dim, problem->gradient, problem->gradient));
-    double least = fmax(0, -problem->curvatures[0]);
-    double size = fmax(fmax(slope, least), fmax(problem->curvatures[dim - 1], problem->n_soft > 0));
+    double least = 0, size = fmax(slope, problem->n_soft > 0);
+    for (size_t k = 0; k < dim; k++) {
+        least = fmax(least, -problem->curvatures[k]);
+        size = fmax(size, fabs(problem->curvatures[k]));
+    }
     double length = search_damping(&set, solution, least, size > 0 ? size : 1);
     solution->on_edge = length > nearly_full || (least > least_damping * size && !set.count);
     free(set.limits);

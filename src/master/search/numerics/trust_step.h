@@ -12,8 +12,8 @@
 struct trust_problem {
     size_t dim, n_limits;
     const double *gradient;
-    const double *curvatures; /* ascending */
-    const double *normals;    /* n_limits x dim */
+    const double *curvatures;
+    const double *normals; /* n_limits x dim */
     const double *room;
     /* The first limits are not kept but cost half the squared distance beyond them. */
     size_t n_soft;

@@ -38,5 +38,6 @@ bool start_is_new_basin(const struct start_context *context, const struct descen
 }
 
 bool start_is_fit(const struct search_core *core) {
-    return core->problem.n_residuals && component_on(core, COMPONENT_RESIDUALS);
+    return core->problem.n_residuals && !core->problem.groups &&
+           component_on(core, COMPONENT_RESIDUALS);
 }

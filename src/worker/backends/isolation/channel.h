@@ -24,7 +24,6 @@ enum channel_file {
     FILE_WAKE_SUPERVISOR,
     FILE_STDOUT,
     FILE_STDERR,
-    FILE_TRACE,
     FILE_END,
 };
 

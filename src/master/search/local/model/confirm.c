@@ -101,7 +101,8 @@ static void measure_grain(const struct model_state *state, const struct batch *n
     size_t centre = state->near.centre;
     estimate->grain = estimate->violation_grain = 0;
     for (const size_t *row = neighbours->rows; row < neighbours->rows + neighbours->count; row++) {
-        if (neighbourhood_has_failed(&state->near, *row) || sameness_stair_length(core, centre, *row) == 0)
+        if (neighbourhood_has_failed(&state->near, *row) ||
+            sameness_stair_length(core, centre, *row) == 0)
             continue;
         estimate->grain += fabs(history->rewards[centre] - history->rewards[*row]) / 8;
         estimate->violation_grain += history->violations[*row] / 2;
@@ -146,7 +147,7 @@ enum verdict model_confirm(struct model_state *state, const struct solver_aim *a
         *task = TASK_SOFT_PROBES;
         plan_soft_probes(state, batch);
     }
-    if (!batch->count && *task < TASK_LINE_TEST && exact &&
+    if (!batch->count && *task < TASK_LINE_TEST && exact && !model->groups &&
         state->now.trust.misses > doubtful_misses) {
         *task = TASK_LINE_TEST;
         plan_line_test(state, batch);

@@ -37,8 +37,10 @@ static size_t neighbourhood_limit(const struct history *history) {
 void local_model_init(struct local_model *model, struct search_core *core) {
     size_t dim = core->problem.dim, square = dim * dim;
     *model = (struct local_model){.core = core, .dim = dim};
-    model->n_residuals = component_on(core, COMPONENT_RESIDUALS) ? core->problem.n_residuals : 0;
-    model->n_costs = model->n_residuals ? model->n_residuals : 1;
+    size_t n_terms = component_on(core, COMPONENT_RESIDUALS) ? core->problem.n_residuals : 0;
+    model->groups = n_terms ? core->problem.groups : NULL;
+    model->n_residuals = model->groups ? 0 : n_terms;
+    model->n_costs = n_terms ? n_terms : 1;
     model->n_outputs = model->n_costs + core->history.n_constraints;
     model->whiten = NEW(double, 6 * square + (model->n_outputs + 2) * dim);
     model->unwhiten = model->whiten + square;
@@ -157,8 +159,38 @@ static double output_at(const struct local_model *model, size_t output, size_t r
     const struct history *history = &model->core->history;
     if (output >= model->n_costs)
         return history->constraints[row * history->n_constraints + output - model->n_costs];
-    return model->n_residuals ? history->residuals[row * model->n_residuals + output]
-                              : -history->rewards[row];
+    return model->n_residuals || model->groups ? history->residuals[row * model->n_costs + output]
+                                               : -history->rewards[row];
+}
+
+/* What a residual adds to the sum of squares, by its root. */
+static double counted(const struct local_model *model, size_t output, double residual) {
+    return output + model->core->problem.n_one_sided >= model->n_residuals ? fmax(residual, 0)
+                                                                           : residual;
+}
+
+static const double *term_weights(const struct local_model *model, const double *multipliers) {
+    return multipliers + model->n_outputs - model->n_costs + 1;
+}
+
+size_t local_model_leader(const struct local_model *model, const double *values, size_t term) {
+    size_t leader = term, group = model->groups[term];
+    while (term > 0 && model->groups[term - 1] == group)
+        term--;
+    for (; term < model->n_costs && model->groups[term] == group; term++)
+        leader = values[term] > values[leader] || (values[term] == values[leader] && term < leader)
+                     ? term
+                     : leader;
+    return leader;
+}
+
+/* Until a step has shared out a group's weight, its largest term has it all. */
+static void weigh_leaders(const struct local_model *model, struct neighbourhood *near) {
+    double *weights = near->multipliers + model->n_outputs - model->n_costs + 1;
+    const double *terms = model->core->history.residuals + near->centre * model->n_costs;
+    if (excess_sum(model->n_costs, weights) == 0)
+        for (size_t k = 0; k < model->n_costs; k++)
+            weights[k] = local_model_leader(model, terms, k) == k;
 }
 
 static double bend_share(const struct local_model *model) {
@@ -170,7 +202,10 @@ static double output_weight(const struct local_model *model, const struct neighb
                             size_t output) {
     if (output >= model->n_costs)
         return near->multipliers[output - model->n_costs];
-    return model->n_residuals ? 2 * output_at(model, output, near->centre) : 1;
+    if (model->groups)
+        return term_weights(model, near->multipliers)[output];
+    return model->n_residuals ? 2 * counted(model, output, output_at(model, output, near->centre))
+                              : 1;
 }
 
 static void combine_outputs(const struct local_model *model, const struct neighbourhood *near,
@@ -192,7 +227,8 @@ static void gather_values(struct local_model *model, struct neighbourhood *near)
             model->values[k * count + i] =
                 output_at(model, k, near->samples.rows[i]) - output_at(model, k, near->centre);
     bool constrained = excess_sum(history->n_constraints, near->multipliers) > 0;
-    if (model->n_residuals || constrained || !component_on(model->core, COMPONENT_WARP)) {
+    if (model->n_residuals || model->groups || constrained ||
+        !component_on(model->core, COMPONENT_WARP)) {
         near->fitted.warp = (struct warp){0};
     } else {
         for (size_t i = 0; i < count; i++)
@@ -233,14 +269,21 @@ void local_model_hessian(struct local_model *model, const struct prediction *pre
     double *combined = NEW(double, count);
     for (size_t k = 0; k < model->n_outputs; k++)
         vector_add(count, combined,
-                   k >= model->n_costs  ? multipliers[k - model->n_costs]
-                   : model->n_residuals ? 2 * prediction->outputs[k] * bend_share(model)
-                                        : 1,
+                   k >= model->n_costs ? multipliers[k - model->n_costs]
+                   : model->groups     ? term_weights(model, multipliers)[k]
+                   : model->n_residuals
+                       ? 2 * counted(model, k, prediction->outputs[k]) * bend_share(model)
+                       : 1,
                    model->weights + k * count);
     taylor_gp_hessian(&model->gp, combined, model->axes, hessian);
-    if (model->n_residuals)
-        cblas_dgemm(CblasRowMajor, CblasTrans, CblasNoTrans, order, order, (int)model->n_costs, 2,
+    size_t two_sided =
+        model->n_residuals ? model->n_residuals - model->core->problem.n_one_sided : 0;
+    if (two_sided)
+        cblas_dgemm(CblasRowMajor, CblasTrans, CblasNoTrans, order, order, (int)two_sided, 2,
                     prediction->gradients, order, prediction->gradients, order, 1, hessian, order);
+    for (size_t k = two_sided; k < model->n_residuals; k++)
+        if (prediction->outputs[k] > 0)
+            matrix_add_outer(model->dim, hessian, 2, prediction->gradients + k * model->dim);
     free(combined);
 }
 
@@ -269,6 +312,8 @@ bool local_model_fit(struct local_model *model, struct neighbourhood *near, doub
     struct taylor_gp *gp = &model->gp;
     size_t dim = model->dim;
     model->near = near;
+    if (model->groups)
+        weigh_leaders(model, near);
     if (!factor_metric(model, near))
         return false;
     gp->noisy = noise > 0;
@@ -304,31 +349,49 @@ void local_model_unwhiten(const struct local_model *model, const double *white, 
     vector_add(model->dim, point, 1, history_point(&model->core->history, model->near->centre));
 }
 
+/* The cost and its gradient from its terms. Those of groups are left to the subproblem. */
+static void add_up_terms(const struct local_model *model, struct prediction *prediction) {
+    const double *outputs = prediction->outputs;
+    const struct history *history = &model->core->history;
+    const double *centre = history->residuals + model->near->centre * history->n_residuals;
+    prediction->cost = 0;
+    vector_fill(model->dim, prediction->cost_gradient, 0);
+    for (size_t k = 0; k < model->n_costs; k++) {
+        double slope = !model->groups;
+        if (model->n_residuals) {
+            double before = counted(model, k, centre[k]), after = counted(model, k, outputs[k]);
+            prediction->cost += (after - before) * (after + before);
+            slope = 2 * after;
+        } else if (!model->groups) {
+            prediction->cost = outputs[k];
+        } else if (k == 0 || model->groups[k] != model->groups[k - 1]) {
+            prediction->cost += outputs[local_model_leader(model, outputs, k)] -
+                                centre[local_model_leader(model, centre, k)];
+        }
+        vector_add(model->dim, prediction->cost_gradient, slope,
+                   prediction->gradients + k * model->dim);
+    }
+}
+
 void local_model_predict(struct local_model *model, const double *white,
                          struct prediction *prediction) {
     size_t dim = model->dim, count = model->gp.count;
     taylor_gp_curved_part(&model->gp, white, model->axes, higher_order_share, model->n_outputs,
                           model->weights, prediction->outputs, prediction->gradients);
-    prediction->cost = 0;
-    vector_fill(dim, prediction->cost_gradient, 0);
     for (size_t k = 0; k < model->n_outputs; k++) {
         const double *slope = model->gradients + k * dim;
         double *gradient = prediction->gradients + k * dim;
         double share = k < model->n_costs ? bend_share(model) : 1;
         double change = vector_dot(dim, slope, white) + share * prediction->outputs[k];
-        double centre = k || model->n_residuals ? output_at(model, k, model->near->centre) : 0;
         for (size_t i = 0; i < dim; i++)
             gradient[i] = slope[i] + share * gradient[i];
         /* The other samples tell how far off the centre's own excess is. */
         for (size_t i = 0; i < count && k >= model->n_costs && model->gp.noise > 0; i++)
             change += model->gp.noise * model->weights[k * count + i];
-        prediction->outputs[k] = centre + change;
-        if (k >= model->n_costs)
-            continue;
-        prediction->cost += model->n_residuals ? change * (2 * centre + change) : change;
-        vector_add(dim, prediction->cost_gradient, model->n_residuals ? 2 * (centre + change) : 1,
-                   gradient);
+        bool warped = k == 0 && !model->n_residuals && !model->groups;
+        prediction->outputs[k] = change + (warped ? 0 : output_at(model, k, model->near->centre));
     }
+    add_up_terms(model, prediction);
 }
 
 double local_model_doubt(struct local_model *model, const double *white) {
@@ -352,8 +415,13 @@ struct relief local_model_relief(const struct local_model *model) {
         curvatures[k] = fabs(model->curvatures[dim - 1 - k]) /
                         pow(local_model_direction(model, dim - 1 - k, move), 2) / 2;
     double typical = values_quantile(rank, curvatures, 0.5);
-    matrix_apply_transposed(dim, dim, model->whiten, model->gradient, move);
-    double slope = vector_length(dim, move);
+    double slope = 0;
+    for (size_t k = 0; k < (model->groups ? model->n_costs : 1); k++) {
+        matrix_apply_transposed(dim, dim, model->whiten,
+                                model->groups ? model->gradients + k * dim : model->gradient, move);
+        slope +=
+            (model->groups ? output_weight(model, model->near, k) : 1) * vector_length(dim, move);
+    }
     struct relief relief = {curvatures[0] * pow(soft_zero, 2) +
                                 curvatures[rank - 1] * pow(stiff_zero, 2) + slope * slope_zero,
                             typical * pow(typical_ceiling, 2) + slope * slope_ceiling};

@@ -1,6 +1,7 @@
 /* A model of the outputs around a descent's centre: one Gaussian process (taylor_gp.h) over the
  * nearest samples, for the cost and for each constraint. With targets each residual r is modelled,
- * and the cost |r|^2 has the gradient 2 J'r and the Hessian 2 J'J + 2 sum r_k H_k. */
+ * and the cost |r|^2 has the gradient 2 J'r and the Hessian 2 J'J + 2 sum r_k H_k.
+ * Terms in groups are modelled too, and count with their multipliers. */
 #pragma once
 
 #include "master/search/core/scale.h"
@@ -11,8 +12,9 @@ struct local_model {
     struct search_core *core;
     const struct neighbourhood *near; /* of the last fit */
     struct taylor_gp gp;
-    size_t n_residuals;              /* 0 if the cost itself is modelled */
-    size_t dim, n_costs, n_outputs;  /* the outputs are the cost or residuals, then constraints */
+    size_t n_residuals;              /* 0 unless the cost is modelled as a sum of squares */
+    const size_t *groups;            /* NULL unless it is modelled by the terms of groups */
+    size_t dim, n_costs, n_outputs;  /* the outputs are the cost or its terms, then constraints */
     double *whiten, *unwhiten;       /* between offsets in the cube and whitened ones */
     double *axes;                    /* see taylor_gp_hessian */
     double *gradients;               /* of each output */
@@ -43,6 +45,8 @@ void local_model_predict(struct local_model *model, const double *white,
 /* The Hessian of the cost plus the weighted constraints, with the residuals as predicted. */
 void local_model_hessian(struct local_model *model, const struct prediction *prediction,
                          const double *multipliers, double *hessian);
+/* The term with the largest value in this one's group. */
+size_t local_model_leader(const struct local_model *model, const double *values, size_t term);
 /* The standard deviation of the predicted cost plus the weighted constraints. */
 double local_model_doubt(struct local_model *model, const double *white);
 /* The length in the cube of one of the Hessian's eigenvectors, which goes to `move`. */

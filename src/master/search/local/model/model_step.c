@@ -38,7 +38,8 @@ static void update_merit(struct merit *merit, struct neighbourhood *near,
         penalty->weight = fmax(fmax(2 * multiplier, penalty->weight / 2 + multiplier),
                                slack_weight * slope / penalty->steepness);
         /* Without noise, a centre that meets a constraint gains nothing by going further inside. */
-        bool counts = trial_excesses(centre, model)[j] > 0 || noise_of_constraint(problem->noise, j) > 0;
+        bool counts =
+            trial_excesses(centre, model)[j] > 0 || noise_of_constraint(problem->noise, j) > 0;
         penalty->margin = counts ? trial->margins[j] : 0;
         /* The radius, when it binds, inflates the multipliers: leave that part out. */
         near->multipliers[j] =
@@ -64,6 +65,9 @@ void model_step_find(struct model_step *step, const struct subproblem *problem,
     }
     step->length = near->fitted.unit * vector_length(model->dim, trial->white);
     step->gain = -trial->prediction.cost;
+    if (model->groups)
+        vector_copy(model->n_costs, near->multipliers + merit->count + 1,
+                    trial->multipliers + merit->count + 1);
     if (!merit->count)
         return;
     trial_init(&centre, model);

@@ -17,7 +17,7 @@ void neighbourhood_init(struct neighbourhood *near, const struct history *histor
     size_t dim = history->dim;
     *near = (struct neighbourhood){.centre = centre,
                                    .fitted = {.unit = unit, .smoothness = first_smoothness * unit}};
-    near->metric = NEW(double, dim *dim + history->n_constraints);
+    near->metric = NEW(double, dim *dim + multiplier_count(history));
     near->multipliers = near->metric + dim * dim;
     matrix_set_identity(dim, near->metric, 1);
 }
@@ -116,6 +116,6 @@ void neighbourhood_transfer(struct neighbourhood *near, const struct history *hi
     codec_index(codec, &near->centre, history->count);
     transfer_list(&near->samples, history, codec);
     transfer_list(&near->failures, history, codec);
-    codec_doubles(codec, near->metric, history->dim * history->dim + history->n_constraints);
+    codec_doubles(codec, near->metric, history->dim * history->dim + multiplier_count(history));
     CODEC_VALUE(codec, near->fitted);
 }

@@ -14,7 +14,7 @@ struct neighbourhood {
     struct row_list samples;  /* that succeeded */
     struct row_list failures; /* the latest that failed, or fell over a cliff */
     double *metric;           /* dim x dim, with determinant 1; follows the Hessian */
-    double *multipliers;      /* of the constraints */
+    double *multipliers;      /* of the constraints, the rim, and each term of a group */
     struct {
         double unit;       /* the length of 1 in whitened coordinates */
         double smoothness; /* the length over which the Hessian changes */
@@ -25,6 +25,10 @@ struct neighbourhood {
         uint64_t creeping;
     } fitted;
 };
+
+static inline size_t multiplier_count(const struct history *history) {
+    return history->n_constraints + 1 + history->n_residuals;
+}
 
 void neighbourhood_init(struct neighbourhood *near, const struct history *history, size_t centre,
                         double unit);

@@ -67,12 +67,12 @@ static const double *along_limits(struct slope_probes *probes, const struct loca
                                   const struct trial *trial, double signal) {
     size_t dim = probes->dim, count = 0;
     double *normals = probes->covariance, *doubts = normals + dim * dim, *rows = doubts + dim * dim;
-    for (size_t j = 0; j <= model->n_outputs - model->n_costs && count < dim; j++) {
-        double *normal = normals + count * dim;
-        if (!(trial->multipliers[j] > 0))
+    for (size_t j = 0; j < multiplier_count(&model->core->history) && count < dim; j++) {
+        double *normal = normals + count * dim, excess = 0;
+        double hold = trial_binding(trial, model, j, normal, &excess);
+        if (hold == 0)
             continue;
-        vector_copy(dim, normal, trial_normal(trial, model, j));
-        double hold = trial->multipliers[j] * vector_orthonormalize(dim, normal, count, normals);
+        hold *= vector_orthonormalize(dim, normal, count, normals);
         matrix_apply(dim, dim, model->covariance, normal, doubts);
         count += hold > sure_hold * signal * sqrt(fmax(vector_dot(dim, normal, doubts), 0));
     }

@@ -21,6 +21,7 @@ static const double margin_shrink = 30;
 /* Active limits get this many times the largest curvature, which hides negative curvature across
  * them and changes nothing along them (the augmented Lagrangian). */
 static const double stiffening = 10;
+static const double group_unit = 30;
 static const double on_bound = 1e-9;
 
 static size_t limit_count(const struct local_model *model) {
@@ -28,7 +29,8 @@ static size_t limit_count(const struct local_model *model) {
 }
 
 static size_t trial_length(const struct local_model *model) {
-    return (model->n_outputs + 1) * (model->dim + 1) + 4 * model->dim + 2 * limit_count(model);
+    return (model->n_outputs + 1) * (model->dim + 1) + 4 * model->dim + limit_count(model) +
+           multiplier_count(&model->core->history);
 }
 
 void trial_init(struct trial *trial, const struct local_model *model) {
@@ -37,7 +39,7 @@ void trial_init(struct trial *trial, const struct local_model *model) {
     trial->holds = trial->white + model->dim;
     trial->prediction.cost_gradient = trial->holds + model->dim;
     trial->multipliers = trial->prediction.cost_gradient + model->dim;
-    trial->margins = trial->multipliers + limit_count(model);
+    trial->margins = trial->multipliers + multiplier_count(&model->core->history);
     trial->prediction.outputs = trial->margins + limit_count(model);
     trial->prediction.gradients = trial->prediction.outputs + model->n_outputs + 1;
 }
@@ -52,6 +54,24 @@ void trial_copy(struct trial *trial, const struct trial *source, const struct lo
     trial->damping = source->damping;
     trial->on_edge = source->on_edge;
     trial->blocked = source->blocked;
+}
+
+double trial_binding(const struct trial *trial, const struct local_model *model, size_t index,
+                     double *normal, double *excess) {
+    size_t limits = limit_count(model), dim = model->dim;
+    if (!(trial->multipliers[index] > 0))
+        return 0;
+    if (index < limits) {
+        vector_copy(dim, normal, trial_normal(trial, model, index));
+        *excess = trial_excesses(trial, model)[index] + trial->margins[index];
+        return trial->multipliers[index];
+    }
+    size_t term = index - limits,
+           leader = local_model_leader(model, trial->multipliers + limits, term);
+    vector_copy(dim, normal, trial->prediction.gradients + term * dim);
+    vector_add(dim, normal, -1, trial->prediction.gradients + leader * dim);
+    *excess = trial->prediction.outputs[term] - trial->prediction.outputs[leader];
+    return term == leader ? 0 : trial->multipliers[index];
 }
 
 void subproblem_evaluate(const struct subproblem *problem, struct trial *trial) {
@@ -74,14 +94,15 @@ void subproblem_evaluate(const struct subproblem *problem, struct trial *trial) 
 }
 
 /* One solve. A whitened point is origin + radius * sum_k s_k directions_k, where s is the step of a
- * trust_problem whose limits are the subproblem's, the upper bounds and the lower bounds. */
+ * trust_problem whose limits are the subproblem's, the upper bounds, the lower bounds and the
+ * terms of groups. The groups' variables follow the free parameters. */
 struct rounds {
     const struct subproblem *problem;
     struct local_model *model;
-    size_t dim, n_free, n_limits, *free_axes;
+    size_t dim, n_free, n_limits, n_terms, *free_axes;
     double *basis;  /* n_free x dim, orthonormal; NULL if all parameters are free */
     double *origin; /* whitened */
-    double *hessian, *directions, *gradient, *curvatures, *normals, *room, *offset, *pull;
+    double *hessian, *directions, *gradient, *curvatures, *normals, *room, *offset, *pull, *normal;
     double *weights; /* of the limits, in the merit that picks the best round */
     struct trust_problem quadratic;
     struct trust_solution solution;
@@ -90,26 +111,30 @@ struct rounds {
 static void rounds_init(struct rounds *rounds, const struct subproblem *problem, const bool *pinned,
                         struct trial *trial) {
     struct local_model *model = problem->model;
-    size_t dim = model->dim, limits = limit_count(model), all = limits + 2 * dim;
+    size_t dim = model->dim, limits = limit_count(model),
+           n_terms = model->groups ? model->n_costs : 0;
+    size_t n_groups = n_terms ? model->groups[n_terms - 1] + 1 : 0;
+    size_t all = limits + 2 * dim + n_terms, width = dim + n_groups;
     *rounds =
-        (struct rounds){problem, model, dim, .n_limits = limits, .free_axes = NEW(size_t, dim)};
-    rounds->origin = NEW(double, (6 + 2 * dim + all) * dim + 2 * all + limits);
-    rounds->gradient = rounds->origin + dim;
-    rounds->curvatures = rounds->gradient + dim;
-    rounds->offset = rounds->curvatures + dim;
+        (struct rounds){problem, model, dim, 0, limits, n_terms, .free_axes = NEW(size_t, dim)};
+    rounds->origin = NEW(double, (4 + 2 * dim) * dim + (3 + all) * width + 2 * all + limits);
+    rounds->offset = rounds->origin + dim;
     rounds->pull = rounds->offset + dim;
-    rounds->solution.step = rounds->pull + dim;
-    rounds->hessian = rounds->solution.step + dim;
+    rounds->normal = rounds->pull + dim;
+    rounds->hessian = rounds->normal + dim;
     rounds->directions = rounds->hessian + dim * dim;
-    rounds->normals = rounds->directions + dim * dim;
-    rounds->room = rounds->normals + all * dim;
+    rounds->gradient = rounds->directions + dim * dim;
+    rounds->curvatures = rounds->gradient + width;
+    rounds->solution.step = rounds->curvatures + width;
+    rounds->normals = rounds->solution.step + width;
+    rounds->room = rounds->normals + all * width;
     rounds->solution.multipliers = rounds->room + all;
     rounds->weights = rounds->solution.multipliers + all;
     for (size_t i = 0; i < dim; i++)
         if (!pinned || !pinned[i])
             rounds->free_axes[rounds->n_free++] = i;
-    rounds->quadratic = (struct trust_problem){rounds->n_free,
-                                               limits + 2 * rounds->n_free,
+    rounds->quadratic = (struct trust_problem){rounds->n_free + n_groups,
+                                               0,
                                                rounds->gradient,
                                                rounds->curvatures,
                                                rounds->normals,
@@ -165,10 +190,10 @@ static void expand(struct rounds *rounds, const struct trial *trial) {
             2 * trial->multipliers[rounds->n_limits - 1] * rim->coefficients[dim];
     vector_copy(dim, rounds->pull, trial->prediction.cost_gradient);
     double stiffness = stiffening * vector_length(dim * dim, rounds->hessian);
-    for (size_t j = 0; j < rounds->n_limits; j++)
-        if (trial->multipliers[j] > 0)
-            stiffen(rounds, trial_normal(trial, model, j),
-                    trial_excesses(trial, model)[j] + trial->margins[j], stiffness);
+    double excess = 0;
+    for (size_t j = 0; j < rounds->n_limits + rounds->n_terms; j++)
+        if (trial_binding(trial, model, j, rounds->normal, &excess) > 0)
+            stiffen(rounds, rounds->normal, excess, stiffness);
     for (size_t i = 0; i < dim; i++)
         if (trial->holds[i] != 0)
             stiffen(rounds, model->unwhiten + i * dim, 0, stiffness);
@@ -192,6 +217,41 @@ static void decompose(struct rounds *rounds) {
                 rounds->basis, dim, 0, rounds->directions, dim);
 }
 
+/* Writes the normals of these whitened gradients, from this limit on. */
+static void project(struct rounds *rounds, size_t first, size_t count, const double *gradients,
+                    double sign) {
+    int dim = (int)rounds->dim, width = (int)rounds->quadratic.dim;
+    double *normals = rounds->normals + first * rounds->quadratic.dim;
+    vector_fill(count * rounds->quadratic.dim, normals, 0);
+    cblas_dgemm(CblasRowMajor, CblasNoTrans, CblasTrans, (int)count, (int)rounds->n_free, dim,
+                sign * rounds->problem->radius, gradients, dim, rounds->directions, dim, 0, normals,
+                width);
+}
+
+/* A group's variable counts from its largest term at the trial, in a unit so large that it takes
+ * next to none of the ball. Its curvature only keeps the dual problem well scaled. */
+static void add_groups(struct rounds *rounds, const struct trial *trial) {
+    const struct local_model *model = rounds->model;
+    const double *terms = trial->prediction.outputs, *gradients = trial->prediction.gradients;
+    size_t first = rounds->n_limits + 2 * rounds->n_free, width = rounds->quadratic.dim;
+    double *units = rounds->gradient + rounds->n_free,
+           scale = group_unit * sqrt((double)(width - rounds->n_free));
+    project(rounds, first, rounds->n_terms, gradients, 1);
+    vector_fill(width - rounds->n_free, units, 1e-100);
+    for (size_t k = 0; k < rounds->n_terms; k++)
+        units[model->groups[k]] =
+            fmax(units[model->groups[k]],
+                 scale * vector_length(width, rounds->normals + (first + k) * width));
+    vector_copy(width - rounds->n_free, rounds->curvatures + rounds->n_free, units);
+    for (size_t k = 0; k < rounds->n_terms; k++) {
+        rounds->normals[(first + k) * width + rounds->n_free + model->groups[k]] =
+            -units[model->groups[k]];
+        rounds->room[first + k] =
+            terms[local_model_leader(model, terms, k)] - terms[k] -
+            vector_dot(rounds->dim, gradients + k * rounds->dim, rounds->offset);
+    }
+}
+
 /* Sets up the trust problem around the trial, but for the room of its limits. The first round of
  * a free solve is at the centre, where the fit has done the work. */
 static void linearize(struct rounds *rounds, const struct trial *trial, bool at_centre) {
@@ -201,7 +261,7 @@ static void linearize(struct rounds *rounds, const struct trial *trial, bool at_
     vector_copy(dim, rounds->offset, rounds->origin);
     vector_add(dim, rounds->offset, -1, trial->white);
     if (at_centre) {
-        vector_copy(dim, rounds->pull, model->gradient);
+        vector_copy(dim, rounds->pull, trial->prediction.cost_gradient);
         vector_copy(dim * dim, rounds->directions, model->directions);
         vector_copy(dim, rounds->curvatures, model->curvatures);
     } else {
@@ -215,14 +275,11 @@ static void linearize(struct rounds *rounds, const struct trial *trial, bool at_
         rounds->curvatures[k] *= radius * radius;
         vector_copy(dim, rounds->hessian + k * dim, model->unwhiten + rounds->free_axes[k] * dim);
     }
-    double *upper = rounds->normals + limits * n_free, *lower = upper + n_free * n_free;
-    cblas_dgemm(CblasRowMajor, CblasNoTrans, CblasTrans, (int)limits, (int)n_free, (int)dim, radius,
-                trial_normal(trial, model, 0), (int)dim, rounds->directions, (int)dim, 0,
-                rounds->normals, (int)n_free);
-    cblas_dgemm(CblasRowMajor, CblasNoTrans, CblasTrans, (int)n_free, (int)n_free, (int)dim, radius,
-                rounds->hessian, (int)dim, rounds->directions, (int)dim, 0, upper, (int)n_free);
-    for (size_t i = 0; i < n_free * n_free; i++)
-        lower[i] = -upper[i];
+    project(rounds, 0, limits, trial_normal(trial, model, 0), 1);
+    project(rounds, limits, n_free, rounds->hessian, 1);
+    project(rounds, limits + n_free, n_free, rounds->hessian, -1);
+    if (rounds->n_terms)
+        add_groups(rounds, trial);
     local_model_unwhiten(model, rounds->origin, rounds->pull);
     for (size_t k = 0; k < n_free; k++) {
         rounds->room[limits + k] = 1 - rounds->pull[rounds->free_axes[k]];
@@ -262,17 +319,19 @@ static bool solve_round(struct rounds *rounds, struct trial *trial) {
     size_t limits = rounds->n_limits, n_free = rounds->n_free;
     double radius = rounds->problem->radius;
     rounds->quadratic.n_soft = 0;
+    rounds->quadratic.n_limits = limits + 2 * n_free + rounds->n_terms;
     trial->blocked = !solve_with_margins(rounds, trial, 1) &&
                      (!(excess_sum(limits, trial->margins) > 0) ||
                       (!solve_with_margins(rounds, trial, 1 / margin_shrink) &&
                        !solve_with_margins(rounds, trial, 0)));
     if (trial->blocked) {
-        vector_fill(n_free, rounds->gradient, 0);
-        vector_fill(n_free, rounds->curvatures, 0);
+        vector_fill(rounds->quadratic.dim, rounds->gradient, 0);
+        vector_fill(rounds->quadratic.dim, rounds->curvatures, 0);
+        rounds->quadratic.n_limits -= rounds->n_terms;
         rounds->quadratic.n_soft = limits;
         if (!solve_with_margins(rounds, trial, 0))
             return false;
-        vector_fill(rounds->quadratic.n_limits, rounds->solution.multipliers, 0);
+        vector_fill(rounds->quadratic.n_limits + rounds->n_terms, rounds->solution.multipliers, 0);
     }
     for (size_t j = 0; j < limits; j++) {
         trial->multipliers[j] = solution->multipliers[j];
@@ -281,6 +340,8 @@ static bool solve_round(struct rounds *rounds, struct trial *trial) {
     for (size_t k = 0; k < n_free; k++)
         trial->holds[rounds->free_axes[k]] =
             solution->multipliers[limits + k] + solution->multipliers[limits + n_free + k];
+    vector_copy(rounds->n_terms, trial->multipliers + limits,
+                solution->multipliers + limits + 2 * n_free);
     trial->damping = solution->damping / (radius * radius);
     trial->on_edge = solution->on_edge;
     vector_copy(rounds->dim, rounds->offset, rounds->origin);
@@ -317,7 +378,8 @@ static void run_rounds(struct rounds *rounds, struct trial *trial, struct trial 
         if (!solve_round(rounds, trial))
             break;
         move_to(rounds, rounds->offset, trial);
-        bool limited = trial->blocked || excess_sum(rounds->n_limits, rounds->weights) > 0 ||
+        bool limited = trial->blocked || rounds->n_terms ||
+                       excess_sum(rounds->n_limits, rounds->weights) > 0 ||
                        excess_sum(rounds->n_limits, trial_excesses(trial, model)) > 0;
         for (int k = 0; k < MOST_HALVINGS && !limited && trial->prediction.cost > cost; k++) {
             for (size_t i = 0; i < dim; i++)
@@ -329,7 +391,8 @@ static void run_rounds(struct rounds *rounds, struct trial *trial, struct trial 
         if (round == 0 || (settled && limited) ||
             merit_of(rounds, trial, trial->blocked) < merit_of(rounds, best, trial->blocked))
             trial_copy(best, trial, model);
-        bool quadratic = !limited && (!model->n_residuals || !model->near->fitted.creeping) &&
+        bool quadratic = !limited && !model->core->problem.n_one_sided &&
+                         (!model->n_residuals || !model->near->fitted.creeping) &&
                          (rounds->curvatures[0] >= 0 || !(excess_sum(dim, trial->holds) > 0));
         if (settled || quadratic)
             break;
@@ -343,7 +406,7 @@ void subproblem_solve(const struct subproblem *problem, const bool *pinned, stru
     struct trial best;
     rounds_init(&rounds, problem, pinned, trial);
     vector_fill(model->dim, trial->holds, 0);
-    vector_fill(rounds.n_limits, trial->multipliers, 0);
+    vector_fill(multiplier_count(&model->core->history), trial->multipliers, 0);
     vector_fill(rounds.n_limits, trial->margins, 0);
     if (rounds.basis)
         move_to(&rounds, rounds.origin, trial);

@@ -1,6 +1,7 @@
 /* The best point that a local model offers within a radius, the bounds, the constraints and a rim.
  * It is sequential quadratic programming on the model (Nocedal and Wright 2006, chapter 18), so a
- * step follows a curved constraint or valley. Screens are used as they are, not as modelled. */
+ * step follows a curved constraint or valley. Screens are used as they are, not as modelled.
+ * The largest term of a group is a variable that all its terms stay below (the epigraph form). */
 #pragma once
 
 #include "master/search/core/noise.h"
@@ -18,7 +19,7 @@ struct subproblem {
 struct trial {
     double *point, *white;
     struct prediction prediction; /* its outputs and gradients end with the rim's */
-    double *multipliers;          /* of the limits */
+    double *multipliers;          /* of the limits, then of the terms of groups */
     double *margins;              /* how far inside each limit it aims, so that it is feasible */
     double *holds;                /* how hard the cost presses each parameter against a bound */
     double damping;               /* whitened */
@@ -39,6 +40,11 @@ static inline const double *trial_normal(const struct trial *trial, const struct
                                          size_t limit) {
     return trial->prediction.gradients + (model->n_costs + limit) * model->dim;
 }
+
+/* For each index below multiplier_count: how hard a limit or a kink between two terms is pressed.
+ * If that is not 0, it gives the normal and the excess over where the trial should be. */
+double trial_binding(const struct trial *trial, const struct local_model *model, size_t index,
+                     double *normal, double *excess);
 
 /* Predicts the outputs at the trial's point. */
 void subproblem_evaluate(const struct subproblem *problem, struct trial *trial);
