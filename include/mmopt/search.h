@@ -4,7 +4,7 @@
  * and touches no file. Link with `pkg-config --cflags --libs mmopt`.
  *
  * Searches are independent of each other; use each from one thread at a time. A call that returns
- * MMOPT_ERROR changes nothing. Running out of memory ends the process. */
+ * MMOPT_ERROR changes nothing, unless memory ran out: see mmopt_search_out_of_memory. */
 #ifndef MMOPT_SEARCH_H
 #define MMOPT_SEARCH_H
 
@@ -37,10 +37,14 @@ struct mmopt_search;
 /* The release, such as "0.1.0". */
 const char *mmopt_version(void);
 
+/* NULL if there is no memory. Every call takes NULL, and fails. */
 struct mmopt_search *mmopt_search_create(void);
 void mmopt_search_destroy(struct mmopt_search *search);
 /* The message of the last call that failed. It stays the search's. */
 const char *mmopt_search_error(const struct mmopt_search *search);
+/* 1 once memory has run out. The search has then given its memory back, and every call on it
+ * fails. Destroy it; a new one can import the results that you have. */
+int mmopt_search_out_of_memory(const struct mmopt_search *search);
 
 /* The description. The first suggest, import or ask fixes it. */
 
@@ -57,6 +61,13 @@ int mmopt_search_add_parameter(struct mmopt_search *search, double min, double m
 int mmopt_search_set_number(struct mmopt_search *search, const char *name, double value);
 /* Each key of [search] that takes a word, such as method. */
 int mmopt_search_set_choice(struct mmopt_search *search, const char *name, const char *value);
+
+/* Constraints on the parameters alone. The function fills in `count` excesses, each at most 0 where
+ * its constraint holds, and ask gives no point that breaks one. It is called often, from within
+ * the calls below, and must give the same answer for the same point. */
+typedef void mmopt_screen(void *context, const double *point, double *excesses);
+int mmopt_search_set_screen(struct mmopt_search *search, size_t count, mmopt_screen *screen,
+                            void *context);
 
 /* The loop. A point has one value for each parameter. A result is the objective (or the
  * residuals, if there are any), followed by the constraints' values. Report a failed evaluation
@@ -76,11 +87,14 @@ int mmopt_search_tell(struct mmopt_search *search, uint64_t ticket, size_t n_val
 
 /* The answer so far. Looking never changes what is asked next. */
 
-/* How many distinct feasible optima `within` admits. */
+/* How many distinct feasible optima `within` admits; 0 on error. */
 size_t mmopt_search_optimum_count(struct mmopt_search *search);
 /* Rank 0 is the best. Each is a point that was evaluated. Either output may be NULL. */
 int mmopt_search_optimum(struct mmopt_search *search, size_t rank, struct mmopt_optimum *optimum,
                          double *point);
+/* result     which result it is, counting your tells and imports together from 0 */
+int mmopt_search_optimum_detail(struct mmopt_search *search, size_t rank, const char *name,
+                                double *value);
 
 #ifdef __cplusplus
 }

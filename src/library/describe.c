@@ -2,6 +2,7 @@
 #include "library/handle.h"
 
 #include "common/base/memory.h"
+#include "library/blas.h"
 
 #include <math.h>
 #include <string.h>
@@ -22,38 +23,11 @@ static const struct option_spec problem_specs[] = {
 };
 _Static_assert(sizeof(size_t) == sizeof(uint64_t), "the seed is set as a count");
 
-const char *mmopt_version(void) {
-    return MMOPT_VERSION;
-}
-
-struct mmopt_search *mmopt_search_create(void) {
-    struct mmopt_search *search = NEW(struct mmopt_search, 1);
-    search->problem =
-        (struct search_problem){.seed = 1, .in_flight = 1, .options = search_options_default()};
-    return search;
-}
-
-void mmopt_search_destroy(struct mmopt_search *search) {
-    if (!search)
-        return;
-    if (search->search)
-        search_destroy(search->search);
-    free(search->axes);
-    free(search->entries);
-    free(search->points);
-    free(search->row_entries);
-    free(search->optima);
-    free(search);
-}
-
-const char *mmopt_search_error(const struct mmopt_search *search) {
-    return search ? search->error.message : "the search is NULL";
-}
-
 static bool may_describe(struct mmopt_search *handle) {
-    return handle && (!handle->search ||
-                      error_set(&handle->error, ERROR_USAGE,
-                                "the description is fixed by the first suggest, import or ask"));
+    return !mmopt_search_out_of_memory(handle) &&
+           (!handle->search ||
+            error_set(&handle->error, ERROR_USAGE,
+                      "the description is fixed by the first suggest, import or ask"));
 }
 
 static const char *axis_fault(const struct axis *axis, int scale) {
@@ -68,24 +42,43 @@ static const char *axis_fault(const struct axis *axis, int scale) {
     return NULL;
 }
 
-static bool add_axis(struct mmopt_search *handle, struct axis axis, int scale) {
+static int append_axis(struct mmopt_search *handle, const void *axis) {
+    RESERVE(handle->axes, handle->axes_capacity, handle->problem.dim + 1);
+    handle->axes[handle->problem.dim++] = *(const struct axis *)axis;
+    return MMOPT_OK;
+}
+
+static bool check_axis(struct mmopt_search *handle, const struct axis *axis, int scale) {
     size_t index = handle->problem.dim;
-    const char *fault = axis_fault(&axis, scale);
+    const char *fault = axis_fault(axis, scale);
     if (fault)
         return error_set(&handle->error, ERROR_USAGE, "parameter %zu (min %g, max %g, step %g): %s",
-                         index, axis.min, axis.max, axis.step, fault);
-    if (index == MAX_PARAMETERS)
-        return error_set(&handle->error, ERROR_USAGE, "there may be at most %d parameters",
-                         MAX_PARAMETERS);
-    RESERVE(handle->axes, handle->axes_capacity, index + 1);
-    handle->axes[handle->problem.dim++] = axis;
-    return true;
+                         index, axis->min, axis->max, axis->step, fault);
+    return index < MAX_PARAMETERS ||
+           error_set(&handle->error, ERROR_USAGE, "there may be at most %d parameters",
+                     MAX_PARAMETERS);
 }
 
 int mmopt_search_add_parameter(struct mmopt_search *search, double min, double max, double step,
                                int scale) {
     struct axis axis = {.min = min, .max = max, .step = step, .log = scale == MMOPT_LOG};
-    return handle_status(may_describe(search) && add_axis(search, axis, scale));
+    if (!may_describe(search) || !check_axis(search, &axis, scale))
+        return MMOPT_ERROR;
+    return handle_call(search, append_axis, &axis);
+}
+
+int mmopt_search_set_screen(struct mmopt_search *search, size_t count, mmopt_screen *screen,
+                            void *context) {
+    if (!may_describe(search))
+        return MMOPT_ERROR;
+    if (count > MAX_VALUES || (count && !screen))
+        return handle_status(error_set(&search->error, ERROR_USAGE,
+                                       "a screen needs a function, and has at most %d values",
+                                       MAX_VALUES));
+    search->problem.n_screens = count;
+    search->problem.screen = screen;
+    search->problem.screen_context = context;
+    return MMOPT_OK;
 }
 
 static const struct option_spec *find_spec(const struct option_spec *specs, const char *name) {
@@ -171,6 +164,8 @@ bool handle_start(struct mmopt_search *handle) {
         fault = "a sum of squared residuals is minimised, so maximize must be 0";
     if (fault)
         return error_set(&handle->error, ERROR_USAGE, "%s", fault);
+    if (!blas_reserve_buffer())
+        arena_give_up();
     handle->problem.axes = handle->axes;
     handle->search = search_create(&handle->problem);
     return true;

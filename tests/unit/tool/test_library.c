@@ -118,6 +118,33 @@ static void an_imported_result_is_listed_and_costs_nothing(void **state) {
     mmopt_search_destroy(search);
 }
 
+static void keep_above_half(void *calls, const double *point, double *excesses) {
+    ++*(int *)calls;
+    excesses[0] = 0.5 - point[0];
+}
+
+static void no_point_breaks_a_screen(void **state) {
+    (void)state;
+    struct mmopt_search *search = make_line(0, 200);
+    int calls = 0;
+    assert_refused(search, mmopt_search_set_screen(search, 1, NULL, NULL), "needs a function");
+    assert_ok(mmopt_search_set_screen(search, 1, keep_above_half, &calls));
+    uint64_t ticket;
+    double x, told[200], result;
+    for (size_t count = 0; mmopt_search_ask(search, &ticket, &x) == MMOPT_OK; count++) {
+        assert_true(x >= 0.5);
+        told[count] = x;
+        assert_ok(mmopt_search_tell(search, ticket, 1, (double[]){x * x}));
+    }
+    assert_true(calls > 0);
+    assert_ok(mmopt_search_optimum(search, 0, NULL, &x));
+    assert_near(x, 0.5, 1e-4);
+    assert_ok(mmopt_search_optimum_detail(search, 0, "result", &result));
+    assert_near(told[(size_t)result], x, 0);
+    assert_refused(search, mmopt_search_optimum_detail(search, 0, "rest", &result), "no detail");
+    mmopt_search_destroy(search);
+}
+
 static void the_host_keeps_its_blas_threads(void **state) {
     (void)state;
     openblas_set_num_threads(2);
@@ -134,6 +161,7 @@ int main(void) {
         cmocka_unit_test(bad_points_and_results_are_refused),
         cmocka_unit_test(sign_and_constraints_decide_the_optima),
         cmocka_unit_test(an_imported_result_is_listed_and_costs_nothing),
+        cmocka_unit_test(no_point_breaks_a_screen),
         cmocka_unit_test(the_host_keeps_its_blas_threads),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,0 +1,69 @@
+/* The calls of libmmopt that read a search's optima. */
+#include "library/handle.h"
+
+#include "common/base/memory.h"
+
+#include <string.h>
+
+static int list_optima(struct mmopt_search *handle, const void *arguments) {
+    (void)arguments;
+    if (handle->listed_rows != handle->n_rows) {
+        free(handle->optima);
+        handle->n_optima = search_optima(handle->search, &handle->optima);
+        handle->listed_rows = handle->n_rows;
+    }
+    return MMOPT_OK;
+}
+
+size_t mmopt_search_optimum_count(struct mmopt_search *search) {
+    return handle_call(search, list_optima, NULL) == MMOPT_OK ? search->n_optima : 0;
+}
+
+static const struct optimum *find_optimum(struct mmopt_search *handle, size_t rank) {
+    if (handle_call(handle, list_optima, NULL) != MMOPT_OK)
+        return NULL;
+    if (rank < handle->n_optima)
+        return &handle->optima[rank];
+    error_set(&handle->error, ERROR_USAGE, "there is no rank %zu among %zu optima", rank,
+              handle->n_optima);
+    return NULL;
+}
+
+int mmopt_search_optimum(struct mmopt_search *search, size_t rank, struct mmopt_optimum *optimum,
+                         double *point) {
+    const struct optimum *found = find_optimum(search, rank);
+    if (!found)
+        return MMOPT_ERROR;
+    if (optimum)
+        *optimum = (struct mmopt_optimum){
+            .objective = search->maximize ? found->reward : 0 - found->reward,
+            .standard_error = found->standard_error,
+            .repeats = found->repeats,
+            .converged = found->converged,
+            .flat = found->flat,
+        };
+    if (point)
+        memcpy(point, handle_point(search, search->row_entries[found->row]),
+               search->problem.dim * sizeof *point);
+    return MMOPT_OK;
+}
+
+int mmopt_search_optimum_detail(struct mmopt_search *search, size_t rank, const char *name,
+                                double *value) {
+    const struct optimum *found = find_optimum(search, rank);
+    if (!found || !handle_require(search, name, "the name") ||
+        !handle_require(search, value, "the value"))
+        return MMOPT_ERROR;
+    const struct {
+        const char *name;
+        double value;
+    } details[] = {
+        {"result", (double)found->row},
+    };
+    for (size_t i = 0; i < LENGTH(details); i++)
+        if (strcmp(details[i].name, name) == 0) {
+            *value = details[i].value;
+            return MMOPT_OK;
+        }
+    return handle_status(error_set(&search->error, ERROR_USAGE, "there is no detail \"%s\"", name));
+}
