@@ -25,7 +25,11 @@ dependencies:
   - zlib
   # For the benchmarks.
   - nlopt
-  # For mmopt-report.
+  # For the Python package and mmopt-report.
   - h5py
   - jinja2
   - matplotlib-base
+  - pandas
+  # For `pip install`.
+  - meson-python
+  - pip

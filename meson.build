@@ -13,6 +13,10 @@ examples_dir = get_option('datadir') / 'mmopt/examples'
 
 subdir('python')
 subdir('src')
+if get_option('wheel')
+  subdir('packaging/wheel')
+  subdir_done()
+endif
 subdir('examples')
 subdir('packaging')
 if get_option('tests')

@@ -13,10 +13,9 @@ endforeach
 
 # Running an example in place leaves archives beside it, so the files are listed.
 example_files = {
-  'analysis': ['read_archive.py'],
   'gearshift': ['calibration.c', 'calibration.h', 'driveline.c', 'driveline.h', 'plugin.c',
     'shift.c', 'shift.h'],
-  'library': ['himmelblau.c', 'roots.py'],
+  'library': ['himmelblau.c'],
   'simulators/fortran': ['throw.f90', 'throw.toml'],
   'simulators/ngspice': ['filter.cir', 'filter.toml'],
   'simulators/pi': ['modelDescription.xml', 'pack_fmu.py', 'pi.c', 'pi.toml'],
@@ -35,3 +34,26 @@ foreach name : ['gearshift.toml', 'contexts.toml']
     command: ['sed', 's|"[^"]*/libgearshift.so"|"./libgearshift.so"|', '@INPUT@'],
     install: true, install_dir: examples_dir / 'gearshift')
 endforeach
+
+# The Python package. Its links are relative, so the prefix can be moved.
+prefix = get_option('prefix')
+site_dir = get_option('python_dir')
+if site_dir == ''
+  site_dir = run_command(python, files('site_folder.py'), prefix, check: true).stdout().strip()
+endif
+foreach folder, names : package_files
+  foreach name : names
+    install_data(top / 'python/mmopt' / folder / name, install_dir: site_dir / 'mmopt' / folder)
+  endforeach
+endforeach
+relative_path = [python, '-c', 'import os, sys; print(os.path.relpath(*sys.argv[1:]))']
+native_dir = prefix / site_dir / 'mmopt/native'
+foreach name, target : {'mmopt': get_option('bindir') / 'mmopt',
+    'libmmopt.so': get_option('libdir') / 'libmmopt.so.' + meson.project_version()}
+  link = run_command(relative_path, prefix / target, native_dir, check: true).stdout().strip()
+  install_symlink(name, pointing_to: link, install_dir: native_dir)
+endforeach
+packages = run_command(relative_path, prefix / site_dir, prefix / get_option('bindir'), check: true)
+configure_file(input: top / 'python/mmopt-report.in', output: 'mmopt-report',
+  configuration: {'PYTHON': python_path, 'PACKAGES': packages.stdout().strip()},
+  install_dir: get_option('bindir'), install_mode: 'rwxr-xr-x')

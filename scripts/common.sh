@@ -13,16 +13,16 @@ packages_for() {
             libmuparser-dev libcsv-dev libjansson-dev libpcre2-dev libxml2-dev libzip-dev \
             zlib1g-dev libsundials-dev libmatio-dev libmagic-dev
         ;;
-    report) echo python3-h5py python3-jinja2 python3-matplotlib ;;
+    report) echo python3-h5py python3-jinja2 python3-matplotlib python3-pandas ;;
     test)
-        echo libcmocka-dev python3-pytest python3-pytest-xdist python3-pandas python3-scipy \
+        echo libcmocka-dev python3-pytest python3-pytest-xdist python3-scipy \
             python3-sklearn gfortran hdf5-tools iproute2 libnlopt-dev ngspice procps strace
         # Ubuntu has Chromium only as a snap. The tests that need it skip there.
         if grep -qx ID=debian /etc/os-release; then
-            echo chromium chromium-driver chromium-sandbox python3-selenium
+            echo chromium chromium-driver chromium-sandbox poppler-utils python3-selenium
         fi
         ;;
-    install-test) echo ccache git xz-utils ;;
+    install-test) echo ccache git patchelf python3-mesonpy python3-pip python3-venv xz-utils ;;
     lint) echo clang-format clang-tidy flake8 git mypy shellcheck ;;
     esac
 }

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Installs the last commit from a `meson dist` tarball and from a clone. With the sources deleted,
-# it uses each installation as a user would.
+# it uses each installation as a user would. Then it does the same with each way of pip.
 # shellcheck source=scripts/common.sh
 source "$(dirname "$0")/common.sh"
 
@@ -16,6 +16,31 @@ install_and_delete() {
     rm -rf "$1"
 }
 
+# use_package PYTHON, in a folder with config.h5
+use_package() {
+    "$1" - <<'END'
+import mmopt
+assert len(mmopt.least_squares(lambda x: x**2 - 1, [(-2, 2)], max_evaluations=200)) == 2
+assert len(mmopt.open("config.h5").optima) == 4
+END
+}
+
+# pip_install NAME REQUIREMENT, into a new environment that sees the system's modules
+pip_install() {
+    /usr/bin/python3 -m venv --system-site-packages --without-pip "$scratch/$1"
+    "$scratch/$1/bin/python" -m pip install --no-index --no-build-isolation "$2"
+}
+
+use_environment() (
+    mkdir "$1-work"
+    cd "$1-work"
+    "$1/bin/mmopt" init
+    "$1/bin/mmopt-mpi" config.toml
+    "$1/bin/mmopt-report" config.h5
+    grep -q Optima config.html
+    use_package "$1/bin/python"
+)
+
 use_installation() (
     prefix=$1
     export PATH=$prefix/bin:$PATH PKG_CONFIG_PATH=$prefix/lib/pkgconfig
@@ -24,6 +49,8 @@ use_installation() (
     mmopt init
     mmopt-mpi config.toml
     test "$(mmopt optima config.h5 --csv | wc -l)" -eq 5
+    PYTHONPATH=$(echo "$prefix"/lib/python3*/site-packages) \
+        use_package "$(sed -n '1s/^#!//p' "$prefix/bin/mmopt-report")"
 
     # The installed plugin, then one built against the installed header.
     mmopt check gearshift/contexts.toml
@@ -58,4 +85,16 @@ for source in clone tarball; do
     install_and_delete "$scratch/$source" "$scratch/from-$source"
     use_installation "$scratch/from-$source"
     echo "The installation from a $source works" >&3
+done
+
+git clone "file://$project" "$scratch/checkout"
+pip_install by-checkout "$scratch/checkout"
+pip_install by-git "git+file://$scratch/checkout"
+/usr/bin/python3 -m pip wheel --no-index --no-build-isolation --no-deps -w "$scratch" \
+    "$scratch/checkout"
+rm -rf "$scratch/checkout"
+pip_install by-wheel "$scratch"/mmopt-*.whl
+for way in checkout git wheel; do
+    use_environment "$scratch/by-$way"
+    echo "pip's installation by $way works" >&3
 done

@@ -92,9 +92,14 @@ size_t mmopt_search_optimum_count(struct mmopt_search *search);
 /* Rank 0 is the best. Each is a point that was evaluated. Either output may be NULL. */
 int mmopt_search_optimum(struct mmopt_search *search, size_t rank, struct mmopt_optimum *optimum,
                          double *point);
-/* result     which result it is, counting your tells and imports together from 0 */
+/* result     which result it is, counting your tells and imports together from 0
+ * on_rim     1 if the way on leads into failed evaluations, or over a cliff
+ * tolerance  a difference in the objective that does not matter at this optimum */
 int mmopt_search_optimum_detail(struct mmopt_search *search, size_t rank, const char *name,
                                 double *value);
+/* 1 if moving this parameter far has changed nothing at any optimum where that was tried, 0 if not,
+ * or MMOPT_ERROR. Parameters count from 0. */
+int mmopt_search_is_idle(struct mmopt_search *search, size_t parameter);
 
 #ifdef __cplusplus
 }

@@ -59,6 +59,8 @@ int mmopt_search_optimum_detail(struct mmopt_search *search, size_t rank, const 
         double value;
     } details[] = {
         {"result", (double)found->row},
+        {"on_rim", found->on_rim},
+        {"tolerance", found->tolerance},
     };
     for (size_t i = 0; i < LENGTH(details); i++)
         if (strcmp(details[i].name, name) == 0) {
@@ -66,4 +68,16 @@ int mmopt_search_optimum_detail(struct mmopt_search *search, size_t rank, const 
             return MMOPT_OK;
         }
     return handle_status(error_set(&search->error, ERROR_USAGE, "there is no detail \"%s\"", name));
+}
+
+static int is_idle(struct mmopt_search *handle, const void *arguments) {
+    size_t parameter = *(const size_t *)arguments;
+    if (parameter >= handle->problem.dim)
+        return handle_status(
+            error_set(&handle->error, ERROR_USAGE, "there is no parameter %zu", parameter));
+    return handle->search && search_is_idle(handle->search, parameter);
+}
+
+int mmopt_search_is_idle(struct mmopt_search *search, size_t parameter) {
+    return handle_call(search, is_idle, &parameter);
 }

@@ -34,7 +34,7 @@ struct mmopt_search {
     size_t n_optima, listed_rows; /* the list is as of this many rows */
 };
 
-/* Returns an enum mmopt_status. */
+/* Returns what the public call does. */
 typedef int handle_action(struct mmopt_search *handle, const void *arguments);
 
 #pragma GCC visibility push(hidden)

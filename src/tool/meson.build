@@ -34,8 +34,9 @@ tool_deps = [
 mmopt_program = executable('mmopt', tool_sources, dependencies: [tool_deps, blas_startup_dep],
   install: true)
 
-# In the build folder too, mmopt-report lies beside mmopt. python/ makes the one to install.
+# In the build folder too, mmopt-report lies beside mmopt. packaging/ makes the one to install.
 report_script = configure_file(input: '../../python/mmopt-report.in', output: 'report-script',
   configuration: {'PYTHON': python_path, 'PACKAGES': '../../python'})
 custom_target('mmopt-report', input: report_script, output: 'mmopt-report',
-  command: ['cp', '@INPUT@', '@OUTPUT@'], depends: python_package, build_by_default: true)
+  command: ['cp', '@INPUT@', '@OUTPUT@'], depends: [python_package, mmopt_program],
+  build_by_default: true)

@@ -1,7 +1,6 @@
 """mmopt status, optima, export and merge."""
 import re
 import subprocess
-import sys
 import time
 from collections import Counter
 
@@ -324,25 +323,9 @@ def test_a_full_disk_is_an_error(runs):
     assert done.returncode == 1 and "No space" in done.stderr
 
 
-def test_the_pandas_example(runs):
-    script = runs.root / "examples/analysis/read_archive.py"
-    text = runs.call([sys.executable, script, "troubled.h5"]).stdout
-    status = records(runs, "status", "troubled.h5")
-    assert re.search(f"ok +{status['ok']}\nfailed +{status['failed']}\n", text)
-    assert f"{records(runs, 'optima', 'troubled.h5')[0]['parameters']['x']:.6f}" in text
-
-
-def test_the_library_examples(programs):
-    def printed(*command):
-        return sorted(tuple(map(float, line.split()[:2]))
-                      for line in programs.call(command).stdout.splitlines())
-
-    library = programs.build / "src/library/libmmopt.so"
-    assert np.allclose(printed(programs.build / "examples/library/himmelblau"), HIMMELBLAU_OPTIMA,
-                       atol=1e-2)
-    needed = programs.call(["ldd", library]).stdout
+def test_the_library_example(programs):
+    lines = programs.call([programs.build / "examples/library/himmelblau"]).stdout.splitlines()
+    assert np.allclose(sorted(tuple(map(float, line.split()[:2])) for line in lines),
+                       HIMMELBLAU_OPTIMA, atol=1e-2)
+    needed = programs.call(["ldd", programs.build / "src/library/libmmopt.so"]).stdout
     assert "libmpi" not in needed and "libhdf5" not in needed
-    if "libasan" in needed:
-        pytest.skip("Python cannot load a library that was built with ASan")
-    roots = printed(sys.executable, programs.root / "examples/library/roots.py", library)
-    assert np.allclose(roots, [(-2, -1), (-1, -2), (1, 2), (2, 1)], atol=1e-2)

@@ -32,15 +32,16 @@ def main() -> int:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Archives are never changed in place, and a cluster's file system may have no locks.
     os.environ.setdefault("HDF5_USE_FILE_LOCKING", "FALSE")
+    from ..program import ArchiveError
     from .page import write_page
-    from .run import ReportError, open_run
+    from .run import open_run
     from .wording import plain
 
     try:
         output = arguments.output or arguments.archive.parent / f"{arguments.archive.stem}.html"
         with open_run(arguments.archive, arguments.context, arguments.drop) as run:
             write_page(run, output)
-    except ReportError as error:
+    except ArchiveError as error:
         print(f"mmopt-report: {plain(str(error))}", file=sys.stderr)
         return error.exit_code
     except OSError as error:

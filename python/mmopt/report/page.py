@@ -8,9 +8,10 @@ from typing import Any
 import jinja2
 from markupsafe import Markup
 
+from ..program import ArchiveError
 from . import answer, effects, history, maps, wording
 from .drawing import Chart
-from .run import Context, Record, ReportError, Run
+from .run import Context, Record, Run
 
 MOST_CELLS = 12000  # in the optima's tables; they decide the page's size
 LOOKUP_RANKS = 3
@@ -73,5 +74,5 @@ def render(run: Run) -> str:
 def write_page(run: Run, path: Path) -> None:
     # A slip such as `-o run.h5` or `-o config.toml` must not cost the user that file.
     if path.is_file() and path.stat().st_size and path.suffix.lower() not in (".html", ".htm"):
-        raise ReportError(f"{path} exists and is not a page; choose a name that ends in .html")
+        raise ArchiveError(f"{path} exists and is not a page; choose a name that ends in .html")
     path.write_text(render(run), encoding="utf-8")

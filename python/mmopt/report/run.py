@@ -1,10 +1,4 @@
 """A run as the page needs it: the archive's tables, and what `mmopt` makes of them."""
-import json
-import os
-import shutil
-import subprocess
-import sys
-import tempfile
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
@@ -16,17 +10,12 @@ import h5py
 import numpy as np
 from numpy.typing import NDArray
 
+from ..program import ArchiveError, Record as Record, records_of, snapshot
+
 Array = NDArray[Any]
-Record = dict[str, Any]
 
 CHARTED_CONTEXTS = 4
 EXPLAINED_OPTIMA = 12  # over all charted contexts
-
-
-class ReportError(Exception):
-    def __init__(self, message: str, exit_code: int = 2):
-        super().__init__(message)
-        self.exit_code = exit_code
 
 
 @dataclass
@@ -94,18 +83,6 @@ class Run:
         return np.column_stack([each.place(values[:, each.column]) for each in self.free])
 
 
-def mmopt(*arguments: str | Path) -> Any:
-    beside = Path(sys.argv[0]).resolve().parent
-    program = shutil.which("mmopt", path=f"{beside}{os.pathsep}{os.environ.get('PATH', '')}")
-    if not program:
-        raise ReportError("the mmopt program is neither beside mmopt-report nor on PATH")
-    done = subprocess.run([program, *map(str, arguments)], capture_output=True, check=False,
-                          encoding="utf-8", errors="replace")
-    if done.returncode:
-        raise ReportError(done.stderr.strip().removeprefix("mmopt: "), max(done.returncode, 1))
-    return json.loads(done.stdout or "null")
-
-
 def read_parameters(file: h5py.File) -> list[Parameter]:
     table, described = file["samples/parameters"], file["problem/parameters"]
     low, high, log = (described[name][:] for name in ("min", "max", "log"))
@@ -136,15 +113,15 @@ def choose_contexts(contexts: list[Context], names: list[str]) -> list[Context]:
     known = {context.name: context for context in contexts if context.name}
     for name in names:
         if name not in known:
-            raise ReportError(f'there is no context "{name}"; the run has '
-                              + (", ".join(known) or "none"))
+            raise ArchiveError(f'there is no context "{name}"; the run has '
+                               + (", ".join(known) or "none"))
     return [known[name] for name in dict.fromkeys(names)] or contexts[:CHARTED_CONTEXTS]
 
 
 def explain(source: Path, charted: list[Context], drop: str | None) -> Any:
-    return mmopt("optima", source, "--json", "--explain", *([f"--drop={drop}"] if drop else []),
-                 f"--top={max(1, EXPLAINED_OPTIMA // len(charted))}",
-                 *(f"--context={context.name}" for context in charted if context.name))
+    return records_of("optima", source, "--explain", *([f"--drop={drop}"] if drop else []),
+                      f"--top={max(1, EXPLAINED_OPTIMA // len(charted))}",
+                      *(f"--context={context.name}" for context in charted if context.name))
 
 
 def read_run(file: h5py.File, path: Path, status: Record, names: list[str],
@@ -168,16 +145,9 @@ def read_run(file: h5py.File, path: Path, status: Record, names: list[str],
 
 @contextmanager
 def open_run(path: Path, context_names: list[str], drop: str | None) -> Iterator[Run]:
-    source = path.absolute()
-    status = mmopt("status", source, "--json")
-    with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor() as pool:
-        if status["stop_reason"] == "running":
-            # The copy holds still, and has the results that were only in the journal.
-            source = Path(folder) / "copy.h5"
-            mmopt("merge", path.absolute(), "-o", source)
-        with h5py.File(source) as file:
-            run = read_run(file, path, status, context_names,
-                           lambda charted: pool.submit(explain, source, charted, drop))
-        for optimum in mmopt("optima", source, "--json"):
+    with snapshot(path) as (source, file, status), ThreadPoolExecutor() as pool:
+        run = read_run(file, path, status, context_names,
+                       lambda charted: pool.submit(explain, source, charted, drop))
+        for optimum in records_of("optima", source):
             run.contexts[run.samples["context"][optimum["sample"]]].optima.append(optimum)
         yield run

@@ -142,6 +142,8 @@ static void no_point_breaks_a_screen(void **state) {
     assert_ok(mmopt_search_optimum_detail(search, 0, "result", &result));
     assert_near(told[(size_t)result], x, 0);
     assert_refused(search, mmopt_search_optimum_detail(search, 0, "rest", &result), "no detail");
+    assert_int_equal(mmopt_search_is_idle(search, 0), 0);
+    assert_refused(search, mmopt_search_is_idle(search, 1), "no parameter 1");
     mmopt_search_destroy(search);
 }
 
