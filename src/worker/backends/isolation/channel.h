@@ -24,6 +24,7 @@ enum channel_file {
     FILE_WAKE_SUPERVISOR,
     FILE_STDOUT,
     FILE_STDERR,
+    FILE_TRACE,
     FILE_END,
 };
 

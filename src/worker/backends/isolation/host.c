@@ -91,6 +91,7 @@ void host_serve(struct channel *shared, const struct config *config, const char 
     prepare_process();
     library_path_restore(config, scratch);
     channel = channel_view(shared, config);
+    struct workplace workplace = {scratch, trace ? fdopen(FILE_TRACE, "a") : NULL, set_starting};
     if (workplace.trace)
         setvbuf(workplace.trace, NULL, _IONBF, 0);
     struct model model;

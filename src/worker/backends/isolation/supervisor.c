@@ -289,8 +289,10 @@ static bool advance(struct supervisor *supervisor, struct progress *progress) {
 static void show_trace(const struct supervisor *supervisor, bool with_printed) {
     FILE *trace = supervisor->options.trace;
     const int *files = supervisor->link.files;
+    char *text = capture_tail(files[FILE_TRACE], BACKEND_MAX_OUTPUT);
     text_print(trace, "%s", text);
     free(text);
+    capture_clear(files[FILE_TRACE]);
     if (!with_printed)
         return;
     capture_show(files[FILE_STDOUT], "Standard output", trace);

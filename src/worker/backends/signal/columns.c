@@ -86,6 +86,7 @@ static bool find_column(const struct timeline *timeline, struct column_choice ch
  * Elsewhere an empty cell is how a program writes NaN, or the end of a file that was cut short. */
 static bool is_gap(const struct sheet *sheet, size_t row, size_t column, enum trace_use use) {
     const char *text = sheet_text(sheet, row, column);
+    return use == TRACE_MEASURED ? cell_is_gap(text)
                                  : !*text && strstr(sheet_heading(sheet, column), "](");
 }
 
@@ -109,13 +110,16 @@ static bool check_time(const struct signal *signal, const struct timeline *timel
     if (!isfinite(*newest))
         return error_set(error, ERROR_USAGE, "the time is missing");
     /* Only its order would show that a measured table's first column is no time. */
-    (timeline->named || signal->count < 3 || newest[-1] < signal->time[0]);
+    bool may_fall = use == TRACE_MEASURED &&
+                    (timeline->named || signal->count < 3 || newest[-1] < signal->time[0]);
     if (signal->count > 1 && newest[0] < newest[-1] && !may_fall)
         return error_set(error, ERROR_USAGE,
                          "this column is taken for the time, which must not fall; only min, max, "
                          "peak and final without from and to need none");
     bool stands = signal->count > 2 && newest[0] == newest[-2];
-    error_set(error, ERROR_USAGE, "several rows have this time, so their spacing is unknown");
+    return !stands || !timeline->dated || use == TRACE_MEASURED ||
+           error_set(error, ERROR_USAGE,
+                     "several rows have this time, so their spacing is unknown");
 }
 
 static bool read_samples(const struct columns *columns, const struct timeline *timeline,
@@ -131,6 +135,7 @@ static bool read_samples(const struct columns *columns, const struct timeline *t
             continue;
         if (!signal_read_value(sheet, row, column, &signal->value[signal->count], error))
             return false;
+        bool timed = selection->use != TRACE_IN_ORDER;
         signal->time[signal->count++] = timed ? columns->times[row] : (double)i;
         if (timed && !check_time(signal, timeline, selection->use, error))
             return sheet_blame(sheet, row, timeline->columns[TIME_MAIN], error);
@@ -151,16 +156,18 @@ bool columns_read(struct columns *columns, const struct selection *selection, st
     snprintf(trace->name, sizeof trace->name, *heading ? "column %zu (%s)" : "column %zu%s",
              column + 1, heading);
     size_t time = timeline.columns[TIME_MAIN];
-    if (sheet_columns(columns->sheet) != 2)
-        return error_set(error, ERROR_USAGE,
-                         "%s: the first column is the signal, and none is headed \"time\"",
-                         columns->name);
-    timeline.columns[TIME_MAIN] = time = 1;
-}
-if (!read_times(columns, &timeline, selection, error))
-    return false;
-trace->base = columns->base;
-}
-snprintf(trace->time_name, sizeof trace->time_name, "column %zu", time + 1);
-return read_samples(columns, &timeline, column, selection, &trace->signal, error);
+    if (column == time && !timeline.named && selection->use != TRACE_IN_ORDER) {
+        if (sheet_columns(columns->sheet) != 2)
+            return error_set(error, ERROR_USAGE,
+                             "%s: the first column is the signal, and none is headed \"time\"",
+                             columns->name);
+        timeline.columns[TIME_MAIN] = time = 1;
+    }
+    if (selection->use != TRACE_IN_ORDER) {
+        if (!read_times(columns, &timeline, selection, error))
+            return false;
+        trace->base = columns->base;
+    }
+    snprintf(trace->time_name, sizeof trace->time_name, "column %zu", time + 1);
+    return read_samples(columns, &timeline, column, selection, &trace->signal, error);
 }

@@ -166,7 +166,8 @@ bool matlab_read(mat_t *file, const struct selection *selection, struct trace *t
     struct signal *signal = &trace->signal;
     const char *time = selection->time.heading;
     signal->value = read_vector(file, selection->signal.heading, &signal->count, error);
-    return signal->value != NULL;
+    if (!signal->value || selection->use == TRACE_IN_ORDER)
+        return signal->value != NULL;
     if (time && try_time(file, memory_printf("%s", time), trace, error))
         return true;
     return (!time || selection->time_optional) &&

@@ -210,6 +210,7 @@ static bool needs_time(const struct measure *measure) {
 }
 
 void measure_select(const struct measure *measure, struct selection *selection) {
+    selection->use = needs_time(measure) ? TRACE_OVER_TIME : TRACE_IN_ORDER;
     selection->order = measure->date_order;
     selection->year =
         measure->measured.base.dated ? measure->measured.base.year : measure->window_base.year;

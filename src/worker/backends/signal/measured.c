@@ -84,25 +84,29 @@ static bool check_window(const struct measure *measure, bool check_fillers, stru
 }
 
 bool measured_read(struct measure *measure, struct config_node *table, const char *signal,
-                   struct config *config, struct error *error){
-    .time_optional = true, .order = measure->date_order, .year = measure->window_base.year};
-char *path = NULL;
-if (!node_require(table, "measured", "\"rig.csv\"", error) ||
-    !column_choice_read(table, "column", &selection.signal, error))
-    return false;
-bool chosen = selection.signal.heading || selection.signal.number;
-selection.signal.heading = chosen ? selection.signal.heading : signal;
-size_t time = node_index(table, "time"); /* a key of the back end's, if it has such */
-if (time < table->count && table->items[time]->kind == NODE_TEXT)
-    selection.time.heading = table->items[time]->text;
+                   struct config *config, struct error *error) {
+    struct selection selection = {.use = TRACE_MEASURED,
+                                  .time_optional = true,
+                                  .order = measure->date_order,
+                                  .year = measure->window_base.year};
+    char *path = NULL;
+    if (!node_require(table, "measured", "\"rig.csv\"", error) ||
+        !column_choice_read(table, "column", &selection.signal, error))
+        return false;
+    bool chosen = selection.signal.heading || selection.signal.number;
+    selection.signal.heading = chosen ? selection.signal.heading : signal;
+    size_t time = node_index(table, "time"); /* a key of the back end's, if it has such */
+    if (time < table->count && table->items[time]->kind == NODE_TEXT)
+        selection.time.heading = table->items[time]->text;
 
-struct config_node *file = node_find(table, "measured"), *missing = node_find(table, "missing");
-bool ok = node_existing_path(file, NULL, &path, error) &&
-          (load(path, selection, chosen, &measure->measured, error) || node_blame(file, error)) &&
-          read_fillers(&measure->measured.signal, missing, error) &&
-          (check_window(measure, !missing, error) || node_blame(file, error));
-if (ok)
-    backend_add_file(config, path);
-free(path);
-return ok;
+    struct config_node *file = node_find(table, "measured"), *missing = node_find(table, "missing");
+    bool ok =
+        node_existing_path(file, NULL, &path, error) &&
+        (load(path, selection, chosen, &measure->measured, error) || node_blame(file, error)) &&
+        read_fillers(&measure->measured.signal, missing, error) &&
+        (check_window(measure, !missing, error) || node_blame(file, error));
+    if (ok)
+        backend_add_file(config, path);
+    free(path);
+    return ok;
 }

@@ -53,10 +53,14 @@ static bool suit_use(struct trace *trace, enum trace_use use, struct error *erro
         signal->time = NEW(double, signal->count);
     size_t kept = 0;
     for (size_t i = 0; i < signal->count; i++) {
-        continue;
-        return error_set(error, ERROR_USAGE,
-                         "%s is taken for the time, which must not fall, but its value %zu is %g",
-                         trace->time_name, i + 1, time);
+        double time = use == TRACE_IN_ORDER ? (double)i : signal->time[i];
+        if (use == TRACE_MEASURED && isnan(signal->value[i]))
+            continue;
+        if (!isfinite(time) || (use == TRACE_OVER_TIME && kept && time < signal->time[kept - 1]))
+            return error_set(
+                error, ERROR_USAGE,
+                "%s is taken for the time, which must not fall, but its value %zu is %g",
+                trace->time_name, i + 1, time);
         signal->time[kept] = time;
         signal->value[kept++] = signal->value[i];
     }

@@ -10,7 +10,11 @@ struct column_choice {
     size_t number;
 };
 
-enum trace_use {};
+enum trace_use {
+    TRACE_OVER_TIME,
+    TRACE_IN_ORDER, /* its times are not read, but count the samples */
+    TRACE_MEASURED, /* gaps are left out, and its times may come in any order */
+};
 
 struct selection {
     enum trace_use use;
