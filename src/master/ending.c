@@ -1,8 +1,10 @@
 /* A launch from the dismissal of the workers on: what is saved, and the exit code. */
 #include "master/state.h"
 
+#include "common/archive/layout.h"
 #include "common/summary/optima_table.h"
 #include "master/ending_text.h"
+#include "master/planning/allowed.h"
 #include "master/storage/rescue.h"
 
 #include <stdlib.h>
@@ -18,10 +20,36 @@ static bool may_write(const struct master *master) {
     return master->opened && recheck_passed(master->launch.recheck);
 }
 
+/* A search that began anew needs evaluations to find the optima again. With none left to spend,
+ * the stored list stands, and the next launch begins anew as well. */
+static void keep_stored_findings(struct archive *archive, const char *path) {
+    enum layout_fault fault;
+    struct archive *stored = layout_read(path, (struct layout_request){.detail = ARCHIVE_FULL},
+                                         &fault, &(struct error){0});
+    if (stored && stored->checkpointed == archive->samples.count && stored->findings.n_optima) {
+        archive_findings_free(&archive->findings);
+        archive_checkpoint_free(&archive->checkpoint);
+        archive->findings = stored->findings;
+        stored->findings = (struct archive_findings){0};
+    }
+    archive_free(stored);
+}
+
 static void finish_planning(void *opaque) {
     struct master *master = opaque;
     planning_stop(master->planning, &master->pool.scheduler.answered);
     planning_record(&master->launch.planner);
+    if (master->spent && master->launch.restarted)
+        keep_stored_findings(master->launch.archive, master->files.archive);
+}
+
+/* A point was found at the launch, but a search that draws at random may yet miss them all. */
+static bool check_every_search_began(const struct planner *planner, struct error *error) {
+    for (size_t context = 0; context < planner->config->space.n_contexts; context++)
+        if (!planner->contexts[context].n_rows &&
+            search_exhausted(planner->contexts[context].search))
+            return allowed_explain(planner->config, context, error);
+    return planner->archive->samples.count || allowed_explain(planner->config, 0, error);
 }
 
 /* Of several errors, the first is the one to tell. A run that reached its end while it was being
@@ -35,6 +63,8 @@ static void settle_reason(struct master *master) {
     master->reason = planner_stop_reason(planner);
     if (master->reason == STOP_ERROR)
         ending_explain_failures(planner, &master->error);
+    else if (!check_every_search_began(planner, &master->error))
+        master->reason = STOP_ERROR;
 }
 
 static int save(struct master *master) {

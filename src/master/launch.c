@@ -4,6 +4,7 @@
 #include "common/base/memory.h"
 #include "common/config/description.h"
 #include "master/console.h"
+#include "master/planning/allowed.h"
 #include "master/planning/imports.h"
 #include "master/storage/recovery.h"
 
@@ -79,6 +80,7 @@ static void restore(struct launch *launch, struct remains *remains, const char *
     enum restore_outcome outcome = checkpoint_restore(&launch->planner, config, settings, remains);
     launch->fixed_window =
         config->run.in_flight || config->run.reproducible ? settings.in_flight : 0;
+    launch->restarted = outcome == RESTORE_RESTARTED;
     archive->checkpoint.journal_id++;
     if (archive->samples.count > 0)
         announce_resume(launch, path, outcome);
@@ -110,12 +112,15 @@ bool launch_open(struct launch *launch, const struct config *config,
                  const struct archive_files *files, struct launch_options options,
                  struct error *error) {
     *launch = (struct launch){.config = config};
+    if (!allowed_require(config, error))
+        return false;
     struct remains remains;
     struct change_consent changes = {.given = options.accept_changes};
     bool opened = recovery_open(&remains, files, config, &changes, error);
     launch->archive = remains.archive;
     if (opened)
         restore(launch, &remains, files->archive, options.n_workers);
+    launch->restarted &= !changes.found;
     recovery_finish(&remains);
     return opened && import_and_plan_recheck(launch, changes.found, error);
 }

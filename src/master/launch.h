@@ -13,6 +13,7 @@ struct launch {
     struct planner planner;
     struct recheck *recheck;
     size_t fixed_window; /* how many proposals to keep open; 0 to follow the workers */
+    bool restarted;      /* the searches began anew, although the problem is the same */
 };
 
 struct launch_options {

@@ -1,4 +1,9 @@
-master_deps = [archive_dep, display_dep, import_dep, transport_dep, search_dep, summary_dep,
+# `mmopt check` uses this one too.
+allowed_deps = [archive_dep, import_dep, search_dep]
+allowed_dep = declare_dependency(dependencies: allowed_deps,
+  link_with: static_library('allowed', 'planning/allowed.c', dependencies: allowed_deps))
+
+master_deps = [allowed_dep, archive_dep, display_dep, import_dep, transport_dep, search_dep, summary_dep,
   dependency('threads')]
 master_lib = static_library('master',
   'dispatch/worker_pool.c', 'dispatch/pace.c', 'dispatch/scheduler.c',

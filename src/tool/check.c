@@ -1,18 +1,16 @@
 /* `mmopt check`: finds what is wrong with a config before a job waits in a queue for it. */
 #include "common/archive/archive.h"
 #include "common/base/memory.h"
-#include "common/base/rng.h"
 #include "common/config/description.h"
 #include "common/display/text.h"
 #include "common/import/known.h"
+#include "master/planning/allowed.h"
 #include "tool/single_run.h"
 
 #include <errno.h>
 #include <libgen.h>
 #include <string.h>
 #include <unistd.h>
-
-enum { MAX_DRAWS = 100000 };
 
 static bool check_known_points(const struct config *config, const char *path, struct error *error) {
     if (known_is_archive(path)) {
@@ -82,39 +80,16 @@ static bool print_plan(const struct config *config, struct error *error) {
     return true;
 }
 
-/* NULL if all of them hold. */
-static const char *broken_screen(const struct single_run *run, double *excesses) {
-    struct objective *objective = run->config->objective;
-    objective_screen(objective, run->values, excesses);
-    for (size_t i = 0; i < objective_shape(objective, run->context).n_screens; i++)
-        if (excesses[i] > 0)
-            return objective_screen_text(objective, i);
-    return NULL;
-}
-
 /* A run never simulates a point that breaks a constraint on parameters, so neither does a check. */
 static bool choose_point(struct single_run *run, struct error *error) {
-    const struct space *space = &run->config->space;
-    double *excesses = NEW(double, objective_shape(run->config->objective, run->context).n_screens);
-    double *point = NEW(double, space->dim);
-    const char *first = broken_screen(run, excesses), *broken = first;
-    if (first && space_start(space, point))
+    const char *broken = allowed_broken(run->config, run->values);
+    double *point = NEW(double, run->config->space.dim);
+    if (broken && space_start(&run->config->space, point))
         text_print(stderr, "The start point breaks \"%s\", so a run will not simulate it.\n",
-                   first);
-    struct rng rng = rng_make(run->config->run.seed, 0);
-    for (size_t draw = 0; broken && draw < MAX_DRAWS; draw++) {
-        for (size_t d = 0; d < space->dim; d++)
-            point[d] = axis_from_unit(&space->axes[d], rng_uniform(&rng));
-        space_expand(space, run->context, point, run->values);
-        broken = broken_screen(run, excesses);
-    }
-    free(excesses);
+                   broken);
     free(point);
-    return !broken ||
-           error_set(error, ERROR_USAGE,
-                     "none of %d random points meets the constraints on parameters, such "
-                     "as \"%s\"; loosen them, or give start values that meet them",
-                     MAX_DRAWS, first);
+    return allowed_require(run->config, error) &&
+           (!broken || allowed_find(run->config, run->context, run->values, error));
 }
 
 static bool run_check(const struct arguments *arguments, struct error *error) {

@@ -147,12 +147,11 @@ void condition_free(struct condition *condition) {
     free(condition);
 }
 
-bool condition_holds(struct condition *condition, size_t row, double objective) {
+bool condition_holds(struct condition *condition, size_t row, struct sample sample) {
     const struct sample_table *samples = condition->samples;
-    struct sample sample = samples_at(samples, row);
-    const double own[LENGTH(own_names)] = {objective,      samples->feasible[row], sample.violation,
-                                           (double)row,    sample.cluster,         sample.worker,
-                                           sample.started, sample.seconds};
+    const double own[LENGTH(own_names)] = {
+        sample.objective, samples->feasible[row], sample.violation, (double)row,
+        sample.cluster,   sample.worker,          sample.started,   sample.seconds};
     double *next = mempcpy(condition->variables, sample.values, samples->n_values * sizeof *next);
     next = mempcpy(next, sample.outputs, samples->n_outputs * sizeof *next);
     next = mempcpy(next, own, sizeof own);

@@ -10,6 +10,6 @@ struct condition *condition_compile(const struct archive *archive, const char *t
                                     struct error *error);
 void condition_free(struct condition *condition);
 
-/* The objective is given apart, as an optimum's may be a mean. A condition on a missing value
+/* The sample is the row's, in which an optimum may have means. A condition on a missing value
  * does not hold. */
-bool condition_holds(struct condition *condition, size_t row, double objective);
+bool condition_holds(struct condition *condition, size_t row, struct sample sample);

@@ -1,5 +1,6 @@
 #include "tool/filter.h"
 
+#include "common/archive/outputs.h"
 #include "common/base/memory.h"
 #include "common/text/suggest.h"
 
@@ -69,12 +70,24 @@ void filter_free(struct filter *filter) {
     free(filter->stages);
 }
 
-bool filter_admits(const struct filter *filter, size_t row, double objective) {
+/* `means` is NULL for the row's own results. */
+static bool admits_row(const struct filter *filter, size_t row, const struct sample *means) {
     const struct sample_table *samples = &filter->archive->samples;
     bool admits = filter->contexts[samples->context[row]] &&
                   filter->statuses[samples->status[row]] && filter->stages[samples->stage[row]];
     for (size_t i = 0; admits && i < filter->n_conditions; i++)
-        admits = condition_holds(filter->conditions[i], row, objective);
+        admits =
+            condition_holds(filter->conditions[i], row, means ? *means : samples_at(samples, row));
+    return admits;
+}
+
+bool filter_admits_optimum(const struct filter *filter, const struct archive_optimum *optimum) {
+    struct sample means = samples_at(&filter->archive->samples, optimum->sample);
+    double *outputs = outputs_of_optimum(filter->archive, optimum);
+    means.objective = optimum->objective;
+    means.outputs = outputs;
+    bool admits = admits_row(filter, optimum->sample, &means);
+    free(outputs);
     return admits;
 }
 
@@ -83,7 +96,7 @@ size_t *filter_rows(const struct filter *filter, size_t *count) {
     size_t *rows = NEW(size_t, samples->count);
     *count = 0;
     for (size_t row = 0; row < samples->count; row++)
-        if (filter_admits(filter, row, samples->objective[row]))
+        if (admits_row(filter, row, NULL))
             rows[(*count)++] = row;
     return rows;
 }

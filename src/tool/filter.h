@@ -26,8 +26,8 @@ bool filter_read(struct filter *filter, const struct archive *archive,
                  const struct arguments *arguments, struct error *error);
 void filter_free(struct filter *filter);
 
-/* The objective is given apart, as an optimum's may be a mean. */
-bool filter_admits(const struct filter *filter, size_t row, double objective);
+/* Conditions see its means, if it is noisy. */
+bool filter_admits_optimum(const struct filter *filter, const struct archive_optimum *optimum);
 /* The rows that pass, for the caller to free. */
 size_t *filter_rows(const struct filter *filter, size_t *count);
 

@@ -45,7 +45,13 @@ static const char starter[] =
     "# constraints = [\"x + y <= 8\", \"jerk <= 10\"]\n"
     "\n"
     "[search]\n"
-    "# within = 0.15                 # 0: only ties with the best; inf: every local optimum\n";
+    "# By default an optimum is wanted if it is within 0.15 of the span from the best objective "
+    "to\n"
+    "# the median of the exploration samples, and also among the best 15% of those samples.\n"
+    "# within = 0.3                  # of the span alone; 0: ties with the best; inf: every "
+    "optimum\n"
+    "# By default each optimum is refined to a millionth of its own objective.\n"
+    "# tolerance = 1e-3              # in the objective's units\n";
 
 static bool run_init(const struct arguments *arguments, struct error *error) {
     const char *path = arguments->n_operands ? arguments->operands[0] : "config.toml";

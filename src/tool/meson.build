@@ -25,6 +25,7 @@ analysis_lib = static_library('analysis', 'analysis/combine.c', 'analysis/distin
 analysis_dep = declare_dependency(link_with: analysis_lib,
   dependencies: [search_dep, summary_dep, jansson_dep])
 tool_deps = [
+  allowed_dep,
   analysis_dep,
   backends_dep,
   csv_dep,

@@ -1,6 +1,7 @@
 /* mmopt optima: the ranked optima, filtered, ranked again or explained. */
 #include "common/base/memory.h"
 #include "common/display/text.h"
+#include "common/summary/effects.h"
 #include "common/summary/findings.h"
 #include "common/summary/optima_table.h"
 #include "tool/analysis/distinct.h"
@@ -73,6 +74,8 @@ static struct archive *load(const struct request *request, struct config **confi
     }
     if (request->rerank) {
         rescore_samples(archive, *config);
+        free(archive->findings.idle); /* they were idle for the run's own goal */
+        archive->findings.idle = NULL;
         bool more =
             request->all || (request->top != SIZE_MAX && request->top > DISTINCT_DEFAULT_COUNT);
         distinct_replace(archive, &(*config)->search, more ? request->top : DISTINCT_DEFAULT_COUNT);
@@ -88,7 +91,7 @@ static bool *choose_optima(const struct filter *filter, size_t top) {
     for (size_t i = 0, taken = 0; i < findings->n_optima; i++) {
         const struct archive_optimum *optimum = &findings->optima[i];
         taken = i && optimum[-1].context == optimum->context ? taken : 0;
-        wanted[i] = taken < top && filter_admits(filter, optimum->sample, optimum->objective);
+        wanted[i] = taken < top && filter_admits_optimum(filter, optimum);
         taken += wanted[i];
     }
     return wanted;
@@ -127,10 +130,12 @@ static void print_notes(const struct request *request, const struct filter *filt
     bool text = request->format == FORMAT_TEXT && !request->probes;
     bool running = archive->run.stop_reason == STOP_RUNNING;
     FILE *stream = text ? stdout : stderr;
-    if (!text)
+    if (!text) {
         note_empty_contexts(filter);
-    else if (request->rerank || running)
+        effects_print(archive, filter->contexts, "", stream);
+    } else if (request->rerank || running) {
         fputc('\n', stream);
+    }
     if (request->rerank)
         fputs("These are the best distinct points among the stored samples. They were not refined "
               "for this\nobjective; a new run with run.start_from set to this archive refines "

@@ -1,6 +1,8 @@
 #include "tool/optima_records.h"
 
+#include "common/archive/outputs.h"
 #include "common/base/memory.h"
+#include "common/summary/effects.h"
 #include "common/summary/findings.h"
 #include "tool/filter.h"
 
@@ -16,7 +18,8 @@ static const char *const divide_names[] = {[DIVIDE_UNKNOWN] = "unknown",
 struct records {
     const struct optima_answer *answer;
     size_t *indices;
-    size_t *starts; /* each context's start sample */
+    size_t *starts;     /* each context's start sample */
+    int32_t *responses; /* each context's enum response */
 };
 
 static void write_parameter(struct writer *writer, const struct parameter *parameter,
@@ -62,6 +65,16 @@ static void write_explanation(struct writer *writer, const struct archive *archi
     writer_close(writer);
 }
 
+static void write_evidence(struct writer *writer, const struct records *records,
+                           const struct archive_optimum *optimum) {
+    struct texts idle = effects_idle(records->answer->archive, (size_t)optimum->context);
+    writer_number(writer, "tolerance", "", optimum->tolerance > 0 ? optimum->tolerance : NAN);
+    writer_flag(writer, "confirmed", optimum->confirmed);
+    writer_texts(writer, "idle", &idle);
+    writer_flag(writer, "no_effect", records->responses[optimum->context] == RESPONSE_NONE);
+    texts_free(&idle);
+}
+
 static void write_optimum(struct writer *writer, const void *data, size_t record) {
     const struct records *records = data;
     const struct optima_answer *answer = records->answer;
@@ -75,7 +88,10 @@ static void write_optimum(struct writer *writer, const void *data, size_t record
         writer_text(writer, "context", context_name(archive, (size_t)optimum.context));
     writer_index(writer, "rank", heading ? 0 : optima_rank(&archive->findings, index));
     writer_number(writer, "objective", "", optimum.objective);
-    writer_sample(writer, archive, optimum.sample);
+    double *outputs = heading ? NULL : outputs_of_optimum(archive, &optimum);
+    writer_point(writer, archive,
+                 heading ? NULL : samples_at(&archive->samples, optimum.sample).values, outputs);
+    free(outputs);
     writer_flag(writer, "converged", optimum.converged);
     writer_flag(writer, "flat", optimum.flat);
     if (writer_format(writer) != FORMAT_TABLE) {
@@ -86,7 +102,9 @@ static void write_optimum(struct writer *writer, const void *data, size_t record
         writer_index(writer, "repeats", optimum.repeats);
         writer_index(writer, "sample", optimum.sample);
         writer_index(writer, "cluster", (size_t)optimum.cluster);
+        write_evidence(writer, records, &optimum);
     }
+    writer_flag(writer, "on_rim", optimum.on_rim);
     if (answer->explanations)
         write_explanation(writer, archive, heading ? NULL : &answer->explanations[index]);
 }
@@ -95,7 +113,7 @@ void optima_write(const struct optima_answer *answer, enum format format) {
     const struct archive *archive = answer->archive;
     size_t n_contexts = archive->problem.space.n_contexts, count = 0;
     struct records records = {answer, NEW(size_t, archive->findings.n_optima),
-                              NEW(size_t, n_contexts)};
+                              NEW(size_t, n_contexts), outputs_responses(archive)};
     for (size_t i = 0; i < archive->findings.n_optima; i++)
         if (answer->wanted[i])
             records.indices[count++] = i;
@@ -104,4 +122,5 @@ void optima_write(const struct optima_answer *answer, enum format format) {
     writer_list(format, write_optimum, &records, count, context_name(archive, 0) ? 2 : 1);
     free(records.indices);
     free(records.starts);
+    free(records.responses);
 }

@@ -1,7 +1,9 @@
 /* mmopt status: progress, failures and the reason for stopping. */
+#include "common/archive/outputs.h"
 #include "common/base/memory.h"
 #include "common/display/table.h"
 #include "common/display/text.h"
+#include "common/summary/effects.h"
 #include "common/summary/findings.h"
 #include "tool/analysis/distinct.h"
 #include "tool/analysis/progress.h"
@@ -79,6 +81,8 @@ static void print_counts(const struct progress *progress) {
     printf("%zu", total->optima);
     if (total->unconverged)
         printf(" (%zu unconverged)", total->unconverged);
+    if (total->on_rim)
+        printf(" (%zu on the rim of a failing zone or a cliff)", total->on_rim);
     if (distinct_needed(archive))
         printf(" listed so far; `mmopt optima` picks from the samples where there are none");
     putchar('\n');
@@ -167,6 +171,7 @@ static void print_status(const struct progress *progress) {
         print_contexts(progress);
     if (progress->n_causes)
         print_causes(progress);
+    effects_print(progress->filter->archive, progress->filter->contexts, "\n", stdout);
 }
 
 static void write_tally(struct writer *writer, const struct tally *tally) {
@@ -181,7 +186,27 @@ static void write_tally(struct writer *writer, const struct tally *tally) {
     writer_number(writer, "simulator_seconds", "", tally->seconds);
 }
 
-static void write_details(struct writer *writer, const struct progress *progress) {
+/* Frees the names. */
+static void write_remarks(struct writer *writer, const struct tally *tally, struct texts idle,
+                          bool no_effect) {
+    writer_index(writer, "on_rim", tally->on_rim);
+    writer_texts(writer, "idle", &idle);
+    writer_flag(writer, "no_effect", no_effect);
+    texts_free(&idle);
+}
+
+static void write_total_remarks(struct writer *writer, const struct progress *progress,
+                                const int32_t *responses) {
+    const struct filter *filter = progress->filter;
+    bool no_effect = false;
+    for (size_t i = 0; i < filter->archive->problem.space.n_contexts; i++)
+        no_effect |= filter->contexts[i] && responses[i] == RESPONSE_NONE;
+    write_remarks(writer, &progress->total, effects_idle_in_all(filter->archive, filter->contexts),
+                  no_effect);
+}
+
+static void write_details(struct writer *writer, const struct progress *progress,
+                          const int32_t *responses) {
     const struct archive *archive = progress->filter->archive;
     writer_text(writer, "config", archive->run.source.text);
     writer_open(writer, "overrides", GROUP_ARRAY);
@@ -195,6 +220,8 @@ static void write_details(struct writer *writer, const struct progress *progress
         writer_open(writer, "", GROUP_OBJECT);
         writer_text(writer, "name", context_name(archive, i));
         write_tally(writer, &progress->contexts[i]);
+        write_remarks(writer, &progress->contexts[i], effects_idle(archive, i),
+                      responses[i] == RESPONSE_NONE);
         writer_close(writer);
     }
     writer_close(writer);
@@ -224,8 +251,11 @@ static void write_status(struct writer *writer, const void *data, size_t index) 
     write_tally(writer, &progress->total);
     writer_number(writer, "elapsed_seconds", "", progress->elapsed);
     writer_number(writer, "seconds_left", "", progress->seconds_left);
+    int32_t *responses = outputs_responses(progress->filter->archive);
+    write_total_remarks(writer, progress, responses);
     if (writer_format(writer) == FORMAT_JSON)
-        write_details(writer, progress);
+        write_details(writer, progress, responses);
+    free(responses);
 }
 
 static bool run_status(const struct arguments *arguments, struct error *error) {

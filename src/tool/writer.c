@@ -179,18 +179,38 @@ void writer_value(struct writer *writer, const char *name, const struct paramete
         writer_number(writer, name, parameter->unit, value);
 }
 
+void writer_texts(struct writer *writer, const char *name, const struct texts *texts) {
+    if (writer->format != FORMAT_JSON) {
+        char *joined = texts_join(texts, " ");
+        writer_text(writer, name, joined);
+        free(joined);
+        return;
+    }
+    writer_open(writer, name, GROUP_ARRAY);
+    for (size_t i = 0; i < texts->count; i++)
+        writer_text(writer, "", texts->items[i]);
+    writer_close(writer);
+}
+
 void writer_sample(struct writer *writer, const struct archive *archive, size_t row) {
+    struct sample sample =
+        row == NO_SAMPLE ? (struct sample){0} : samples_at(&archive->samples, row);
+    writer_point(writer, archive, sample.values, sample.outputs);
+}
+
+void writer_point(struct writer *writer, const struct archive *archive, const double *values,
+                  const double *outputs) {
     const struct archive_problem *problem = &archive->problem;
     const struct sample_table *samples = &archive->samples;
     writer_open(writer, "parameters", GROUP_BARE);
     for (size_t i = 0; i < samples->n_values; i++)
         writer_value(writer, problem->space.parameters[i].name, &problem->space.parameters[i],
-                     row == NO_SAMPLE ? NAN : samples->values[row * samples->n_values + i]);
+                     values ? values[i] : NAN);
     writer_close(writer);
     writer_open(writer, "outputs", GROUP_BARE);
     for (size_t i = 0; i < samples->n_outputs; i++)
         writer_number(writer, problem->output_names.items[i], problem->output_units.items[i],
-                      row == NO_SAMPLE ? NAN : samples->outputs[row * samples->n_outputs + i]);
+                      outputs ? outputs[i] : NAN);
     writer_close(writer);
 }
 

@@ -38,6 +38,11 @@ void writer_value(struct writer *writer, const char *name, const struct paramete
                   double value);
 /* The objects `parameters` and `outputs`, or a column for each. NO_SAMPLE gives empty ones. */
 void writer_sample(struct writer *writer, const struct archive *archive, size_t row);
+/* The same for these numbers. NULL gives empty ones. */
+void writer_point(struct writer *writer, const struct archive *archive, const double *values,
+                  const double *outputs);
+/* An array in JSON, and otherwise one text with a blank between the items. */
+void writer_texts(struct writer *writer, const char *name, const struct texts *texts);
 
 /* A nested object. Its columns are called "name.field", unless the name is "" or the group is
  * bare. In an array, which only JSON has, names are not used. */

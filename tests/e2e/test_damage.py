@@ -131,9 +131,9 @@ def test_newer_formats_are_refused(programs, killed):
     assert "newer" in programs.tool("status", "run.h5", expect=2).stderr
     journal.write_bytes(original)
     with h5py.File(programs.folder / "run.h5", "r+") as file:
-        file.attrs["format_version"] = 2
-    assert "format version 2" in programs.run("run.toml", expect=2).stderr
-    assert "format version 2" in programs.tool("optima", "run.h5", expect=2).stderr
+        file.attrs["format_version"] = 3
+    assert "format version 3" in programs.run("run.toml", expect=2).stderr
+    assert "format version 3" in programs.tool("optima", "run.h5", expect=2).stderr
     assert journal.read_bytes() == original
 
 

@@ -44,7 +44,7 @@ def test_the_archive_is_as_documented(programs):
             assert name.startswith("checkpoint") or re.search(
                 rf"[`/]{name.split('/')[-1]}[`/]", manual
             )
-        assert file.attrs["format_version"] == 1
+        assert file.attrs["format_version"] == 2
         assert file.attrs["config"] == config.read_text()
         assert list(file.attrs["overrides"]) == ["run.seed=3"]
         assert file.attrs["stop_reason"] == "max_evaluations"

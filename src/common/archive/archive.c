@@ -25,6 +25,16 @@ size_t texts_find(const struct texts *texts, const char *text) {
     return index;
 }
 
+char *texts_join(const struct texts *texts, const char *separator) {
+    size_t size = 1;
+    for (size_t i = 0; i < texts->count; i++)
+        size += strlen(separator) + strlen(texts->items[i]);
+    char *joined = NEW(char, size), *end = joined;
+    for (size_t i = 0; i < texts->count; i++)
+        end = stpcpy(stpcpy(end, i ? separator : ""), texts->items[i]);
+    return joined;
+}
+
 void texts_free(struct texts *texts) {
     for (size_t i = 0; texts->items && i < texts->count; i++)
         free(texts->items[i]);
@@ -52,6 +62,7 @@ void archive_findings_free(struct archive_findings *findings) {
     free(findings->means);
     free(findings->covariances);
     free(findings->events);
+    free(findings->idle);
     *findings = (struct archive_findings){0};
 }
 

@@ -5,7 +5,7 @@
 #include "common/base/error.h"
 #include "common/config/secrets.h"
 
-#define ARCHIVE_FORMAT_VERSION 1
+#define ARCHIVE_FORMAT_VERSION 2
 #define NO_SAMPLE SIZE_MAX
 
 /* Archives store the names, not the values. */
@@ -35,6 +35,8 @@ struct texts {
 void texts_add(struct texts *texts, const char *text);
 /* Its index, or the count. */
 size_t texts_find(const struct texts *texts, const char *text);
+/* For the caller to free. */
+char *texts_join(const struct texts *texts, const char *separator);
 void texts_free(struct texts *texts);
 
 /* What was optimised. */
@@ -55,7 +57,7 @@ struct archive_run {
     struct config_source source; /* of the latest launch */
     char *version;               /* of the program that wrote the archive */
     char *method;
-    double within, tolerance;
+    double within, tolerance; /* NaN and 0 for their defaults */
     uint64_t seed, max_evaluations;
     uint64_t in_flight, workers; /* of the latest launch */
     double created, updated;     /* Unix time */
@@ -68,9 +70,12 @@ struct archive_optimum {
     size_t sample;
     double objective;      /* with the user's sign; the mean of the repeats if noisy */
     double standard_error; /* 0 without noise */
+    double tolerance;      /* a difference in objective that does not matter here; 0 if unknown */
     size_t repeats;
     int32_t context, cluster;
     bool converged, flat;
+    bool on_rim;    /* of a failing zone, or of a penalty's cliff */
+    bool confirmed; /* its repeats meet the constraints in the mean, with 97.5% confidence */
 };
 
 /* Ids count within a context. Means and covariances cover the free parameters. */
@@ -96,6 +101,7 @@ struct archive_findings {
     double *means;       /* n_clusters x dim, in the user's units */
     double *covariances; /* n_clusters x dim x dim, in the unit cube */
     struct archive_event *events;
+    bool *idle; /* n_contexts x n_values: it had no effect at the optima; NULL if none is known */
 };
 
 struct archive_bytes {
@@ -128,7 +134,8 @@ struct archive {
 /* Each level reads what the one before does, and more. */
 enum archive_detail {
     /* All but the clusters. Values and outputs are filled in only for the optima's rows and those
-     * that archive_start_sample and archive_best_sample name; the rest are zero. */
+     * that archive_start_sample and archive_best_sample name; the rest are zero. A run is read
+     * in full if outputs.h needs that: it is noisy, or its outputs have not varied. */
     ARCHIVE_SUMMARY,
     ARCHIVE_OUTPUTS, /* every row's outputs */
     ARCHIVE_FULL,    /* every row's values, checked for damage, and the clusters */

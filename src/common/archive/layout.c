@@ -1,20 +1,31 @@
 #include "common/archive/layout.h"
 
+#include "common/archive/outputs.h"
 #include "common/archive/parts.h"
 #include "common/base/memory.h"
 
 #include <errno.h>
 #include <string.h>
 
-static void write_optima_rows(struct store *store, const char *path, const struct archive *archive,
-                              const double *matrix, size_t width) {
-    size_t count = archive->findings.n_optima;
-    double *rows = NEW(double, count *width);
-    for (size_t i = 0; i < count; i++)
-        memcpy(rows + i * width, matrix + archive->findings.optima[i].sample * width,
-               width * sizeof *rows);
-    store_array(store, path, STORE_DOUBLE, rows, STORE_MATRIX(count, width));
-    free(rows);
+static void write_optima_rows(struct store *store, const struct archive *archive) {
+    const struct sample_table *samples = &archive->samples;
+    size_t count = archive->findings.n_optima, d = samples->n_values, m = samples->n_outputs;
+    double *values = NEW(double, count *d), *outputs = NEW(double, count *m);
+    for (size_t i = 0; i < count; i++) {
+        const struct archive_optimum *optimum = &archive->findings.optima[i];
+        double *means = outputs_of_optimum(archive, optimum);
+        memcpy(values + i * d, samples_at(samples, optimum->sample).values, d * sizeof *values);
+        memcpy(outputs + i * m, means, m * sizeof *outputs);
+        free(means);
+    }
+    store_array(store, "/optima/parameters", STORE_DOUBLE, values, STORE_MATRIX(count, d));
+    store_array(store, "/optima/outputs", STORE_DOUBLE, outputs, STORE_MATRIX(count, m));
+    free(values);
+    free(outputs);
+}
+
+static void transfer_responses(struct store *store, int32_t **responses, size_t n_contexts) {
+    store_new_array(store, "/contexts/has_effect", STORE_INT32, responses, STORE_LIST(n_contexts));
 }
 
 static void write_context_rows(struct store *store, const char *path, const struct archive *archive,
@@ -28,10 +39,9 @@ static void write_context_rows(struct store *store, const char *path, const stru
 
 bool layout_write(const struct archive *archive, const char *path, struct error *error) {
     struct archive view = *archive; /* a writing store changes nothing */
-    const struct sample_table *samples = &archive->samples;
     struct store store = store_create(path);
-    int32_t version = ARCHIVE_FORMAT_VERSION;
-    store_scalar(&store, "/", "format_version", STORE_INT32, &version);
+    store.version = ARCHIVE_FORMAT_VERSION;
+    store_scalar(&store, "/", "format_version", STORE_INT32, &store.version);
     parts_run(&store, &view.run);
     parts_problem(&store, &view.problem);
     store_group(&store, "/samples");
@@ -41,11 +51,14 @@ bool layout_write(const struct archive *archive, const char *path, struct error 
     parts_messages(&store, &view.samples);
     parts_headings(&store, "/samples/parameters", "/samples/outputs", &view.problem);
     parts_optima(&store, &view.findings);
-    write_optima_rows(&store, "/optima/parameters", archive, samples->values, samples->n_values);
-    write_optima_rows(&store, "/optima/outputs", archive, samples->outputs, samples->n_outputs);
+    write_optima_rows(&store, archive);
     parts_headings(&store, "/optima/parameters", "/optima/outputs", &view.problem);
     write_context_rows(&store, "/contexts/start_sample", archive, archive_start_sample);
     write_context_rows(&store, "/contexts/best_sample", archive, archive_best_sample);
+    parts_idle(&store, &view.findings, &view.problem.space);
+    int32_t *responses = outputs_responses(archive);
+    transfer_responses(&store, &responses, view.problem.space.n_contexts);
+    free(responses);
     parts_clusters(&store, &view.findings, view.problem.space.dim);
     parts_checkpoint(&store, &view.checkpoint, true);
     return store_close(&store) || error_set(error, ERROR_RUNTIME, "%s", store.cause);
@@ -126,12 +139,34 @@ static void check_rows(struct store *store, const struct sample_table *table) {
         }
 }
 
+/* See outputs.h. Format 1 does not say whether the outputs have varied. */
+static bool needs_every_row(struct store *store, const struct archive *archive) {
+    if (store->version < 2)
+        return true;
+    size_t n_contexts = archive->problem.space.n_contexts;
+    int32_t *responses = NULL;
+    transfer_responses(store, &responses, n_contexts);
+    bool needed = false;
+    for (size_t context = 0; context < n_contexts && !store->failed; context++)
+        needed |= responses[context] != RESPONSE_SOME;
+    for (size_t i = 0; i < archive->findings.n_optima; i++)
+        needed |= archive->findings.optima[i].repeats > 1;
+    free(responses);
+    return needed;
+}
+
 static void read_contents(struct store *store, struct archive *archive,
                           struct layout_request request) {
     parts_run(store, &archive->run);
     parts_problem(store, &archive->problem);
     parts_seal(store, &archive->problem);
     parts_headings(store, "/samples/parameters", "/samples/outputs", &archive->problem);
+    if (!request.resuming) {
+        parts_optima(store, &archive->findings);
+        parts_idle(store, &archive->findings, &archive->problem.space);
+        if (needs_every_row(store, archive))
+            request.detail = ARCHIVE_FULL;
+    }
     samples_init(&archive->samples, archive->problem.space.n_values,
                  archive->problem.output_names.count);
     read_samples(store, &archive->samples, request.detail);
@@ -142,7 +177,6 @@ static void read_contents(struct store *store, struct archive *archive,
         archive->checkpointed = archive->samples.count - archive->checkpoint.later_rows;
     if (request.resuming)
         return;
-    parts_optima(store, &archive->findings);
     if (request.detail == ARCHIVE_FULL)
         parts_clusters(store, &archive->findings, archive->problem.space.dim);
     check_indices(store, archive);
@@ -155,13 +189,12 @@ static void read_contents(struct store *store, struct archive *archive,
 static bool check_version(struct store *store, const char *path, struct error *error) {
     if (!store->failed && H5Aexists(store->file, "format_version") == 0)
         return error_set(error, ERROR_USAGE, "%s is an HDF5 file, but not an mmopt archive", path);
-    int32_t version = 0;
-    store_scalar(store, "/", "format_version", STORE_INT32, &version);
-    if (version > ARCHIVE_FORMAT_VERSION)
+    store_scalar(store, "/", "format_version", STORE_INT32, &store->version);
+    if (store->version > ARCHIVE_FORMAT_VERSION)
         return error_set(error, ERROR_USAGE,
                          "%s has format version %d, which is newer than the version %d that this "
                          "mmopt reads; use a newer mmopt",
-                         path, version, ARCHIVE_FORMAT_VERSION);
+                         path, store->version, ARCHIVE_FORMAT_VERSION);
     return true;
 }
 

@@ -189,6 +189,20 @@ void parts_optima(struct store *store, struct archive_findings *findings) {
     STORE_MEMBERS(store, "/optima/cluster", STORE_INT32, all, count, cluster);
     STORE_MEMBERS(store, "/optima/converged", STORE_FLAG, all, count, converged);
     STORE_MEMBERS(store, "/optima/flat", STORE_FLAG, all, count, flat);
+    if (store->version < 2)
+        return;
+    STORE_MEMBERS(store, "/optima/on_rim", STORE_FLAG, all, count, on_rim);
+    STORE_MEMBERS(store, "/optima/tolerance", STORE_DOUBLE, all, count, tolerance);
+    STORE_MEMBERS(store, "/optima/confirmed", STORE_FLAG, all, count, confirmed);
+}
+
+void parts_idle(struct store *store, struct archive_findings *findings, const struct space *space) {
+    bool *none = NEW(bool, space->n_contexts * space->n_values);
+    if (store->version >= 2)
+        store_new_array(store, "/contexts/idle", STORE_FLAG,
+                        store->reading || findings->idle ? &findings->idle : &none,
+                        STORE_MATRIX(space->n_contexts, space->n_values));
+    free(none);
 }
 
 void parts_clusters(struct store *store, struct archive_findings *findings, size_t dim) {

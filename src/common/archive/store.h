@@ -9,6 +9,7 @@
 struct store {
     hid_t file;
     bool reading, failed;
+    int32_t version;  /* of the archive's format */
     size_t max_items; /* that a file of this size can hold */
     char cause[256];
 };

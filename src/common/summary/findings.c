@@ -26,6 +26,10 @@ size_t optima_rank(const struct archive_findings *findings, size_t index) {
     return index - first_optimum(findings, (size_t)findings->optima[index].context) + 1;
 }
 
+bool optima_is_noisy(const struct archive_optimum *optimum) {
+    return optimum->standard_error > 0 || optimum->confirmed;
+}
+
 char *optima_goal(const struct archive_problem *problem) {
     return memory_printf("%s %s", problem->maximize ? "maximize" : "minimize",
                          *problem->objective ? problem->objective

@@ -11,6 +11,9 @@ struct optima_span optima_of_context(const struct archive_findings *findings, si
 /* From 1, within its context. */
 size_t optima_rank(const struct archive_findings *findings, size_t index);
 
+/* Whether its repeats differed, in the objective or in a constraint. */
+bool optima_is_noisy(const struct archive_optimum *optimum);
+
 /* "minimize jerk + 10 * shift_time", for the caller to free. */
 char *optima_goal(const struct archive_problem *problem);
 /* The value, or the text of a choice, for the caller to free. */

@@ -1,9 +1,11 @@
 #include "common/summary/listing.h"
 
+#include "common/archive/outputs.h"
+#include "common/base/memory.h"
 #include "common/display/text.h"
 
 #include <math.h>
-#include <stdlib.h>
+#include <string.h>
 
 enum { SHORT_LIST = 12 }; /* up to here, all values are given however wide they are */
 enum { WITH_PARAMETERS = 1, WITH_OUTPUTS = 2, WITH_ALL = 3 };
@@ -26,7 +28,7 @@ static void add_heading(struct listing *listing, struct table *table, unsigned p
     const struct space *space = &problem->space;
     bool noisy = false, units = false, targets = false;
     for (size_t i = 0; i < listing->n_shown; i++)
-        noisy |= listing->archive->findings.optima[listing->shown[i]].standard_error > 0;
+        noisy |= optima_is_noisy(&listing->archive->findings.optima[listing->shown[i]]);
     size_t n_values = parts & WITH_PARAMETERS ? space->n_values : 0;
     size_t n_outputs = parts & WITH_OUTPUTS ? problem->output_names.count : 0;
 
@@ -65,9 +67,8 @@ static void add_heading(struct listing *listing, struct table *table, unsigned p
     }
 }
 
-static void add_values(const struct archive *archive, struct table *table, size_t row,
+static void add_values(const struct archive *archive, struct table *table, struct sample sample,
                        unsigned parts) {
-    struct sample sample = samples_at(&archive->samples, row);
     const struct space *space = &archive->problem.space;
     for (size_t i = 0; parts & WITH_PARAMETERS && i < space->n_values; i++) {
         char *text = optima_value_text(&space->parameters[i], sample.values[i]);
@@ -85,7 +86,7 @@ static void add_sample(const struct archive *archive, struct table *table, const
     table_text(table, label);
     table_number(table, samples->objective[row]);
     add_blanks(table, 2);
-    add_values(archive, table, row, parts);
+    add_values(archive, table, samples_at(samples, row), parts);
     if (samples->status[row] != SAMPLE_OK)
         table_text(table, sample_status_names[samples->status[row]]);
     else if (!samples->feasible[row])
@@ -105,24 +106,47 @@ void listing_add_gain(const struct archive *archive, struct table *table, size_t
                      100 * gain / fabs(archive->samples.objective[start]));
 }
 
+static void add_marks(struct listing *listing, struct table *table,
+                      const struct archive_optimum *optimum) {
+    bool unconverged = !optimum->converged && !listing->selection->unrefined;
+    bool untested = optima_is_noisy(optimum) && !optimum->confirmed &&
+                    listing->archive->problem.constraints.count;
+    const struct {
+        const char *word;
+        bool applies, *seen;
+    } marks[] = {{"unconverged", unconverged, &listing->unconverged},
+                 {"flat", optimum->flat, &listing->flat},
+                 {"rim", optimum->on_rim, &listing->on_rim},
+                 {"untested", untested, &listing->untested}};
+    char words[64] = "", *end = words;
+    for (size_t i = 0; i < LENGTH(marks); i++) {
+        if (marks[i].applies)
+            end = stpcpy(stpcpy(end, *words ? ", " : ""), marks[i].word);
+        *marks[i].seen |= marks[i].applies;
+    }
+    table_text(table, words);
+}
+
 static void add_optimum(struct listing *listing, struct table *table, size_t index,
                         unsigned parts) {
-    const struct archive_optimum *optimum = &listing->archive->findings.optima[index];
-    bool unconverged = !optimum->converged && !listing->selection->unrefined;
+    const struct archive *archive = listing->archive;
+    const struct archive_optimum *optimum = &archive->findings.optima[index];
     table_row(table);
     table_format(table, "%zu", index - listing->span.first + 1);
     table_number(table, optimum->objective);
-    if (optimum->standard_error > 0)
+    if (optima_is_noisy(optimum))
         table_format(table, "%.2g (%zu)", optimum->standard_error, optimum->repeats);
     else
         table_text(table, "");
-    listing_add_gain(listing->archive, table, listing->start, optimum->objective);
-    add_values(listing->archive, table, optimum->sample, parts);
-    table_format(table, "%s%s%s", unconverged ? "unconverged" : "",
-                 unconverged && optimum->flat ? ", " : "", optimum->flat ? "flat" : "");
-    listing->unconverged |= unconverged;
-    listing->flat |= optimum->flat;
-    listing->noisy |= optimum->standard_error > 0;
+    listing_add_gain(archive, table, listing->start, optimum->objective);
+    struct sample sample = samples_at(&archive->samples, optimum->sample);
+    double *outputs = outputs_of_optimum(archive, optimum);
+    sample.outputs = outputs;
+    add_values(archive, table, sample, parts);
+    free(outputs);
+    add_marks(listing, table, optimum);
+    listing->noisy |= optima_is_noisy(optimum);
+    listing->confirmed |= optimum->confirmed;
 }
 
 /* A row for each of the first `count` optima shown; with none, for the best sample. */

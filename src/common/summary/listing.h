@@ -12,8 +12,9 @@ struct listing {
     size_t context, start;
     struct optima_span span;
     size_t *shown, n_shown;
-    bool units;                    /* whether the latest table has a row of them */
-    bool unconverged, flat, noisy; /* whether any optimum printed so far is */
+    bool units; /* whether the latest table has a row of them */
+    /* Whether any optimum printed so far is so. An untested one is noisy, and not confirmed. */
+    bool unconverged, flat, on_rim, noisy, confirmed, untested;
 };
 
 /* A row for each optimum where that fits, and otherwise a column for each. With none to show, it

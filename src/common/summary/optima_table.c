@@ -3,6 +3,7 @@
 #include "common/base/memory.h"
 #include "common/display/table.h"
 #include "common/display/text.h"
+#include "common/summary/effects.h"
 #include "common/summary/listing.h"
 
 #include <math.h>
@@ -89,20 +90,33 @@ static void print_goal(const struct archive_problem *problem, FILE *stream) {
 }
 
 static void print_legend(const struct listing *listing) {
-    FILE *stream = listing->stream;
-    if (listing->unconverged || listing->flat || listing->noisy)
-        fputc('\n', stream);
-    if (listing->noisy)
-        fputs("+/-: the simulator is noisy. An objective is a mean, with its standard error (and "
-              "number\n"
-              "of runs). Outputs are from one of those runs.\n",
-              stream);
-    if (listing->flat)
-        fputs("flat: one of a few points that stand for a flat region of equally good ones.\n",
-              stream);
-    if (listing->unconverged)
-        fputs("unconverged: not yet refined to the tolerance; more evaluations may improve it.\n",
-              stream);
+    const struct {
+        bool needed;
+        const char *text;
+    } entries[] = {
+        {listing->noisy,
+         "+/-: the simulator is noisy. The objective and the outputs are means; this is the\n"
+         "objective's standard error (and the number of runs)."},
+        {listing->confirmed && listing->archive->problem.constraints.count,
+         listing->untested
+             ? "Unless untested, each meets its constraints in the mean, with 97.5% confidence."
+             : "Each noisy optimum meets its constraints in the mean, with 97.5% confidence."},
+        {listing->untested,
+         "untested: it met its constraints in one run, but may not in the mean."},
+        {listing->flat,
+         "flat: one of a few points that stand for a flat region of equally good ones."},
+        {listing->on_rim,
+         "rim: the best point on the rim of a zone where simulations fail or the objective jumps.\n"
+         "A small change can tip it over, so leave a margin."},
+        {listing->unconverged,
+         "unconverged: not yet refined to the tolerance; more evaluations may improve it."},
+    };
+    bool first = true;
+    for (size_t i = 0; i < LENGTH(entries); i++)
+        if (entries[i].needed) {
+            fprintf(listing->stream, "%s%s\n", first ? "\n" : "", entries[i].text);
+            first = false;
+        }
 }
 
 void optima_print_selection(const struct archive *archive, const struct optima_selection *selection,
@@ -118,11 +132,13 @@ void optima_print_selection(const struct archive *archive, const struct optima_s
             print_context(&listing);
     }
     print_legend(&listing);
+    effects_print(archive, selection->contexts, "\n", stream);
     free(listing.shown);
 }
 
 static void print_context_overview(const struct archive *archive, FILE *stream) {
     struct table table = table_make("lr");
+    struct listing legend = {.archive = archive, .stream = stream};
     table_heading(&table, "context", "optima", "best", "gain over start", NULL);
     for (size_t context = 0; context < archive->problem.space.n_contexts; context++) {
         struct optima_span span = optima_of_context(&archive->findings, context);
@@ -131,11 +147,16 @@ static void print_context_overview(const struct archive *archive, FILE *stream) 
         table_format(&table, "%zu", span.count);
         table_number(&table, best);
         listing_add_gain(archive, &table, archive_start_sample(archive, context), best);
+        bool on_rim = span.count && archive->findings.optima[span.first].on_rim;
+        table_text(&table, on_rim ? "rim" : "");
+        legend.on_rim |= on_rim;
     }
     print_goal(&archive->problem, stream);
     fputc('\n', stream);
     table_print(&table, stream);
+    print_legend(&legend);
     fputs("\n`mmopt optima` gives each context's optima.\n", stream);
+    effects_print(archive, NULL, "\n", stream);
 }
 
 void optima_print(const struct archive *archive, FILE *stream) {

@@ -24,11 +24,15 @@ static void gather_optima(const struct planner *planner, size_t index,
             .sample = sample_of(context, optimum->row),
             .objective = objective_of(planner, optimum->reward),
             .standard_error = optimum->standard_error,
+            .tolerance = optimum->tolerance,
             .repeats = optimum->repeats,
             .context = (int32_t)index,
             .cluster = optimum->cluster,
             .converged = optimum->converged,
             .flat = optimum->flat,
+            .on_rim = optimum->on_rim,
+            /* A search lists a point that it has repeated only once it has passed that test. */
+            .confirmed = optimum->repeats > 1,
         };
     free(optima);
 }
@@ -70,9 +74,19 @@ static void gather_events(const struct planner *planner, size_t index,
         };
 }
 
+static void gather_idle(const struct planner *planner, size_t index,
+                        struct archive_findings *findings) {
+    const struct space *space = &planner->config->space;
+    for (size_t i = 0, axis = 0; i < space->n_values; i++)
+        findings->idle[index * space->n_values + i] =
+            space->parameters[i].free && search_is_idle(planner->contexts[index].search, axis++);
+}
+
 struct archive_findings findings_gather(const struct planner *planner) {
-    struct archive_findings findings = {0};
-    for (size_t context = 0; context < planner->config->space.n_contexts; context++) {
+    const struct space *space = &planner->config->space;
+    struct archive_findings findings = {.idle = NEW(bool, space->n_contexts * space->n_values)};
+    for (size_t context = 0; context < space->n_contexts; context++) {
+        gather_idle(planner, context, &findings);
         gather_optima(planner, context, &findings);
         gather_clusters(planner, context, &findings);
         gather_events(planner, context, &findings);

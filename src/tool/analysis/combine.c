@@ -203,6 +203,17 @@ static void join_optima(const struct landscape *landscape, size_t n_runs, struct
     free(claims);
 }
 
+/* An optimum stays confirmed by its own run, and a parameter is idle if it is so in every run. */
+static void join_evidence(struct archive *target, const struct archive_findings *run,
+                          struct archive_findings *joined) {
+    for (const struct archive_optimum *own = run->optima; own < run->optima + run->n_optima; own++)
+        for (size_t i = 0; own->confirmed && i < joined->n_optima; i++)
+            joined->optima[i].confirmed |= joined->optima[i].sample == own->sample;
+    const struct space *space = &target->problem.space;
+    for (size_t i = 0; target->findings.idle && i < space->n_contexts * space->n_values; i++)
+        target->findings.idle[i] &= run->idle && run->idle[i];
+}
+
 size_t combine_archives(size_t count, struct archive **archives,
                         const struct search_options *options) {
     struct archive *target = archives[0];
@@ -222,6 +233,8 @@ size_t combine_archives(size_t count, struct archive **archives,
         join_optima(&landscape, count, archives, &joined);
         landscape_free(&landscape);
     }
+    for (size_t i = 0; i < count; i++)
+        join_evidence(target, &archives[i]->findings, &joined);
     free(target->findings.optima);
     target->findings.optima = joined.optima;
     target->findings.n_optima = joined.n_optima;

@@ -69,7 +69,9 @@ struct optimum landscape_optimum(const struct landscape *landscape,
                             .repeats = optimum->repeats,
                             .cluster = optimum->cluster,
                             .converged = optimum->converged,
-                            .flat = optimum->flat};
+                            .flat = optimum->flat,
+                            .on_rim = optimum->on_rim,
+                            .tolerance = optimum->tolerance};
 }
 
 double landscape_noise(const struct optimum *optimum) {
@@ -96,5 +98,7 @@ void landscape_list(const struct landscape *landscape, size_t count, struct opti
                                      .context = (int32_t)landscape->context,
                                      .cluster = optimum->cluster,
                                      .converged = optimum->converged,
-                                     .flat = optimum->flat};
+                                     .flat = optimum->flat,
+                                     .on_rim = optimum->on_rim,
+                                     .tolerance = optimum->tolerance};
 }

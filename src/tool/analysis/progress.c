@@ -51,13 +51,14 @@ static void count_optima(struct progress *progress) {
     for (size_t i = 0; i < archive->findings.n_optima; i++) {
         const struct archive_optimum *optimum = &archive->findings.optima[i];
         struct tally *tally = &progress->contexts[optimum->context];
-        if (!filter_admits(progress->filter, optimum->sample, optimum->objective))
+        if (!filter_admits_optimum(progress->filter, optimum))
             continue;
         /* Under noise the best single result is only the luckiest. */
         if (!tally->optima && optimum->standard_error > 0)
             tally->best = optimum->objective;
         tally->optima++;
         tally->unconverged += !optimum->converged;
+        tally->on_rim += optimum->on_rim;
     }
 }
 
@@ -69,6 +70,7 @@ static void add_tally(struct tally *total, const struct tally *part, bool maximi
         total->statuses[i] += part->statuses[i];
     total->optima += part->optima;
     total->unconverged += part->unconverged;
+    total->on_rim += part->on_rim;
     total->seconds += part->seconds;
     total->longest = fmax(total->longest, part->longest);
     note_objective(total, maximize, part->best);

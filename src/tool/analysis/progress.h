@@ -7,7 +7,7 @@
 struct tally {
     size_t samples, imported, infeasible;
     size_t statuses[SAMPLE_STATUS_COUNT];
-    size_t optima, unconverged;
+    size_t optima, unconverged, on_rim;
     double best;             /* the best feasible objective; NaN if there is none */
     double seconds, longest; /* simulator time, without that of imported samples */
 };
