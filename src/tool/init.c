@@ -50,7 +50,7 @@ static const char starter[] =
     "# the median of the exploration samples, and also among the best 15% of those samples.\n"
     "# within = 0.3                  # of the span alone; 0: ties with the best; inf: every "
     "optimum\n"
-    "# By default each optimum is refined to a millionth of its own objective.\n"
+    "# By default each optimum is refined to about a millionth of its own objective.\n"
     "# tolerance = 1e-3              # in the objective's units\n";
 
 static bool run_init(const struct arguments *arguments, struct error *error) {
