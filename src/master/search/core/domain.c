@@ -5,7 +5,7 @@
 #include "master/search/numerics/linalg.h"
 
 enum { REPAIR_ROUNDS = 60, BOUND_TRIES = 3 };
-static const double difference_step = 1e-8;
+static const double difference_step = 1e-8, second_difference_step = 1e-4;
 /* More ends a repair sooner, and less keeps it inside a thin band. */
 static const double overshoot_growth = 0.03;
 
@@ -63,6 +63,30 @@ void domain_screen_slopes(const struct search_problem *problem, const double *un
         }
     }
     free(point);
+}
+
+void domain_screen_hessian(const struct search_problem *problem, const double *unit,
+                           const double *weights, double *hessian) {
+    size_t dim = problem->dim, count = problem->n_screens;
+    double *moved = NEW(double, (3 + count) * dim + count), *here = moved + dim,
+           *there = here + dim;
+    double *slopes = there + dim, *excesses = slopes + count * dim;
+    domain_screen_slopes(problem, unit, excesses, slopes);
+    matrix_apply_transposed(count, dim, slopes, weights, here);
+    matrix_set_identity(dim, hessian, 0);
+    for (size_t i = 0; i < dim; i++) {
+        if (problem->axes[i].step > 0 || unit[i] == 0 || unit[i] == 1)
+            continue;
+        double move = unit[i] > 0.5 ? -second_difference_step : second_difference_step;
+        vector_copy(dim, moved, unit);
+        moved[i] += move;
+        domain_screen_slopes(problem, moved, excesses, slopes);
+        matrix_apply_transposed(count, dim, slopes, weights, there);
+        for (size_t k = 0; k <= i; k++)
+            if (problem->axes[k].step == 0 && unit[k] > 0 && unit[k] < 1)
+                hessian[i * dim + k] = hessian[k * dim + i] = (there[k] - here[k]) / move;
+    }
+    free(moved);
 }
 
 /* Newton steps onto the most broken screen. They overshoot more each round, which ends the

@@ -18,6 +18,9 @@ bool domain_draw(const struct search_problem *problem, struct rng *rng, double *
  * differences. Between an axis's steps they are interpolated. */
 void domain_screen_slopes(const struct search_problem *problem, const double *unit,
                           double *excesses, double *slopes);
+/* The Hessian of the weighted sum of the screens along the continuous axes, off the bounds. */
+void domain_screen_hessian(const struct search_problem *problem, const double *unit,
+                           const double *weights, double *hessian);
 /* The distance to the next step towards the middle of an axis; 0 if it is continuous. */
 double domain_step_size(const struct axis *axis, double unit);
 /* The unit coordinate `count` steps from `unit` on an axis with a step, within its bounds. */

@@ -148,7 +148,7 @@ enum verdict model_confirm(struct model_state *state, const struct solver_aim *a
         plan_soft_probes(state, batch);
     }
     if (!batch->count && *task < TASK_LINE_TEST && exact && !model->groups &&
-        state->now.trust.misses > doubtful_misses) {
+        (state->now.trust.misses > doubtful_misses || state->now.trust.rough_marks)) {
         *task = TASK_LINE_TEST;
         plan_line_test(state, batch);
     }

@@ -208,7 +208,8 @@ static bool prefers_step(const struct iteration *iteration) {
             ? !trust->missed_steps || trust->probes_since_step >= dim / 2
             : gain > least_noisy_gain * iteration->noise && factor * gain > iteration->hidden;
     /* A hurried step takes its probes with it. */
-    return model->gp.count >= model->dim && (bold_enough || (iteration->spare >= dim && gain > 0 && !trust->missed_steps));
+    return model->gp.count >= model->dim &&
+           (bold_enough || (iteration->spare >= dim && gain > 0 && !trust->missed_steps));
 }
 
 /* The samples that one descent can keep busy beside its first. */
@@ -256,7 +257,8 @@ static void plan_step(const struct iteration *iteration, double probe_length) {
                         escort_length * probe_length, 0,
                         (size_t)fmax(escort, least_batch(model)) + 1, iteration->batch);
     /* Workers beyond those try a shorter and a longer step. */
-    for (size_t k = 0; k < LENGTH(other_lengths) && (double)iteration->batch->count <= escort; k++) {
+    for (size_t k = 0; k < LENGTH(other_lengths) && (double)iteration->batch->count <= escort;
+         k++) {
         double *point = batch_add(iteration->batch);
         for (size_t i = 0; i < model->dim; i++) {
             double from = history_point(&model->core->history, model->near->centre)[i];
@@ -389,7 +391,8 @@ static enum verdict descend(struct model_state *state, const struct solver_aim *
                                   batch,
                                   .noise = model_noise(state, aim),
                                   .new_samples = fmax((double)batch->count, 1),
- .spare = aim->hurried ? (double)model->core->problem.in_flight - 1 : 0};
+                                  .spare = aim->hurried ? (double)model->core->problem.in_flight - 1
+                                                        : 0};
     if (batch->count)
         move_centre(state, batch, iteration.noise);
     batch_begin(batch, STAGE_MODEL);
@@ -407,7 +410,8 @@ static enum verdict descend(struct model_state *state, const struct solver_aim *
     if (model->n_residuals && history->violations[near->centre] == 0 &&
         cost < 4 * state->now.precision) {
         trust->misses = 0;
-        estimate->tentative |= near->fitted.unit > coarse_unit && model->core->problem.options.tolerance == 0;
+        estimate->tentative |=
+            near->fitted.unit > coarse_unit && model->core->problem.options.tolerance == 0;
         return VERDICT_CONVERGED;
     }
     if (iteration.informed && !state->merit.restoring)
@@ -424,7 +428,7 @@ static enum verdict descend(struct model_state *state, const struct solver_aim *
         /* The gain may be negligible only because the radius has collapsed. */
         bool stuck = work->step.trial.on_edge &&
                      work->step.gain > large_gain * trust->radius * state->now.precision;
-        return trust->rough_marks || stuck ? VERDICT_ROUGH : VERDICT_CONVERGED;
+        return stuck || (trust->rough_marks && !aim->wanted) ? VERDICT_ROUGH : VERDICT_CONVERGED;
     }
     plan(&iteration);
     return VERDICT_GO_ON;

@@ -9,6 +9,9 @@ static const double slack_weight = 0.5;
 /* A constraint without a slope counts as this many radii away. */
 static const double farthest_limit = 1e3;
 
+static const double retry_share = 0.25;
+enum { MOST_TRIES = 4 };
+
 double merit_of(const struct merit *merit, double cost, const double *excesses) {
     double total = 0;
     for (size_t j = 0; j < merit->count; j++) {
@@ -53,16 +56,32 @@ static double gain_of(const struct merit *merit, const struct local_model *model
            merit_of(merit, trial->prediction.cost, trial_excesses(trial, model));
 }
 
+/* Rounds that do not settle can end above the centre. They do settle in a smaller ball. */
+static void solve(const struct subproblem *problem, struct trial *trial) {
+    const struct search_core *core = problem->model->core;
+    bool feasible = core->history.violations[problem->model->near->centre] == 0;
+    struct subproblem smaller = *problem;
+    for (int tries = 0; tries < MOST_TRIES; tries++) {
+        lattice_solve(&smaller, trial);
+        trial->on_edge |= tries > 0;
+        if (core->problem.n_screens) {
+            trial->blocked |= !domain_repair(&core->problem, trial->point);
+            subproblem_evaluate(problem, trial);
+        }
+        double length = vector_length(core->problem.dim, trial->white);
+        if (!feasible || length == 0 || problem->noise->constraints ||
+            (trial->prediction.cost <= 2 * problem->precision && !trial->blocked))
+            return;
+        smaller.radius = retry_share * fmin(length, smaller.radius);
+    }
+}
+
 void model_step_find(struct model_step *step, const struct subproblem *problem,
                      struct neighbourhood *near, struct merit *merit) {
     struct local_model *model = problem->model;
     const struct search_core *core = model->core;
     struct trial *trial = &step->trial, centre;
-    lattice_solve(problem, trial);
-    if (core->problem.n_screens) {
-        trial->blocked |= !domain_repair(&core->problem, trial->point);
-        subproblem_evaluate(problem, trial);
-    }
+    solve(problem, trial);
     step->length = near->fitted.unit * vector_length(model->dim, trial->white);
     step->gain = -trial->prediction.cost;
     if (model->groups)

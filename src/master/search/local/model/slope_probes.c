@@ -61,12 +61,31 @@ static void sandwich(const struct slope_probes *probes, const double *rows, cons
                 order, 0, product, order);
 }
 
+static bool is_pressed(const struct local_model *model, const struct trial *trial) {
+    return excess_sum(multiplier_count(&model->core->history), trial->multipliers) > 0;
+}
+
 /* The slope across a limit that surely holds gains nothing. So this returns the directions without
- * their parts along such normals. */
-static const double *along_limits(struct slope_probes *probes, const struct local_model *model,
+ * their parts along such normals, and along the parameters that cannot move meanwhile. */
+static const double *along_limits(struct slope_probes *probes, const struct subproblem *problem,
                                   const struct trial *trial, double signal) {
+    const struct local_model *model = problem->model;
     size_t dim = probes->dim, count = 0;
     double *normals = probes->covariance, *doubts = normals + dim * dim, *rows = doubts + dim * dim;
+    if (!is_pressed(model, trial))
+        return probes->white;
+    for (size_t i = 0; i < dim; i++) {
+        vector_copy(dim, normals + count * dim, model->unwhiten + i * dim);
+        double step = domain_step_size(&model->core->problem.axes[i], trial->point[i]);
+        if (step > problem->radius * vector_length(dim, normals + count * dim) ||
+            trial->holds[i] > 0 ||
+            (step > 0 &&
+             step * sqrt(model->near->metric[i * dim + i]) > model->near->fitted.unit)) {
+            vector_orthonormalize(dim, normals + count * dim, count, normals);
+            count++;
+        }
+    }
+    size_t fixed = count;
     for (size_t j = 0; j < multiplier_count(&model->core->history) && count < dim; j++) {
         double *normal = normals + count * dim, excess = 0;
         double hold = trial_binding(trial, model, j, normal, &excess);
@@ -76,12 +95,15 @@ static const double *along_limits(struct slope_probes *probes, const struct loca
         matrix_apply(dim, dim, model->covariance, normal, doubts);
         count += hold > sure_hold * signal * sqrt(fmax(vector_dot(dim, normal, doubts), 0));
     }
-    if (!count)
-        return probes->white;
     vector_copy(dim * dim, rows, probes->white);
-    for (double *row = rows; row < rows + dim * dim; row += dim)
-        for (const double *normal = normals; normal < normals + count * dim; normal += dim)
-            vector_add(dim, row, -vector_dot(dim, row, normal), normal);
+    const double *centre = history_point(&model->core->history, model->near->centre);
+    for (size_t i = 0; i < dim && count > fixed; i++) {
+        /* Whether a bound holds is judged by its own direction. */
+        bool on_bound = centre[i] == 0 || centre[i] == 1;
+        for (const double *normal = normals; normal < normals + count * dim && !on_bound;
+             normal += dim)
+            vector_add(dim, rows + i * dim, -vector_dot(dim, rows + i * dim, normal), normal);
+    }
     return rows;
 }
 
@@ -94,7 +116,7 @@ double slope_probes_assess(struct slope_probes *probes, const struct subproblem 
     double signal = model->near->fitted.signal * pow(model->near->fitted.unit, 2);
     double *curvatures = NEW(double, dim), gain = 0, variance = 0;
     find_directions(probes, model);
-    const double *rows = along_limits(probes, model, trial, signal);
+    const double *rows = along_limits(probes, problem, trial, signal);
     sandwich(probes, rows, model->hessian, probes->covariance);
     for (size_t i = 0; i < dim; i++)
         curvatures[i] = fmax(probes->covariance[i * dim + i] + trial->damping, 0);

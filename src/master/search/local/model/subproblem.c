@@ -9,6 +9,8 @@
 
 /* Each round costs an eigendecomposition, so there are fewer with many parameters. */
 enum { MOST_ROUNDS = 8, LEAST_ROUNDS = 2, ROUNDS_TIMES_DIMENSION = 400, MOST_HALVINGS = 3 };
+/* The screens' curvature takes dim^2 calls of them. */
+enum { MOST_EXACT_DIMENSION = 40 };
 /* It is done once a round moves the point by less than this share of the step. */
 static const double settled_share = 3e-3;
 /* A step gives up this share of its gain to land inside its constraints, but aims no deeper than
@@ -179,12 +181,35 @@ static void stiffen(struct rounds *rounds, const double *normal, double excess, 
     vector_add(rounds->dim, rounds->pull, stiffness * excess / length2, normal);
 }
 
+/* Samples that all lie on a screen's edge say nothing of its curvature, so that is worked out. */
+static void find_hessian(struct rounds *rounds, const struct trial *trial) {
+    struct local_model *model = rounds->model;
+    const struct search_problem *problem = &model->core->problem;
+    size_t count = multiplier_count(&model->core->history);
+    int dim = (int)rounds->dim;
+    double *multipliers = memory_clone(trial->multipliers, count, sizeof(double));
+    double *of_screens = multipliers + problem->n_constraints, *exact = rounds->directions;
+    bool affordable =
+        rounds->dim <= MOST_EXACT_DIMENSION && excess_sum(problem->n_screens, of_screens) > 0;
+    if (affordable) {
+        domain_screen_hessian(problem, trial->point, of_screens, exact);
+        cblas_dtrmm(CblasRowMajor, CblasRight, CblasUpper, CblasNoTrans, CblasNonUnit, dim, dim, 1,
+                    model->unwhiten, dim, exact, dim);
+        cblas_dtrmm(CblasRowMajor, CblasLeft, CblasUpper, CblasTrans, CblasNonUnit, dim, dim, 1,
+                    model->unwhiten, dim, exact, dim);
+        vector_fill(problem->n_screens, of_screens, 0);
+    }
+    local_model_hessian(model, &trial->prediction, multipliers, rounds->hessian);
+    vector_add(affordable ? rounds->dim * rounds->dim : 0, rounds->hessian, 1, exact);
+    free(multipliers);
+}
+
 /* The Lagrangian's Hessian at the trial, and in `pull` the cost's gradient. */
 static void expand(struct rounds *rounds, const struct trial *trial) {
     struct local_model *model = rounds->model;
     const struct rim *rim = rounds->problem->rim;
     size_t dim = rounds->dim;
-    local_model_hessian(model, &trial->prediction, trial->multipliers, rounds->hessian);
+    find_hessian(rounds, trial);
     for (size_t i = 0; i < dim && rim->active; i++)
         rounds->hessian[i * dim + i] +=
             2 * trial->multipliers[rounds->n_limits - 1] * rim->coefficients[dim];
