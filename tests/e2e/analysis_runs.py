@@ -34,6 +34,22 @@ minimize = "(x^2 - load)^2"
 """ + "".join(f'[[contexts]]\nname = "{name}"\nload = {load}\n'
               for name, load in [("light", 1), ("medium", 4), ("heavy", 9)])
 
+# `level` meets its target at x = -1 and 1, and `floor` never does.
+NOISY = """
+[run]
+max_evaluations = 400
+[parameters]
+x = { min = -2, max = 2 }
+[simulator]
+backend = "command"
+command = ["sh", "-c", '''awk -v x=$0 -v seed=$$ 'BEGIN { srand(seed); rand()
+    print "level =", x^2 + 0.2 * (rand() - 0.5)
+    print "floor =", 0.1 + 0.01 * rand() }' ''', "{{x}}"]
+outputs = ["level", "floor"]
+[objective]
+targets = { level = 1, floor = 0 }
+"""
+
 MARKUP = "<img src=x onerror=\"document.title='hacked'\"></script>"
 UNIT = "=1+1\x1b[31m$\\frac$ µm 東" + MARKUP
 LABEL = "@SUM(A1),\"x\"" + MARKUP

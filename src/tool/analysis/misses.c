@@ -1,0 +1,132 @@
+#include "tool/analysis/misses.h"
+
+#include "common/base/memory.h"
+#include "common/config/config.h"
+#include "common/summary/findings.h"
+#include "master/search/numerics/linalg.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { MOST_EXPLORED = 1000 };
+/* docs/analysis.md states the margin. The usual miss is the median over the exploration. */
+static const double share_of_target = 0.01;
+static const double share_of_usual_miss = 0.1; /* for a target far from 0, such as 300 K */
+static const double share_for_zero = 0.001;    /* of the usual miss, for a target of 0 */
+static const double noise_deviations = 2;
+
+/* One context's targets. */
+struct aims {
+    const struct sample_table *samples;
+    struct objective *objective;
+    size_t context, count;
+    double *misses; /* of the row that was read last */
+};
+
+static bool read_misses(const struct aims *aims, size_t row) {
+    struct sample sample = samples_at(aims->samples, row);
+    struct score score = {.residuals = aims->misses};
+    if (sample.status != SAMPLE_OK ||
+        !objective_score(aims->objective, aims->context, sample.values, sample.outputs, &score))
+        return false;
+    for (size_t i = 0; i < aims->count; i++)
+        aims->misses[i] /= sqrt(objective_target(aims->objective, aims->context, i)->weight);
+    return true;
+}
+
+static double margin_of(const struct target *target, double usual_miss) {
+    double margin = target->value == 0 ? share_for_zero * usual_miss
+                                       : fmin(share_of_target * fabs(target->value),
+                                              share_of_usual_miss * usual_miss);
+    /* A weight that the user has set says which miss matters: one that costs 1. */
+    if (target->weight != 1 && margin > 1 / sqrt(target->weight))
+        return 1 / sqrt(target->weight);
+    return isnan(margin) ? 0 : margin;
+}
+
+static void find_margins(const struct aims *aims, double *margins) {
+    const struct sample_table *samples = aims->samples;
+    double *sizes = NEW(double, MOST_EXPLORED * aims->count);
+    size_t *counts = NEW(size_t, aims->count);
+    for (size_t row = 0, used = 0; row < samples->count && used < MOST_EXPLORED; row++) {
+        if ((size_t)samples->context[row] != aims->context ||
+            samples->stage[row] != STAGE_EXPLORE || !read_misses(aims, row))
+            continue;
+        used++;
+        for (size_t i = 0; i < aims->count; i++)
+            if (fabs(aims->misses[i]) > 0)
+                sizes[i * MOST_EXPLORED + counts[i]++] = fabs(aims->misses[i]);
+    }
+    for (size_t i = 0; i < aims->count; i++)
+        margins[i] =
+            margin_of(objective_target(aims->objective, aims->context, i),
+                      counts[i] ? values_quantile(counts[i], sizes + i * MOST_EXPLORED, 0.5) : NAN);
+    free(counts);
+    free(sizes);
+}
+
+static bool is_same_point(const struct sample_table *samples, size_t row, size_t other) {
+    size_t width = samples->n_values;
+    return samples->context[row] == samples->context[other] &&
+           !memcmp(samples->values + row * width, samples->values + other * width,
+                   width * sizeof *samples->values);
+}
+
+/* Over the runs of the optimum's point, by Welford's method. Both arrays start at zero. */
+static void average_misses(const struct aims *aims, const struct archive_optimum *optimum,
+                           double *means, double *deviations) {
+    bool alone = optimum->repeats <= 1;
+    size_t end = alone ? optimum->sample + 1 : aims->samples->count;
+    double runs = 0;
+    for (size_t row = alone ? optimum->sample : 0; row < end; row++) {
+        if (!is_same_point(aims->samples, row, optimum->sample) || !read_misses(aims, row))
+            continue;
+        runs++;
+        for (size_t i = 0; i < aims->count; i++) {
+            double step = aims->misses[i] - means[i];
+            means[i] += step / runs;
+            deviations[i] += step * (aims->misses[i] - means[i]);
+        }
+    }
+    for (size_t i = 0; i < aims->count; i++)
+        deviations[i] = sqrt(deviations[i] / fmax(runs - 1, 1));
+}
+
+/* Returns how many entries it has filled in. */
+static size_t measure_context(const struct archive *archive, const struct aims *aims,
+                              struct optima_span span, struct target_miss *misses) {
+    double *margins = NEW(double, aims->count);
+    size_t count = 0;
+    find_margins(aims, margins);
+    for (size_t index = span.first; index < span.first + span.count; index++) {
+        double *means = NEW(double, 2 * aims->count), *deviations = means + aims->count;
+        average_misses(aims, &archive->findings.optima[index], means, deviations);
+        for (size_t i = 0; i < aims->count; i++) {
+            const struct target *target = objective_target(aims->objective, aims->context, i);
+            if (target->weight > 0)
+                misses[count++] = (struct target_miss){
+                    index, target, means[i], fmax(margins[i], noise_deviations * deviations[i])};
+        }
+        free(means);
+    }
+    free(margins);
+    return count;
+}
+
+size_t misses_measure(const struct archive *archive, const struct config *config,
+                      struct target_miss **misses) {
+    size_t count = 0, capacity = 0;
+    *misses = NULL;
+    for (size_t context = 0; context < archive->problem.space.n_contexts; context++) {
+        struct optima_span span = optima_of_context(&archive->findings, context);
+        size_t n_targets = objective_shape(config->objective, context).n_residuals;
+        if (!span.count || !n_targets)
+            continue;
+        struct aims aims = {&archive->samples, config->objective, context, n_targets,
+                            NEW(double, n_targets)};
+        RESERVE(*misses, capacity, count + span.count * n_targets);
+        count += measure_context(archive, &aims, span, *misses + count);
+        free(aims.misses);
+    }
+    return count;
+}

@@ -1,0 +1,16 @@
+/* Whether each optimum meets its targets. */
+#pragma once
+
+#include "common/archive/archive.h"
+
+struct target_miss {
+    size_t optimum; /* an index into the findings */
+    const struct target *target;
+    double miss;   /* the result less the target; the mean of the repeats if they differ */
+    double margin; /* the target is met if the miss is no larger */
+};
+
+/* An entry for each optimum and each of its targets that has a weight, in the optima's order. The
+ * archive must have been read in full. The caller frees the list, which borrows from the config. */
+size_t misses_measure(const struct archive *archive, const struct config *config,
+                      struct target_miss **misses);
