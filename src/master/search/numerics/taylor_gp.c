@@ -162,12 +162,12 @@ void taylor_gp_gradient_covariance(struct taylor_gp *gp, double *covariance) {
                 gp->scratch, dim, 1, covariance, dim);
 }
 
-void taylor_gp_curved_part(struct taylor_gp *gp, const double *x, const double *axes, double higher,
+void taylor_gp_curved_part(struct taylor_gp *gp, const double *x, const double *axes,
                            size_t n_outputs, const double *weights, double *values,
                            double *gradients) {
     size_t dim = gp->dim, count = gp->count;
     double *along = NEW(double, 2 * dim + count), *squares = along + dim, *kernel = squares + dim;
-    double length2 = vector_dot(dim, x, x), trace = trace_prior(gp), bend = gp->bend;
+    double length2 = vector_dot(dim, x, x), trace = trace_prior(gp);
     matrix_apply(dim, dim, axes, x, along);
     for (size_t a = 0; a < dim; a++)
         squares[a] = diagonal_prior(gp) * along[a] * along[a];
@@ -180,15 +180,10 @@ void taylor_gp_curved_part(struct taylor_gp *gp, const double *x, const double *
     for (size_t i = 0; i < count; i++) {
         const double *sample = gp->offsets + i * dim;
         double dot = vector_dot(dim, x, sample), lengths = length2 * gp->lengths2[i];
-        double bent = bend * dot, quadratic = curved_kernel(trace, 0, dot, lengths);
-        kernel[i] = vector_dot(dim, squares, gp->squares + i * dim) + quadratic +
-                    higher * (curved_kernel(trace, bend, dot, lengths) - quadratic);
-        double by_dot = 2 * dot + higher * (radial_cubic * bend * lengths +
-                                            dot * bent * (3 + 4 * quartic * bent));
-        double by_lengths =
-            trace + higher * (radial_cubic * bent + 2 * radial_quartic * bend * bend * lengths);
-        vector_add(dim, gp->scratch + i * dim, by_dot, sample);
-        vector_add(dim, gp->scratch + i * dim, 2 * by_lengths * gp->lengths2[i], x);
+        kernel[i] =
+            vector_dot(dim, squares, gp->squares + i * dim) + curved_kernel(trace, 0, dot, lengths);
+        vector_add(dim, gp->scratch + i * dim, 2 * dot, sample);
+        vector_add(dim, gp->scratch + i * dim, 2 * trace * gp->lengths2[i], x);
     }
     matrix_apply(n_outputs, count, weights, kernel, values);
     cblas_dgemm(CblasRowMajor, CblasNoTrans, CblasNoTrans, (int)n_outputs, (int)dim, (int)count, 1,

@@ -50,9 +50,9 @@ void taylor_gp_hessian(struct taylor_gp *gp, const double *weights, const double
                        double *hessian);
 /* In units of the signal's variance. */
 void taylor_gp_gradient_covariance(struct taylor_gp *gp, double *covariance);
-/* What the posterior mean at x adds to the slope's part, for each output's weights, and the same
- * for its gradient. Terms above second order count with the share `higher`. */
-void taylor_gp_curved_part(struct taylor_gp *gp, const double *x, const double *axes, double higher,
+/* What the second order of the posterior mean adds at x, for each output's weights, and the same
+ * for its gradient. The higher orders only keep far samples from bending it. */
+void taylor_gp_curved_part(struct taylor_gp *gp, const double *x, const double *axes,
                            size_t n_outputs, const double *weights, double *values,
                            double *gradients);
 /* The posterior variance at x, in units of the signal's. */

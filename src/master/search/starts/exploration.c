@@ -16,9 +16,10 @@ struct exploration_settings {
     double reach;         /* a first radius's share of its seed's isolation */
     double stretch;       /* widens that radius, beyond the usual limit too */
     double quick_prior;   /* in two dimensions; testing a start is unreliable in many */
+    double first_stretch; /* the same for the first descent */
 };
-static const struct exploration_settings for_objective = {2, 0.1, 0.3, 1.25, 0.4};
-static const struct exploration_settings for_fit = {0.7, 0.03, 0.5, 1.8, 0.1};
+static const struct exploration_settings for_objective = {2, 0.1, 0.3, 1.25, 0.4, 1.25};
+static const struct exploration_settings for_fit = {0.7, 0.03, 0.5, 1.8, 0.1, 1.8};
 static const double first_budget_share = 0.2, samples_for_each_seed = 0.9;
 static const double cost_share_power = 0.7, longest_cost = 50, quick_power = 1.5;
 static const double rank_weight = 0.5, gap_weight = 0.33;
@@ -139,15 +140,23 @@ static enum offer_kind offer_quick(void *state, struct start_context *context,
     double *debt = &context->seeds.now.debt;
     struct seed seed;
     admit_foreign(context);
-    if (*debt > 0 || registry_is_closing(context->registry) ||
-        !seed_queue_pop(&context->seeds.queue, context->registry, weights_for(core), &seed)) {
+    /* One answer comes before any survey: from the user's start point, or else from the middle. */
+    bool first = !context->seeds.now.descents;
+    if (first && row_succeeded(&core->history, core->start_row)) {
+        seed = (struct seed){.row = core->start_row, .isolation = INFINITY};
+    } else if ((*debt > 0 && (!first || core->problem.dim == 1)) ||
+               registry_is_closing(context->registry) ||
+               !seed_queue_pop(&context->seeds.queue, context->registry, weights_for(core),
+                               &seed)) {
         exploration_draw(context, offer->sample);
         *debt = fmax(*debt - 1, -1);
         return OFFER_SAMPLE;
     }
     *debt += samples_for_each_seed;
+    context->seeds.now.descents++;
     offer_descent(offer, core, seed.row,
-                  settings->stretch * start_radius(core, settings->reach * seed.isolation));
+                  (first ? settings->first_stretch : settings->stretch) *
+                      start_radius(core, settings->reach * seed.isolation));
     return OFFER_DESCENT;
 }
 

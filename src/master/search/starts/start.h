@@ -11,7 +11,7 @@ struct exploration_seeds {
     struct seed_queue queue;
     size_t *foreign, n_foreign, foreign_capacity; /* rows told from outside, not yet looked at */
     struct {
-        uint64_t drawn;
+        uint64_t drawn, descents;
         double debt; /* samples owed before the next descent starts */
     } now;
 };

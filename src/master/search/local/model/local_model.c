@@ -6,11 +6,6 @@
 #include <cblas.h>
 #include <lapacke.h>
 
-/* The share of the residuals' own curvature that is used while they fall fast, and once they creep.
- * It is poorly known at first, and Gauss-Newton's steps do not need it. */
-static const double residual_bend_shares[] = {0, 0.6};
-/* The share of the third and fourth order that predictions use. */
-static const double higher_order_share = 0;
 /* The smoothness is tried this factor up or down, and changes for this gain in likelihood. */
 static const double smoothness_factor = 2.2, smoothness_hysteresis = 0.25;
 /* With few samples the signal's variance is guessed as this share of what the slope suggests. */
@@ -193,8 +188,10 @@ static void weigh_leaders(const struct local_model *model, struct neighbourhood 
             weights[k] = local_model_leader(model, terms, k) == k;
 }
 
+/* Where the targets leave a continuum of fits, plain Gauss-Newton steps reach its nearest member.
+ * The residuals' curvature is then poorly known, and would lead along it. */
 static double bend_share(const struct local_model *model) {
-    return model->n_residuals ? residual_bend_shares[model->near->fitted.creeping != 0] : 1;
+    return !local_model_is_underdetermined(model);
 }
 
 /* The derivative of the cost plus the weighted constraints with respect to one output. */
@@ -376,8 +373,8 @@ static void add_up_terms(const struct local_model *model, struct prediction *pre
 void local_model_predict(struct local_model *model, const double *white,
                          struct prediction *prediction) {
     size_t dim = model->dim, count = model->gp.count;
-    taylor_gp_curved_part(&model->gp, white, model->axes, higher_order_share, model->n_outputs,
-                          model->weights, prediction->outputs, prediction->gradients);
+    taylor_gp_curved_part(&model->gp, white, model->axes, model->n_outputs, model->weights,
+                          prediction->outputs, prediction->gradients);
     for (size_t k = 0; k < model->n_outputs; k++) {
         const double *slope = model->gradients + k * dim;
         double *gradient = prediction->gradients + k * dim;
@@ -428,6 +425,10 @@ struct relief local_model_relief(const struct local_model *model) {
     relief.ceiling = fmax(relief.ceiling, relief.zero);
     free(move);
     return relief;
+}
+
+bool local_model_is_quadratic(const struct local_model *model) {
+    return !model->n_residuals || (bend_share(model) == 0 && !model->core->problem.n_one_sided);
 }
 
 double local_model_curvature(const struct local_model *model) {

@@ -32,6 +32,10 @@ struct prediction {
     double cost, *cost_gradient;
 };
 
+static inline bool local_model_is_underdetermined(const struct local_model *model) {
+    return model->n_residuals && model->n_residuals < model->dim;
+}
+
 void local_model_init(struct local_model *model, struct search_core *core);
 void local_model_free(struct local_model *model);
 /* `noise` is the standard deviation of the cost plus the weighted constraints. False if the samples
@@ -52,6 +56,8 @@ double local_model_doubt(struct local_model *model, const double *white);
 /* The length in the cube of one of the Hessian's eigenvectors, which goes to `move`. */
 double local_model_direction(const struct local_model *model, size_t index, double *move);
 
+/* Whether the predicted cost is the quadratic that the fit gives. */
+bool local_model_is_quadratic(const struct local_model *model);
 /* The size of a middling eigenvalue of the Hessian; never 0. */
 double local_model_curvature(const struct local_model *model);
 /* About the sum of the cost's second derivatives along the parameters. */

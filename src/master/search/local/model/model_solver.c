@@ -12,13 +12,23 @@ static const double borrow_radius = 1.1;
 /* The weight of other basins' smoothness in its first guess. */
 static const double inherited_smoothness = 0.65;
 
-/* A step is taken while this many times its gain exceeds the hidden gain. Bolder needs fewer
- * probes, and misses more. It is bolder straight after a step, above all with residuals, whose
- * slopes each step corrects; and each miss makes it less so. */
-static const double boldness = 2.3, after_step = 2.3, after_fit_step = 100, after_miss = 0.7;
-/* A probe's length, over the distance to go and the root of the dimension: for a cost, and for
- * residuals. Longer ones learn more curvature and less slope. */
-static const double probe_shares[] = {0.9, 0.55};
+/* How steps and probes are mixed, for each kind of model. */
+struct step_settings {
+    /* A step is taken while this many times its gain exceeds the hidden gain. Bolder needs fewer
+     * probes, and misses more. */
+    double boldness;
+    double after_step; /* it is this much bolder straight after a step that did not miss */
+    /* A probe's length, over the distance to go and the root of the dimension. Longer ones learn
+     * more curvature and less slope. */
+    double probe_share;
+    double first_share; /* the very first probes are shorter again by this factor */
+    double sacrifice;   /* see struct subproblem */
+};
+static const struct step_settings for_cost = {2.3, 2.3, 0.9, 1, 0};
+static const struct step_settings for_limits = {4, 2.3, 0.6, 1, 0};
+static const struct step_settings for_residuals = {2.3, 100, 0.55, 1, 0};
+static const struct step_settings for_continuum = {15, 100, 0.4, 0.3, 0.15};
+static const double after_miss = 0.7;
 /* Probes in one batch, as a share of the dimension and of the idle workers. A probe is useful if
  * its slope's variance is this many times what it would leave. */
 static const double batch_share = 0.1, idle_share = 0.5, useful_variance = 2.5;
@@ -71,6 +81,12 @@ struct iteration {
     bool negligible; /* no gain that matters is expected */
     bool informed;   /* the model has seen curvature */
 };
+
+static const struct step_settings *settings_for(const struct local_model *model) {
+    if (model->n_residuals)
+        return local_model_is_underdetermined(model) ? &for_continuum : &for_residuals;
+    return model->n_outputs > 1 ? &for_limits : &for_cost;
+}
 
 static void *create_workspace(struct search_core *core) {
     struct model_workspace *work = NEW(struct model_workspace, 1);
@@ -140,9 +156,10 @@ struct subproblem model_subproblem(const struct model_state *state, const struct
     work->rim.active = false;
     if (trust_is_at_rim(&state->now.trust) && state->near.failures.count)
         rim_draw(&work->rim, &work->model);
-    return (struct subproblem){&work->model, &work->rim, aim->noise,
-                               state->now.trust.radius / state->near.fitted.unit,
-                               state->now.precision};
+    return (struct subproblem){
+        &work->model,         &work->rim,
+        aim->noise,           state->now.trust.radius / state->near.fitted.unit,
+        state->now.precision, settings_for(&work->model)->sacrifice};
 }
 
 /* How much better than the centre a sample is, in the terms of the model's predictions. */
@@ -196,11 +213,12 @@ static void move_centre(struct model_state *state, const struct batch *batch, do
 static bool prefers_step(const struct iteration *iteration) {
     const struct trust *trust = iteration->trust;
     const struct local_model *model = iteration->model;
-    double gain = iteration->step->gain, factor = boldness, dim = (double)model->dim;
+    double gain = iteration->step->gain, factor = settings_for(model)->boldness,
+           dim = (double)model->dim;
     if (trust->probes_since_step > 2 * dim || (iteration->negligible && gain > 0))
         return true;
     if (trust->probes_since_step == 0)
-        factor *= !model->n_residuals ? after_step : trust->missed_steps ? 1 : after_fit_step;
+        factor *= trust->missed_steps && model->n_residuals ? 1 : settings_for(model)->after_step;
     if (trust->probes_since_step < dim / 2)
         factor *= pow(after_miss, trust->missed_steps);
     bool bold_enough =
@@ -269,7 +287,7 @@ static void plan_step(const struct iteration *iteration, double probe_length) {
 }
 
 static double probe_share(const struct local_model *model) {
-    return probe_shares[model->n_residuals > 0] / sqrt((double)model->dim);
+    return settings_for(model)->probe_share / sqrt((double)model->dim);
 }
 
 static void plan(const struct iteration *iteration) {
@@ -402,7 +420,9 @@ static enum verdict descend(struct model_state *state, const struct solver_aim *
         if (model->gp.count || trust->probes_since_step++ > 2)
             return VERDICT_ROUGH;
         slope_probes_all(model->core, near->centre,
-                         probe_share(model) * trust->radius / trust->probes_since_step, batch);
+                         settings_for(model)->first_share * probe_share(model) * trust->radius /
+                             trust->probes_since_step,
+                         batch);
         return VERDICT_GO_ON;
     }
     assess(&iteration, aim, estimate);

@@ -9,7 +9,7 @@ static const double slack_weight = 0.5;
 /* A constraint without a slope counts as this many radii away. */
 static const double farthest_limit = 1e3;
 
-static const double retry_share = 0.25;
+static const double retry_share = 0.25, shortening = 0.6;
 enum { MOST_TRIES = 4 };
 
 double merit_of(const struct merit *merit, double cost, const double *excesses) {
@@ -76,12 +76,31 @@ static void solve(const struct subproblem *problem, struct trial *trial) {
     }
 }
 
+/* Most of a fit's gain often lies in a small part of its step. The rest is along directions that
+ * the residuals hardly feel, where the model is worst. */
+static void shorten(const struct subproblem *problem, struct trial *trial) {
+    struct subproblem smaller = *problem;
+    struct trial shorter;
+    double enough = (1 - problem->sacrifice) * trial->prediction.cost;
+    trial_init(&shorter, problem->model);
+    for (int tries = 0; tries < MOST_TRIES && enough < 0 && !trial->blocked; tries++) {
+        smaller.radius = shortening * vector_length(problem->model->dim, trial->white);
+        solve(&smaller, &shorter);
+        if (shorter.blocked || shorter.prediction.cost > enough)
+            break;
+        trial_copy(trial, &shorter, problem->model);
+    }
+    trial_free(&shorter);
+}
+
 void model_step_find(struct model_step *step, const struct subproblem *problem,
                      struct neighbourhood *near, struct merit *merit) {
     struct local_model *model = problem->model;
     const struct search_core *core = model->core;
     struct trial *trial = &step->trial, centre;
     solve(problem, trial);
+    if (problem->sacrifice > 0)
+        shorten(problem, trial);
     step->length = near->fitted.unit * vector_length(model->dim, trial->white);
     step->gain = -trial->prediction.cost;
     if (model->groups)

@@ -416,8 +416,7 @@ static void run_rounds(struct rounds *rounds, struct trial *trial, struct trial 
         if (round == 0 || (settled && limited) ||
             merit_of(rounds, trial, trial->blocked) < merit_of(rounds, best, trial->blocked))
             trial_copy(best, trial, model);
-        bool quadratic = !limited && !model->core->problem.n_one_sided &&
-                         (!model->n_residuals || !model->near->fitted.creeping) &&
+        bool quadratic = !limited && local_model_is_quadratic(model) &&
                          (rounds->curvatures[0] >= 0 || !(excess_sum(dim, trial->holds) > 0));
         if (settled || quadratic)
             break;

@@ -13,6 +13,7 @@ struct subproblem {
     const struct noise *noise;
     double radius;    /* whitened */
     double precision; /* a cost that does not matter */
+    double sacrifice; /* the share of its gain that a step gives up to be much shorter */
 };
 
 /* The limits are the constraints, then the rim. */
