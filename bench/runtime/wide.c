@@ -85,7 +85,7 @@ static void simulate(struct model_run *run) {
         run->ends[worker] = INFINITY;
         scheduler_ready(&run->scheduler, worker, 0);
     }
-    while (run->planner.evaluations + run->planner.n_open < run->planner.settings.budget)
+    while (planner_budget_left(&run->planner) > 0)
         take_next_event(run);
     for (size_t worker = 0; worker < n_workers; worker++)
         if (isfinite(run->ends[worker]))

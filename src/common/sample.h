@@ -38,4 +38,7 @@ enum cluster_state {
     CLUSTER_STATE_COUNT,
 };
 
+/* How the objectives of a point's cases become one. */
+enum over_cases { OVER_MEAN, OVER_WORST, OVER_SUM, OVER_CASES_COUNT };
+
 #define NO_CLUSTER (-1)

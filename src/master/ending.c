@@ -58,7 +58,7 @@ static void settle_reason(struct master *master) {
     const struct planner *planner = &master->launch.planner;
     if (master->reason != STOP_ERROR && !saver_check(master->saver, &master->error))
         master->reason = STOP_ERROR;
-    if (master->reason == STOP_ERROR || (planner->n_open > 0 && !planner->given_up))
+    if (master->reason == STOP_ERROR || (planner->agenda.oldest_trial && !planner->given_up))
         return;
     master->reason = planner_stop_reason(planner);
     if (master->reason == STOP_ERROR)

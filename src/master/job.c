@@ -20,11 +20,13 @@ struct sample job_sample(const struct job *job) {
         .violation = NAN,
         .started = job->result.started,
         .seconds = job->result.seconds,
-        .context = job->context,
-        .cluster = job->proposal.cluster,
+        .context = job->trial->context,
+        .cluster = job->trial->proposal.cluster,
         .worker = job->rank,
         .status = (uint8_t)job->result.status,
-        .stage = (uint8_t)job->proposal.stage,
+        .stage = (uint8_t)job->trial->proposal.stage,
+        .case_index = job->case_index,
+        .trial = job->trial->number,
     };
 }
 

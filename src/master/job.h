@@ -1,17 +1,33 @@
-/* One proposed point, on its way from a search to a worker and back. */
+/* A trial is one point that a search asks about. A job is its simulation in one case, on the way to
+ * a worker and back. */
 #pragma once
 
 #include "common/archive/journal.h"
+#include "common/config/config.h"
 #include "master/search/search.h"
+
+struct trial {
+    uint64_t serial; /* counts the trials of this launch */
+    uint32_t number; /* see struct sample */
+    int32_t context;
+    struct proposal proposal;
+    double *point;
+
+    /* The planner's alone. */
+    struct trial *older, *newer;
+    bool *due; /* by case: it has yet to get a job */
+    size_t n_due, n_jobs;
+    bool settled; /* its search has been told */
+};
 
 /* The planner makes it and lends it to the scheduler, which may be in another thread. The planner
  * then only reads the first group, until the job comes back with the second filled in. */
 struct job {
-    struct job *older, *newer; /* the planner's list of open jobs */
-    uint64_t serial;           /* counts the proposals of this launch */
+    struct job *older, *newer; /* the agenda's list of open jobs */
+    struct trial *trial;       /* NULL for a recheck */
     uint32_t slot;             /* its name in the journal */
-    int32_t context;
-    struct proposal proposal;
+    int32_t case_index;
+    size_t scenario;
     bool answered;
     double *values;
 

@@ -103,7 +103,7 @@ static bool import_and_plan_recheck(struct launch *launch, unsigned changes, str
             recheck_add_imported(launch->recheck, first, samples->count, run->start_from[i]);
     }
     bool inputs_changed = changes & CHANGE_SIMULATOR;
-    bool adds = launch->planner.evaluations < run->max_evaluations || samples->count > own;
+    bool adds = !planner_is_spent(&launch->planner) || samples->count > own;
     return !run->recheck || !(adds || inputs_changed) ||
            recheck_add_stored(launch->recheck, own, inputs_changed, error);
 }
@@ -126,7 +126,7 @@ bool launch_open(struct launch *launch, const struct config *config,
 }
 
 bool launch_is_empty(const struct launch *launch) {
-    for (const struct job *job = launch->planner.oldest; job; job = job->newer)
+    for (const struct job *job = launch->planner.agenda.oldest; job; job = job->newer)
         if (job->answered)
             return false;
     return launch->archive->samples.count == 0;

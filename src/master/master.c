@@ -87,7 +87,7 @@ static void start_work(struct master *master) {
     recall_pace(&scheduler->pace, &launch->archive->samples);
     master->progress_line = progress_line_start(clock_now(), launch->planner.evaluations);
     master->status = planning_status_of(&launch->planner);
-    for (struct job *job = launch->planner.oldest; job; job = job->newer)
+    for (struct job *job = launch->planner.agenda.oldest; job; job = job->newer)
         if (!job->answered)
             queue_push(&master->unsent, job);
     struct job_queue first = recheck_jobs(launch->recheck);
@@ -113,8 +113,7 @@ struct master *master_open(struct transport *transport, const struct config *con
         worker_pool_dismiss(transport);
         return master;
     }
-    master->spent =
-        master->opened && master->launch.planner.evaluations >= config->run.max_evaluations;
+    master->spent = master->opened && planner_is_spent(&master->launch.planner);
     if (!master->opened)
         fail(master);
     if (master->opened && !(master->spent && recheck_passed(master->launch.recheck)))

@@ -7,6 +7,7 @@ master_deps = [allowed_dep, archive_dep, display_dep, import_dep, transport_dep,
   dependency('threads')]
 master_lib = static_library('master',
   'dispatch/worker_pool.c', 'dispatch/pace.c', 'dispatch/scheduler.c',
+  'planning/agenda.c', 'planning/streak.c',
   'planning/checkpoint.c', 'planning/findings.c', 'planning/imports.c', 'planning/planner.c',
   'planning/recheck.c',
   'storage/changes.c', 'storage/journal_writer.c', 'storage/recovery.c', 'storage/rescue.c',

@@ -144,7 +144,7 @@ static void advance(struct planning_loop *loop, size_t window) {
                 publish(loop, false);
         }
     } while (use_result(loop));
-    publish(loop, planner->n_open == 0 || planner->given_up);
+    publish(loop, planner->agenda.n_jobs == 0 || planner->given_up);
     journal_writer_flush(loop->journal);
 }
 

@@ -1,5 +1,6 @@
 #include "common/archive/archive.h"
 
+#include "common/archive/trials.h"
 #include "common/base/clock.h"
 #include "common/base/memory.h"
 #include "common/config/description.h"
@@ -108,6 +109,28 @@ void archive_run_stop(struct archive_run *run, enum stop_reason reason, const ch
     run->stop_message = memory_printf("%s", message);
 }
 
+static struct case_rule rule_of(const struct archive_problem *problem) {
+    return (struct case_rule){problem->space.n_cases, problem->over_cases, problem->maximize};
+}
+
+void archive_init_samples(struct archive *archive) {
+    const struct archive_problem *problem = &archive->problem;
+    samples_init(&archive->samples, problem->space.n_values, problem->output_names.count);
+    trials_set_rule(&archive->samples, rule_of(problem));
+}
+
+void archive_set_problem(struct archive *archive, struct archive_problem *problem) {
+    archive_problem_free(&archive->problem);
+    archive->problem = *problem;
+    *problem = (struct archive_problem){0};
+    trials_set_rule(&archive->samples, rule_of(&archive->problem));
+}
+
+size_t archive_scenario(const struct archive *archive, size_t row) {
+    return space_scenario(&archive->problem.space, (size_t)archive->samples.context[row],
+                          samples_case(&archive->samples, row));
+}
+
 size_t archive_evaluations(const struct archive *archive) {
     size_t count = 0;
     for (size_t row = 0; row < archive->samples.count; row++)
@@ -115,9 +138,10 @@ size_t archive_evaluations(const struct archive *archive) {
     return count;
 }
 
-static bool equal_values(const double *values, const double *others, size_t count) {
-    for (size_t i = 0; i < count; i++)
-        if (values[i] != others[i])
+/* With cases, the fixed values differ from row to row. */
+static bool equal_values(const struct space *space, const double *values, const double *others) {
+    for (size_t i = 0; i < space->n_values; i++)
+        if (values[i] != others[i] && (space->parameters[i].free || !space->n_cases))
             return false;
     return true;
 }
@@ -134,8 +158,8 @@ size_t archive_start_sample(const struct archive *archive, size_t context) {
         size_t row = archive->stored_starts ? archive->checkpointed : 0;
         for (; row < samples->count && found == NO_SAMPLE; row++)
             if ((size_t)samples->context[row] == context &&
-                equal_values(samples->values + row * space->n_values, values, space->n_values))
-                found = row;
+                equal_values(space, samples->values + row * space->n_values, values))
+                found = trials_worst(samples, row);
     }
     free(point);
     free(values);

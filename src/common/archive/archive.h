@@ -6,7 +6,6 @@
 #include "common/config/secrets.h"
 
 #define ARCHIVE_FORMAT_VERSION 2
-#define NO_SAMPLE SIZE_MAX
 
 /* Archives store the names, not the values. */
 enum stop_reason {
@@ -44,10 +43,11 @@ struct archive_problem {
     struct space space;
     struct texts output_names, output_units;
     bool maximize;
+    enum over_cases over_cases;
     char *objective; /* the formula; "" with targets */
     struct texts constraints;
     struct texts target_names; /* of all contexts together: outputs, or formulas */
-    double *targets, *weights; /* n_contexts x target_names.count; NaN where there is none */
+    double *targets, *weights; /* scenarios x target_names.count; NaN where there is none */
     char *description;         /* see config/description.h */
     /* The simulator's files, and the size and checksum of each. */
     struct texts files, file_checksums;
@@ -135,7 +135,8 @@ struct archive {
 enum archive_detail {
     /* All but the clusters. Values and outputs are filled in only for the optima's rows and those
      * that archive_start_sample and archive_best_sample name; the rest are zero. A run is read
-     * in full if outputs.h needs that: it is noisy, or its outputs have not varied. */
+     * in full if outputs.h needs that: it is noisy, or its outputs have not varied. So is one
+     * with cases. */
     ARCHIVE_SUMMARY,
     ARCHIVE_OUTPUTS, /* every row's outputs */
     ARCHIVE_FULL,    /* every row's values, checked for damage, and the clusters */
@@ -163,9 +164,16 @@ void archive_run_update(struct archive_run *run);
 /* Copies the message. */
 void archive_run_stop(struct archive_run *run, enum stop_reason reason, const char *message);
 
+/* Makes the empty table for its problem. */
+void archive_init_samples(struct archive *archive);
+/* Replaces the problem by one with the same columns, and takes it over. */
+void archive_set_problem(struct archive *archive, struct archive_problem *problem);
+
+/* See space.h. */
+size_t archive_scenario(const struct archive *archive, size_t row);
 /* Rows that count against the budget: all but the imported ones. */
 size_t archive_evaluations(const struct archive *archive);
-/* The first row with the user's start point, or NO_SAMPLE. */
+/* The row that stands for the first trial of the user's start point, or NO_SAMPLE. */
 size_t archive_start_sample(const struct archive *archive, size_t context);
 /* The best feasible row, else the nearest miss, else NO_SAMPLE. */
 size_t archive_best_sample(const struct archive *archive, size_t context);

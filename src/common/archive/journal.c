@@ -67,6 +67,10 @@ static void transfer_result(struct codec *codec, const struct journal_header *he
     codec_bytes(codec, (char *)sample->message, length);
     if (codec->loading)
         ((char *)sample->message)[length] = '\0';
+    if (codec->loading ? codec->position < codec->size : sample->trial > 0) {
+        CODEC_VALUE(codec, sample->case_index);
+        CODEC_VALUE(codec, sample->trial);
+    }
 }
 
 static bool transfer_record(struct codec *codec, const struct journal_header *header,
@@ -84,7 +88,7 @@ static bool transfer_record(struct codec *codec, const struct journal_header *he
         CODEC_VALUE(codec, record->point_checksum);
     } else if (kind == JOURNAL_RESULT) {
         transfer_result(codec, header, sample);
-    } else {
+    } else if (kind == JOURNAL_USE) {
         CODEC_VALUE(codec, record->row);
         CODEC_VALUE(codec, sample->status);
         CODEC_VALUE(codec, sample->objective);

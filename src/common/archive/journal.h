@@ -21,11 +21,12 @@ struct journal_header {
 enum journal_kind {
     JOURNAL_ASK,    /* a search was asked for a point */
     JOURNAL_RESULT, /* a simulation ended */
-    JOURNAL_USE,    /* a result became a row, and its search was told */
+    JOURNAL_USE,  /* a result became a row, and its search was told of any trial that it settled */
+    JOURNAL_CASE, /* a further case of a trial became a job */
     JOURNAL_KIND_COUNT,
 };
 
-/* A slot names a proposal from its ASK to its USE. */
+/* A slot names a job from its ASK or CASE to its USE. */
 struct journal_record {
     enum journal_kind kind;
     uint32_t slot;

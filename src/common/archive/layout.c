@@ -2,6 +2,7 @@
 
 #include "common/archive/outputs.h"
 #include "common/archive/parts.h"
+#include "common/archive/trials.h"
 #include "common/base/memory.h"
 
 #include <errno.h>
@@ -22,6 +23,18 @@ static void write_optima_rows(struct store *store, const struct archive *archive
     store_array(store, "/optima/outputs", STORE_DOUBLE, outputs, STORE_MATRIX(count, m));
     free(values);
     free(outputs);
+}
+
+static void write_optima_cases(struct store *store, const struct archive *archive) {
+    size_t count = archive->findings.n_optima, width = archive->problem.space.n_cases;
+    size_t *rows = NEW(size_t, count * width);
+    for (size_t i = 0; i < count; i++) {
+        size_t *own = trials_rows(&archive->samples, archive->findings.optima[i].sample);
+        memcpy(rows + i * width, own, width * sizeof *rows);
+        free(own);
+    }
+    store_array(store, "/optima/case_samples", STORE_INDEX, rows, STORE_MATRIX(count, width));
+    free(rows);
 }
 
 static void transfer_responses(struct store *store, int32_t **responses, size_t n_contexts) {
@@ -52,6 +65,8 @@ bool layout_write(const struct archive *archive, const char *path, struct error 
     parts_headings(&store, "/samples/parameters", "/samples/outputs", &view.problem);
     parts_optima(&store, &view.findings);
     write_optima_rows(&store, archive);
+    if (view.problem.space.n_cases)
+        write_optima_cases(&store, archive);
     parts_headings(&store, "/optima/parameters", "/optima/outputs", &view.problem);
     write_context_rows(&store, "/contexts/start_sample", archive, archive_start_sample);
     write_context_rows(&store, "/contexts/best_sample", archive, archive_best_sample);
@@ -82,6 +97,7 @@ static void read_samples(struct store *store, struct sample_table *table,
     parts_samples(store, table, detail);
     if (store->failed)
         table->count = 0;
+    trials_set_rule(table, table->cases.rule);
 }
 
 /* Whatever is used as an index must be in range. */
@@ -95,7 +111,8 @@ static void check_indices(struct store *store, const struct archive *archive) {
     store_require(store, valid, "/samples");
     for (size_t i = 0; valid && i < findings->n_optima; i++)
         valid = findings->optima[i].sample < table->count &&
-                (size_t)findings->optima[i].context < n_contexts;
+                (size_t)findings->optima[i].context < n_contexts &&
+                trials_worst(table, findings->optima[i].sample) != NO_SAMPLE;
     store_require(store, valid, "/optima");
     for (size_t i = 0; valid && i < findings->n_clusters; i++) {
         const struct archive_cluster *cluster = &findings->clusters[i];
@@ -139,9 +156,9 @@ static void check_rows(struct store *store, const struct sample_table *table) {
         }
 }
 
-/* See outputs.h. Format 1 does not say whether the outputs have varied. */
+/* See outputs.h and trials.h. Format 1 does not say whether the outputs have varied. */
 static bool needs_every_row(struct store *store, const struct archive *archive) {
-    if (store->version < 2)
+    if (store->version < 2 || archive->problem.space.n_cases)
         return true;
     size_t n_contexts = archive->problem.space.n_contexts;
     int32_t *responses = NULL;
@@ -167,8 +184,7 @@ static void read_contents(struct store *store, struct archive *archive,
         if (needs_every_row(store, archive))
             request.detail = ARCHIVE_FULL;
     }
-    samples_init(&archive->samples, archive->problem.space.n_values,
-                 archive->problem.output_names.count);
+    archive_init_samples(archive);
     read_samples(store, &archive->samples, request.detail);
     parts_messages(store, &archive->samples);
     parts_checkpoint(store, &archive->checkpoint, request.with_state);

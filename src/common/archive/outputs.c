@@ -13,7 +13,7 @@ static bool same_numbers(const double *first, const double *second, size_t count
 
 static bool same_point(const struct sample_table *samples, size_t row, size_t other) {
     size_t width = samples->n_values;
-    return samples->context[row] == samples->context[other] &&
+    return samples_same_scenario(samples, row, other) &&
            same_numbers(samples->values + row * width, samples->values + other * width, width);
 }
 
@@ -24,7 +24,7 @@ static size_t find_repeats(const struct sample_table *samples, size_t row, size_
     for (size_t other = 0; other < samples->count; other++) {
         if (other == row)
             *own = count;
-        else if (samples->stage[other] != STAGE_REPEAT || samples->status[other] != SAMPLE_OK ||
+        else if (samples->stage[other] != STAGE_REPEAT || isnan(samples->objective[other]) ||
                  !same_point(samples, row, other))
             continue;
         RESERVE(*rows, capacity, count + 1);
@@ -77,23 +77,26 @@ static bool same_result(const struct sample_table *samples, size_t row, size_t o
 
 int32_t *outputs_responses(const struct archive *archive) {
     const struct sample_table *samples = &archive->samples;
-    size_t count = archive->problem.space.n_contexts, *firsts = NEW(size_t, count);
+    const struct space *space = &archive->problem.space;
+    size_t count = space->n_contexts, *firsts = NEW(size_t, space_scenarios(space));
     int32_t *responses = NEW(int32_t, count);
     for (size_t context = 0; context < count; context++) {
         /* The reader leaves rows out only if every context has responded. */
         responses[context] = archive->stored_starts ? RESPONSE_SOME : RESPONSE_UNKNOWN;
-        firsts[context] = NO_SAMPLE;
     }
+    for (size_t scenario = 0; scenario < space_scenarios(space); scenario++)
+        firsts[scenario] = NO_SAMPLE;
     for (size_t row = 0; row < samples->count; row++) {
         size_t context = (size_t)samples->context[row];
+        size_t *first = &firsts[archive_scenario(archive, row)];
         bool ok = samples->status[row] == SAMPLE_OK;
         if (responses[context] == RESPONSE_SOME || !(ok || samples->status[row] == SAMPLE_INVALID))
             continue;
-        if (firsts[context] == NO_SAMPLE)
-            firsts[context] = row;
-        else if (!same_result(samples, firsts[context], row))
+        if (*first == NO_SAMPLE)
+            *first = row;
+        else if (!same_result(samples, *first, row))
             responses[context] = RESPONSE_SOME;
-        else if (ok && !same_point(samples, firsts[context], row))
+        else if (ok && !same_point(samples, *first, row))
             responses[context] = RESPONSE_NONE;
     }
     free(firsts);

@@ -10,13 +10,14 @@ static void transfer_list(struct store *store, const char *path, const char *nam
     store_texts(store, path, name, &texts->count, &texts->items);
 }
 
-static void transfer_stop_reason(struct store *store, enum stop_reason *reason) {
-    char *name = store->reading ? NULL : memory_printf("%s", stop_reason_names[*reason]);
-    store_text(store, "/", "stop_reason", &name);
-    size_t index = texts_find(&(struct texts){STOP_REASON_COUNT, (char **)stop_reason_names}, name);
-    if (store_require(store, index < STOP_REASON_COUNT, "stop_reason"))
-        *reason = (enum stop_reason)index;
-    free(name);
+/* An attribute that is one of `count` words. Returns its index. */
+static size_t transfer_word(struct store *store, const char *path, const char *name,
+                            const char *const *words, size_t count, size_t index) {
+    char *word = store->reading ? NULL : memory_printf("%s", words[index]);
+    store_text(store, path, name, &word);
+    size_t found = texts_find(&(struct texts){count, (char **)words}, word);
+    free(word);
+    return store_require(store, found < count, name) ? found : index;
 }
 
 void parts_run(struct store *store, struct archive_run *run) {
@@ -25,7 +26,8 @@ void parts_run(struct store *store, struct archive_run *run) {
     store_text(store, "/", "config_path", &run->source.path);
     store_text(store, "/", "config_folder", &run->source.folder);
     store_texts(store, "/", "overrides", &run->source.n_overrides, &run->source.overrides);
-    transfer_stop_reason(store, &run->stop_reason);
+    run->stop_reason = (enum stop_reason)transfer_word(store, "/", "stop_reason", stop_reason_names,
+                                                       STOP_REASON_COUNT, run->stop_reason);
     store_text(store, "/", "stop_message", &run->stop_message);
     store_text(store, "/", "method", &run->method);
     store_scalar(store, "/", "within", STORE_DOUBLE, &run->within);
@@ -108,6 +110,38 @@ static void transfer_parameters(struct store *store, struct space *space) {
     }
 }
 
+static void transfer_cases(struct store *store, struct archive_problem *problem) {
+    struct space *space = &problem->space;
+    if (store->reading ? !store_has(store, "/cases") : space->n_cases == 0)
+        return;
+    store_group(store, "/cases");
+    store_texts(store, "/cases/names", NULL, &space->n_cases, &space->case_names);
+    problem->over_cases = (enum over_cases)transfer_word(
+        store, "/cases", "over_cases", over_cases_names, OVER_CASES_COUNT, problem->over_cases);
+}
+
+/* The fixed values and the targets of the first `count` scenarios. */
+static void transfer_scenarios(struct store *store, struct archive_problem *problem,
+                               const char *group, size_t count) {
+    char path[64];
+    snprintf(path, sizeof path, "%s/parameters", group);
+    store_new_array(store, path, STORE_DOUBLE, &problem->space.fixed,
+                    STORE_MATRIX(count, problem->space.n_values));
+    const struct {
+        const char *name;
+        double **cells;
+    } tables[] = {{"targets", &problem->targets}, {"weights", &problem->weights}};
+    for (size_t i = 0; i < LENGTH(tables); i++) {
+        snprintf(path, sizeof path, "%s/%s", group, tables[i].name);
+        if (store->reading && i == 0)
+            transfer_list(store, path, "names", &problem->target_names);
+        store_new_array(store, path, STORE_DOUBLE, tables[i].cells,
+                        STORE_MATRIX(count, problem->target_names.count));
+        if (!store->reading)
+            transfer_list(store, path, "names", &problem->target_names);
+    }
+}
+
 void parts_problem(struct store *store, struct archive_problem *problem) {
     store_text(store, "/", "description", &problem->description);
     store_group(store, "/problem");
@@ -123,17 +157,23 @@ void parts_problem(struct store *store, struct archive_problem *problem) {
     store_group(store, "/contexts");
     store_texts(store, "/contexts/names", NULL, &space->n_contexts, &space->context_names);
     store_require(store, space->n_contexts > 0, "/contexts/names");
-    store_new_array(store, "/contexts/parameters", STORE_DOUBLE, &space->fixed,
-                    STORE_MATRIX(space->n_contexts, space->n_values));
-    if (store->reading)
-        transfer_list(store, "/contexts/targets", "names", &problem->target_names);
-    struct store_shape shape = STORE_MATRIX(space->n_contexts, problem->target_names.count);
-    store_new_array(store, "/contexts/targets", STORE_DOUBLE, &problem->targets, shape);
-    store_new_array(store, "/contexts/weights", STORE_DOUBLE, &problem->weights, shape);
-    if (!store->reading) {
-        transfer_list(store, "/contexts/targets", "names", &problem->target_names);
-        transfer_list(store, "/contexts/weights", "names", &problem->target_names);
-    }
+    transfer_cases(store, problem);
+    if (space->n_cases)
+        transfer_scenarios(store, problem, "/cases", space_scenarios(space));
+    if (!space->n_cases || !store->reading)
+        transfer_scenarios(store, problem, "/contexts", space->n_contexts);
+}
+
+/* A reader does not rely on what follows from the others, and makes it afresh. */
+static void transfer_case_columns(struct store *store, struct sample_table *table) {
+    struct case_columns *cases = &table->cases;
+    struct store_shape rows = STORE_LIST(table->count);
+    store_array(store, "/samples/case", STORE_INT32, cases->index, rows);
+    store_array(store, "/samples/trial", STORE_UINT32, cases->trial, rows);
+    store_array(store, "/samples/case_objective", STORE_DOUBLE, cases->objective, rows);
+    store_array(store, "/samples/case_violation", STORE_DOUBLE, cases->violation, rows);
+    if (!store->reading)
+        store_array(store, "/samples/worst_sample", STORE_INDEX, cases->worst, rows);
 }
 
 void parts_samples(struct store *store, struct sample_table *table, enum archive_detail detail) {
@@ -150,6 +190,8 @@ void parts_samples(struct store *store, struct sample_table *table, enum archive
     store_array(store, "/samples/status", STORE_STATUS, table->status, rows);
     store_array(store, "/samples/stage", STORE_STAGE, table->stage, rows);
     store_array(store, "/samples/feasible", STORE_BYTE, table->feasible, rows);
+    if (table->cases.rule.count)
+        transfer_case_columns(store, table);
     if (detail >= ARCHIVE_OUTPUTS)
         store_array(store, "/samples/outputs", STORE_DOUBLE, table->outputs,
                     STORE_MATRIX(table->count, table->n_outputs));

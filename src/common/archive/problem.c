@@ -20,8 +20,10 @@ static struct space clone_space(const struct space *space) {
     struct space clone = *space;
     clone.parameters = memory_clone(space->parameters, space->n_values, sizeof *space->parameters);
     clone.axes = memory_clone(space->axes, space->dim, sizeof *space->axes);
-    clone.fixed = memory_clone(space->fixed, space->n_contexts * space->n_values, sizeof(double));
+    clone.fixed =
+        memory_clone(space->fixed, space_scenarios(space) * space->n_values, sizeof(double));
     clone.context_names = clone_texts(space->context_names, space->n_contexts);
+    clone.case_names = clone_texts(space->case_names, space->n_cases);
     for (size_t i = 0; i < space->n_values; i++) {
         struct parameter *parameter = &clone.parameters[i];
         parameter->name = memory_printf("%s", parameter->name);
@@ -41,7 +43,7 @@ static void add_once(struct texts *texts, const char *text) {
 }
 
 static void describe_targets(struct archive_problem *problem, const struct objective *objective) {
-    size_t n_contexts = problem->space.n_contexts;
+    size_t n_contexts = space_scenarios(&problem->space);
     for (size_t context = 0; context < n_contexts; context++)
         for (size_t i = 0; i < objective_shape(objective, context).n_residuals; i++)
             add_once(&problem->target_names, objective_target(objective, context, i)->name);
@@ -70,6 +72,7 @@ void problem_describe(struct archive_problem *problem, const struct config *conf
         .output_units = {simulator->n_outputs,
                          clone_texts(simulator->output_units, simulator->n_outputs)},
         .maximize = shape.maximize,
+        .over_cases = config->over_cases,
         .objective = memory_printf("%s", formula ? formula : ""),
         .description = description_make(config),
     };
@@ -121,7 +124,7 @@ uint32_t problem_checksum(const struct archive_problem *problem) {
 
 struct scorer scorer_make(const struct config *config) {
     struct objective_shape shape = objective_shape(config->objective, 0);
-    for (size_t context = 1; context < config->space.n_contexts; context++) {
+    for (size_t context = 1; context < space_scenarios(&config->space); context++) {
         size_t count = objective_shape(config->objective, context).n_residuals;
         shape.n_residuals = count > shape.n_residuals ? count : shape.n_residuals;
     }
@@ -149,7 +152,8 @@ static bool has_outputs(const struct sample *sample, size_t n_outputs) {
 
 void scorer_score(struct scorer *scorer, struct sample *sample) {
     struct objective *objective = scorer->config->objective;
-    size_t context = (size_t)sample->context;
+    size_t context =
+        space_scenario(&scorer->config->space, (size_t)sample->context, (size_t)sample->case_index);
     if (!has_outputs(sample, scorer->config->simulator.n_outputs) ||
         !objective_score(objective, context, sample->values, sample->outputs, &scorer->score)) {
         sample->objective = sample->violation = scorer->score.reward = NAN;

@@ -1,7 +1,9 @@
 #include "common/archive/samples.h"
 
+#include "common/archive/trials.h"
 #include "common/base/memory.h"
 
+#include <math.h>
 #include <string.h>
 #include <zlib.h>
 
@@ -11,6 +13,7 @@ const char *const sample_status_names[] = {"ok", "failed", "crashed", "timeout",
 const char *const stage_names[] = {"start", "imported", "explore", "policy", "model",
                                    "probe", "repeat",   "hop",     NULL};
 const char *const cluster_state_names[] = {"active", "paused", "converged", "merged", NULL};
+const char *const over_cases_names[] = {"mean", "worst", "sum", NULL};
 
 _Static_assert(LENGTH(sample_status_names) == SAMPLE_STATUS_COUNT + 1, "a status has no name");
 _Static_assert(LENGTH(stage_names) == STAGE_COUNT + 1, "a stage has no name");
@@ -22,10 +25,13 @@ void samples_init(struct sample_table *table, size_t n_values, size_t n_outputs)
 }
 
 void samples_free(struct sample_table *table) {
-    void *columns[] = {table->values,   table->outputs, table->objective, table->violation,
-                       table->started,  table->seconds, table->context,   table->cluster,
-                       table->worker,   table->message, table->status,    table->stage,
-                       table->feasible, table->checksum};
+    const struct case_columns *cases = &table->cases;
+    void *columns[] = {table->values,    table->outputs,   table->objective, table->violation,
+                       table->started,   table->seconds,   table->context,   table->cluster,
+                       table->worker,    table->message,   table->status,    table->stage,
+                       table->feasible,  table->checksum,  cases->index,     cases->trial,
+                       cases->objective, cases->violation, cases->worst,     cases->earlier,
+                       cases->latest};
     for (size_t i = 0; i < LENGTH(columns); i++)
         free(columns[i]);
     for (size_t i = 0; i < table->n_messages; i++)
@@ -34,11 +40,22 @@ void samples_free(struct sample_table *table) {
     *table = (struct sample_table){0};
 }
 
+#define GROW(column, width) ((column) = memory_resize(column, rows * (width), sizeof *(column)))
+
+void samples_fit_case_columns(struct sample_table *table) {
+    size_t rows = table->capacity;
+    GROW(table->cases.index, 1);
+    GROW(table->cases.trial, 1);
+    GROW(table->cases.objective, 1);
+    GROW(table->cases.violation, 1);
+    GROW(table->cases.worst, 1);
+    GROW(table->cases.earlier, 1);
+}
+
 void samples_reserve(struct sample_table *table, size_t count) {
     if (count <= table->capacity)
         return;
     size_t rows = count > 2 * table->capacity ? count : 2 * table->capacity;
-#define GROW(column, width) ((column) = memory_resize(column, rows * (width), sizeof *(column)))
     GROW(table->values, table->n_values);
     GROW(table->outputs, table->n_outputs);
     GROW(table->objective, 1);
@@ -53,8 +70,40 @@ void samples_reserve(struct sample_table *table, size_t count) {
     GROW(table->stage, 1);
     GROW(table->feasible, 1);
     GROW(table->checksum, 1);
-#undef GROW
     table->capacity = rows;
+    if (table->cases.rule.count)
+        samples_fit_case_columns(table);
+}
+
+#define CLONE(column, count) ((column) = memory_clone(column, count, sizeof *(column)))
+
+/* A trial's last case changes these columns in its earlier rows. */
+struct sample_table samples_snapshot(const struct sample_table *table) {
+    struct sample_table view = *table;
+    CLONE(view.messages, view.n_messages);
+    if (view.cases.rule.count) {
+        CLONE(view.objective, view.count);
+        CLONE(view.violation, view.count);
+        CLONE(view.feasible, view.count);
+        CLONE(view.cases.worst, view.count);
+        CLONE(view.cases.latest, view.cases.n_trials);
+    }
+    return view;
+}
+
+void samples_snapshot_free(struct sample_table *snapshot) {
+    void *copies[] = {snapshot->objective, snapshot->violation, snapshot->feasible,
+                      snapshot->cases.worst, snapshot->cases.latest};
+    for (size_t i = 0; snapshot->cases.rule.count && i < LENGTH(copies); i++)
+        free(copies[i]);
+    free(snapshot->messages);
+}
+
+bool samples_fits(const struct sample_table *table, const struct sample *sample) {
+    size_t count = table->cases.rule.count;
+    return count ? (size_t)sample->case_index < count && sample->trial > 0 &&
+                       sample->trial < SAMPLES_MAX_TRIALS
+                 : sample->case_index == 0 && sample->trial == 0;
 }
 
 static int32_t store_message(struct sample_table *table, const char *message) {
@@ -68,20 +117,26 @@ static int32_t store_message(struct sample_table *table, const char *message) {
     return (int32_t)table->n_messages++;
 }
 
+/* It leaves out what follows from a trial's other rows. */
 static uint32_t row_checksum(const struct sample_table *table, size_t row) {
+    struct sample sample = samples_at(table, row);
     struct {
         double reals[4];
         int32_t indices[3];
         uint8_t kinds[4];
     } rest = {
-        {table->objective[row], table->violation[row], table->started[row], table->seconds[row]},
+        {sample.objective, sample.violation, table->started[row], table->seconds[row]},
         {table->context[row], table->cluster[row], table->worker[row]},
-        {table->status[row], table->stage[row], table->feasible[row], 0},
+        {table->status[row], table->stage[row], table->cases.rule.count ? 0 : table->feasible[row],
+         0},
     };
     uLong sum = crc32_z(0, (const Bytef *)(table->values + row * table->n_values),
                         table->n_values * sizeof(double));
     sum = crc32_z(sum, (const Bytef *)(table->outputs + row * table->n_outputs),
                   table->n_outputs * sizeof(double));
+    uint32_t place[] = {(uint32_t)sample.case_index, sample.trial};
+    if (table->cases.rule.count)
+        sum = crc32_z(sum, (const Bytef *)place, sizeof place);
     return (uint32_t)crc32_z(sum, (const Bytef *)&rest, sizeof rest);
 }
 
@@ -96,9 +151,15 @@ void samples_set_score(struct sample_table *table, size_t row, enum sample_statu
         table->message[row] = NO_MESSAGE;
     else if (status == SAMPLE_INVALID && table->message[row] == NO_MESSAGE)
         table->message[row] = store_message(table, "the objective or a constraint is not finite");
-    table->objective[row] = objective;
-    table->violation[row] = violation;
-    table->feasible[row] = status == SAMPLE_OK && violation == 0;
+    if (table->cases.rule.count) {
+        table->cases.objective[row] = objective;
+        table->cases.violation[row] = violation;
+        trials_combine(table, row);
+    } else {
+        table->objective[row] = objective;
+        table->violation[row] = violation;
+        table->feasible[row] = status == SAMPLE_OK && violation == 0;
+    }
     table->checksum[row] = row_checksum(table, row);
 }
 
@@ -116,18 +177,24 @@ size_t samples_add(struct sample_table *table, const struct sample *sample) {
     table->worker[row] = sample->worker;
     table->message[row] = store_message(table, sample->message);
     table->stage[row] = sample->stage;
+    if (table->cases.rule.count) {
+        table->cases.index[row] = sample->case_index;
+        table->cases.trial[row] = sample->trial;
+        trials_join(table, row);
+    }
     samples_set_score(table, row, sample->status, sample->objective, sample->violation);
     return row;
 }
 
 struct sample samples_at(const struct sample_table *table, size_t row) {
-    int32_t message = table->message[row];
+    const struct case_columns *cases = table->cases.rule.count ? &table->cases : NULL;
+    size_t message = (size_t)table->message[row];
     return (struct sample){
         .values = table->values + row * table->n_values,
         .outputs = table->outputs + row * table->n_outputs,
-        .message = message == NO_MESSAGE ? "" : table->messages[message],
-        .objective = table->objective[row],
-        .violation = table->violation[row],
+        .message = message < table->n_messages ? table->messages[message] : "",
+        .objective = cases ? cases->objective[row] : table->objective[row],
+        .violation = cases ? cases->violation[row] : table->violation[row],
         .started = table->started[row],
         .seconds = table->seconds[row],
         .context = table->context[row],
@@ -135,11 +202,14 @@ struct sample samples_at(const struct sample_table *table, size_t row) {
         .worker = table->worker[row],
         .status = table->status[row],
         .stage = table->stage[row],
+        .case_index = cases ? cases->index[row] : 0,
+        .trial = cases ? cases->trial[row] : 0,
     };
 }
 
 bool samples_is_better(const struct sample_table *table, size_t row, size_t other, bool maximize) {
-    if (table->status[row] != SAMPLE_OK)
+    if (table->status[row] != SAMPLE_OK || trials_worst(table, row) != row ||
+        isnan(table->objective[row]))
         return false;
     if (other == SIZE_MAX)
         return true;

@@ -40,7 +40,7 @@ static void hold(struct tail *tail, const struct journal_header *header,
 }
 
 static void release(struct tail *tail, size_t slot, struct sample_table *samples) {
-    if (samples)
+    if (samples && samples_fits(samples, &tail->slots[slot]->sample))
         samples_add(samples, &tail->slots[slot]->sample);
     free(tail->slots[slot]);
     tail->slots[slot] = NULL;

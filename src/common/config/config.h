@@ -4,6 +4,7 @@
 #include "common/base/error.h"
 #include "common/problem/objective.h"
 #include "common/problem/space.h"
+#include "common/sample.h"
 #include "common/search_options.h"
 
 #include <stdint.h>
@@ -75,6 +76,7 @@ struct config {
     struct space space;
     struct simulator_config simulator;
     struct objective *objective;
+    enum over_cases over_cases;
     struct search_options search;
     const struct simulator_schema *schema;
     struct config_node *root; /* so text from the getters lives as long as the config */

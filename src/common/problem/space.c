@@ -95,8 +95,8 @@ const char *parameter_label(const struct parameter *parameter, double value) {
     return parameter->labels[(size_t)value];
 }
 
-void space_expand(const struct space *space, size_t context, const double *point, double *values) {
-    const double *fixed = space->fixed + context * space->n_values;
+void space_expand(const struct space *space, size_t scenario, const double *point, double *values) {
+    const double *fixed = space->fixed + scenario * space->n_values;
     for (size_t i = 0; i < space->n_values; i++)
         values[i] =
             space->parameters[i].free ? to_value(&space->parameters[i], *point++) : fixed[i];
@@ -171,6 +171,9 @@ void space_free(struct space *space) {
     }
     for (size_t c = 0; c < space->n_contexts; c++)
         free(space->context_names[c]);
+    for (size_t k = 0; k < space->n_cases; k++)
+        free(space->case_names[k]);
+    free(space->case_names);
     free(space->parameters);
     free(space->axes);
     free(space->context_names);

@@ -2,7 +2,10 @@
  *
  * `values` is what a simulator gets and the archive stores: every parameter in the order written,
  * fixed ones too, then the contexts' variables. A `point` is what a search sees: one coordinate
- * for each free parameter, which for a list of choices is the index of the choice. */
+ * for each free parameter, which for a list of choices is the index of the choice.
+ *
+ * A scenario is one case in one context, and decides the fixed values and the targets. The first
+ * case's scenarios come first, so a context's index also names its first or only scenario. */
 #pragma once
 
 #include "common/base/axis.h"
@@ -32,12 +35,26 @@ struct space {
     struct axis *axes;            /* dim */
     size_t n_contexts;            /* at least 1 */
     char **context_names;         /* "" for the only context of a config without any */
-    double *fixed;                /* n_contexts x n_values; NaN where free */
+    size_t n_cases;               /* 0 for a config without any */
+    char **case_names;
+    double *fixed; /* scenarios x n_values; NaN where free */
 };
+
+static inline size_t space_runs_per_point(const struct space *space) {
+    return space->n_cases ? space->n_cases : 1;
+}
+
+static inline size_t space_scenarios(const struct space *space) {
+    return space->n_contexts * space_runs_per_point(space);
+}
+
+static inline size_t space_scenario(const struct space *space, size_t context, size_t case_index) {
+    return case_index * space->n_contexts + context;
+}
 
 void space_free(struct space *space);
 
-void space_expand(const struct space *space, size_t context, const double *point, double *values);
+void space_expand(const struct space *space, size_t scenario, const double *point, double *values);
 /* The exact inverse. False if a free value is not one that the space allows. */
 bool space_reduce(const struct space *space, const double *values, double *point);
 /* The user's start point, with the middle of the range where a parameter gives none.

@@ -6,38 +6,105 @@
 #include <zlib.h>
 
 /* Raise it whenever the bytes written here change. */
-enum { LAYOUT = 1 };
+enum { LAYOUT = 2 };
 
-static bool transfer_job(struct planner *planner, struct codec *codec, struct job *job) {
+/* A trial's own facts. Its point goes as values, which loading can check against the space. */
+struct trial_head {
+    size_t context, stage, n_jobs;
+    uint32_t number;
+    struct proposal proposal;
+    bool settled;
+};
+
+static bool transfer_head(struct planner *planner, struct codec *codec, struct trial_head *head) {
     const struct space *space = &planner->config->space;
-    size_t context = (size_t)job->context, stage = job->proposal.stage, slot = job->slot;
-    codec_index(codec, &slot, JOURNAL_MAX_SLOTS);
-    codec_index(codec, &context, space->n_contexts);
-    codec_index(codec, &stage, STAGE_COUNT);
-    CODEC_VALUE(codec, job->proposal.ticket);
-    CODEC_VALUE(codec, job->proposal.cluster);
-    codec_doubles(codec, job->values, space->n_values);
+    double *values = NEW(double, space->n_values);
     if (!codec->loading)
-        return true;
-    job->slot = (uint32_t)slot;
-    job->context = (int32_t)context;
-    job->proposal.stage = (enum stage)stage;
-    return codec_require(codec, !planner_job(planner, job->slot) && stage != STAGE_IMPORTED &&
-                                    space_reduce(space, job->values, planner->point));
+        space_expand(space, head->context, planner->point, values);
+    codec_index(codec, &head->context, space->n_contexts);
+    codec_index(codec, &head->stage, STAGE_COUNT);
+    codec_index(codec, &head->n_jobs, space_runs_per_point(space) + 1);
+    CODEC_VALUE(codec, head->number);
+    CODEC_VALUE(codec, head->proposal.ticket);
+    CODEC_VALUE(codec, head->proposal.cluster);
+    codec_flag(codec, &head->settled);
+    codec_doubles(codec, values, space->n_values);
+    head->proposal.stage = (enum stage)head->stage;
+    bool sound = codec_require(codec, head->stage != STAGE_IMPORTED &&
+                                          space_reduce(space, values, planner->point) &&
+                                          samples_fits(&planner->archive->samples,
+                                                       &(struct sample){.trial = head->number}));
+    free(values);
+    return sound;
 }
 
-static void transfer_jobs(struct planner *planner, struct codec *codec) {
-    size_t count = planner->n_open, n_values = planner->config->space.n_values;
-    codec_length(codec, &count, n_values * sizeof(double));
-    for (struct job *job = planner->oldest; !codec->loading && job; job = job->newer)
-        transfer_job(planner, codec, job);
-    while (codec->loading && !codec->failed && count-- > 0) {
-        struct job *job = job_create(n_values, planner->config->simulator.n_outputs);
-        if (transfer_job(planner, codec, job))
-            planner_open(planner, job);
-        else
-            free(job);
+static bool transfer_job(struct planner *planner, struct codec *codec, size_t *slot,
+                         size_t *case_index) {
+    codec_index(codec, slot, JOURNAL_MAX_SLOTS);
+    codec_index(codec, case_index, space_runs_per_point(&planner->config->space));
+    return !codec->failed;
+}
+
+/* The jobs are in the order of their trials. Returns the next trial's first. */
+static const struct job *save_trial(struct planner *planner, struct codec *codec,
+                                    struct trial *trial, const struct job *job) {
+    const struct space *space = &planner->config->space;
+    memcpy(planner->point, trial->point, space->dim * sizeof(double));
+    transfer_head(planner, codec,
+                  &(struct trial_head){(size_t)trial->context, trial->proposal.stage, trial->n_jobs,
+                                       trial->number, trial->proposal, trial->settled});
+    for (size_t k = 0; k < space_runs_per_point(space); k++)
+        codec_flag(codec, &trial->due[k]);
+    for (; job && job->trial == trial; job = job->newer)
+        transfer_job(planner, codec, &(size_t){job->slot}, &(size_t){(size_t)job->case_index});
+    return job;
+}
+
+static void load_trial(struct planner *planner, struct codec *codec) {
+    struct agenda *agenda = &planner->agenda;
+    struct trial_head head = {0};
+    if (!transfer_head(planner, codec, &head))
+        return;
+    struct trial *trial =
+        agenda_add_trial(agenda, head.context, head.number, head.proposal, planner->point);
+    for (size_t k = 0; k < space_runs_per_point(&planner->config->space); k++) {
+        bool due = false;
+        codec_flag(codec, &due);
+        if (!due)
+            agenda_drop_case(agenda, trial, k);
     }
+    for (size_t i = 0, slot = 0, k = 0; i < head.n_jobs; i++)
+        if (transfer_job(planner, codec, &slot, &k) &&
+            codec_require(codec, !agenda_job(agenda, (uint32_t)slot)))
+            agenda_open_job(agenda, trial, k, (uint32_t)slot);
+    codec_require(codec, trial->n_jobs + trial->n_due > 0);
+    if (head.settled)
+        agenda_settle(agenda, trial);
+}
+
+static void transfer_agenda(struct planner *planner, struct codec *codec) {
+    size_t count = 0;
+    for (const struct trial *trial = planner->agenda.oldest_trial; trial; trial = trial->newer)
+        count++;
+    CODEC_VALUE(codec, planner->last_trial);
+    codec_require(codec, planner->config->space.n_cases ? planner->last_trial < SAMPLES_MAX_TRIALS
+                                                        : planner->last_trial == 0);
+    codec_length(codec, &count, planner->config->space.n_values * sizeof(double));
+    const struct job *job = planner->agenda.oldest;
+    for (struct trial *trial = planner->agenda.oldest_trial; trial; trial = trial->newer)
+        job = save_trial(planner, codec, trial, job);
+    while (codec->loading && !codec->failed && count-- > 0)
+        load_trial(planner, codec);
+}
+
+/* The proposals that a context's search still waits for. */
+static size_t count_tickets(const struct context_search *context) {
+    const struct planner *planner = context->planner;
+    size_t count = 0;
+    for (const struct trial *trial = planner->agenda.oldest_trial; trial; trial = trial->newer)
+        count += &planner->contexts[trial->context] == context && !trial->settled &&
+                 trial->proposal.ticket != NO_TICKET;
+    return count;
 }
 
 /* A search's bytes go behind their length, as it expects a codec of its own. */
@@ -49,7 +116,7 @@ static void transfer_search(struct context_search *context, struct codec *codec)
         struct codec own = codec_loader(codec->input + codec->position, size);
         codec->position += size;
         codec_require(codec, search_transfer(context->search, &own) &&
-                                 search_open_count(context->search) == context->n_open);
+                                 search_open_count(context->search) == count_tickets(context));
     } else if (!codec->loading) {
         size_t start = codec->size;
         search_transfer(context->search, codec);
@@ -62,7 +129,7 @@ static bool transfer(struct planner *planner, struct codec *codec) {
     uint32_t layout = LAYOUT;
     CODEC_VALUE(codec, layout);
     if (codec_require(codec, layout == LAYOUT))
-        transfer_jobs(planner, codec);
+        transfer_agenda(planner, codec);
     for (size_t i = 0; i < planner->config->space.n_contexts && !codec->failed; i++)
         transfer_search(&planner->contexts[i], codec);
     return !codec->failed;
@@ -70,7 +137,7 @@ static bool transfer(struct planner *planner, struct codec *codec) {
 
 void checkpoint_save(struct planner *planner, struct archive_checkpoint *checkpoint) {
     struct codec waiting = codec_saver(), state = codec_saver();
-    for (const struct job *job = planner->oldest; job; job = job->newer)
+    for (const struct job *job = planner->agenda.oldest; job; job = job->newer)
         if (job->answered)
             job_encode_result(job, &planner->journal, &waiting);
     transfer(planner, &state);
@@ -105,13 +172,18 @@ static bool load(struct planner *planner, const struct config *config, struct ar
 
 static bool is_result_of(const struct planner *planner, const struct job *job,
                          const struct sample *sample) {
-    return job && job->context == sample->context &&
+    return job && job->trial->context == sample->context && job->trial->number == sample->trial &&
+           job->case_index == sample->case_index &&
            memcmp(job->values, sample->values, planner->journal.n_values * sizeof(double)) == 0;
 }
 
 static bool replay_ask(struct planner *planner, const struct journal_record *stored) {
     struct journal_record record;
-    if (planner_job(planner, stored->slot))
+    if (agenda_job(&planner->agenda, stored->slot))
+        return false;
+    if (stored->kind == JOURNAL_CASE)
+        return planner_continue(planner, stored->slot) != NULL;
+    if (planner->agenda.n_due > 0)
         return false;
     planner_ask(planner, (size_t)stored->sample.context, stored->slot, &record);
     return record.answer == stored->answer && record.point_checksum == stored->point_checksum;
@@ -122,7 +194,7 @@ static bool replay_use(struct planner *planner, const struct journal_record *sto
     if (stored->row != *rows || *rows >= samples->count)
         return false;
     struct sample sample = samples_at(samples, *rows);
-    struct job *job = planner_job(planner, stored->slot);
+    struct job *job = agenda_job(&planner->agenda, stored->slot);
     if (!is_result_of(planner, job, &sample))
         return false;
     planner_tell(planner, (*rows)++, job);
@@ -135,7 +207,7 @@ static bool replay(struct planner *planner, struct remains *remains, size_t *row
     bool same = true;
     journal_seek(&remains->journal, remains->archive->checkpoint.journal_offset);
     while (same && journal_next(&remains->journal, &record))
-        if (record.kind == JOURNAL_ASK)
+        if (record.kind == JOURNAL_ASK || record.kind == JOURNAL_CASE)
             same = replay_ask(planner, &record);
         else if (record.kind == JOURNAL_USE)
             same = replay_use(planner, &record, rows);
@@ -148,7 +220,7 @@ static void catch_up(struct planner *planner, struct tail *tail, size_t row) {
     tail_flush(tail, samples);
     for (; row < samples->count; row++) {
         struct sample sample = samples_at(samples, row);
-        struct job *job = planner->oldest;
+        struct job *job = planner->agenda.oldest;
         while (job && !is_result_of(planner, job, &sample))
             job = job->newer;
         planner_tell(planner, row, job);
@@ -158,13 +230,13 @@ static void catch_up(struct planner *planner, struct tail *tail, size_t row) {
 static bool all_waiting_fit(const struct planner *planner, const struct tail *tail) {
     for (uint32_t slot = 0; slot < tail->n_slots; slot++)
         if (tail->slots[slot] &&
-            !is_result_of(planner, planner_job(planner, slot), &tail->slots[slot]->sample))
+            !is_result_of(planner, agenda_job(&planner->agenda, slot), &tail->slots[slot]->sample))
             return false;
     return true;
 }
 
 static void receive_waiting(struct planner *planner, const struct tail *tail) {
-    for (struct job *job = planner->oldest; job; job = job->newer) {
+    for (struct job *job = planner->agenda.oldest; job; job = job->newer) {
         const struct waiting_result *waiting =
             job->slot < tail->n_slots ? tail->slots[job->slot] : NULL;
         if (!waiting)
@@ -196,8 +268,8 @@ static bool change_settings(struct planner *planner, struct planner_settings set
 /* A budget that was lowered may not cover every open job. */
 static void keep_to_budget(struct planner *planner, struct tail *tail) {
     catch_up(planner, tail, planner->archive->samples.count);
-    while (planner->newest && planner->evaluations + planner->n_open > planner->settings.budget)
-        planner_close(planner, planner->newest);
+    while (planner->agenda.newest_trial && planner_budget_left(planner) < 0)
+        agenda_cancel(&planner->agenda, planner->agenda.newest_trial);
 }
 
 enum restore_outcome checkpoint_restore(struct planner *planner, const struct config *config,
@@ -208,18 +280,27 @@ enum restore_outcome checkpoint_restore(struct planner *planner, const struct co
                        &archive->checkpoint.state, rows);
     bool exact = loaded && (!remains->replayable || replay(planner, remains, &rows)) &&
                  rows == archive->samples.count && all_waiting_fit(planner, &remains->tail);
+    /* Off the journal's path, a trial's number may stand for another point than in the rows. */
+    if (loaded && !exact && config->space.n_cases) {
+        planner_free(planner);
+        loaded = false;
+    }
     if (loaded && !exact)
         catch_up(planner, &remains->tail, rows);
     if (!loaded || !change_settings(planner, settings)) {
         planner_init(planner, config, archive, settings);
         catch_up(planner, &remains->tail, 0);
+        planner_resume_trials(planner);
         return RESTORE_RESTARTED;
     }
-    if (planner->evaluations + planner->n_open > settings.budget)
+    if (planner_budget_left(planner) < 0)
         keep_to_budget(planner, &remains->tail);
     receive_waiting(planner, &remains->tail);
-    planner->after_success = planner->oldest ? planner->oldest->serial : planner->next_serial;
+    planner_resume_trials(planner);
+    const struct agenda *agenda = &planner->agenda;
+    planner->streak.after_success =
+        agenda->oldest_trial ? agenda->oldest_trial->serial : agenda->next_serial;
     for (size_t i = 0; i < config->space.n_contexts; i++)
-        planner->contexts[i].paused &= planner->contexts[i].n_open > 0;
+        planner->contexts[i].paused &= agenda->booked[i] > 0;
     return exact ? RESTORE_EXACT : RESTORE_DIVERGED;
 }

@@ -1,21 +1,20 @@
 #include "master/planning/planner.h"
 
 #include "common/archive/tail.h"
+#include "common/archive/trials.h"
 #include "common/base/memory.h"
 
 #include <math.h>
 #include <zlib.h>
 
-enum { FIRST_FAILURES = 20, LATER_FAILURES = 100 };
-/* A run of failures this many times the usual distance between successes is no accident. */
-static const double unlikely_run = 25;
+static size_t runs_per_point(const struct planner *planner) {
+    return space_runs_per_point(&planner->config->space);
+}
 
 static void screen_point(void *opaque, const double *point, double *excesses) {
     struct context_search *context = opaque;
     struct planner *planner = context->planner;
-    space_expand(&planner->config->space, (size_t)(context - planner->contexts), point,
-                 planner->values);
-    objective_screen(planner->config->objective, planner->values, excesses);
+    trial_scorer_screen(&planner->scorer, (size_t)(context - planner->contexts), point, excesses);
 }
 
 /* Evaluations that a search will not hear of, since the ranges have been narrowed. */
@@ -30,23 +29,37 @@ static size_t *count_outside(struct planner *planner) {
     return counts;
 }
 
+/* How many more whole trials fit into a context's share of the budget. */
+static size_t affordable_trials(const struct planner *planner, size_t context, size_t used) {
+    size_t count = planner->config->space.n_contexts, runs = runs_per_point(planner);
+    size_t trials = planner->settings.budget / runs;
+    size_t share = runs * (trials / count + (context < trials % count)) +
+                   (context == 0 ? planner->settings.budget % runs : 0);
+    return share > used ? (share - used) / runs : 0;
+}
+
+static size_t simulations_used(const struct planner *planner, size_t context) {
+    return planner->contexts[context].spent + planner->agenda.booked[context];
+}
+
 static struct search *create_search(struct planner *planner, size_t context, size_t outside) {
     const struct config *config = planner->config;
-    struct objective_shape shape = objective_shape(config->objective, context);
-    size_t count = config->space.n_contexts, budget = planner->settings.budget;
-    size_t share = budget / count + (context < budget % count);
+    struct trial_shape shape = trial_scorer_shape(&planner->scorer, context);
+    size_t scenarios = space_scenarios(&config->space);
     return search_create(&(struct search_problem){
         .dim = config->space.dim,
         .axes = config->space.axes,
-        .n_residuals = shape.n_residuals,
+        .n_residuals = shape.n_terms,
+        .n_one_sided = shape.n_one_sided,
+        .groups = shape.groups,
         .n_constraints = shape.n_constraints,
         .n_screens = shape.n_screens,
         .screen = screen_point,
         .screen_context = &planner->contexts[context],
         .seed = config->run.seed,
         .stream = context,
-        .budget = share > outside ? share - outside : 0,
-        .in_flight = (planner->settings.in_flight + count - 1) / count,
+        .budget = affordable_trials(planner, context, outside),
+        .in_flight = (planner->settings.in_flight + scenarios - 1) / scenarios,
         .options = config->search,
     });
 }
@@ -60,9 +73,10 @@ void planner_init(struct planner *planner, const struct config *config, struct a
         .settings = settings,
         .ordered = config->run.reproducible,
         .contexts = NEW(struct context_search, space->n_contexts),
-        .scorer = scorer_make(config),
+        .scorer = trial_scorer_make(config),
         .point = NEW(double, space->dim),
-        .values = NEW(double, space->n_values),
+        .agenda = agenda_make(config),
+        .case_failures = NEW(size_t, space_runs_per_point(space)),
         .journal = tail_journal_header(archive),
     };
     size_t *outside = count_outside(planner);
@@ -76,67 +90,41 @@ void planner_init(struct planner *planner, const struct config *config, struct a
 void planner_free(struct planner *planner) {
     if (!planner->contexts)
         return;
-    while (planner->oldest)
-        planner_close(planner, planner->oldest);
+    agenda_free(&planner->agenda);
     for (size_t context = 0; context < planner->config->space.n_contexts; context++) {
         search_destroy(planner->contexts[context].search);
         free(planner->contexts[context].rows);
     }
-    scorer_free(&planner->scorer);
-    void *blocks[] = {planner->contexts, planner->point,      planner->values,
-                      planner->slots,    planner->free_slots, planner->log.output};
+    trial_scorer_free(&planner->scorer);
+    void *blocks[] = {planner->contexts, planner->point, planner->case_failures,
+                      planner->log.output};
     for (size_t i = 0; i < LENGTH(blocks); i++)
         free(blocks[i]);
     *planner = (struct planner){0};
 }
 
-struct job *planner_job(const struct planner *planner, uint32_t slot) {
-    return slot < planner->n_slots ? planner->slots[slot] : NULL;
-}
-
-static void release_slot(struct planner *planner, uint32_t slot) {
-    planner->slots[slot] = NULL;
-    RESERVE(planner->free_slots, planner->free_slots_capacity, planner->n_free_slots + 1);
-    planner->free_slots[planner->n_free_slots++] = slot;
-}
-
-/* A slot stays on the stack while it is taken, until it comes to the top. */
-static uint32_t find_free_slot(struct planner *planner) {
-    for (; planner->n_free_slots > 0; planner->n_free_slots--)
-        if (!planner->slots[planner->free_slots[planner->n_free_slots - 1]])
-            return planner->free_slots[planner->n_free_slots - 1];
-    return (uint32_t)planner->n_slots;
-}
-
-void planner_open(struct planner *planner, struct job *job) {
-    RESERVE(planner->slots, planner->slots_capacity, (size_t)job->slot + 1);
-    while (planner->n_slots <= job->slot)
-        release_slot(planner, (uint32_t)planner->n_slots++);
-    planner->slots[job->slot] = job;
-    find_free_slot(planner);
-    job->serial = planner->next_serial++;
-    job->older = planner->newest;
-    *(job->older ? &job->older->newer : &planner->oldest) = job;
-    planner->newest = job;
-    planner->n_open++;
-    planner->contexts[job->context].n_open++;
-}
-
-void planner_close(struct planner *planner, struct job *job) {
-    *(job->older ? &job->older->newer : &planner->oldest) = job->newer;
-    *(job->newer ? &job->newer->older : &planner->newest) = job->older;
-    planner->n_open--;
-    planner->contexts[job->context].n_open--;
-    release_slot(planner, job->slot);
-    free(job);
+/* The case that has failed most often goes first, as a failure spares the others. */
+struct job *planner_continue(struct planner *planner, uint32_t slot) {
+    struct trial *trial = agenda_due_trial(&planner->agenda);
+    if (!trial)
+        return NULL;
+    const size_t *failures = planner->case_failures;
+    size_t chosen = SIZE_MAX;
+    for (size_t k = 0; k < runs_per_point(planner); k++)
+        if (trial->due[k] && (chosen == SIZE_MAX || failures[k] > failures[chosen]))
+            chosen = k;
+    return agenda_open_job(&planner->agenda, trial, chosen, slot);
 }
 
 struct job *planner_ask(struct planner *planner, size_t context, uint32_t slot,
                         struct journal_record *record) {
     const struct space *space = &planner->config->space;
+    struct search *search = planner->contexts[context].search;
+    if (space->n_cases) /* skipped cases pay for further trials */
+        search_set_budget_left(
+            search, affordable_trials(planner, context, simulations_used(planner, context)));
     struct proposal proposal;
-    enum ask_status answer =
-        search_ask(planner->contexts[context].search, &proposal, planner->point);
+    enum ask_status answer = search_ask(search, &proposal, planner->point);
     *record = (struct journal_record){.kind = JOURNAL_ASK,
                                       .slot = slot,
                                       .answer = (uint8_t)answer,
@@ -146,52 +134,61 @@ struct job *planner_ask(struct planner *planner, size_t context, uint32_t slot,
         return NULL;
     record->point_checksum =
         (uint32_t)crc32_z(0, (const Bytef *)planner->point, space->dim * sizeof(double));
-    struct job *job = job_create(space->n_values, planner->config->simulator.n_outputs);
-    job->slot = slot;
-    job->context = (int32_t)context;
-    job->proposal = proposal;
-    space_expand(space, context, planner->point, job->values);
-    planner_open(planner, job);
-    return job;
+    planner->last_trial += space->n_cases > 0;
+    agenda_add_trial(&planner->agenda, context, planner->last_trial, proposal, planner->point);
+    return planner_continue(planner, slot);
 }
 
 /* The one that has had the least, so that a run stopped early has served all alike. */
 static size_t choose_context(const struct planner *planner) {
     size_t count = planner->config->space.n_contexts, chosen = count, least = SIZE_MAX;
-    for (size_t i = 0; i < count; i++) {
-        const struct context_search *context = &planner->contexts[i];
-        if (!context->paused && context->spent + context->n_open < least) {
-            least = context->spent + context->n_open;
+    for (size_t i = 0; i < count; i++)
+        if (!planner->contexts[i].paused && simulations_used(planner, i) < least) {
+            least = simulations_used(planner, i);
             chosen = i;
         }
-    }
     return chosen;
 }
 
-static bool are_too_many_failures(const struct planner *planner, size_t in_a_row) {
-    size_t successes = planner->evaluations - planner->failures;
-    if (successes == 0)
-        return in_a_row >= FIRST_FAILURES;
-    double usual = ((double)planner->evaluations - (double)in_a_row) / (double)successes;
-    return in_a_row >= LATER_FAILURES + planner->settings.in_flight &&
-           (double)in_a_row >= unlikely_run * usual;
+double planner_budget_left(const struct planner *planner) {
+    const struct agenda *agenda = &planner->agenda;
+    return (double)planner->settings.budget -
+           (double)(planner->evaluations + agenda->n_jobs + agenda->n_due);
 }
 
-struct job *planner_propose(struct planner *planner, size_t window) {
+static bool affords_trial(const struct planner *planner) {
+    return planner_budget_left(planner) >= (double)runs_per_point(planner);
+}
+
+bool planner_is_spent(const struct planner *planner) {
+    return !planner->agenda.oldest_trial && !affords_trial(planner);
+}
+
+static struct job *start_trial(struct planner *planner) {
     /* Quick failures must not use up the budget while one slow job keeps the verdict open. */
-    if (are_too_many_failures(planner, planner->recent_failures))
-        return NULL;
-    if (planner->n_open >= window || planner->n_open >= JOURNAL_MAX_SLOTS || planner->given_up ||
-        planner->evaluations + planner->n_open >= planner->settings.budget)
+    if (streak_is_too_long(&planner->streak, planner->streak.recent_failures,
+                           planner->settings.in_flight) ||
+        !affords_trial(planner) || planner->last_trial + 1 >= SAMPLES_MAX_TRIALS)
         return NULL;
     struct job *job = NULL;
     size_t context;
     while (!job && (context = choose_context(planner)) < planner->config->space.n_contexts) {
         struct journal_record record;
-        job = planner_ask(planner, context, find_free_slot(planner), &record);
+        job = planner_ask(planner, context, agenda_free_slot(&planner->agenda), &record);
         journal_encode(&planner->log, &planner->journal, &record);
     }
     return job;
+}
+
+struct job *planner_propose(struct planner *planner, size_t window) {
+    struct agenda *agenda = &planner->agenda;
+    if (agenda->n_jobs >= window || agenda->n_jobs >= JOURNAL_MAX_SLOTS || planner->given_up)
+        return NULL;
+    if (agenda->n_due == 0)
+        return start_trial(planner);
+    struct journal_record record = {.kind = JOURNAL_CASE, .slot = agenda_free_slot(agenda)};
+    journal_encode(&planner->log, &planner->journal, &record);
+    return planner_continue(planner, record.slot);
 }
 
 void planner_receive(struct planner *planner, struct job *job) {
@@ -200,77 +197,138 @@ void planner_receive(struct planner *planner, struct job *job) {
         queue_push(&planner->answered, job);
 }
 
-/* The scorer holds the row's score. */
-static void show_row(struct planner *planner, size_t row, uint64_t ticket,
-                     void (*show)(struct search *, const struct search_result *)) {
-    struct sample sample = samples_at(&planner->archive->samples, row);
+typedef void search_teller(struct search *search, const struct search_result *result);
+
+static void show_trial(struct planner *planner, size_t row, uint64_t ticket, search_teller *tell) {
+    const struct sample_table *samples = &planner->archive->samples;
+    struct sample sample = samples_at(samples, row);
     struct context_search *context = &planner->contexts[sample.context];
-    if (sample.stage != STAGE_IMPORTED) {
-        context->spent++;
-        planner->evaluations++;
-        planner->failures += sample.status != SAMPLE_OK;
-    }
     if (!space_reduce(&planner->config->space, sample.values, planner->point))
         return;
     RESERVE(context->rows, context->rows_capacity, context->n_rows + 1);
-    context->rows[context->n_rows++] = row;
+    context->rows[context->n_rows++] = trials_worst(samples, row);
     context->paused = false;
-    const struct score *score = &planner->scorer.score;
-    show(context->search,
-         &(struct search_result){ticket, (enum stage)sample.stage, planner->point, score->reward,
-                                 score->residuals, score->constraints});
+    double reward = trial_scorer_stack(&planner->scorer, samples, row);
+    tell(context->search,
+         &(struct search_result){ticket, (enum stage)sample.stage, planner->point, reward,
+                                 planner->scorer.terms, planner->scorer.constraints});
+}
+
+/* The row has been scored. */
+static void take_row(struct planner *planner, size_t row, struct job *job, search_teller *tell) {
+    struct sample sample = samples_at(&planner->archive->samples, row);
+    bool failed = sample.status != SAMPLE_OK;
+    bool settles = trials_settled_by(&planner->archive->samples, row);
+    if (sample.trial > planner->last_trial)
+        planner->last_trial = sample.trial;
+    if (sample.stage != STAGE_IMPORTED) {
+        planner->contexts[sample.context].spent++;
+        planner->evaluations++;
+        planner->failures += failed;
+        planner->case_failures[sample.case_index] += failed;
+        planner->streak.trials += settles;
+        planner->streak.failures += settles && failed;
+    }
+    if (settles)
+        show_trial(planner, row, job ? job->trial->proposal.ticket : NO_TICKET, tell);
+    if (settles && job)
+        agenda_settle(&planner->agenda, job->trial);
+    if (job)
+        agenda_close_job(&planner->agenda, job);
 }
 
 void planner_tell(struct planner *planner, size_t row, struct job *job) {
-    scorer_score_row(&planner->scorer, &planner->archive->samples, row);
-    show_row(planner, row, job ? job->proposal.ticket : NO_TICKET, search_tell);
-    if (job)
-        planner_close(planner, job);
+    scorer_score_row(&planner->scorer.simulation, &planner->archive->samples, row);
+    take_row(planner, row, job, search_tell);
 }
 
 void planner_recall(struct planner *planner, size_t row) {
-    scorer_score_row(&planner->scorer, &planner->archive->samples, row);
-    show_row(planner, row, NO_TICKET, search_recall);
+    scorer_score_row(&planner->scorer.simulation, &planner->archive->samples, row);
+    take_row(planner, row, NULL, search_recall);
 }
 
-/* Failures come back sooner than successes, so they count only once all older jobs are in. */
+/* Failures come back sooner than successes, so they count only once all older trials are in. */
 static bool has_failed_too_long(const struct planner *planner) {
-    uint64_t settled = planner->oldest ? planner->oldest->serial : planner->next_serial;
-    return settled > planner->after_success &&
-           are_too_many_failures(planner, settled - planner->after_success);
-}
-
-static void count_failures(struct planner *planner, const struct job *job, bool failed) {
-    if (job->serial < planner->after_success)
-        return;
-    planner->recent_failures = failed ? planner->recent_failures + 1 : 0;
-    if (!failed)
-        planner->after_success = job->serial + 1;
+    const struct agenda *agenda = &planner->agenda;
+    const struct streak *streak = &planner->streak;
+    uint64_t done = agenda->oldest_trial ? agenda->oldest_trial->serial : agenda->next_serial;
+    return done > streak->after_success &&
+           streak_is_too_long(streak, done - streak->after_success, planner->settings.in_flight);
 }
 
 bool planner_use(struct planner *planner) {
-    struct job *job = planner->ordered ? planner->oldest : queue_pop(&planner->answered);
+    struct sample_table *samples = &planner->archive->samples;
+    struct job *job = planner->ordered ? planner->agenda.oldest : queue_pop(&planner->answered);
     if (!job || !job->answered)
         return false;
     struct journal_record record = {
         .kind = JOURNAL_USE, .slot = job->slot, .sample = job_sample(job)};
-    scorer_score(&planner->scorer, &record.sample);
-    record.row = samples_add(&planner->archive->samples, &record.sample);
+    scorer_score(&planner->scorer.simulation, &record.sample);
+    record.row = samples_add(samples, &record.sample);
     journal_encode(&planner->log, &planner->journal, &record);
-    count_failures(planner, job, record.sample.status != SAMPLE_OK);
-    show_row(planner, record.row, job->proposal.ticket, search_tell);
-    planner_close(planner, job);
+    if (trials_settled_by(samples, record.row))
+        streak_note(&planner->streak, job->trial->serial, record.sample.status != SAMPLE_OK);
+    take_row(planner, record.row, job, search_tell);
     planner->given_up |= has_failed_too_long(planner);
     return true;
 }
 
+static bool passes_screens(struct planner *planner, size_t context) {
+    size_t count = trial_scorer_shape(&planner->scorer, context).n_screens;
+    double *excesses = NEW(double, count);
+    trial_scorer_screen(&planner->scorer, context, planner->point, excesses);
+    bool passes = true;
+    for (size_t i = 0; i < count; i++)
+        passes &= excesses[i] <= 0;
+    free(excesses);
+    return passes;
+}
+
+static bool is_under_way(const struct agenda *agenda, uint32_t number) {
+    const struct trial *trial = agenda->newest_trial;
+    while (trial && trial->number != number)
+        trial = trial->older;
+    return trial != NULL;
+}
+
+/* Its search has no ticket for it, and hears of it as of any point that it did not ask for. */
+static void resume_trial(struct planner *planner, size_t row) {
+    const struct sample_table *samples = &planner->archive->samples;
+    struct sample sample = samples_at(samples, row);
+    if (is_under_way(&planner->agenda, sample.trial) ||
+        !space_reduce(&planner->config->space, sample.values, planner->point) ||
+        !passes_screens(planner, (size_t)sample.context))
+        return;
+    struct proposal proposal = {NO_TICKET, (enum stage)sample.stage, sample.cluster};
+    struct trial *trial = agenda_add_trial(&planner->agenda, (size_t)sample.context, sample.trial,
+                                           proposal, planner->point);
+    size_t *rows = trials_rows(samples, row);
+    for (size_t k = 0; k < runs_per_point(planner); k++)
+        if (rows[k] != NO_SAMPLE)
+            agenda_drop_case(&planner->agenda, trial, k);
+    free(rows);
+    if (planner_budget_left(planner) < 0)
+        agenda_cancel(&planner->agenda, trial);
+}
+
+void planner_resume_trials(struct planner *planner) {
+    const struct sample_table *samples = &planner->archive->samples;
+    for (size_t row = 0; row < samples->count; row++)
+        if (trials_worst(samples, row) == NO_SAMPLE && samples->stage[row] != STAGE_IMPORTED)
+            resume_trial(planner, row);
+}
+
 enum stop_reason planner_stop_reason(const struct planner *planner) {
-    if (planner->given_up || (planner->failures > 0 && planner->failures == planner->evaluations &&
+    const struct streak *streak = &planner->streak;
+    if (planner->given_up || (streak->failures > 0 && streak->failures == streak->trials &&
                               planner->archive->samples.count == planner->evaluations))
         return STOP_ERROR;
-    if (planner->evaluations >= planner->settings.budget)
+    size_t n_contexts = planner->config->space.n_contexts, affordable = 0;
+    for (size_t context = 0; context < n_contexts; context++)
+        affordable += affordable_trials(planner, context, simulations_used(planner, context));
+    if (!affords_trial(planner) || affordable == 0)
         return STOP_MAX_EVALUATIONS;
-    for (size_t context = 0; context < planner->config->space.n_contexts; context++)
+    for (size_t context = 0; context < n_contexts; context++)
         if (search_exhausted(planner->contexts[context].search))
             return STOP_EXHAUSTED;
     return STOP_CONVERGED;

@@ -1,23 +1,24 @@
-/* Holds one search for each context, shares the budget among them, and turns their proposals into
- * jobs and answered jobs into rows of the archive. Like the searches, it has no clock or files. */
+/* The planner holds one search for each context and shares the budget among them. It turns their
+ * proposals into trials and jobs, and answered jobs into rows of the archive. Like the searches, it
+ * has no clock, thread or file: those are the planning loop's. */
 #pragma once
 
-#include "common/archive/journal.h"
-#include "common/archive/problem.h"
-#include "master/job.h"
+#include "common/archive/trial_scorer.h"
+#include "master/planning/agenda.h"
+#include "master/planning/streak.h"
 
 struct planner;
 
 struct context_search {
     struct planner *planner;
     struct search *search;
-    size_t *rows; /* the archive's row for each of the search's */
+    size_t *rows; /* the archive's row for each of the search's: that of its worst case */
     size_t n_rows, rows_capacity;
-    size_t spent, n_open;
-    bool paused; /* it had no point to give, and has not been told anything since */
+    size_t spent; /* simulations */
+    bool paused;  /* it had no point to give, and has not been told anything since */
 };
 
-/* What a search is created with. A replay needs the values of the launch that it repeats. */
+/* Both count simulations. A replay needs the values of the launch that it repeats. */
 struct planner_settings {
     size_t budget, in_flight;
 };
@@ -28,19 +29,16 @@ struct planner {
     struct planner_settings settings;
     bool ordered; /* results are used in the order proposed */
     struct context_search *contexts;
-    struct scorer scorer;
-    double *point, *values;
+    struct trial_scorer scorer;
+    double *point;
 
-    struct job *oldest, *newest; /* proposed and not yet used */
-    size_t n_open;
+    struct agenda agenda;
     struct job_queue answered; /* unless ordered */
-    struct job **slots;
-    uint32_t *free_slots;
-    size_t n_slots, slots_capacity, n_free_slots, free_slots_capacity;
+    uint32_t last_trial;       /* the highest number given; stays 0 without cases */
 
-    size_t evaluations, failures;        /* over all launches */
-    uint64_t next_serial, after_success; /* the serial after the newest that succeeded */
-    size_t recent_failures;              /* since that success, and of newer jobs */
+    size_t evaluations, failures; /* simulations, over all launches */
+    size_t *case_failures;
+    struct streak streak;
     bool given_up;
 
     struct journal_header journal;
@@ -55,23 +53,27 @@ void planner_free(struct planner *planner);
 /* The next job, or NULL if `window` jobs are open or no search has a point to give. */
 struct job *planner_propose(struct planner *planner, size_t window);
 void planner_receive(struct planner *planner, struct job *job);
-/* Makes a row of one answered job, tells its search and frees it. False if none is due. */
+/* Makes a row of one answered job and frees it. If that settles its trial, tells the search. False
+ * if none is due. */
 bool planner_use(struct planner *planner);
+/* The simulations of the budget that are neither spent nor booked; negative if it was lowered. */
+double planner_budget_left(const struct planner *planner);
+/* Whether the budget covers no further simulation. */
+bool planner_is_spent(const struct planner *planner);
 /* Why planner_propose gave nothing although no job is open. */
 enum stop_reason planner_stop_reason(const struct planner *planner);
 
-/* The parts of those, for restoring a planner. */
+/* The parts of those, for restoring a planner. A slot must be free. */
 
-/* Asks one search, and fills in the journal's record of it. The slot must be free. */
+/* Asks one search, and fills in the journal's record of it. Returns the new trial's first job. */
 struct job *planner_ask(struct planner *planner, size_t context, uint32_t slot,
                         struct journal_record *record);
-void planner_open(struct planner *planner, struct job *job);
-/* Frees the job. */
-void planner_close(struct planner *planner, struct job *job);
-/* The open job in this slot, or NULL. */
-struct job *planner_job(const struct planner *planner, uint32_t slot);
-/* Scores a row of the archive afresh and shows it to its search, as the result of the job (which
- * is closed) or of none. A row outside the config's ranges only counts against the budget. */
+/* The job of the next case that is due, or NULL. */
+struct job *planner_continue(struct planner *planner, uint32_t slot);
+/* Scores a row of the archive afresh and counts it, as the result of the job (which is closed) or
+ * of none. The search is told of a trial that it settles, unless that is outside the ranges. */
 void planner_tell(struct planner *planner, size_t row, struct job *job);
 /* The same through search_recall. */
 void planner_recall(struct planner *planner, size_t row);
+/* Takes up the stored trials that lack cases and are not under way, as far as the budget goes. */
+void planner_resume_trials(struct planner *planner);

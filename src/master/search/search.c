@@ -178,6 +178,10 @@ void search_tell(struct search *search, const struct search_result *result) {
     open_proposal_free(open);
 }
 
+void search_set_budget_left(struct search *search, size_t count) {
+    search->core.problem.budget = search->core.spent + count;
+}
+
 size_t search_open_count(const struct search *search) {
     return search->open.count;
 }

@@ -96,6 +96,9 @@ enum ask_status search_ask(struct search *search, struct proposal *proposal, dou
 /* Takes results in any order. Each adds one row. */
 void search_tell(struct search *search, const struct search_result *result);
 
+/* Changes the budget, so that this many more points may be proposed. */
+void search_set_budget_left(struct search *search, size_t count);
+
 /* How many proposals await a result. */
 size_t search_open_count(const struct search *search);
 

@@ -1,6 +1,7 @@
 #include "master/storage/recovery.h"
 
 #include "common/archive/layout.h"
+#include "common/archive/trials.h"
 #include "common/base/clock.h"
 #include "common/base/memory.h"
 #include "common/display/text.h"
@@ -41,9 +42,8 @@ static bool set_aside(const char *path, const char *fault, const char *suffix,
 
 static void start_empty(struct recovery *recovery) {
     struct archive *archive = NEW(struct archive, 1);
-    samples_init(&archive->samples, recovery->problem.space.n_values,
-                 recovery->problem.output_names.count);
     archive->problem = recovery->problem;
+    archive_init_samples(archive);
     recovery->problem = (struct archive_problem){0};
     archive->run.created = clock_unix();
     archive->checkpoint.journal_id = (uint64_t)(archive->run.created * 1e6);
@@ -64,6 +64,7 @@ static bool is_sound(const struct archive *archive, size_t row) {
 static void keep_sound_rows(struct archive *archive, size_t end) {
     struct sample_table sound;
     samples_init(&sound, archive->samples.n_values, archive->samples.n_outputs);
+    trials_set_rule(&sound, archive->samples.cases.rule);
     for (size_t row = 0; row < end && row < archive->samples.count; row++)
         if (is_sound(archive, row)) {
             struct sample sample = samples_at(&archive->samples, row);
@@ -147,6 +148,7 @@ static void undo_rescue(struct recovery *recovery) {
     struct archive *archive = recovery->remains->archive;
     if (journal_has_later_rows(recovery)) {
         archive->samples.count = archive->checkpointed;
+        trials_set_rule(&archive->samples, archive->samples.cases.rule);
     } else {
         archive->checkpoint.waiting.size = 0;
         recovery->journal_state = JOURNAL_ABSENT;
@@ -260,9 +262,7 @@ static bool adopt_problem(struct recovery *recovery, const struct config *config
     recovery->changes->found = changes.kinds;
     if (changes.kinds)
         drop_state(archive);
-    archive_problem_free(&archive->problem);
-    archive->problem = recovery->problem;
-    recovery->problem = (struct archive_problem){0};
+    archive_set_problem(archive, &recovery->problem);
     return true;
 }
 

@@ -40,7 +40,7 @@ static void write_snapshot(struct saver *saver) {
     write_archive(saver, snapshot);
     archive_findings_free(&snapshot->findings);
     archive_checkpoint_free(&snapshot->checkpoint);
-    free(snapshot->samples.messages);
+    samples_snapshot_free(&snapshot->samples);
     monitor_enter(&saver->monitor);
     saver->busy = false;
     monitor_notify(&saver->monitor);
@@ -140,12 +140,10 @@ bool saver_end(struct saver *saver) {
 }
 
 void saver_checkpoint(struct saver *saver, struct archive *archive) {
-    const struct sample_table *samples = &archive->samples;
     monitor_enter(&saver->monitor);
     if (!saver->ending) {
         saver->snapshot = *archive;
-        saver->snapshot.samples.messages =
-            memory_clone(samples->messages, samples->n_messages, sizeof *samples->messages);
+        saver->snapshot.samples = samples_snapshot(&archive->samples);
         archive->findings = (struct archive_findings){0};
         archive->checkpoint.waiting = archive->checkpoint.state = (struct archive_bytes){0};
         saver->busy = true;

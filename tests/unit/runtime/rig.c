@@ -1,5 +1,6 @@
 #include "rig.h"
 
+#include "common/archive/trials.h"
 #include "common/base/memory.h"
 #include "worker/backends/simulator.h"
 
@@ -28,8 +29,7 @@ void rig_init(struct rig *rig, const char *method, bool reproducible,
     *rig = (struct rig){make_config(method, reproducible), settings,
                         .archive = NEW(struct archive, 1)};
     problem_describe(&rig->archive->problem, rig->config);
-    samples_init(&rig->archive->samples, rig->config->space.n_values,
-                 rig->config->simulator.n_outputs);
+    archive_init_samples(rig->archive);
     planner_init(&rig->planner, rig->config, rig->archive, settings);
     rig_checkpoint(rig);
 }
@@ -54,13 +54,13 @@ void rig_advance(struct rig *rig) {
 
 size_t rig_running(const struct rig *rig) {
     size_t count = 0;
-    for (const struct job *job = rig->planner.oldest; job; job = job->newer)
+    for (const struct job *job = rig->planner.agenda.oldest; job; job = job->newer)
         count += !job->answered;
     return count;
 }
 
 struct job *rig_answer(struct rig *rig, size_t index) {
-    struct job *job = rig->planner.oldest;
+    struct job *job = rig->planner.agenda.oldest;
     while (job->answered || index-- > 0)
         job = job->newer;
     job->result = (struct simulation){job->values[0] > 5 ? SAMPLE_FAILED : SAMPLE_OK, 0, 1, ""};
@@ -80,6 +80,7 @@ enum restore_outcome rig_restart(struct rig *rig, struct planner_settings settin
     struct archive *archive = rig->archive;
     planner_free(&rig->planner);
     archive->samples.count = archive->checkpointed;
+    trials_set_rule(&archive->samples, archive->samples.cases.rule);
     archive->checkpoint = rig->checkpoint;
     struct remains remains = {.archive = archive, .settings = rig->settings};
     struct journal_header header = tail_journal_header(archive);

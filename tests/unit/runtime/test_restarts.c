@@ -53,7 +53,7 @@ static size_t run(struct rig *rig, uint64_t seed, upset before_restart) {
     struct rng rng = rng_make(seed, 0);
     double simulated[BUDGET], stored[BUDGET];
     size_t count = 0, worst = 0;
-    for (rig_advance(rig); rig->planner.n_open > 0;) {
+    for (rig_advance(rig); rig->planner.agenda.n_jobs > 0;) {
         size_t choice = rng_below(&rng, 40), running = rig_running(rig);
         if (choice == 0) {
             rig_checkpoint(rig);

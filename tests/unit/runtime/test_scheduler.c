@@ -22,7 +22,7 @@ static void world_init(struct world *world, uint64_t seed, size_t n_workers, siz
     scheduler_init(&world->scheduler, n_workers, retries);
     for (size_t i = 0; i < N_JOBS; i++) {
         world->jobs[i] = job_create(1, 1);
-        world->jobs[i]->serial = i;
+        world->jobs[i]->slot = (uint32_t)i;
         world->jobs[i]->values[0] = rng_uniform(&world->rng);
     }
 }
@@ -40,7 +40,7 @@ static bool fails_anywhere(const struct world *world, const struct job *job) {
 static void circulate(struct world *world, size_t window) {
     struct scheduler *scheduler = &world->scheduler;
     for (struct job *job; (job = queue_pop(&scheduler->answered)); world->answered++)
-        assert_int_equal(world->answers[job->serial]++, 0);
+        assert_int_equal(world->answers[job->slot]++, 0);
     struct job_queue fresh = {0};
     while (world->submitted < N_JOBS && world->submitted - world->answered < window)
         queue_push(&fresh, world->jobs[world->submitted++]);
@@ -48,7 +48,7 @@ static void circulate(struct world *world, size_t window) {
     struct assignment assignment;
     while (scheduler_assign(scheduler, world->now, &assignment)) {
         assert_int_equal(scheduler->workers[assignment.worker].state, WORKER_ACTIVE);
-        assert_int_equal(world->answers[assignment.first->serial], 0);
+        assert_int_equal(world->answers[assignment.first->slot], 0);
     }
 }
 
@@ -63,7 +63,7 @@ static void act(struct world *world, size_t worker) {
         return;
     bool fails = world->bad[worker] || fails_anywhere(world, job);
     job->result = (struct simulation){fails ? SAMPLE_FAILED : SAMPLE_OK, 0, world->seconds, ""};
-    world->runs[job->serial]++;
+    world->runs[job->slot]++;
     world->set_aside += scheduler_report(scheduler, worker, world->now) < scheduler->n_workers;
 }
 

@@ -1,0 +1,28 @@
+/* Shows a search the cases of a trial as one result, with their terms and constraints stacked. */
+#pragma once
+
+#include "common/archive/problem.h"
+
+/* As in struct search_problem. */
+struct trial_shape {
+    size_t n_terms, n_one_sided, n_constraints, n_screens;
+    const size_t *groups; /* the scorer's; NULL if the terms are residuals */
+};
+
+struct trial_scorer {
+    struct scorer simulation;
+    double *terms, *constraints; /* of the latest trial */
+    double *values;
+    size_t *one_group;
+};
+
+struct trial_scorer trial_scorer_make(const struct config *config);
+void trial_scorer_free(struct trial_scorer *scorer);
+
+struct trial_shape trial_scorer_shape(const struct trial_scorer *scorer, size_t context);
+/* Returns the reward of this row's trial. Unless that is NaN, fills the terms and constraints. */
+double trial_scorer_stack(struct trial_scorer *scorer, const struct sample_table *samples,
+                          size_t row);
+/* Each constraint on parameters, at its largest excess over the cases. */
+void trial_scorer_screen(struct trial_scorer *scorer, size_t context, const double *point,
+                         double *excesses);
