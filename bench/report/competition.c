@@ -10,7 +10,7 @@
 
 #include <stdio.h>
 
-enum { PROBLEMS = 20, ACCURACIES = 5 };
+enum { PROBLEMS = 20, ACCURACIES = 5, POPULATION = 100 };
 
 static void to_box(const struct function *function, const double *unit, double *point) {
     for (size_t i = 0; i < function->dim; i++)
@@ -19,12 +19,12 @@ static void to_box(const struct function *function, const double *unit, double *
 
 /* Returns the last population, best first, in the function's own box. */
 static struct pool evolve(const struct function *function, uint64_t seed) {
-    static const struct explore_plan plan = {.population = 100, .mutation = 0.5, .crossover = 0.9};
     const struct axis axes[FUNCTION_MAX_DIM] = {{0}};
     struct search_core core;
-    core_init(&core, &(struct search_problem){function->dim, axes, .seed = seed});
-    struct exploration exploration = {&core, &plan, .population.dim = function->dim};
-    exploration.state = de_nrand_explorer.create(&exploration);
+    core_init(&core, &(struct search_problem){function->dim, axes, .seed = seed,
+                                              .options = search_options_default()});
+    struct exploration exploration;
+    explorer_begin(&exploration, &core, &de_nrand_explorer, POPULATION, NULL);
     double unit[FUNCTION_MAX_DIM], point[FUNCTION_MAX_DIM];
     for (size_t row = 0; row < function->budget; row++) {
         struct candidate candidate = {.point = unit};
@@ -34,10 +34,9 @@ static struct pool evolve(const struct function *function, uint64_t seed) {
                                &(struct outcome){candidate.tag, row, true, unit,
                                                  function_evaluate(function, point), 0});
     }
-    de_nrand_explorer.destroy(exploration.state);
+    struct pool population = explorer_samples(&exploration);
+    explorer_end(&exploration);
     core_free(&core);
-    struct pool population = exploration.population;
-    pool_keep_best(&population, population.count);
     for (size_t i = 0; i < population.count; i++)
         to_box(function, pool_point(&population, i), pool_point(&population, i));
     return population;
@@ -52,7 +51,7 @@ static void keep_seeds(struct pool *population, double radius) {
         pool_nearest(population, pool_point(population, i), NO_ROW, &distance);
         if (distance > radius && i > population->count++)
             pool_set(population, population->count - 1, pool_point(population, i),
-                     population->members[i]);
+                     population->individuals[i]);
     }
 }
 
@@ -63,7 +62,7 @@ static void score(const struct function *function, size_t seeds, double *ratios)
         for (int level = 0; level < ACCURACIES; level++) {
             size_t found = 0;
             while (found < population.count && found < function->n_optima &&
-                   population.members[found].reward >= function->best - pow(10, -1 - level))
+                   population.individuals[found].reward >= function->best - pow(10, -1 - level))
                 found++;
             ratios[level] += (double)found / (double)(function->n_optima * seeds);
         }

@@ -2,6 +2,7 @@
 #include "common/base/clock.h"
 #include "common/base/memory.h"
 #include "master/search/local/policy/policy.h"
+#include "master/search/local/policy/regression.h"
 #include "master/search/methods/surrogate/ucb.h"
 #include "master/search/numerics/linalg.h"
 #include "master/search/starts/cluster/partition.h"
@@ -9,7 +10,7 @@
 #include <cblas.h>
 #include <stdio.h>
 
-enum { DIM = 30, REPEATS = 3 };
+enum { DIM = 30, RWR_BATCH = 28, REPEATS = 3 };
 
 /* Four wells, at the corners of a square in the first two coordinates. */
 static double reward_at(const double *x) {
@@ -26,7 +27,7 @@ static struct pool draw_samples(size_t count, struct rng *rng) {
     for (size_t row = 0; row < count; row++) {
         double point[DIM];
         rng_uniforms(rng, DIM, point);
-        pool_add(&samples, point, (struct member){.reward = reward_at(point), .row = row});
+        pool_add(&samples, point, (struct individual){.reward = reward_at(point), .row = row});
     }
     pool_keep_best(&samples, count);
     return samples;
@@ -40,7 +41,7 @@ struct job {
 };
 
 static void weigh(struct job *job) {
-    free(importance_weights(&job->samples, 0));
+    free(reward_weights(&job->samples, 0));
 }
 
 static void cluster(struct job *job) {
@@ -49,37 +50,34 @@ static void cluster(struct job *job) {
     plan.share = 0.5;
     plan.max_clusters = search_options_default().max_clusters;
     plan.dirichlet_prior = search_options_default().dirichlet_prior;
-    struct part *parts;
-    for (size_t k = partition_samples(&job->samples, &plan, &job->rng, &parts); k-- > 0;)
-        gaussian_free(&parts[k].gaussian);
-    free(parts);
+    struct mixture mixture = {0};
+    partition_samples(&job->samples, &plan, &job->rng, &mixture);
+    mixture_free(&mixture);
 }
 
 static void update_policy(struct job *job) {
-    struct policy_plan plan = {job->variant, job->samples.count,
-                               .elite = search_options_default().elite};
-    struct gaussian gaussian;
-    gaussian_init(&gaussian, DIM);
-    vector_fill(DIM, gaussian.mean, 0.5);
-    matrix_set_identity(DIM, gaussian.covariance, 1.0 / 12);
-    gaussian_factorize(&gaussian);
-    void *state = plan.rule->create ? plan.rule->create(&gaussian) : NULL;
-    plan.rule->update(state, &plan, &job->samples, &gaussian);
-    if (state)
-        plan.rule->destroy(state);
-    gaussian_free(&gaussian);
+    struct search_options options = search_options_default();
+    options.policy = *(const int *)job->variant;
+    double mean[DIM], covariance[DIM * DIM];
+    vector_fill(DIM, mean, 0.5);
+    matrix_set_identity(DIM, covariance, 1.0 / 12);
+    struct policy policy;
+    policy_init(&policy, &options, DIM, mean, covariance);
+    policy_update(&policy, &job->samples);
+    policy_free(&policy);
 }
 
 /* One fit, then an update and a choice among ten policies for each batch of samples. */
 static void model(struct job *job) {
-    struct ucb ucb;
-    ucb_init(&ucb, job->variant, DIM, 2);
-    ucb_survey(&ucb, &job->samples, &job->rng);
-    for (size_t i = 0; i + 10 < job->samples.count; i += rwr_rule.default_batch(DIM)) {
-        ucb_learn(&ucb, pool_point(&job->samples, i + 1), job->samples.members[i + 1]);
-        ucb_choose(&ucb, 10, pool_point(&job->samples, i));
+    struct search_problem problem = {DIM, .options = search_options_default()};
+    problem.options.surrogate = *(const int *)job->variant;
+    struct ucb *ucb = ucb_create(&problem);
+    ucb_survey(ucb, &job->samples, &job->rng);
+    for (size_t i = 0; i + 10 < job->samples.count; i += RWR_BATCH) {
+        ucb_learn(ucb, pool_point(&job->samples, i + 1), job->samples.individuals[i + 1]);
+        ucb_choose(ucb, 10, pool_point(&job->samples, i));
     }
-    ucb_free(&ucb);
+    ucb_destroy(ucb);
 }
 
 static void search(struct job *job) {
@@ -131,11 +129,11 @@ int main(void) {
         {"VBEM alone", cluster, &(struct partition_plan){.label = cluster_by_vbem}},
         {"Nearest-better clustering", cluster,
          &(struct partition_plan){.label = cluster_by_nearest_better}},
-        {"RWR", update_policy, &rwr_rule},
-        {"Cross-entropy", update_policy, &cross_entropy_rule},
-        {"CMA-ES", update_policy, &cma_es_rule},
-        {"GP and UCB", model, &gp_surrogate},
-        {"Networks and UCB", model, &network_surrogate},
+        {"RWR", update_policy, &(int){POLICY_RWR}},
+        {"Cross-entropy", update_policy, &(int){POLICY_CE}},
+        {"CMA-ES", update_policy, &(int){POLICY_CMA_ES}},
+        {"GP and UCB", model, &(int){SURROGATE_GP}},
+        {"Networks and UCB", model, &(int){SURROGATE_NETWORK}},
         {"A whole run of `hierarchical`", search, &(int){METHOD_HIERARCHICAL}},
     };
     openblas_set_num_threads(1);

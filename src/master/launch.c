@@ -18,8 +18,9 @@ static size_t choose_in_flight(const struct config *config, const struct archive
         return config->run.in_flight;
     if (config->run.reproducible && archive->run.in_flight)
         return archive->run.in_flight;
-    return config->run.reproducible && config->search.method == METHOD_SAMPLE ? BLIND_IN_FLIGHT
-                                                                              : n_workers;
+    return config->run.reproducible && search_traits(&config->search).ignores_results
+               ? BLIND_IN_FLIGHT
+               : n_workers;
 }
 
 static void replace_text(char **text, const char *with) {
@@ -63,7 +64,7 @@ static void announce_resume(const struct launch *launch, const char *path,
 
 static void announce_width(const struct config *config, size_t in_flight, size_t n_workers) {
     if (config->run.reproducible && !config->run.in_flight &&
-        config->search.method != METHOD_SAMPLE && n_workers > 1)
+        !search_traits(&config->search).ignores_results && n_workers > 1)
         console_note("set run.in_flight = %zu to reproduce this run with any number of ranks",
                      in_flight);
     if (in_flight < n_workers)

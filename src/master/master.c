@@ -17,8 +17,8 @@ static const double journal_patience = 0.01;
 static size_t window_of(const struct master *master) {
     if (master->launch.fixed_window)
         return master->launch.fixed_window;
-    size_t appetite =
-        scheduler_appetite(&master->pool.scheduler, master->config->search.method == METHOD_SAMPLE);
+    size_t appetite = scheduler_appetite(&master->pool.scheduler,
+                                         search_traits(&master->config->search).ignores_results);
     return appetite ? appetite : 1;
 }
 

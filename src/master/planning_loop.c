@@ -136,7 +136,8 @@ static bool use_result(struct planning_loop *loop) {
 /* Asks and tells take turns, so that their order does not depend on how results were bunched. */
 static void advance(struct planning_loop *loop, size_t window) {
     struct planner *planner = loop->planner;
-    size_t at_once = planner->config->search.method == METHOD_SAMPLE ? BLIND_JOBS_AT_ONCE : 1;
+    size_t at_once =
+        search_traits(&planner->config->search).ignores_results ? BLIND_JOBS_AT_ONCE : 1;
     do {
         for (struct job *job; (job = planner_propose(planner, window));) {
             queue_push(&loop->unpublished, job);

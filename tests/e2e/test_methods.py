@@ -30,26 +30,27 @@ def samples(path):
         return archive["samples/parameters"][:]
 
 
-@pytest.mark.parametrize("search", [
-    'method = "hierarchical"\nstart_samples = 300',
-    'method = "niching-ce"\nstart_samples = 300',
-    'method = "two-phase-ce"\nstart_samples = 480',
-    'method = "cluster-ce"',
-    'method = "mixture-ce"',
-    'method = "ce"',
-    'method = "de"',
-    'method = "de-nrand"',
-    'method = "sample"',
+# Once a descent has ended, what comes next depends on the budget. So each stops before that.
+@pytest.mark.parametrize("search, stop", [
+    ('method = "hierarchical"\nstart_samples = 300', 380),
+    ('method = "niching-ce"\nstart_samples = 300', 380),
+    ('method = "two-phase-ce"\nstart_samples = 480', 560),
+    ('method = "cluster-ce"\nstart_samples = 240', 380),
+    ('method = "mixture-ce"', 750),
+    ('method = "ce"\nbatch = 120', 400),
+    ('method = "de"', 750),
+    ('method = "de-nrand"', 750),
+    ('method = "sample"', 750),
 ])
-def test_a_method_resumes_over_mpi(programs, search):
+def test_a_method_resumes_over_mpi(programs, search, stop):
     programs.write("whole.toml", CONFIG + search)
     programs.write("halves.toml", CONFIG + search)
     programs.run("whole.toml")
-    programs.run("halves.toml", "--set", "run.max_evaluations=750")
+    programs.run("halves.toml", "--set", f"run.max_evaluations={stop}")
     programs.run("halves.toml", ranks=2)
     whole, halves = (samples(programs.folder / name) for name in ("whole.h5", "halves.h5"))
     assert_array_equal(halves, whole)
-    assert len(halves) > 750
+    assert len(halves) > stop
     optima = json.loads(programs.tool("optima", "halves.h5", "--json").stdout)
     assert 1 <= len(optima) <= 4
     assert optima[0]["objective"] < 0.5

@@ -3,12 +3,15 @@
 #include "common/base/memory.h"
 #include "master/search/basins/shortlist.h"
 #include "master/search/core/domain.h"
-#include "master/search/core/method.h"
 #include "master/search/core/open_set.h"
+#include "master/search/methods/method.h"
+#include "master/search/methods/multistart.h"
 #include "master/search/numerics/linalg.h"
 
 enum {
-    LAYOUT = 2,
+    /* Raise it whenever any `transfer` changes: older checkpoints then restart from their results.
+     */
+    LAYOUT = 10,
     /* Candidates in a row that may need no simulation before an untried point is forced in. */
     PATIENCE = 2000,
     PATIENCE_AFTER_STALL = 50,
@@ -18,8 +21,7 @@ static const double most_enumerated = 1e7;
 
 struct search {
     struct search_core core;
-    const struct method *method;
-    void *state;
+    struct multistart *method;
     struct open_set open;
     uint64_t next_ticket;
     uint64_t swept; /* a finite domain has no untried point below this index */
@@ -29,6 +31,10 @@ struct search {
     double *unit, *point, *scratch;                           /* the first two are adjacent */
 };
 
+struct search_traits search_traits(const struct search_options *options) {
+    return method_for(options).traits;
+}
+
 struct search *search_create(const struct search_problem *problem) {
     struct search *search = NEW(struct search, 1);
     core_init(&search->core, problem);
@@ -36,15 +42,14 @@ struct search *search_create(const struct search_problem *problem) {
     search->unit = NEW(double, 3 * problem->dim + problem->n_screens);
     search->point = search->unit + problem->dim;
     search->scratch = search->point + problem->dim;
-    search->method = method_find((enum search_method)problem->options.method);
-    search->state = search->method->create(&search->core);
+    search->method = multistart_create(&search->core);
     return search;
 }
 
 void search_destroy(struct search *search) {
     if (!search)
         return;
-    search->method->destroy(search->state);
+    multistart_destroy(search->method);
     open_set_free(&search->open);
     core_free(&search->core);
     free(search->suggestions);
@@ -67,7 +72,7 @@ static void tell_row(struct search *search, uint64_t tag, size_t row, bool fresh
                               history_point(history, row),
                               history->rewards[row],
                               history->violations[row]};
-    search->method->tell(search->state, &outcome);
+    multistart_tell(search->method, &outcome);
 }
 
 static bool is_untried(struct search *search) {
@@ -91,16 +96,13 @@ static bool take_suggestion(struct search *search) {
 /* Answers a candidate that needs no simulation of its own. */
 static bool answer_at_once(struct search *search, const struct candidate *candidate) {
     const struct search_problem *problem = &search->core.problem;
-    struct outcome refusal = {candidate->tag, NO_ROW, false, search->unit, NAN, 0};
-    for (size_t i = 0; i < problem->dim; i++)
-        if (!(search->unit[i] >= 0 && search->unit[i] <= 1))
-            refusal.violation = INFINITY;
-    if (refusal.violation == 0) {
+    struct outcome refusal = {candidate->tag, NO_ROW, false, search->unit, NAN, INFINITY};
+    if (domain_contains(problem, search->unit)) {
         domain_snap(problem, search->unit, search->point);
         refusal.violation = domain_screen(problem, search->point, search->scratch);
     }
     if (refusal.violation > 0) {
-        search->method->tell(search->state, &refusal);
+        multistart_tell(search->method, &refusal);
         return true;
     }
     if (candidate->repeat)
@@ -133,30 +135,31 @@ static bool find_untried(struct search *search) {
 }
 
 /* Leaves the point in search->unit and search->point. */
-static enum ask_status choose(struct search *search, struct candidate *candidate) {
+static bool choose(struct search *search, struct candidate *candidate) {
     const struct candidate blank = {search->unit, STAGE_EXPLORE, NO_CLUSTER, NO_TAG, false};
     *candidate = blank;
     if (take_suggestion(search)) {
         candidate->stage = STAGE_START;
-        return ASK_POINT;
+        return true;
     }
     int patience = search->stalled && !search->exhausted ? PATIENCE_AFTER_STALL : PATIENCE;
     search->stalled = false;
     for (; patience > 0; patience--) {
-        enum ask_status status = search->method->ask(search->state, candidate);
-        if (status != ASK_POINT || !answer_at_once(search, candidate))
-            return status;
+        if (!multistart_ask(search->method, candidate))
+            return false;
+        if (!answer_at_once(search, candidate))
+            return true;
         *candidate = blank;
     }
     search->stalled = true;
     search->exhausted = search->exhausted || !find_untried(search);
-    return search->exhausted ? ASK_DONE : ASK_POINT;
+    return !search->exhausted;
 }
 
 enum ask_status search_ask(struct search *search, struct proposal *proposal, double *point) {
     struct search_core *core = &search->core;
     struct candidate candidate;
-    if (core->spent >= core->problem.budget || choose(search, &candidate) != ASK_POINT)
+    if (core->spent >= core->problem.budget || !choose(search, &candidate))
         return search->open.count ? ASK_WAIT : ASK_DONE;
     *proposal = (struct proposal){search->next_ticket++, candidate.stage, candidate.cluster};
     open_proposal_add_tag(open_set_add(&search->open, *proposal, search->unit, candidate.repeat),
@@ -188,7 +191,7 @@ size_t search_open_count(const struct search *search) {
 
 size_t search_optima(const struct search *search, struct optimum **optima) {
     *optima = NULL;
-    size_t count = search->method->optima(search->state, optima);
+    size_t count = multistart_optima(search->method, optima);
     return shortlist_optima(&search->core, count, *optima);
 }
 
@@ -206,11 +209,11 @@ bool search_exhausted(const struct search *search) {
 }
 
 size_t search_cluster_count(const struct search *search) {
-    return search->method->cluster_count ? search->method->cluster_count(search->state) : 0;
+    return multistart_basin_count(search->method);
 }
 
 void search_cluster_at(const struct search *search, size_t index, struct cluster_view *view) {
-    search->method->cluster_at(search->state, index, view);
+    multistart_basin_at(search->method, index, view);
     for (size_t i = 0; i < search->core.problem.dim; i++) {
         struct axis smooth = search->core.problem.axes[i];
         smooth.step = 0;
@@ -228,11 +231,20 @@ void search_recall(struct search *search, const struct search_result *result) {
     search->core.spent += result->stage != STAGE_IMPORTED;
 }
 
+/* State that other stages or sizes made would be misread, so the method's own options must match.
+ */
+static void require_same_options(const struct search_options *options, struct codec *codec) {
+    for (const struct option_spec *spec = search_option_specs; spec->name; spec++) {
+        double value = spec->methods ? search_option_value(options, spec) : 0, saved = value;
+        CODEC_VALUE(codec, saved);
+        codec_require(codec, saved == value);
+    }
+}
+
 bool search_transfer(struct search *search, struct codec *codec) {
     struct search_core *core = &search->core;
     const uint64_t expected[] = {LAYOUT,
                                  (uint64_t)core->problem.options.method,
-                                 search->method->layout,
                                  core->problem.dim,
                                  core->history.n_residuals,
                                  core->history.n_constraints,
@@ -242,6 +254,7 @@ bool search_transfer(struct search *search, struct codec *codec) {
     CODEC_VALUE(codec, header);
     if (!codec_require(codec, !memcmp(header, expected, sizeof header)))
         return false;
+    require_same_options(&core->problem.options, codec);
     CODEC_VALUE(codec, core->rng);
     codec_bytes(codec, core->effects, core->problem.dim);
     CODEC_VALUE(codec, search->next_ticket);
@@ -255,6 +268,6 @@ bool search_transfer(struct search *search, struct codec *codec) {
     for (size_t i = 0; codec->loading && i < search->open.count; i++, core->spent++)
         codec_require(codec, search->open.items[i]->proposal.ticket < search->next_ticket);
     if (!codec->failed)
-        search->method->transfer(search->state, codec);
+        multistart_transfer(search->method, codec);
     return codec_require(codec, codec->position == codec->size);
 }

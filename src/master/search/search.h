@@ -85,7 +85,16 @@ struct cluster_event {
     double spread; /* root mean variance of its policy */
 };
 
+/* What a caller may need to know of a method. */
+struct search_traits {
+    bool
+        ignores_results; /* its points are the same, however many are open and whatever they give */
+    bool ends_by_itself; /* else only the budget ends it, and it keeps any number of workers busy */
+};
+
 struct search;
+
+struct search_traits search_traits(const struct search_options *options);
 
 struct search *search_create(const struct search_problem *problem);
 void search_destroy(struct search *search);

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "common/archive/archive.h"
-#include "master/search/core/method.h"
+#include "master/search/core/candidate.h"
 
 struct landscape {
     const struct archive *archive;

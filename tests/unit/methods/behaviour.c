@@ -133,7 +133,8 @@ static void hierarchical_clusters_again_after_some_updates(void **state) {
     size_t explored[2] = {0};
     for (size_t often = 0; often < 2; often++) {
         struct search_options options = options_for(METHOD_HIERARCHICAL);
-        options.updates = often ? 20 : 0;
+        options.updates = often ? 5 : 0;
+        options.start_samples = 100;
         struct drive drive;
         drive_start(&drive, &four_roots, options, 1, 1);
         while (drive_step(&drive))

@@ -121,18 +121,18 @@ static void eigenmap_keeps_every_piece_of_a_split_graph(void **state) {
 static void importance_weights_follow_the_report(void **state) {
     (void)state;
     struct pool samples = {.dim = 1};
-    const struct member members[] = {
+    const struct individual individuals[] = {
         {.reward = 30}, {.reward = 25, .log_density = -2}, {.reward = 10}};
     for (size_t i = 0; i < 3; i++)
-        pool_add(&samples, (double[]){0}, members[i]);
-    double *weights = importance_weights(&samples, 0), sum = 1 + exp(-0.5) + exp(-10);
+        pool_add(&samples, (double[]){0}, individuals[i]);
+    double *weights = reward_weights(&samples, 0), sum = 1 + exp(-0.5) + exp(-10);
     assert_near(weights[0], 3 / sum, 1e-14);
     assert_near(weights[1], 3 * exp(-0.5) / sum, 1e-14);
     assert_near(weights[2], 3 * exp(-10) / sum, 1e-14);
     free(weights);
     for (size_t i = 0; i < 3; i++)
-        samples.members[i] = (struct member){.reward = 1e308};
-    weights = importance_weights(&samples, 0);
+        samples.individuals[i] = (struct individual){.reward = 1e308};
+    weights = reward_weights(&samples, 0);
     assert_near(weights[2], 1, 0);
     free(weights);
     pool_free(&samples);
@@ -157,10 +157,11 @@ static void draws_report_their_density(void **state) {
     gaussian_init(&gaussian, 2);
     vector_copy(4, gaussian.covariance, (double[]){2, 1, 1, 3});
     gaussian_factorize(&gaussian);
-    double x[2], log_density = gaussian_draw(&gaussian, &rng, x);
+    double x[2];
+    gaussian_draw(&gaussian, &rng, x);
+    double log_density = gaussian_log_density(&gaussian, x);
     double distance2 = (3 * x[0] * x[0] - 2 * x[0] * x[1] + 2 * x[1] * x[1]) / 5;
     assert_near(log_density, -distance2 / 2 - log(2 * M_PI * sqrt(5)), 1e-14);
-    assert_near(density_unpack(density_pack(log_density)), log_density, 1e-3);
     gaussian_free(&gaussian);
 }
 

@@ -110,19 +110,19 @@ static void optimism_chooses_the_unknown(void **state) {
     struct pool samples = {.dim = 1};
     for (size_t i = 0; i < 20; i++) {
         double x = 0.01 * (double)i;
-        pool_add(&samples, &x, (struct member){.reward = sin(50 * x), .row = i});
+        pool_add(&samples, &x, (struct individual){.reward = sin(50 * x), .row = i});
     }
     pool_keep_best(&samples, samples.count);
     const double means[] = {0.095, 0.031, 0.9}; /* a trough, a crest and no data */
     for (size_t optimism = 0; optimism <= 10; optimism += 10) {
-        struct ucb ucb;
-        ucb_init(&ucb, &gp_surrogate, 1, (double)optimism);
-        ucb_survey(&ucb, &samples, &rng);
-        assert_int_equal(ucb_choose(&ucb, 3, means), optimism ? 2 : 1);
+        struct ucb *ucb =
+            ucb_create(&(struct search_problem){.dim = 1, .options.optimism = (double)optimism});
+        ucb_survey(ucb, &samples, &rng);
+        assert_int_equal(ucb_choose(ucb, 3, means), optimism ? 2 : 1);
         for (size_t i = 0; i < 500; i++)
-            ucb_learn(&ucb, (double[]){0.9 + 1e-5 * (double)i}, (struct member){.reward = -0.9});
-        assert_int_equal(ucb_choose(&ucb, 3, means), 1);
-        ucb_free(&ucb);
+            ucb_learn(ucb, (double[]){0.9 + 1e-5 * (double)i}, (struct individual){.reward = -0.9});
+        assert_int_equal(ucb_choose(ucb, 3, means), 1);
+        ucb_destroy(ucb);
     }
     pool_free(&samples);
 }

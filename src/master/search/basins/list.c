@@ -78,13 +78,16 @@ static size_t add_best_sample(const struct registry *registry, size_t count, str
     return count + 1;
 }
 
-size_t list_optima(const struct registry *registry, double novelty, struct optimum **optima) {
-    struct claim *claims = NEW(struct claim, registry->count + 1);
+size_t list_optima(const struct registry *registry, double novelty, size_t n_guesses,
+                   const struct claim *guesses, struct optimum **optima) {
+    struct claim *claims = NEW(struct claim, registry->count + n_guesses + 1);
     size_t count = 0, listed = 0, sound = 0;
     for (size_t i = 0; i < registry->count; i++)
         if (is_credible(registry, &registry->basins[i], novelty) && registry_wants(registry, i))
             claims[count++] = claim_of(registry, i);
     count = regions_thin(registry, count, claims);
+    for (size_t i = 0; i < n_guesses && !(registry->seen.noisy && count); i++)
+        claims[count++] = guesses[i];
     count = add_best_sample(registry, count, claims);
     count = sameness_keep_distinct(registry->core, count, claims);
     *optima = NEW(struct optimum, count);

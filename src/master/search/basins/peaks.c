@@ -1,104 +1,167 @@
 #include "master/search/basins/peaks.h"
 
 #include "common/base/memory.h"
-#include "master/search/core/domain.h"
+#include "master/search/core/scale.h"
 #include "master/search/numerics/linalg.h"
 #include "master/search/starts/cluster/nearest_better.h"
 
-/* Members closer than this in the unit cube share a peak. */
-static const double close_distance = 1e-3;
-/* A population that is gathering on one optimum falls into clumps by chance. They lie within this
- * share of the cube's diagonal. */
-static const double gathered_share = 0.1;
+/* Bounds on the work, which only ever cut off the poor end of the list. Of fewer samples than the
+ * last, those that are not wanted count too, as they show how far apart samples usually are. */
+enum { MOST_LANDMARKS = 2000, MOST_REJECTIONS = 300, FEW_SAMPLES = 4000 };
+/* On a slope, about one point in 2^8 has this many worse neighbours before a better one. A small
+ * set of samples need only have the share. */
+static const double worse_neighbours = 8, worse_share = 0.05;
+/* Neighbours within this share of the way to a better point say nothing: a search leaves tight
+ * clumps on what is now a slope. */
+static const double clump_share = 0.25;
+/* The moves over which a reward counts as 0, and which may be left undone. */
+static const double zero_move = 1e-6, ceiling_move = 1e-4;
 
-enum { LOCAL_CROWD = 4 };
-
-/* How many later members lie within the radius, and how many of them fall below `level`. */
-struct census {
-    size_t inside, below;
+struct ranked {
+    double merit;
+    struct optimum optimum;
 };
 
-static struct census take_census(const struct pool *pool, size_t index, double radius,
-                                 double level) {
-    struct census census = {0};
-    for (size_t i = index + 1; i < pool->count; i++) {
-        double gap2 = vector_distance2(pool->dim, pool_point(pool, index), pool_point(pool, i));
-        if (gap2 > 0 && gap2 < radius * radius) {
-            census.inside++;
-            census.below += pool->members[i].violation > 0 || pool->members[i].reward < level;
+/* Sums over the simulations of one point, about the first one's reward. */
+struct point_sums {
+    double count, sum, squares;
+};
+
+/* Returns the noise's standard deviation, pooled over the points that were simulated again:
+ *     sqrt(sum of (reward - its point's mean)^2 / sum of (count - 1)) */
+static double sum_by_point(const struct history *history, struct point_sums *sums) {
+    for (size_t row = 0; row < history->count; row++) {
+        size_t first = history->distinct == history->count
+                           ? row
+                           : history_find(history, history_point(history, row));
+        double difference = history->rewards[row] - history->rewards[first];
+        if (isnan(difference))
+            continue;
+        sums[first].count++;
+        sums[first].sum += difference;
+        sums[first].squares += difference * difference;
+    }
+    double squares = 0, freedom = 0;
+    for (const struct point_sums *point = sums; point < sums + history->count; point++)
+        if (point->count > 1) {
+            squares += point->squares - point->sum * point->sum / point->count;
+            freedom += point->count - 1;
         }
-    }
-    return census;
+    return squares > 0 ? sqrt(squares / freedom) : 0;
 }
 
-/* Two members can also meet on a slope, so below the best it takes a crowd. */
-static bool has_settled(const struct pool *pool, size_t index, double edge, double tolerance) {
-    const struct member *member = &pool->members[index];
-    size_t crowd = member->reward >= pool->members[0].reward - tolerance ? 1 : LOCAL_CROWD;
-    struct census close =
-        take_census(pool, index, fmin(close_distance, edge / 10), member->reward - tolerance);
-    return member->settled || (close.inside >= crowd && 2 * close.below < close.inside);
+static int compare_ranked(const void *left, const void *right) {
+    const struct ranked *first = left, *second = right;
+    if (first->merit != second->merit)
+        return first->merit < second->merit ? 1 : -1;
+    return (first->optimum.row > second->optimum.row) - (first->optimum.row < second->optimum.row);
 }
 
-/* By chance, a sparse spot on a slope has a long edge too, but few worse points inside it. */
-static bool stands_out(const struct pool *pool, size_t index, double edge) {
-    size_t worse = take_census(pool, index, edge, pool->members[index].reward).below;
-    return (double)worse >= fmin(4 * (double)pool->dim + 4, (double)pool->count / 20);
-}
-
-double distance_beyond_steps(const struct search_problem *problem, const double *point,
-                             size_t count, const double *others) {
-    size_t dim = problem->dim;
-    double *low = NEW(double, 2 * dim), *high = low + dim, least = INFINITY;
-    for (size_t j = 0; j < dim; j++) {
-        const struct axis *axis = &problem->axes[j];
-        low[j] = axis->step > 0 ? domain_neighbour(axis, point[j], -1) : point[j];
-        high[j] = axis->step > 0 ? domain_neighbour(axis, point[j], 1) : point[j];
-    }
-    for (const double *other = others; other < others + count * dim; other += dim) {
-        double sum = 0;
-        for (size_t j = 0; j < dim; j++) {
-            double excess = other[j] - clamp(other[j], low[j], high[j]);
-            sum += excess * excess;
-        }
-        least = fmin(least, sum);
-    }
-    free(low);
-    return sqrt(least);
-}
-
-size_t peaks_find(const struct search_core *core, const struct pool *population, enum habit habit,
-                  struct optimum **optima) {
-    struct reward_scale scale = core_reward_scale(core);
-    struct pool pool = {.dim = population->dim};
-    pool_add_scored(&pool, population);
-    pool_keep_best(&pool, PEAKS_MAX_MEMBERS);
-    struct better_edge *edges = NEW(struct better_edge, pool.count);
-    nearest_better_edges(pool.count, pool.dim, pool.points, edges);
-    double cut = nearest_better_cut(pool.count, edges);
-    double least_edge = cut / 2;
-    if (habit == HABIT_GATHERS)
-        least_edge = fmax(least_edge, gathered_share * sqrt((double)pool.dim));
-    *optima = NEW(struct optimum, pool.count);
+/* The feasible points, best first. The best of n single runs is lucky by about sqrt(2 ln n)
+ * standard deviations of the noise, so they are handicapped by that and one more. */
+static size_t rank_points(const struct search_core *core, struct ranked *ranking) {
+    const struct history *history = &core->history;
+    struct point_sums *sums = NEW(struct point_sums, history->count);
+    double noise = sum_by_point(history, sums);
+    double luck = noise * (1 + sqrt(2 * log((double)history->count + 1)));
+    double least = core_reward_scale(core).wanted - 2 * luck;
     size_t count = 0;
-    for (size_t i = 0; i < pool.count; i++) {
-        const struct member *member = &pool.members[i];
-        /* It ties with the typical point, so they lie on one plateau. */
-        bool flat = fabs(member->reward - scale.median) <= scale.tolerance;
-        if (edges[i].length < close_distance || (flat && i > 0))
-            continue;
-        bool converged =
-            habit != HABIT_SCATTERS && has_settled(&pool, i, edges[i].length, scale.tolerance);
-        if (!converged && edges[i].length <= cut)
-            continue;
-        double edge = distance_beyond_steps(&core->problem, pool_point(&pool, i), i, pool.points);
-        if (i == 0 || (converged ? edge > 10 * close_distance
-                                 : edge > least_edge && stands_out(&pool, i, edge)))
-            (*optima)[count++] =
-                (struct optimum){member->row,           member->reward,         .repeats = 1,
-                                 .cluster = NO_CLUSTER, .converged = converged, .flat = flat};
+    for (size_t row = 0; row < history->count; row++) {
+        double runs = sums[row].count, mean = history->rewards[row] + sums[row].sum / runs;
+        if (runs > 0 && history->violations[row] == 0 &&
+            (mean >= least || history->count < FEW_SAMPLES))
+            ranking[count++] = (struct ranked){mean - luck / runs,
+                                               {.row = row,
+                                                .reward = mean,
+                                                .standard_error = noise / sqrt(runs),
+                                                .repeats = (size_t)runs,
+                                                .cluster = NO_CLUSTER}};
     }
-    free(edges);
-    pool_free(&pool);
+    free(sums);
+    qsort(ranking, count, sizeof *ranking, compare_ranked);
     return count;
+}
+
+/* Picks the points that have no better landmark within half the reach, as places in the ranking.
+ * Only they can be peaks. Returns the nearest-better cut, to which the others add no length. */
+static double choose_landmarks(const struct history *history, size_t n_ranked,
+                               const struct ranked *ranking, double reach, size_t *count,
+                               size_t *places) {
+    size_t dim = history->dim, seen = 0;
+    double *points = NEW(double, MOST_LANDMARKS *dim);
+    for (; seen < n_ranked && *count < MOST_LANDMARKS; seen++) {
+        const double *point = history_point(history, ranking[seen].optimum.row);
+        size_t near = 0;
+        while (near < *count &&
+               4 * vector_distance2(dim, point, points + near * dim) >= reach * reach)
+            near++;
+        if (near == *count) {
+            vector_copy(dim, points + near * dim, point);
+            places[(*count)++] = seen;
+        }
+    }
+    struct better_edge *edges = NEW(struct better_edge, *count);
+    nearest_better_edges(*count, dim, points, edges);
+    double cut = nearest_better_cut(*count, edges) * (double)*count / (double)seen;
+    free(edges);
+    free(points);
+    return cut;
+}
+
+/* The distance to the nearest better point; 0 if one is within the cut, or is the same optimum. */
+static double isolation(const struct search_core *core, const struct ranked *ranking,
+                        const struct ranked *own, double reach, double cut) {
+    struct claim claim = {own->optimum, reach};
+    double gap = INFINITY;
+    for (const struct ranked *better = own; better-- > ranking;) {
+        gap = fmin(gap, core_distance(core, own->optimum.row, better->optimum.row));
+        if (gap <= cut || sameness_holds(core, &(struct claim){better->optimum, reach}, &claim))
+            return 0;
+    }
+    return gap;
+}
+
+static bool has_worse_neighbours(const struct history *history, size_t row, double gap) {
+    double needed = clamp(worse_share * (double)history->count, 1, worse_neighbours);
+    for (size_t other = 0; other < history->count && needed > 0; other++) {
+        double distance = history_distance(history, row, other);
+        needed -=
+            distance < gap && distance > clump_share * gap && history_better(history, row, other);
+    }
+    return needed <= 0;
+}
+
+size_t peaks_find(const struct search_core *core, double reach, size_t most, struct claim **peaks) {
+    const struct history *history = &core->history;
+    struct ranked *ranking = NEW(struct ranked, history->count);
+    size_t places[MOST_LANDMARKS], n_places = 0, count = 0, rejections = 0;
+    double cut =
+        choose_landmarks(history, rank_points(core, ranking), ranking, reach, &n_places, places);
+    *peaks = NEW(struct claim, n_places);
+    for (size_t i = 0; i < n_places && count < most && rejections < MOST_REJECTIONS; i++) {
+        struct ranked *own = &ranking[places[i]];
+        double gap = isolation(core, ranking, own, reach, cut);
+        if (i == 0 || (gap > 0 && has_worse_neighbours(history, own->optimum.row, gap))) {
+            own->optimum.tolerance = peaks_tolerance(core, own->optimum.row);
+            (*peaks)[count++] = (struct claim){own->optimum, reach};
+        } else {
+            rejections += gap > 0;
+        }
+    }
+    free(ranking);
+    return count;
+}
+
+double peaks_tolerance(const struct search_core *core, size_t row) {
+    const struct history *history = &core->history;
+    double nearest = INFINITY, slope = 0;
+    for (size_t other = 0; other < history->count; other++) {
+        double distance = history_distance(history, row, other);
+        if (distance >= ceiling_move && distance < nearest && history->violations[other] == 0) {
+            nearest = distance;
+            slope = fabs(history->rewards[row] - history->rewards[other]) / distance;
+        }
+    }
+    return scale_tolerance(core, history->rewards[row],
+                           (struct relief){slope * zero_move, slope * ceiling_move});
 }

@@ -39,8 +39,8 @@ static double tie_margin(const struct optimum *first, const struct optimum *seco
     return fmax(first->tolerance, second->tolerance) + shortlist_noise_margin(first, second);
 }
 
-static bool same_optimum(const struct search_core *core, const struct claim *better,
-                         const struct claim *worse) {
+bool sameness_holds(const struct search_core *core, const struct claim *better,
+                    const struct claim *worse) {
     const struct optimum *first = &better->optimum, *second = &worse->optimum;
     double distance = core_distance(core, first->row, second->row);
     /* A valley that runs across a parameter's steps has a best point on each of them. */
@@ -75,7 +75,7 @@ size_t sameness_keep_distinct(const struct search_core *core, size_t count, stru
     qsort(claims, count, sizeof *claims, compare_claims);
     for (const struct claim *claim = claims; claim < claims + count; claim++) {
         struct claim *twin = claims;
-        while (twin < claims + kept && !same_optimum(core, twin, claim))
+        while (twin < claims + kept && !sameness_holds(core, twin, claim))
             twin++;
         if (twin == claims + kept)
             claims[kept++] = *claim;

@@ -13,6 +13,8 @@ struct claim {
 double sameness_default_reach(const struct search_core *core);
 /* How far apart two rows are along ordered axes, if by at most one step on each; else 0. */
 double sameness_stair_length(const struct search_core *core, size_t row, size_t other);
+bool sameness_holds(const struct search_core *core, const struct claim *better,
+                    const struct claim *worse);
 /* Ranks the claims and keeps one for each optimum: the best, or a converged one that ties with it.
  * Returns how many are left. */
 size_t sameness_keep_distinct(const struct search_core *core, size_t count, struct claim *claims);

@@ -19,6 +19,7 @@ struct search_core {
     struct rng rng;
     size_t spent;     /* results that count against the budget, and open proposals */
     size_t start_row; /* the user's first start point, or NO_ROW */
+    bool mirrors;     /* CMA-ES mirrors its draws at the bounds, and else moves them onto them */
     struct ranking explored, explored_feasible;
     unsigned char *effects; /* enum effect, for each axis */
     struct cluster_event *events;

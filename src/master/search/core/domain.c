@@ -9,6 +9,18 @@ static const double difference_step = 1e-8, second_difference_step = 1e-4;
 /* More ends a repair sooner, and less keeps it inside a thin band. */
 static const double overshoot_growth = 0.03;
 
+bool domain_contains(const struct search_problem *problem, const double *unit) {
+    for (size_t i = 0; i < problem->dim; i++)
+        if (!(unit[i] >= 0 && unit[i] <= 1))
+            return false;
+    return true;
+}
+
+void domain_mirror(const struct search_problem *problem, double *unit) {
+    for (size_t i = 0; i < problem->dim; i++)
+        unit[i] = fabs(remainder(unit[i], 2));
+}
+
 void domain_to_unit(const struct search_problem *problem, const double *point, double *unit) {
     /* Adding zero turns -0 into 0, as points are compared by their bytes. */
     for (size_t i = 0; i < problem->dim; i++)

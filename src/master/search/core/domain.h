@@ -5,6 +5,10 @@
 #include "common/base/rng.h"
 #include "master/search/search.h"
 
+/* Whether the point lies in the cube. */
+bool domain_contains(const struct search_problem *problem, const double *unit);
+/* Folds a point into the cube, as if its faces were mirrors. */
+void domain_mirror(const struct search_problem *problem, double *unit);
 void domain_to_unit(const struct search_problem *problem, const double *point, double *unit);
 /* Moves `unit` to where it would be simulated, and gives that point in the axes' units. */
 void domain_snap(const struct search_problem *problem, double *unit, double *point);

@@ -1,42 +1,41 @@
 /* A set of points with their results: a population, a batch or a training set. */
 #pragma once
 
-#include "master/search/core/method.h"
+#include "master/search/core/candidate.h"
 
-struct member {
+struct individual {
     double reward, violation; /* as in struct outcome */
     double log_density;       /* of the distribution that drew it; 0 for the uniform one */
     size_t row;               /* NO_ROW if it was not simulated */
-    bool settled;             /* other points close to it did as well, and none better */
 };
 
 /* Starts as {.dim = dim}. */
 struct pool {
     size_t dim, count, capacity;
     double *points; /* count x dim */
-    struct member *members;
+    struct individual *individuals;
 };
 
 /* Worse than or equal to any other. */
-#define NO_MEMBER ((struct member){.reward = NAN, .violation = INFINITY, .row = NO_ROW})
+#define NO_INDIVIDUAL ((struct individual){.reward = NAN, .violation = INFINITY, .row = NO_ROW})
 
-struct member member_of(const struct outcome *outcome, double log_density);
-void member_transfer(struct member *member, struct codec *codec, const struct history *history);
-
-/* A draw's log density rides in the low 32 bits of its tag, so open draws need no table. */
-uint32_t density_pack(double log_density);
-double density_unpack(uint64_t tag);
+struct individual individual_of(const struct outcome *outcome, double log_density);
+/* NO_INDIVIDUAL for NO_ROW. */
+struct individual individual_at(const struct history *history, size_t row);
+void individual_transfer(struct individual *individual, const struct history *history,
+                         struct codec *codec);
 
 /* The order of history_better. */
-static inline bool member_better(const struct member *member, const struct member *other) {
-    if (member->violation != other->violation)
-        return member->violation < other->violation;
-    return member->reward > other->reward;
+static inline bool individual_better(const struct individual *individual,
+                                     const struct individual *other) {
+    if (individual->violation != other->violation)
+        return individual->violation < other->violation;
+    return individual->reward > other->reward;
 }
 
 /* Whether a simulation gave it a reward. */
-static inline bool member_scored(const struct member *member) {
-    return member->row != NO_ROW && isfinite(member->violation);
+static inline bool individual_scored(const struct individual *individual) {
+    return isfinite(individual->violation);
 }
 
 static inline double *pool_point(const struct pool *pool, size_t index) {
@@ -44,17 +43,14 @@ static inline double *pool_point(const struct pool *pool, size_t index) {
 }
 
 void pool_free(struct pool *pool);
-void pool_add(struct pool *pool, const double *point, struct member member);
-void pool_set(struct pool *pool, size_t index, const double *point, struct member member);
+void pool_add(struct pool *pool, const double *point, struct individual individual);
+void pool_set(struct pool *pool, size_t index, const double *point, struct individual individual);
 /* Adds those of `other` that are scored. */
 void pool_add_scored(struct pool *pool, const struct pool *other);
-/* Keeps the listed members, in that order. */
+/* Keeps the listed individuals, in that order. */
 void pool_select(struct pool *pool, size_t count, const size_t *indices);
 /* Sorts best first, with ties in their old order, and keeps at most `limit`. */
 void pool_keep_best(struct pool *pool, size_t limit);
-/* The member nearest to `point`, other than `except`. There must be one. */
+/* The individual nearest to `point`, other than `except`. There must be one. */
 size_t pool_nearest(const struct pool *pool, const double *point, size_t except, double *distance);
-/* (R - Rmax) / (Rmax - Rmin) for feasible members, so in [-1, 0]. Infeasible ones get values in
- * [-2, -1) by their violation, and failed ones minus infinity. The caller frees the list. */
-double *pool_scores(const struct pool *pool);
-void pool_transfer(struct pool *pool, struct codec *codec, const struct history *history);
+void pool_transfer(struct pool *pool, const struct history *history, struct codec *codec);

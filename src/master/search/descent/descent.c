@@ -113,9 +113,12 @@ static void note_results(struct descent *descent, struct registry *registry) {
     }
 }
 
-static void hand_over(struct descent *descent, struct descents *descents) {
+/* After a solver that has ended, CMA-ES stands by in case the model finds the basin rough. */
+static void hand_over(struct descent *descent, struct descents *descents, bool ended) {
     double *shape = descent_covariance(descent);
     double radius = descent->run.status.estimate.spread * sqrt((double)descent->batch.dim);
+    if (ended)
+        descent_start_solver(descent, descents, &cma_solver, radius, shape);
     solver_run_end(&descent->suspended);
     descent->suspended = descent->run;
     descent->run = (struct solver_run){0};
@@ -151,8 +154,8 @@ static void follow_solver(struct descent *descent, struct descents *descents) {
     descent->now.met_roughness |= verdict == VERDICT_ROUGH;
     if (verdict == VERDICT_GO_ON && !was_test && descent->batch.stage != STAGE_PROBE)
         review(descent, descents);
-    else if (verdict == VERDICT_SMOOTH)
-        hand_over(descent, descents);
+    else if (verdict == VERDICT_SMOOTH || verdict == VERDICT_ARRIVED)
+        hand_over(descent, descents, verdict == VERDICT_ARRIVED);
     else if (verdict == VERDICT_CONVERGED)
         stop(descent, descents, BASIN_CONVERGED);
     else if (verdict != VERDICT_GO_ON && descent->suspended.solver)

@@ -84,6 +84,7 @@ void descent_start_solver(struct descent *descent, struct descents *descents,
         .row = descent->best,
         .radius = radius,
         .shape = shape,
+        .policy = descent->first_policy,
         .population = descent->plan.population,
         .smoothness = features->descents ? exp(features->smoothness) : 0,
         .forecast = descent->now.evaluations
@@ -96,6 +97,7 @@ void descent_start_solver(struct descent *descent, struct descents *descents,
         .status.estimate = {.spread = radius / sqrt((double)descent->batch.dim),
                             .remaining = INFINITY,
                             .tolerance = descents->core->problem.options.tolerance}};
+    descent->first_policy = NULL;
     descent->now.averaged |= solver->averages;
     descent->phase = PHASE_SOLVE;
     descent->ending = BASIN_ACTIVE;

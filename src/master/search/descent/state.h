@@ -33,6 +33,7 @@ struct descent_plan {
     double patience;
     /* If not 0, it starts this far from the optimum of basin `like`, to see if it comes back. */
     double shift;
+    uint64_t uninterrupted; /* it pauses only for the end of a noisy run */
 };
 
 /* A solver with its state. */
@@ -49,6 +50,7 @@ struct descent {
     size_t best, marked;        /* rows; the second is the last landmark on its path */
     size_t phase, ending;       /* enum phase; enum basin_state, which is active until it stops */
     const struct solver *first; /* NULL if it only repeats its basin's optimum */
+    const struct gaussian *first_policy; /* as in solver_start; only until its solver starts */
     struct solver_run run;
     struct solver_run suspended; /* a policy that has let a model try */
     struct noise noise;

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "master/search/basins/registry.h"
+#include "master/search/numerics/gaussian.h"
 #include "master/search/numerics/warp.h"
 
 enum verdict {
@@ -10,16 +11,18 @@ enum verdict {
     VERDICT_CONVERGED,
     VERDICT_STALLED, /* it gets no further, and cannot say that nothing is left */
     VERDICT_ROUGH,   /* its model fits at no scale */
+    VERDICT_ARRIVED, /* it has chosen its optimum, and leaves the rest to a model */
     VERDICT_SMOOTH,  /* it has reached a patch where a model would be faster; it can go on */
 };
 
 struct solver_start {
-    size_t row;          /* a sample that succeeded */
-    double radius;       /* of the first region to search: sqrt(dim) spreads */
-    const double *shape; /* a covariance of any size, or NULL for a sphere */
-    size_t population;   /* 0 for the default */
-    double smoothness;   /* the length over which other basins' curvature changes; 0 if unknown */
-    double forecast;     /* the gain expected when it was last paused; infinite if none */
+    size_t row;                    /* a sample that succeeded */
+    double radius;                 /* of the first region to search: sqrt(dim) spreads */
+    const double *shape;           /* a covariance of any size, or NULL for a sphere */
+    const struct gaussian *policy; /* if not NULL, a policy may start from this instead */
+    size_t population;             /* 0 for the default */
+    double smoothness; /* the length over which other basins' curvature changes; 0 if unknown */
+    double forecast;   /* the gain expected when it was last paused; infinite if none */
     const struct row_tree *landmarks; /* samples that it may learn from */
 };
 
@@ -60,7 +63,7 @@ struct solver {
     void (*transfer)(void *state, struct codec *codec);
 };
 
-extern const struct solver model_solver, cma_solver;
+extern const struct solver model_solver, cma_solver, policy_solver;
 
 /* Ends with NULL. */
 extern const struct solver *const solvers[];

@@ -6,6 +6,7 @@
 const struct solver *const solvers[] = {
     &model_solver,
     &cma_solver,
+    &policy_solver,
     NULL,
 };
 

@@ -4,6 +4,8 @@
 #include "master/search/basins/list.h"
 #include "master/search/descent/descent.h"
 #include "master/search/descent/features.h"
+#include "master/search/methods/method.h"
+#include "master/search/methods/surrogate/ucb.h"
 #include "master/search/methods/ucb_allocation.h"
 #include "master/search/numerics/linalg.h"
 #include "master/search/starts/exploration.h"
@@ -15,13 +17,9 @@ enum { PLACE_BITS = 32 };
  * the bounds more closely, and leaves more descents half done. */
 static const double stickiness = 5;
 
-static const struct start *const auto_starts[] = {
-    &quick_start,       &patient_start,  &hop_start,    &funnel_start,
-    &wide_start,        &blind_start,    &resume_start, &flat_check_start,
-    &best_sample_start, &finalist_start, NULL};
-
 struct multistart {
     struct search_core *core;
+    struct method method;
     struct registry registry;
     struct descents descents;
     struct start_context context;
@@ -31,29 +29,39 @@ struct multistart {
     struct allocation allocation;
 };
 
-static void *create(struct search_core *core) {
+struct multistart *multistart_create(struct search_core *core) {
     struct multistart *search = NEW(struct multistart, 1);
     search->core = core;
+    search->method = method_for(&core->problem.options);
+    core->problem.options.policy = search->method.policy;
+    core->mirrors = search->method.round.explorer != NULL;
     registry_init(&search->registry, core);
     descents_init(&search->descents, &search->registry);
     search->context = (struct start_context){.core = core,
                                              .registry = &search->registry,
                                              .descents = &search->descents,
-                                             .features = &search->descents.features};
+                                             .features = &search->descents.features,
+                                             .method = &search->method};
+    if (search->method.by_surrogate)
+        search->context.ucb = ucb_create(&core->problem);
     exploration_init(&search->context);
-    search->starts = auto_starts;
-    for (; search->starts[search->n_starts]; search->n_starts++)
-        search->states[search->n_starts] = memory_new(1, search->starts[search->n_starts]->size);
+    search->starts = search->method.starts;
+    for (const struct start *start; (start = search->starts[search->n_starts]);
+         search->n_starts++) {
+        search->states[search->n_starts] = memory_new(1, start->size);
+        if (start->init)
+            start->init(search->states[search->n_starts], &search->context);
+    }
     return search;
 }
 
-static void destroy(void *state) {
-    struct multistart *search = state;
+void multistart_destroy(struct multistart *search) {
     for (size_t i = 0; i < search->n_starts; i++) {
         if (search->starts[i]->release)
             search->starts[i]->release(search->states[i]);
         free(search->states[i]);
     }
+    ucb_destroy(search->context.ucb);
     exploration_free(&search->context);
     descents_free(&search->descents);
     registry_free(&search->registry);
@@ -83,7 +91,8 @@ static size_t choose_descent(const struct multistart *search, const double *boun
     bool closing = registry_is_closing(&search->registry);
     for (size_t place = 0; place < count; place++) {
         const struct descent *descent = all[place];
-        if (!descent || descent->batch.issued == descent->batch.count)
+        if (!descent || descent->batch.issued == descent->batch.count ||
+            (search->context.ucb && ucb_decides_for(descent)))
             continue;
         bool wrapping_up = descent->batch.stage == STAGE_PROBE || descent->batch.repeat ||
                            descent->batch.issued || closing;
@@ -123,16 +132,25 @@ static size_t find_bounds(const struct multistart *search, unsigned spent_offers
     return best;
 }
 
-static enum ask_status ask(void *state, struct candidate *candidate) {
-    struct multistart *search = state;
+static void begin_descent(struct multistart *search, const struct offer *offer, size_t start) {
+    size_t place = descents_add(&search->descents, offer->solver, offer->plan, start);
+    search->descents.all[place]->first_policy = offer->policy;
+    advance(search, place);
+}
+
+bool multistart_ask(struct multistart *search, struct candidate *candidate) {
     double bounds[MOST_STARTS];
     for (unsigned spent_offers = 0;;) {
         size_t start = find_bounds(search, spent_offers, bounds);
         size_t place = choose_descent(search, bounds, bounds[start]);
+        if (place == search->descents.count && search->context.ucb && isfinite(bounds[start]))
+            place = ucb_choose_descent(search->context.ucb, &search->descents);
         if (place < search->descents.count) {
             issue(search, place, candidate);
-            return ASK_POINT;
+            return true;
         }
+        if (!(bounds[start] > 0))
+            return false;
         struct offer offer = {.sample = candidate};
         candidate->tag = 0;
         enum offer_kind kind =
@@ -140,12 +158,12 @@ static enum ask_status ask(void *state, struct candidate *candidate) {
         if (kind == OFFER_SAMPLE) {
             candidate->tag |= (uint64_t)start << PLACE_BITS;
             allocation_charge(&search->allocation, start);
-            return ASK_POINT;
+            return true;
         }
         if (kind == OFFER_NONE)
             spent_offers |= 1U << start;
         else
-            advance(search, descents_add(&search->descents, offer.solver, offer.plan, start));
+            begin_descent(search, &offer, start);
     }
 }
 
@@ -161,10 +179,13 @@ static void tell_descent(struct multistart *search, size_t place, const struct o
         advance(search, place);
 }
 
-static void tell(void *state, const struct outcome *outcome) {
-    struct multistart *search = state;
+/* A round keeps its own samples, and also takes those that the search did not ask for. */
+void multistart_tell(struct multistart *search, const struct outcome *outcome) {
+    bool in_rounds = search->starts[0] == &round_start;
     size_t owner = outcome->tag >> PLACE_BITS;
-    if (outcome->tag == NO_TAG) {
+    if (outcome->tag == NO_TAG && in_rounds) {
+        round_start.take_sample(search->states[0], &search->context, outcome);
+    } else if (outcome->tag == NO_TAG) {
         if (outcome->row != NO_ROW)
             exploration_take_foreign(&search->context, outcome->row);
     } else if (owner >= MOST_STARTS) {
@@ -172,23 +193,29 @@ static void tell(void *state, const struct outcome *outcome) {
     } else if (owner < search->n_starts && search->starts[owner]->take_sample) {
         struct outcome own = *outcome;
         own.tag &= UINT32_MAX;
-        if (outcome->fresh)
+        if (outcome->fresh && !in_rounds)
             registry_add_landmark(&search->registry, outcome->row);
         search->starts[owner]->take_sample(search->states[owner], &search->context, &own);
     }
 }
 
-static size_t optima(const void *state, struct optimum **list) {
-    const struct multistart *search = state;
-    return list_optima(&search->registry, search->descents.features.novelty, list);
+size_t multistart_optima(const struct multistart *search, struct optimum **list) {
+    const struct start *first = search->starts[0];
+    struct claim *guesses = NULL;
+    size_t n_guesses = first->guess_optima
+                           ? first->guess_optima(search->states[0], &search->context, &guesses)
+                           : 0;
+    size_t count =
+        list_optima(&search->registry, search->descents.features.novelty, n_guesses, guesses, list);
+    free(guesses);
+    return count;
 }
 
-static size_t cluster_count(const void *state) {
-    return ((const struct multistart *)state)->registry.count;
+size_t multistart_basin_count(const struct multistart *search) {
+    return search->registry.count;
 }
 
-static void cluster_at(const void *state, size_t index, struct cluster_view *view) {
-    const struct multistart *search = state;
+void multistart_basin_at(const struct multistart *search, size_t index, struct cluster_view *view) {
     const struct basin *basin = &search->registry.basins[index];
     size_t dim = search->core->problem.dim;
     view->id = (int32_t)index;
@@ -207,8 +234,7 @@ static void cluster_at(const void *state, size_t index, struct cluster_view *vie
     }
 }
 
-static void transfer(void *state, struct codec *codec) {
-    struct multistart *search = state;
+void multistart_transfer(struct multistart *search, struct codec *codec) {
     registry_transfer(&search->registry, codec);
     exploration_transfer(&search->context, codec);
     for (size_t i = 0; i < search->n_starts; i++)
@@ -217,15 +243,7 @@ static void transfer(void *state, struct codec *codec) {
         else
             codec_bytes(codec, search->states[i], search->starts[i]->size);
     CODEC_VALUE(codec, search->allocation);
+    if (search->context.ucb)
+        ucb_transfer(search->context.ucb, &search->core->history, codec);
     descents_transfer(&search->descents, search->n_starts, codec);
 }
-
-const struct method multistart_method = {.layout = 9,
-                                         .create = create,
-                                         .destroy = destroy,
-                                         .ask = ask,
-                                         .tell = tell,
-                                         .optima = optima,
-                                         .cluster_count = cluster_count,
-                                         .cluster_at = cluster_at,
-                                         .transfer = transfer};

@@ -84,17 +84,18 @@ void gaussian_factorize(struct gaussian *gaussian) {
     }
 }
 
-double gaussian_log_density(const struct gaussian *gaussian, double distance2) {
+double gaussian_log_density(const struct gaussian *gaussian, const double *point) {
+    double distance2;
+    gaussian_distances2(gaussian, 1, point, &distance2);
     return -((double)gaussian->dim * log(2 * M_PI) + gaussian->log_determinant + distance2) / 2;
 }
 
-double gaussian_draw(const struct gaussian *gaussian, struct rng *rng, double *point) {
+/* mean + factor z, for standard normal z */
+void gaussian_draw(const struct gaussian *gaussian, struct rng *rng, double *point) {
     size_t dim = gaussian->dim;
     rng_normals(rng, dim, point);
-    double distance2 = vector_dot(dim, point, point);
     for (size_t i = dim; i-- > 0;)
         point[i] = gaussian->mean[i] + vector_dot(i + 1, gaussian->factor + i * dim, point);
-    return gaussian_log_density(gaussian, distance2);
 }
 
 void gaussian_distances2(const struct gaussian *gaussian, size_t count, const double *points,

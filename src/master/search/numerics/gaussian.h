@@ -27,12 +27,11 @@ void gaussian_init(struct gaussian *gaussian, size_t dim);
 void gaussian_free(struct gaussian *gaussian);
 /* Call it after changing the covariance. It lifts the diagonal of one that is singular. */
 void gaussian_factorize(struct gaussian *gaussian);
-/* Returns the log density of the point drawn. */
-double gaussian_draw(const struct gaussian *gaussian, struct rng *rng, double *point);
+void gaussian_draw(const struct gaussian *gaussian, struct rng *rng, double *point);
 /* Squared Mahalanobis distances from the mean. */
 void gaussian_distances2(const struct gaussian *gaussian, size_t count, const double *points,
                          double *distances2);
-double gaussian_log_density(const struct gaussian *gaussian, double distance2);
+double gaussian_log_density(const struct gaussian *gaussian, const double *point);
 /* The root mean variance. */
 double gaussian_spread(const struct gaussian *gaussian);
 void gaussian_transfer(struct gaussian *gaussian, struct codec *codec);

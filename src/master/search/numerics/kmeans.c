@@ -7,7 +7,8 @@
 
 enum { ROUNDS = 8 };
 
-size_t draw_weighted(size_t count, const double *weights, struct rng *rng) {
+/* An index drawn in proportion to its weight; 0 if all are zero. */
+static size_t draw_weighted(size_t count, const double *weights, struct rng *rng) {
     double total = 0;
     for (size_t i = 0; i < count; i++)
         total += weights[i];

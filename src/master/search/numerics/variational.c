@@ -148,8 +148,8 @@ void variational_label(const struct variational *mixture, size_t *labels) {
     }
 }
 
-void variational_cluster(const struct cluster_task *task, double dirichlet_prior, struct rng *rng,
-                         size_t *labels) {
+static void variational_cluster(const struct cluster_task *task, double dirichlet_prior,
+                                struct rng *rng, size_t *labels) {
     struct variational mixture;
     variational_init(&mixture, &task->data, task->max_clusters, dirichlet_prior);
     kmeans_label(&task->data, task->max_clusters, rng, labels);
@@ -161,4 +161,17 @@ void variational_cluster(const struct cluster_task *task, double dirichlet_prior
     variational_fit(&mixture, VARIATIONAL_ITERATIONS, 1e-2);
     variational_label(&mixture, labels);
     variational_free(&mixture);
+}
+
+/* Variational Bayes EM (section 3.2.3 of the report). A small Dirichlet prior on the mixing weights
+ * empties the components that are not needed; a large one keeps them. */
+void cluster_by_vbem(const struct cluster_task *task, struct rng *rng, size_t *labels) {
+    variational_cluster(task, task->dirichlet_prior, rng, labels);
+}
+
+/* Corduneanu and Bishop (2001; section 3.2.4 of the report): the mixing weights have no prior and
+ * are fitted by maximum likelihood, which drives those of needless components to zero. */
+void cluster_by_corduneanu_bishop(const struct cluster_task *task, struct rng *rng,
+                                  size_t *labels) {
+    variational_cluster(task, 0, rng, labels);
 }

@@ -33,6 +33,3 @@ double *variational_add(struct variational *mixture, double prior_variance);
  * `tolerance`. Components that lose all their mass are removed. */
 void variational_fit(struct variational *mixture, int max_iterations, double tolerance);
 void variational_label(const struct variational *mixture, size_t *labels);
-/* All of the above, from a k-means start. */
-void variational_cluster(const struct cluster_task *task, double dirichlet_prior, struct rng *rng,
-                         size_t *labels);

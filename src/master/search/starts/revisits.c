@@ -221,7 +221,7 @@ static double prior_of_finalists(const void *state, const struct start_context *
 static void choose_finalists(struct revisits *finalists, const struct start_context *context) {
     const struct search_core *core = context->core;
     struct optimum *optima = NULL;
-    size_t count = list_optima(context->registry, 0, &optima);
+    size_t count = list_optima(context->registry, 0, 0, NULL, &optima);
     double most = core_budget_left(core) / (double)noise_repeat_count(core);
     for (size_t i = 0; i < count && (double)finalists->queue.count + 1 <= most; i++)
         if (optima[i].repeats > 1)

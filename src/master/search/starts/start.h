@@ -2,7 +2,8 @@
  * and list it in a method. */
 #pragma once
 
-#include "master/search/core/method.h"
+#include "master/search/basins/sameness.h"
+#include "master/search/core/candidate.h"
 #include "master/search/descent/state.h"
 #include "master/search/starts/seed_queue.h"
 
@@ -23,6 +24,8 @@ struct start_context {
     const struct descents *descents;
     const struct features *features;
     struct exploration_seeds seeds;
+    const struct method *method;
+    struct ucb *ucb; /* NULL unless a surrogate chooses among the policies */
 };
 
 /* A start offers a lone sample to simulate, a descent, or nothing. */
@@ -32,6 +35,7 @@ struct offer {
     struct candidate *sample;    /* its tag may be set, below 2^32 */
     const struct solver *solver; /* NULL only repeats the optimum of plan.basin */
     struct descent_plan plan;
+    const struct gaussian *policy; /* as in solver_start; needs an eagerness below 1 */
 };
 
 /* Only `prior` and `offer` are needed. The state starts as `size` zeroed bytes. */
@@ -39,6 +43,7 @@ struct start {
     size_t size;
     double first_cost; /* evaluations for each parameter that it is charged before its first try */
     bool typical;      /* its descents show what the landscape is like as a whole */
+    void (*init)(void *state, const struct start_context *context);
     /* The finds that the landscape's features promise: 0 if it has nothing to offer, and infinite
      * if it cannot wait. */
     double (*prior)(const void *state, const struct start_context *context);
@@ -48,6 +53,9 @@ struct start {
     /* Sees every descent that has ended. */
     void (*take_descent)(void *state, struct start_context *context, const struct descent *descent,
                          bool own);
+    /* Optima that its lone samples suggest. The caller frees the list. */
+    size_t (*guess_optima)(const void *state, const struct start_context *context,
+                           struct claim **claims);
     /* Without one, the state is saved as plain bytes. */
     void (*transfer)(void *state, const struct start_context *context, struct codec *codec);
     void (*release)(void *state);

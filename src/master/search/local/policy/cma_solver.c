@@ -30,6 +30,8 @@ struct cma_state {
     size_t population;
     double *medians; /* each generation's median reward */
     size_t n_medians, medians_capacity;
+    double *drawn; /* the generation before it was mirrored, if it was */
+    size_t n_drawn, drawn_capacity;
     struct {
         double first_spread, test_spread;
         double failures;  /* their recent share */
@@ -56,6 +58,7 @@ static void destroy(void *opaque) {
     struct cma_state *state = opaque;
     cma_free(&state->cma);
     free(state->medians);
+    free(state->drawn);
     free(state);
 }
 
@@ -71,6 +74,12 @@ static void draw_generation(struct cma_state *state, struct batch *batch) {
         if (k % 4 == 3 && problem->axes[i].step > 0)
             point[i] =
                 domain_neighbour(&problem->axes[i], point[i], rng_bits(&core->rng) % 2 ? 1 : -1);
+        if (core->mirrors) {
+            RESERVE(state->drawn, state->drawn_capacity,
+                    state->n_drawn = batch->count * batch->dim);
+            vector_copy(batch->dim, state->drawn + k * batch->dim, point);
+            domain_mirror(problem, point);
+        }
         domain_repair(problem, point);
     }
 }
@@ -93,11 +102,12 @@ static int compare_draws(const void *left, const void *right) {
 static double learn(struct cma_state *state, const struct batch *batch) {
     const struct history *history = &state->core->history;
     size_t count = batch->count, failed = 0, feasible = 0;
+    const double *points = state->n_drawn == count * batch->dim ? state->drawn : batch->points;
     struct draw *draws = NEW(struct draw, count);
     const double **ranked = memory_new(count, sizeof *ranked);
     for (size_t k = 0; k < count; k++) {
         bool succeeded = row_succeeded(history, batch->rows[k]);
-        draws[k] = (struct draw){batch->points + k * batch->dim,
+        draws[k] = (struct draw){points + k * batch->dim,
                                  succeeded ? history->violations[batch->rows[k]] : INFINITY,
                                  succeeded ? history->rewards[batch->rows[k]] : 0};
         failed += !succeeded;
@@ -218,6 +228,7 @@ static void transfer(void *opaque, struct codec *codec) {
     codec_index(codec, &state->population, LARGEST_GENERATION + 1);
     codec_require(codec, state->population >= 4);
     CODEC_ARRAY(codec, state->medians, state->n_medians, state->medians_capacity);
+    CODEC_ARRAY(codec, state->drawn, state->n_drawn, state->drawn_capacity);
     CODEC_VALUE(codec, state->now);
 }
 

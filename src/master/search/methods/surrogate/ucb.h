@@ -1,8 +1,13 @@
-/* Upper confidence bounds (section 4.5 of the report) from a surrogate. Its training set is
- * bounded, so the cost does not grow with the run. */
+/* Chooses the policy that draws next (lines 6, 7 and 9 of Algorithm 5): the one whose mean has the
+ * highest upper confidence bound under a surrogate,
+ *
+ *     bound = predicted reward + optimism * its standard deviation
+ *
+ * The training set is bounded, so the cost does not grow with the run. */
 #pragma once
 
 #include "master/search/core/pool.h"
+#include "master/search/descent/state.h"
 #include "master/search/methods/surrogate/surrogate.h"
 
 struct ucb {
@@ -10,15 +15,22 @@ struct ucb {
     void *model;
     double optimism; /* the report's alpha */
     struct pool training;
-    size_t surveyed;        /* the first members, which stay while later ones come and go */
+    size_t surveyed;        /* its first samples, which stay while later ones come and go */
     double highest, lowest; /* the survey's rewards, which fix the scale of the values */
+    uint64_t updates;       /* generations that it has let policies draw since the survey */
 };
 
-void ucb_init(struct ucb *ucb, const struct surrogate *surrogate, size_t dim, double optimism);
-void ucb_free(struct ucb *ucb);
+struct ucb *ucb_create(const struct search_problem *problem);
+/* Takes NULL too. */
+void ucb_destroy(struct ucb *ucb);
 /* Starts again from an even selection of at least one sample, sorted best first. */
 void ucb_survey(struct ucb *ucb, const struct pool *samples, struct rng *rng);
-void ucb_learn(struct ucb *ucb, const double *point, struct member member);
-/* The index of the point with the highest mean + optimism * deviation. */
+void ucb_learn(struct ucb *ucb, const double *point, struct individual individual);
+/* The index of the point with the highest bound. */
 size_t ucb_choose(const struct ucb *ucb, size_t count, const double *points);
-void ucb_transfer(struct ucb *ucb, struct codec *codec, const struct history *history);
+/* Whether the descent is a policy that is about to draw a generation. */
+bool ucb_decides_for(const struct descent *descent);
+/* The place of the best such descent, or the number of places if there is none. Beyond
+ * `max_clusters` of them, the poorest are given up. */
+size_t ucb_choose_descent(struct ucb *ucb, struct descents *descents);
+void ucb_transfer(struct ucb *ucb, const struct history *history, struct codec *codec);

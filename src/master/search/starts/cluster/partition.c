@@ -12,23 +12,13 @@ enum {
     /* Osa and Sugiyama, arXiv 1711.10173. */
     NEIGHBOURS = 25,
     VECTORS = 8,
+    /* Fewer samples have fewer neighbours each, or the clusters would join; and no eigenmap. */
+    SAMPLES_PER_NEIGHBOUR = 10,
+    FEWEST_EMBEDDED = 3 * VECTORS + 1,
 };
 
-double *importance_weights(const struct pool *samples, double cut) {
-    double *weights = pool_scores(samples), total = 0;
-    for (size_t i = 0; i < samples->count; i++) {
-        /* The best eighth stays in any case: at first, hardly a sample passes the cut. */
-        bool dropped = cut > 0 && weights[i] < -cut && i >= FEWEST_SAMPLES + samples->count / 8;
-        weights[i] =
-            dropped ? -INFINITY : REWARD_SHARPNESS * weights[i] - samples->members[i].log_density;
-    }
-    weights_from_logs(samples->count, weights);
-    for (size_t i = 0; i < samples->count; i++)
-        total += weights[i];
-    for (size_t i = 0; i < samples->count; i++)
-        weights[i] *= (double)samples->count / total;
-    return weights;
-}
+/* The variance of a cluster whose one point has no neighbour. */
+static const double default_variance = 0.01;
 
 /* Keeps the heaviest samples in their order, and rescales their weights. */
 static void keep_heaviest(struct pool *samples, double *weights, size_t limit) {
@@ -56,8 +46,7 @@ static void keep_heaviest(struct pool *samples, double *weights, size_t limit) {
 static double *select_samples(struct pool *samples, const struct partition_plan *plan) {
     size_t count = samples->count;
     double limit = clamp(ceil(plan->share * (double)count), FEWEST_SAMPLES, MOST_SAMPLES);
-    pool_keep_best(samples, count);
-    double *weights = importance_weights(samples, plan->cut);
+    double *weights = reward_weights(samples, plan->cut);
     if (!plan->weighted)
         vector_fill(count, weights, 1);
     keep_heaviest(samples, weights, (size_t)fmin(limit, (double)count));
@@ -67,9 +56,9 @@ static double *select_samples(struct pool *samples, const struct partition_plan 
 static void label_samples(const struct weighted_points *data, const struct partition_plan *plan,
                           struct rng *rng, size_t *labels) {
     struct cluster_task task = {*data, plan->max_clusters, plan->dirichlet_prior};
-    size_t neighbours = (size_t)clamp((double)data->count / 10, 2, NEIGHBOURS);
+    size_t neighbours = (size_t)clamp((double)data->count / SAMPLES_PER_NEIGHBOUR, 2, NEIGHBOURS);
     double *coordinates = memory_new(data->count * VECTORS, sizeof(double));
-    if (plan->embedded && data->count > 3 * VECTORS &&
+    if (plan->embedded && data->count >= FEWEST_EMBEDDED &&
         eigenmap_embed(data->count, data->dim, data->points, neighbours, VECTORS, coordinates)) {
         task.data.points = coordinates;
         task.data.dim = VECTORS;
@@ -84,31 +73,60 @@ static double lone_variance(const struct pool *samples, size_t index) {
     double distance = 0;
     if (samples->count > 1)
         pool_nearest(samples, pool_point(samples, index), index, &distance);
-    return distance > 0 ? distance * distance / 4 / (double)samples->dim : 0.01;
+    return distance > 0 ? distance * distance / 4 / (double)samples->dim : default_variance;
 }
 
-size_t partition_samples(struct pool *samples, const struct partition_plan *plan, struct rng *rng,
-                         struct part **parts) {
+static struct cluster *add_cluster(struct mixture *mixture, size_t dim) {
+    mixture->clusters =
+        memory_resize(mixture->clusters, ++mixture->capacity, sizeof(struct cluster));
+    struct cluster *cluster = &mixture->clusters[mixture->capacity - 1];
+    *cluster = (struct cluster){0};
+    gaussian_init(&cluster->gaussian, dim);
+    return cluster;
+}
+
+void partition_samples(struct pool *samples, const struct partition_plan *plan, struct rng *rng,
+                       struct mixture *mixture) {
     double *weights = select_samples(samples, plan), *own = NEW(double, samples->count);
     struct weighted_points data = {samples->count, samples->dim, samples->points, weights};
-    size_t *labels = NEW(size_t, data.count), count = 0;
+    size_t *labels = NEW(size_t, data.count), *heads = NEW(size_t, plan->max_clusters);
     label_samples(&data, plan, rng, labels);
+    for (size_t i = data.count; i-- > 0;)
+        heads[labels[i]] = i;
     data.weights = own;
-    *parts = NEW(struct part, plan->max_clusters);
-    for (size_t label = 0; label < plan->max_clusters; label++) {
-        struct part part = {0};
+    mixture_free(mixture);
+    for (size_t head = data.count; head-- > 0;) {
+        if (heads[labels[head]] != head)
+            continue;
+        struct cluster *cluster = add_cluster(mixture, data.dim);
         for (size_t i = 0; i < data.count; i++) {
-            part.mass += own[i] = labels[i] == label ? weights[i] : 0;
-            part.head = own[i] > own[part.head] ? i : part.head;
+            own[i] = labels[i] == labels[head] ? weights[i] : 0;
+            cluster->share += own[i] / (double)data.count;
         }
-        if (part.mass > 0) {
-            gaussian_init(&part.gaussian, data.dim);
-            regression_fit(&part.gaussian, &data, lone_variance(samples, part.head));
-            (*parts)[count++] = part;
-        }
+        cluster->row = samples->individuals[head].row;
+        regression_fit(&cluster->gaussian, &data, lone_variance(samples, head));
+        mixture->count++;
     }
+    free(heads);
     free(labels);
     free(own);
     free(weights);
-    return count;
+}
+
+void mixture_free(struct mixture *mixture) {
+    for (size_t k = 0; k < mixture->capacity; k++)
+        gaussian_free(&mixture->clusters[k].gaussian);
+    free(mixture->clusters);
+    *mixture = (struct mixture){0};
+}
+
+void mixture_transfer(struct mixture *mixture, const struct history *history, struct codec *codec) {
+    codec_length(codec, &mixture->count, history->dim * history->dim * sizeof(double));
+    for (size_t k = 0; k < mixture->count; k++) {
+        struct cluster *cluster =
+            codec->loading ? add_cluster(mixture, history->dim) : &mixture->clusters[k];
+        gaussian_transfer(&cluster->gaussian, codec);
+        CODEC_VALUE(codec, cluster->share);
+        codec_index(codec, &cluster->row, history->count);
+    }
 }

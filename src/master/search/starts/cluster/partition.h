@@ -10,22 +10,26 @@ struct partition_plan {
     bool weighted; /* by importance */
     bool embedded; /* labels come from the eigenmap */
     double share;  /* of the samples that is kept: the heaviest, or without weights the best */
-    double cut;    /* if not 0, drops those more than this share of the range below the best */
+    double cut;    /* as for reward_weights */
     size_t max_clusters;
     double dirichlet_prior;
 };
 
-struct part {
+struct cluster {
     struct gaussian gaussian;
-    double mass;
-    size_t head; /* its heaviest sample, or without weights its best */
+    double share; /* of the weight */
+    size_t row;   /* its best sample */
 };
 
-/* exp(c (R - Rmax) / (Rmax - Rmin)) / q(x), scaled to sum to the count. With a cut (see the plan),
- * the samples must be sorted best first. The caller frees the weights. */
-double *importance_weights(const struct pool *samples, double cut);
+/* Starts as zeros. A caller may lower the count, and the clusters beyond it stay valid. */
+struct mixture {
+    size_t count, capacity;
+    struct cluster *clusters; /* the one with the best sample comes last */
+};
 
-/* The samples must all be scored. It leaves those that it used, best first. The caller frees the
- * parts and their Gaussians. */
-size_t partition_samples(struct pool *samples, const struct partition_plan *plan, struct rng *rng,
-                         struct part **parts);
+/* Replaces the mixture. The samples must all have a reward, and be sorted best first. It leaves
+ * those that it used. */
+void partition_samples(struct pool *samples, const struct partition_plan *plan, struct rng *rng,
+                       struct mixture *mixture);
+void mixture_free(struct mixture *mixture);
+void mixture_transfer(struct mixture *mixture, const struct history *history, struct codec *codec);

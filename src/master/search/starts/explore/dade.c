@@ -1,30 +1,24 @@
 /* dADE/nrand/1 (Epitropakis, Li and Burke 2013): DE/nrand/1 with JADE's self-adapting F and CR,
  * and an archive of the best optima. An individual that reaches one that is already there starts
  * again, so a small population can find any number of them. */
-#include "common/base/memory.h"
-#include "master/search/basins/peaks.h"
 #include "master/search/numerics/linalg.h"
 #include "master/search/starts/explore/evolution.h"
 
 /* A trial's tag carries its F and CR, in this many levels each. F is 0 for a fresh draw. */
-enum { LEVELS = 4095, MUTATION_SHIFT = 32, CROSSOVER_SHIFT = 44 };
+enum { LEVELS = 127, MUTATION_SHIFT = TARGET_BITS, CROSSOVER_SHIFT = TARGET_BITS + 7 };
+/* JADE's c, and the scale of the Cauchy and normal draws of F and CR (Zhang and Sanderson 2009). */
 static const double adaptation_rate = 0.1, control_spread = 0.1;
+/* Without `tolerance`, an individual within this share of the span ties with the best. More
+ * archives sooner, and poorer points. */
+static const double tie_share = 1e-7;
 
 struct dade {
-    size_t turn;
     double mutation, crossover; /* the centres that each trial's are drawn around */
     double successes, crossover_sum, mutation_sum, mutation_squares;
     double radius; /* the least mean distance to the nearest neighbour so far */
 };
 
-static void *create(const struct exploration *exploration) {
-    struct dade *dade = NEW(struct dade, 1);
-    *dade = (struct dade){.mutation = exploration->plan->mutation,
-                          .crossover = exploration->plan->crossover,
-                          .radius = INFINITY};
-    return dade;
-}
-
+/* F moves to the Lehmer mean of its successes, sum F^2 / sum F, and CR to their plain mean. */
 static void end_generation(struct dade *dade, const struct pool *population) {
     if (dade->successes > 0) {
         dade->mutation +=
@@ -44,7 +38,10 @@ static void end_generation(struct dade *dade, const struct pool *population) {
 static void ask(struct exploration *exploration, struct candidate *candidate) {
     struct dade *dade = exploration->state;
     struct rng *rng = &exploration->core->rng;
-    if (evolution_next(exploration, &dade->turn, candidate))
+    const struct search_options *options = &exploration->core->problem.options;
+    if (!exploration->drawn)
+        *dade = (struct dade){options->mutation, options->crossover, .radius = INFINITY};
+    if (evolution_next(exploration, candidate))
         return;
     if (candidate->tag == 0)
         end_generation(dade, &exploration->population);
@@ -75,24 +72,24 @@ static bool archive_individual(struct exploration *exploration, size_t index) {
     const struct dade *dade = exploration->state;
     struct pool *archive = &exploration->archive;
     const double *point = pool_point(&exploration->population, index);
-    struct member member = exploration->population.members[index];
+    struct individual individual = exploration->population.individuals[index];
     const struct history *history = &exploration->core->history;
-    double tolerance = core_reward_scale(exploration->core).tolerance, distance = INFINITY;
-    if (member.violation > 0 || member.reward < history->rewards[history->best] - tolerance)
+    double tolerance = exploration->core->problem.options.tolerance, distance = INFINITY;
+    if (tolerance == 0)
+        tolerance = tie_share * core_reward_scale(exploration->core).span;
+    if (individual.violation > 0 || individual.reward < history->rewards[history->best] - tolerance)
         return false;
     size_t nearest = archive->count ? pool_nearest(archive, point, NO_ROW, &distance) : 0;
     if (distance >= dade->radius) {
-        pool_add(archive, point, member);
-        if (archive->count > PEAKS_MAX_MEMBERS)
-            pool_keep_best(archive, PEAKS_MAX_MEMBERS / 2);
+        pool_add(archive, point, individual);
+        if (archive->count > 2 * EXPLORER_KEPT)
+            pool_keep_best(archive, EXPLORER_KEPT);
         return false;
     }
-    struct member *known = &archive->members[nearest];
-    member.settled =
-        distance > 0 ? fabs(member.reward - known->reward) <= tolerance : known->settled;
-    known->settled = member.settled;
-    if (member_better(&member, known))
-        pool_set(archive, nearest, point, member);
+    if (fabs(individual.reward - archive->individuals[nearest].reward) <= tolerance)
+        exploration->niche = individual.row;
+    if (individual_better(&individual, &archive->individuals[nearest]))
+        pool_set(archive, nearest, point, individual);
     return true;
 }
 
@@ -104,12 +101,9 @@ static void tell(struct exploration *exploration, const struct outcome *outcome)
     note_success(exploration->state, outcome->tag);
     if (archive_individual(exploration, index)) {
         rng_uniforms(&exploration->core->rng, population->dim, pool_point(population, index));
-        population->members[index] = NO_MEMBER;
+        population->individuals[index] = NO_INDIVIDUAL;
     }
 }
 
-static void transfer(struct exploration *exploration, struct codec *codec) {
-    codec_bytes(codec, exploration->state, sizeof(struct dade));
-}
-
-const struct explorer dade_explorer = {HABIT_NICHES, create, free, ask, tell, transfer};
+const struct explorer dade_explorer = {
+    .has_generations = true, .state_size = sizeof(struct dade), .ask = ask, .tell = tell};

@@ -1,40 +1,53 @@
-/* The exploration stage: where samples come from before there are policies. */
+/* The exploration stage of the report's methods: where samples come from before there are
+ * policies. */
 #pragma once
 
-#include "master/search/basins/peaks.h"
 #include "master/search/starts/cluster/partition.h"
 
-struct explore_plan {
-    size_t population;
-    double mutation, crossover;      /* differential evolution's F and CR */
-    struct partition_plan partition; /* fits a mixture */
-};
+/* Individuals this close in the unit cube have met. More ends an exploration sooner, and leaves
+ * more of the way to a descent. */
+#define EXPLORER_MEETING_DISTANCE 1e-3
 
-/* What each explorer works on. */
+/* How many of its best samples an exploration keeps at least. */
+enum { EXPLORER_KEPT = 1000 };
+
 struct exploration {
     struct search_core *core;
-    const struct explore_plan *plan;
+    const struct explorer *explorer;
+    const struct partition_plan *partition;
+    size_t size; /* of a generation */
     struct pool population;
-    struct pool archive; /* good samples that left it; the best so far is in one of the two */
-    bool settled;        /* the population has gathered, and more samples would add nothing */
-    void *state;         /* the explorer's own */
+    struct pool archive;    /* good samples that left it; the best so far is in one of the two */
+    struct mixture mixture; /* that it draws from, if any */
+    size_t niche;           /* a row where individuals have just met, or NO_ROW */
+    bool gathered;          /* they have all met, and more samples would add nothing */
+    uint64_t drawn;
+    void *state;  /* the explorer's own: plain data, which starts as zeros */
+    void *tables; /* one allocation of its own that follows from the seed, and is not saved */
 };
 
-/* Only `ask` and `tell` are needed by an explorer without state of its own. */
 struct explorer {
-    enum habit habit; /* one that converges has generations */
-    void *(*create)(const struct exploration *exploration);
-    void (*destroy)(void *state);
+    bool has_generations;
+    bool gathers; /* on one optimum or a few */
+    size_t state_size;
     /* Gets a candidate with STAGE_EXPLORE, which is right only for a draw over the whole cube, and
-     * may set a tag below 2^62. It never has to wait. */
+     * may set a tag below 2^32. It never has to wait. */
     void (*ask)(struct exploration *exploration, struct candidate *candidate);
-    /* The tag may be NO_TAG, or one that an earlier exploration gave. */
+    /* The tag may be NO_TAG, or one from before a restart. */
     void (*tell)(struct exploration *exploration, const struct outcome *outcome);
-    void (*transfer)(struct exploration *exploration, struct codec *codec);
 };
 
 extern const struct explorer uniform_explorer, halton_explorer, mixture_explorer, de_explorer,
     de_nrand_explorer, dade_explorer;
 
-/* For explorers whose draws do not depend on results: keeps the best samples. */
-void exploration_keep_best(struct exploration *exploration, const struct outcome *outcome);
+void explorer_begin(struct exploration *exploration, struct search_core *core,
+                    const struct explorer *explorer, size_t size,
+                    const struct partition_plan *partition);
+void explorer_end(struct exploration *exploration);
+/* Forgets all samples. */
+void explorer_restart(struct exploration *exploration);
+/* Those of the population and the archive that have a reward, best first. The caller frees them. */
+struct pool explorer_samples(const struct exploration *exploration);
+void explorer_transfer(struct exploration *exploration, struct codec *codec);
+/* The `tell` of explorers whose draws do not depend on results. */
+void explorer_keep_best(struct exploration *exploration, const struct outcome *outcome);

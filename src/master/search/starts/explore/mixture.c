@@ -1,106 +1,73 @@
 /* The cross-entropy method with a mixture of Gaussians (sections 4.2 and 4.3 of the report): each
  * generation is cut to its best samples and clustered, and the next is drawn from the clusters. */
-#include "common/base/memory.h"
-#include "master/search/numerics/kmeans.h"
+#include "master/search/core/domain.h"
 #include "master/search/numerics/linalg.h"
 #include "master/search/starts/explore/explorer.h"
 
-struct mixture {
-    size_t count; /* 0 while draws are uniform */
-    struct part *parts;
-    double *shares;
-};
+/* A draw's log density rides in its tag, in fixed point, so that open draws need no table. */
+static const double density_units = 0x1p11, density_zero = 0x1p31;
 
-static void *create(const struct exploration *exploration) {
-    struct mixture *mixture = NEW(struct mixture, 1);
-    mixture->shares = NEW(double, exploration->plan->partition.max_clusters);
-    return mixture;
+static uint32_t pack_density(double log_density) {
+    return (uint32_t)clamp(log_density * density_units + density_zero, 0, UINT32_MAX);
 }
 
-static void clear(struct mixture *mixture) {
-    for (size_t k = 0; k < mixture->count; k++)
-        gaussian_free(&mixture->parts[k].gaussian);
-    free(mixture->parts);
+static double unpack_density(uint64_t tag) {
+    return tag == NO_TAG ? 0 : ((double)tag - density_zero) / density_units;
 }
 
-static void destroy(void *state) {
-    struct mixture *mixture = state;
-    clear(mixture);
-    free(mixture->shares);
-    free(mixture);
-}
-
+/* log sum_k share_k N(x; mean_k, covariance_k) */
 static double log_density(const struct mixture *mixture, const double *point) {
     double sum = -INFINITY;
-    for (size_t k = 0; k < mixture->count; k++) {
-        double distance2;
-        gaussian_distances2(&mixture->parts[k].gaussian, 1, point, &distance2);
-        double term =
-            log(mixture->shares[k]) + gaussian_log_density(&mixture->parts[k].gaussian, distance2);
+    for (const struct cluster *each = mixture->clusters; each < mixture->clusters + mixture->count;
+         each++) {
+        double term = log(each->share) + gaussian_log_density(&each->gaussian, point);
         sum = fmax(sum, term) + log1p(exp(-fabs(sum - term)));
     }
     return sum;
 }
 
 static void ask(struct exploration *exploration, struct candidate *candidate) {
-    double *point = candidate->point;
-    const struct mixture *mixture = exploration->state;
+    const struct mixture *mixture = &exploration->mixture;
     struct rng *rng = &exploration->core->rng;
-    size_t dim = exploration->population.dim;
+    double *point = candidate->point;
+    candidate->tag = pack_density(0);
     if (!mixture->count) {
-        rng_uniforms(rng, dim, point);
-        candidate->tag = density_pack(0);
+        uniform_explorer.ask(exploration, candidate);
         return;
     }
-    gaussian_draw(&mixture->parts[draw_weighted(mixture->count, mixture->shares, rng)].gaussian,
-                  rng, point);
+    size_t chosen = 0;
+    for (double left = rng_uniform(rng); chosen + 1 < mixture->count; chosen++)
+        if ((left -= mixture->clusters[chosen].share) < 0)
+            break;
+    gaussian_draw(&mixture->clusters[chosen].gaussian, rng, point);
     /* Mirrored at the bounds: with many parameters, a wide mixture hardly ever draws inside. */
-    for (size_t i = 0; i < dim; i++)
-        point[i] = fabs(remainder(point[i], 2));
+    domain_mirror(&exploration->core->problem, point);
     candidate->stage = STAGE_POLICY;
-    candidate->tag = density_pack(log_density(mixture, point));
+    candidate->tag = pack_density(log_density(mixture, point));
 }
 
 /* The generation moves to the archive, where it stays until the next is complete. */
 static void refit(struct exploration *exploration) {
-    struct mixture *mixture = exploration->state;
-    struct pool *kept = &exploration->archive;
-    kept->count = kept->count > 0; /* the best lives on */
-    pool_add_scored(kept, &exploration->population);
-    exploration->population.count = 0;
-    struct pool used = {.dim = kept->dim};
-    pool_add_scored(&used, kept);
-    pool_keep_best(kept, kept->count);
-    clear(mixture);
-    mixture->count = partition_samples(&used, &exploration->plan->partition,
-                                       &exploration->core->rng, &mixture->parts);
-    for (size_t k = 0; k < mixture->count; k++)
-        mixture->shares[k] = mixture->parts[k].mass / (double)used.count;
-    exploration->settled = fabs(used.members[0].reward - used.members[used.count - 1].reward) <=
-                           core_reward_scale(exploration->core).tolerance;
+    exploration->archive.count = exploration->archive.count > 0; /* the best lives on */
+    struct pool used = explorer_samples(exploration);
+    exploration->population.count = exploration->archive.count = 0;
+    pool_add_scored(&exploration->archive, &used);
+    partition_samples(&used, exploration->partition, &exploration->core->rng,
+                      &exploration->mixture);
+    exploration->gathered = true;
+    for (size_t k = 0; k < exploration->mixture.count; k++)
+        if (gaussian_spread(&exploration->mixture.clusters[k].gaussian) > EXPLORER_MEETING_DISTANCE)
+            exploration->gathered = false;
     pool_free(&used);
 }
 
 static void tell(struct exploration *exploration, const struct outcome *outcome) {
-    struct member member =
-        member_of(outcome, outcome->tag == NO_TAG ? 0 : density_unpack(outcome->tag));
-    if (member_scored(&member))
-        pool_add(&exploration->population, outcome->point, member);
-    if (exploration->population.count >= exploration->plan->population)
+    struct individual individual = individual_of(outcome, unpack_density(outcome->tag));
+    if (individual_scored(&individual))
+        pool_add(&exploration->population, outcome->point, individual);
+    if (exploration->population.count >= exploration->size)
         refit(exploration);
 }
 
-static void transfer(struct exploration *exploration, struct codec *codec) {
-    struct mixture *mixture = exploration->state;
-    codec_index(codec, &mixture->count, exploration->plan->partition.max_clusters + 1);
-    codec_doubles(codec, mixture->shares, mixture->count);
-    if (codec->loading)
-        mixture->parts = NEW(struct part, mixture->count);
-    for (size_t k = 0; k < mixture->count; k++) {
-        if (codec->loading)
-            gaussian_init(&mixture->parts[k].gaussian, exploration->population.dim);
-        gaussian_transfer(&mixture->parts[k].gaussian, codec);
-    }
-}
-
-const struct explorer mixture_explorer = {HABIT_GATHERS, create, destroy, ask, tell, transfer};
+const struct explorer mixture_explorer = {
+    .has_generations = true, .gathers = true, .ask = ask, .tell = tell};

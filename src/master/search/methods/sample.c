@@ -1,7 +1,0 @@
-/* Space filling only. */
-#include "master/search/methods/recipe.h"
-
-void sample_recipe(struct recipe *recipe, const struct search_problem *problem) {
-    (void)problem;
-    recipe->explorer = &halton_explorer;
-}
