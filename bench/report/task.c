@@ -72,6 +72,8 @@ void task_run(struct task *task, uint64_t seed) {
         search_create(&(struct search_problem){.dim = dim,
                                                .axes = config->space.axes,
                                                .n_residuals = task->shape.n_residuals,
+                                               .n_one_sided = task->shape.n_one_sided,
+                                               .groups = task->shape.groups,
                                                .n_constraints = task->shape.n_constraints,
                                                .seed = seed,
                                                .budget = config->run.max_evaluations,

@@ -82,7 +82,7 @@ static bool print_plan(const struct config *config, struct error *error) {
 
 /* A run never simulates a point that breaks a constraint on parameters, so neither does a check. */
 static bool choose_point(struct single_run *run, struct error *error) {
-    const char *broken = allowed_broken(run->config, run->values);
+    const char *broken = allowed_broken(run->config, run->context, run->values);
     double *point = NEW(double, run->config->space.dim);
     if (broken && space_start(&run->config->space, point))
         text_print(stderr, "The start point breaks \"%s\", so a run will not simulate it.\n",

@@ -18,6 +18,10 @@ static bool assign(struct single_run *run, const char *name, const char *text, b
     if (i == space->n_values)
         return error_set(error, ERROR_USAGE, "unknown parameter \"%.200s\"; %s", name,
                          space_suggest(space, name).text);
+    if (space->parameters[i].derived)
+        return error_set(error, ERROR_USAGE,
+                         "%s is derived; to fix it, use --set parameters.%s.value=%s", name, name,
+                         text);
     if (given[i])
         return error_set(error, ERROR_USAGE, "%s is given twice", name);
     given[i] = true;
@@ -42,9 +46,10 @@ static bool read_assignments(struct single_run *run, const struct arguments *arg
         free(name);
     }
     for (size_t i = 0; done && !complete && i < space->n_values; i++)
-        if (!given[i] && isnan(space->parameters[i].start))
+        if (!given[i] && space->parameters[i].free && isnan(space->parameters[i].start))
             text_print(stderr, "%s has no start value, so it takes the middle of its range.\n",
                        space->parameters[i].name);
+    space_derive(space, run->values);
     free(given);
     return done;
 }

@@ -63,7 +63,7 @@ static void print_values(const struct single_run *run) {
         struct number_text number = number_format(run->values[i]);
         const char *label = parameter_label(parameter, run->values[i]);
         add_value(&table, parameter->name, label ? label : number.text, parameter->unit);
-        table_text(&table, parameter->free ? "" : "(fixed)");
+        table_text(&table, parameter->free ? "" : parameter->derived ? "(derived)" : "(fixed)");
     }
     end_section(&table);
 }
@@ -78,19 +78,33 @@ static void print_outputs(const struct simulator_config *simulator, const double
     end_section(&table);
 }
 
-static void print_targets(const struct single_run *run, const struct score *score) {
-    size_t count = objective_shape(run->config->objective, run->context).n_residuals;
+static void add_target(struct table *table, const struct target *target, double measure) {
+    table_row(table);
+    table_text(table, target->name);
+    if (!isnan(target->value))
+        table_format(table, "target %g", target->value);
+    else if (isnan(target->min))
+        table_format(table, "at most %g", target->max);
+    else if (isnan(target->max))
+        table_format(table, "at least %g", target->min);
+    else
+        table_format(table, "from %g to %g", target->min, target->max);
+    if (isnan(target->sigma))
+        table_format(table, "weight %g", target->weight);
+    else
+        table_format(table, "sigma %g", target->sigma);
+    table_format(table, "adds %g", target_cost(target, measure));
+}
+
+static void print_targets(const struct single_run *run, const double *outputs) {
+    struct objective *objective = run->config->objective;
+    size_t count = objective_shape(objective, run->context).n_targets;
     if (count == 0)
         return;
     struct table table = start_section("Targets", "l");
-    for (size_t i = 0; i < count; i++) {
-        const struct target *target = objective_target(run->config->objective, run->context, i);
-        table_row(&table);
-        table_text(&table, target->name);
-        table_format(&table, "target %g", target->value);
-        table_format(&table, "weight %g", target->weight);
-        table_format(&table, "adds %g", score->residuals[i] * score->residuals[i]);
-    }
+    for (size_t i = 0; i < count; i++)
+        add_target(&table, objective_target(objective, run->context, i),
+                   objective_measure(objective, run->context, i, run->values, outputs));
     end_section(&table);
 }
 
@@ -100,37 +114,29 @@ static void add_constraint(struct table *table, const char *text, double excess)
     table_text(table, excess <= 0 ? "holds" : excess > 0 ? "BROKEN" : "cannot be computed");
 }
 
-static void print_constraints(const struct single_run *run, const struct score *score) {
+static void print_constraints(const struct single_run *run, const double *outputs) {
     struct objective *objective = run->config->objective;
-    struct objective_shape shape = objective_shape(objective, run->context);
-    if (shape.n_screens + shape.n_constraints == 0)
+    if (!objective_constraint(objective, run->context, 0))
         return;
-    double *excesses = NEW(double, shape.n_screens);
-    objective_screen(objective, run->values, excesses);
     struct table table = start_section("Constraints", "l");
-    for (size_t i = 0; i < shape.n_screens; i++)
-        add_constraint(&table, objective_screen_text(objective, i), excesses[i]);
-    for (size_t i = 0; i < shape.n_constraints; i++)
-        add_constraint(&table, objective_constraint_text(objective, i), score->constraints[i]);
+    const struct constraint *each;
+    for (size_t i = 0; (each = objective_constraint(objective, run->context, i)); i++)
+        add_constraint(&table, each->text, objective_excess(objective, each, run->values, outputs));
     end_section(&table);
-    free(excesses);
 }
 
 static bool print_score(const struct single_run *run, const double *outputs, double seconds,
                         struct error *error) {
     struct objective *objective = run->config->objective;
     struct objective_shape shape = objective_shape(objective, run->context);
-    struct score score = {.residuals = NEW(double, shape.n_residuals),
-                          .constraints = NEW(double, shape.n_constraints)};
+    struct score score = {0};
     bool finite = objective_score(objective, run->context, run->values, outputs, &score);
     print_outputs(&run->config->simulator, outputs);
-    print_targets(run, &score);
-    print_constraints(run, &score);
+    print_targets(run, outputs);
+    print_constraints(run, outputs);
     printf("objective = %s  (%s is better%s; simulated in %s)\n",
            number_format(score.objective).text, shape.maximize ? "higher" : "lower",
            score.feasible ? "" : "; infeasible", text_duration(seconds).text);
-    free(score.residuals);
-    free(score.constraints);
     return finite || error_set(error, ERROR_RUNTIME,
                                "the result is invalid: the objective or a constraint is not a "
                                "finite number at this point");

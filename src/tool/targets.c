@@ -26,7 +26,7 @@ static void write_miss(struct writer *writer, const void *data, size_t index) {
         writer_text(writer, "context", context_name(archive, context));
     writer_index(writer, "rank", heading ? 0 : optima_rank(&archive->findings, miss.optimum));
     writer_text(writer, "name", miss.target->name);
-    writer_number(writer, "target", "", miss.target->value);
+    writer_number(writer, "target", "", target_level(miss.target, miss.miss));
     writer_number(writer, "miss", "", miss.miss);
     writer_number(writer, "margin", "", miss.margin);
     writer_flag(writer, "met", fabs(miss.miss) <= miss.margin);

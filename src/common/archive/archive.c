@@ -138,10 +138,11 @@ size_t archive_evaluations(const struct archive *archive) {
     return count;
 }
 
-/* With cases, the fixed values differ from row to row. */
+/* With cases, the fixed values differ from row to row. A derived value is NaN in `others`. */
 static bool equal_values(const struct space *space, const double *values, const double *others) {
     for (size_t i = 0; i < space->n_values; i++)
-        if (values[i] != others[i] && (space->parameters[i].free || !space->n_cases))
+        if (values[i] != others[i] &&
+            (space->parameters[i].free || (!space->n_cases && !isnan(others[i]))))
             return false;
     return true;
 }

@@ -7,6 +7,7 @@
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/param.h>
 #include <zlib.h>
 
 static char **clone_texts(char *const *texts, size_t count) {
@@ -18,6 +19,8 @@ static char **clone_texts(char *const *texts, size_t count) {
 
 static struct space clone_space(const struct space *space) {
     struct space clone = *space;
+    clone.n_derivations = 0;
+    clone.derivations = NULL;
     clone.parameters = memory_clone(space->parameters, space->n_values, sizeof *space->parameters);
     clone.axes = memory_clone(space->axes, space->dim, sizeof *space->axes);
     clone.fixed =
@@ -45,7 +48,7 @@ static void add_once(struct texts *texts, const char *text) {
 static void describe_targets(struct archive_problem *problem, const struct objective *objective) {
     size_t n_contexts = space_scenarios(&problem->space);
     for (size_t context = 0; context < n_contexts; context++)
-        for (size_t i = 0; i < objective_shape(objective, context).n_residuals; i++)
+        for (size_t i = 0, count = objective_shape(objective, context).n_targets; i < count; i++)
             add_once(&problem->target_names, objective_target(objective, context, i)->name);
     size_t width = problem->target_names.count;
     problem->targets = NEW(double, n_contexts *width);
@@ -53,12 +56,21 @@ static void describe_targets(struct archive_problem *problem, const struct objec
     for (size_t i = 0; i < n_contexts * width; i++)
         problem->targets[i] = problem->weights[i] = NAN;
     for (size_t context = 0; context < n_contexts; context++)
-        for (size_t i = 0; i < objective_shape(objective, context).n_residuals; i++) {
+        for (size_t i = 0, count = objective_shape(objective, context).n_targets; i < count; i++) {
             const struct target *target = objective_target(objective, context, i);
             size_t cell = context * width + texts_find(&problem->target_names, target->name);
             problem->targets[cell] = target->value;
             problem->weights[cell] = target->weight;
         }
+}
+
+/* Those of [objective]. */
+static void describe_constraints(struct archive_problem *problem,
+                                 const struct objective *objective) {
+    const struct constraint *each;
+    for (size_t i = 0; (each = objective_constraint(objective, OBJECTIVE_EVERY_CONTEXT, i)); i++)
+        if (!each->implied)
+            add_once(&problem->constraints, each->text);
 }
 
 void problem_describe(struct archive_problem *problem, const struct config *config) {
@@ -76,10 +88,7 @@ void problem_describe(struct archive_problem *problem, const struct config *conf
         .objective = memory_printf("%s", formula ? formula : ""),
         .description = description_make(config),
     };
-    for (size_t i = 0; i < shape.n_constraints; i++)
-        add_once(&problem->constraints, objective_constraint_text(config->objective, i));
-    for (size_t i = 0; i < shape.n_screens; i++)
-        add_once(&problem->constraints, objective_screen_text(config->objective, i));
+    describe_constraints(problem, config->objective);
     describe_targets(problem, config->objective);
 }
 
@@ -125,8 +134,10 @@ uint32_t problem_checksum(const struct archive_problem *problem) {
 struct scorer scorer_make(const struct config *config) {
     struct objective_shape shape = objective_shape(config->objective, 0);
     for (size_t context = 1; context < space_scenarios(&config->space); context++) {
-        size_t count = objective_shape(config->objective, context).n_residuals;
-        shape.n_residuals = count > shape.n_residuals ? count : shape.n_residuals;
+        struct objective_shape other = objective_shape(config->objective, context);
+        shape.n_residuals = MAX(shape.n_residuals, other.n_residuals);
+        shape.n_constraints = MAX(shape.n_constraints, other.n_constraints);
+        shape.n_screens = MAX(shape.n_screens, other.n_screens);
     }
     return (struct scorer){
         .config = config,
@@ -134,13 +145,6 @@ struct scorer scorer_make(const struct config *config) {
                   .constraints = NEW(double, shape.n_constraints)},
         .screens = NEW(double, shape.n_screens),
     };
-}
-
-static double sum_excesses(const double *excesses, size_t count) {
-    double sum = 0;
-    for (size_t i = 0; i < count; i++)
-        sum += fmax(excesses[i], 0);
-    return sum;
 }
 
 static bool has_outputs(const struct sample *sample, size_t n_outputs) {
@@ -163,13 +167,7 @@ void scorer_score(struct scorer *scorer, struct sample *sample) {
     }
     sample->status = SAMPLE_OK;
     sample->objective = scorer->score.objective;
-    sample->violation = 0;
-    if (!scorer->score.feasible) {
-        struct objective_shape shape = objective_shape(objective, context);
-        objective_screen(objective, sample->values, scorer->screens);
-        sample->violation = sum_excesses(scorer->score.constraints, shape.n_constraints) +
-                            sum_excesses(scorer->screens, shape.n_screens);
-    }
+    sample->violation = scorer->score.violation;
 }
 
 void scorer_score_row(struct scorer *scorer, struct sample_table *samples, size_t row) {

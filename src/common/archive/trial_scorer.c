@@ -22,6 +22,10 @@ struct trial_shape trial_scorer_shape(const struct trial_scorer *scorer, size_t 
         shape.n_terms += case_shape(config, context, k).n_residuals;
         shape.n_constraints += case_shape(config, context, k).n_constraints;
     }
+    if (space_runs_per_point(&config->space) == 1) {
+        shape.n_one_sided = case_shape(config, context, 0).n_one_sided;
+        shape.groups = case_shape(config, context, 0).groups;
+    }
     if (takes_worst(config)) {
         shape.n_terms = config->space.n_cases;
         shape.groups = scorer->one_group;
@@ -86,7 +90,8 @@ void trial_scorer_screen(struct trial_scorer *scorer, size_t context, const doub
     for (size_t k = 0; k < space_runs_per_point(&config->space); k++) {
         space_expand(&config->space, space_scenario(&config->space, context, k), point,
                      scorer->values);
-        objective_screen(config->objective, scorer->values, own);
+        objective_screen(config->objective, space_scenario(&config->space, context, k),
+                         scorer->values, own);
         for (size_t i = 0; i < case_shape(config, context, k).n_screens; i++)
             excesses[i] = k == 0 ? own[i] : fmax(excesses[i], own[i]);
     }

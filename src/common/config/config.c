@@ -88,7 +88,7 @@ static bool read_tables(struct config *config, struct error *error) {
     return settings_read_run(run, config, error) &&
            settings_read_search(search, &config->search, error) &&
            read_simulator(simulator, config, error) && parameters_read(parameters, config, error) &&
-           contexts_read(contexts, config, error) &&
+           contexts_read(contexts, config, error) && relations_derive(&config->space, error) &&
            config->schema->bind(simulator, config, error) && node_check_tree(simulator, error) &&
            objective_read(objective, contexts, config, error);
 }

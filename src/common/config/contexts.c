@@ -7,7 +7,8 @@
 #include <string.h>
 
 static bool is_variable(const struct config_node *item) {
-    return strcmp(item->key, "name") != 0 && strcmp(item->key, "targets") != 0;
+    return strcmp(item->key, "name") != 0 && strcmp(item->key, "targets") != 0 &&
+           strcmp(item->key, "constraints") != 0;
 }
 
 /* Adds the variables that [parameters] and the earlier contexts do not have. */

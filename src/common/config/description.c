@@ -12,6 +12,7 @@
 
 #include <ctype.h>
 #include <jansson.h>
+#include <math.h>
 #include <stdarg.h>
 #include <string.h>
 
@@ -142,7 +143,10 @@ static json_t *describe_simulator(const struct config *config) {
     mask_variables(keys);
     for (size_t i = 0; i < space->n_values; i++) {
         const struct parameter *parameter = &space->parameters[i];
-        if (parameter->free)
+        if (parameter->derived)
+            put(keys, formula_text(relations_formula(parameter)), "parameters.%s.formula",
+                parameter->name);
+        if (parameter->free || parameter->derived)
             continue;
         bool shared = true;
         for (size_t c = 1; c < space->n_contexts; c++)
@@ -156,6 +160,17 @@ static json_t *describe_simulator(const struct config *config) {
     return keys;
 }
 
+/* Describes those from `index` on, and returns the index after the last. */
+static size_t describe_constraints(json_t *keys, const struct objective *objective, size_t context,
+                                   size_t index, const char *owner) {
+    size_t counts[2] = {0};
+    for (const struct constraint *each; (each = objective_constraint(objective, context, index));
+         index++)
+        put(keys, formula_text(each->text), "%s%sconstraint %zu on %s", owner, *owner ? " " : "",
+            ++counts[each->screen], each->screen ? "parameters" : "outputs");
+    return index;
+}
+
 static json_t *describe_objective(const struct config *config) {
     const struct objective *objective = config->objective;
     struct objective_shape shape = objective_shape(objective, 0);
@@ -163,21 +178,21 @@ static json_t *describe_objective(const struct config *config) {
     if (objective_formula(objective))
         put(keys, formula_text(objective_formula(objective)), "objective.%s",
             shape.maximize ? "maximize" : "minimize");
-    for (size_t i = 0; i < shape.n_constraints; i++)
-        put(keys, formula_text(objective_constraint_text(objective, i)),
-            "constraint %zu on outputs", i + 1);
-    for (size_t i = 0; i < shape.n_screens; i++)
-        put(keys, formula_text(objective_screen_text(objective, i)), "constraint %zu on parameters",
-            i + 1);
+    size_t n_shared = describe_constraints(keys, objective, OBJECTIVE_EVERY_CONTEXT, 0, "");
     for (size_t c = 0; c < config->space.n_contexts; c++) {
         char owner[32] = "objective";
         if (config->space.n_contexts > 1)
             snprintf(owner, sizeof owner, "contexts[%zu]", c + 1);
-        for (size_t i = 0; i < objective_shape(objective, c).n_residuals; i++) {
+        describe_constraints(keys, objective, c, n_shared, owner);
+        for (size_t i = 0, count = objective_shape(objective, c).n_targets; i < count; i++) {
             const struct target *target = objective_target(objective, c, i);
             put(keys, quoted(target->name), "%s target %zu", owner, i + 1);
-            put(keys, number(target->value), "%s.targets.%s.value", owner, target->name);
-            put(keys, number(target->weight), "%s.targets.%s.weight", owner, target->name);
+            static const char *const names[] = {"value", "min", "max", "weight"};
+            const double numbers[] = {target->value, target->min, target->max, target->weight};
+            for (size_t k = 0; k < LENGTH(names); k++)
+                if (!isnan(numbers[k]))
+                    put(keys, number(numbers[k]), "%s.targets.%s.%s", owner, target->name,
+                        names[k]);
         }
     }
     return keys;

@@ -1,15 +1,47 @@
-/* Reads [objective], and the contexts' own targets. */
+/* Reads [objective], and the contexts' own targets and constraints. */
 #include "common/config/sections.h"
 
 #include <math.h>
 
+/* A value replaces inherited limits, and a limit an inherited value. */
+static bool read_aim(struct config_node *item, struct target *target, struct error *error) {
+    struct config_node *value = item->kind == NODE_TABLE ? node_find(item, "value") : item;
+    struct config_node *min = value == item ? NULL : node_find(item, "min");
+    struct config_node *max = value == item ? NULL : node_find(item, "max");
+    if (value && (min || max))
+        return node_fail(item, error, "give either a value or limits (min, max), not both");
+    if (value)
+        target->min = target->max = NAN;
+    if (min || max)
+        target->value = NAN;
+    return node_number(value, NULL, NODE_ANY, &target->value, error) &&
+           node_number(min, NULL, NODE_ANY, &target->min, error) &&
+           node_number(max, NULL, NODE_ANY, &target->max, error) &&
+           (!(target->min >= target->max) || node_fail(item, error, "min must be below max"));
+}
+
+static bool read_weight(struct config_node *item, struct target *target, struct error *error) {
+    struct config_node *weight = node_find(item, "weight"), *sigma = node_find(item, "sigma");
+    if (weight && sigma)
+        return node_fail(sigma, error, "give either weight or sigma, which means 1 / sigma^2");
+    if (weight)
+        target->sigma = NAN;
+    if (!node_number(weight, NULL, 0, 1e300, &target->weight, error) ||
+        !node_number(sigma, NULL, 1e-150, 1e150, &target->sigma, error))
+        return false;
+    if (sigma)
+        target->weight = 1 / (target->sigma * target->sigma);
+    return true;
+}
+
 static bool read_target(struct config_node *item, struct target *target, struct error *error) {
+    if (!read_aim(item, target, error))
+        return false;
     if (item->kind != NODE_TABLE)
-        return node_number(item, NULL, NODE_ANY, &target->value, error);
-    return node_number(item, "value", NODE_ANY, &target->value, error) &&
-           node_number(item, "weight", 0, 1e300, &target->weight, error) &&
-           node_check_keys(item, error) &&
-           (!isnan(target->value) || node_require(item, "value", "0", error));
+        return true;
+    return read_weight(item, target, error) && node_check_keys(item, error) &&
+           (!isnan(target->value) || target_count_limits(target) ||
+            node_fail(item, error, "value is missing; add value = 0, or a limit such as max = 14"));
 }
 
 static bool read_targets(struct config_node *parent, struct objective *objective, size_t context,
@@ -48,6 +80,22 @@ static bool read_goal(struct config_node *table, struct objective *objective, st
     return read_targets(table, objective, OBJECTIVE_EVERY_CONTEXT, error);
 }
 
+static bool read_constraints(struct config_node *parent, struct objective *objective,
+                             size_t context, struct error *error) {
+    struct config_node *list = node_find(parent, "constraints");
+    if (node_list_count(list) > CONFIG_MAX_CONSTRAINTS)
+        return node_fail(list, error, "more than the limit of %d", CONFIG_MAX_CONSTRAINTS);
+    for (size_t i = 0; i < node_list_count(list); i++) {
+        struct config_node *item = node_list_item(list, i);
+        const char *text = NULL;
+        if (!node_text(item, NULL, &text, error))
+            return false;
+        if (!objective_constrain(objective, context, text, error))
+            return node_blame(item, error);
+    }
+    return true;
+}
+
 /* `place` is blamed for a context that is left without a goal. */
 static bool read_context_goals(struct config_node *contexts, const struct config_node *place,
                                const struct config *config, struct error *error) {
@@ -56,9 +104,10 @@ static bool read_context_goals(struct config_node *contexts, const struct config
     for (size_t c = 0; c < config->space.n_contexts; c++) {
         struct config_node *context = contexts ? contexts->items[c] : NULL;
         objective_inherit(objective, c);
-        if (!read_targets(context, objective, c, error))
+        if (!read_targets(context, objective, c, error) ||
+            !read_constraints(context, objective, c, error))
             return false;
-        size_t count = objective_shape(objective, c).n_residuals;
+        size_t count = objective_shape(objective, c).n_targets;
         if (!objective_formula(objective) && count == 0)
             return node_fail(c ? context : place, error,
                              "a goal is missing; give one of maximize = \"formula\", minimize = "
@@ -71,26 +120,12 @@ static bool read_context_goals(struct config_node *contexts, const struct config
     return true;
 }
 
-static bool read_constraints(struct config_node *list, struct objective *objective,
-                             struct error *error) {
-    if (node_list_count(list) > CONFIG_MAX_CONSTRAINTS)
-        return node_fail(list, error, "more than the limit of %d", CONFIG_MAX_CONSTRAINTS);
-    for (size_t i = 0; i < node_list_count(list); i++) {
-        struct config_node *item = node_list_item(list, i);
-        const char *text = NULL;
-        if (!node_text(item, NULL, &text, error))
-            return false;
-        if (!objective_constrain(objective, text, error))
-            return node_blame(item, error);
-    }
-    return true;
-}
-
 bool objective_read(struct config_node *table, struct config_node *contexts, struct config *config,
                     struct error *error) {
     config->objective =
         objective_create(&config->space, config->simulator.n_outputs, config->simulator.outputs);
     return read_goal(table, config->objective, error) &&
            read_context_goals(contexts, table ? table : config->root, config, error) &&
-           read_constraints(node_find(table, "constraints"), config->objective, error);
+           read_constraints(table, config->objective, OBJECTIVE_EVERY_CONTEXT, error) &&
+           relations_constrain(config, error);
 }

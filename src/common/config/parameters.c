@@ -2,6 +2,7 @@
 #include "common/config/sections.h"
 
 #include "common/base/memory.h"
+#include "common/config/series.h"
 #include "common/text/number.h"
 
 #include <math.h>
@@ -10,7 +11,8 @@
 /* One parameter's keys. Each is NULL if absent. */
 struct entry {
     struct config_node *place;
-    struct config_node *min, *max, *step, *scale, *choices, *start, *value, *unit;
+    struct config_node *min, *max, *step, *scale, *choices, *start, *value, *unit, *series,
+        *formula;
 };
 
 struct parameter *parameters_add(struct config *config, const char *name,
@@ -72,7 +74,7 @@ bool parameter_read_value(struct config_node *node, struct parameter *parameter,
 static bool read_choices(const struct entry *entry, struct parameter *parameter,
                          struct error *error) {
     struct config_node *list = NULL;
-    if (entry->min || entry->max || entry->step || entry->scale)
+    if (entry->min || entry->max || entry->step || entry->scale || entry->series)
         return node_fail(entry->choices, error, "give either choices or a range, not both");
     if (!node_array(entry->choices, NULL, &list, error))
         return false;
@@ -124,6 +126,29 @@ static bool read_range(const struct entry *entry, const struct parameter *model,
     return true;
 }
 
+static bool read_series(const struct entry *entry, struct parameter *parameter,
+                        struct error *error) {
+    int series = 0;
+    double min = 0, max = 0, members[CONFIG_MAX_CHOICES];
+    if (!entry->min || !entry->max || entry->step)
+        return node_fail(entry->series, error, "needs a min and a max, and no step");
+    if (!node_choice(entry->series, NULL, series_names, &series, error) ||
+        !node_number(entry->min, NULL, 1e-300, 1e300, &min, error) ||
+        !node_number(entry->max, NULL, min, 1e300, &max, error))
+        return false;
+    size_t count = series_members(series, min, max, LENGTH(members), members);
+    if (count == 0 || count > LENGTH(members))
+        return node_fail(entry->series, error,
+                         "has %zu members from min to max, and must have 1 to %d", count,
+                         CONFIG_MAX_CHOICES);
+    for (size_t k = 0; k < count; k++) {
+        add_choice(parameter, members[k], NULL);
+        parameter->pointed |= members[k] != trunc(members[k]);
+    }
+    parameter->axis = (struct axis){.max = (double)count - 1, .step = 1};
+    return true;
+}
+
 static bool read_start(const struct entry *entry, const struct parameter *model,
                        struct parameter *parameter, struct error *error) {
     double start = model->start;
@@ -148,7 +173,8 @@ static bool read_parameter(const struct entry *entry, const char *name, struct c
     config->schema->describe(config, name, &model);
     const char *unit = model.unit ? model.unit : "";
     if (!node_text(entry->unit, NULL, &unit, error) ||
-        (entry->choices && !read_choices(entry, parameter, error)))
+        (entry->choices && !read_choices(entry, parameter, error)) ||
+        (entry->series && !read_series(entry, parameter, error)))
         return false;
     parameter->unit = memory_printf("%s", unit);
 
@@ -159,12 +185,17 @@ static bool read_parameter(const struct entry *entry, const char *name, struct c
         return parameter_read_value(entry->value, parameter, !entry->choices && !ranged,
                                     &parameter->start, error);
     }
+    if (entry->formula) {
+        parameter->derived = true;
+        return !(entry->choices || entry->series || entry->step || entry->scale || entry->start) ||
+               node_fail(entry->formula, error, "a derived parameter takes only unit, min and max");
+    }
     if (parameter->n_choices == 1) {
         parameter->start = parameter->choices[0];
         return true;
     }
     parameter->free = true;
-    return (entry->choices || read_range(entry, &model, &parameter->axis, error)) &&
+    return (parameter->n_choices || read_range(entry, &model, &parameter->axis, error)) &&
            read_start(entry, &model, parameter, error);
 }
 
@@ -198,10 +229,17 @@ static bool read_table(struct config_node *table, struct config *config, struct 
     entry.start = node_find(table, "start");
     entry.value = node_find(table, "value");
     entry.unit = node_find(table, "unit");
+    entry.series = node_find(table, "series");
+    entry.formula = node_find(table, "formula");
+    struct config_node *order = node_find(table, "order"), *change = node_find(table, "max_change");
     size_t count = 0;
     if (!node_count(table, "count", 1, CONFIG_MAX_VALUES, &count, error) ||
         !node_check_keys(table, error))
         return false;
+    if ((order || change) && !count)
+        return node_fail(order ? order : change, error, "describes a curve, so it needs a count");
+    if (entry.formula && count)
+        return node_fail(entry.formula, error, "gives one value, so it takes no count");
     bool done = count > 0 || read_parameter(&entry, table->key, config, error);
     for (size_t i = 0; done && i < count; i++) {
         struct entry copy = entry;

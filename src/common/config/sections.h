@@ -27,6 +27,13 @@ bool parameter_read_value(struct config_node *node, struct parameter *parameter,
 /* Adds the contexts' variables and completes the space. `list` may be NULL. */
 bool contexts_read(struct config_node *list, struct config *config, struct error *error);
 
+/* Compiles the formulas of derived parameters, once the space is complete. */
+bool relations_derive(struct space *space, struct error *error);
+/* A derived parameter's formula as written. */
+const char *relations_formula(const struct parameter *parameter);
+/* Gives the objective the constraints that curves and the limits of derived parameters imply. */
+bool relations_constrain(struct config *config, struct error *error);
+
 /* Sets config->objective even on failure. Either node may be NULL. */
 bool objective_read(struct config_node *table, struct config_node *contexts, struct config *config,
                     struct error *error);

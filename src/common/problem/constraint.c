@@ -1,155 +1,267 @@
 #include "common/problem/constraint.h"
 
 #include "common/base/memory.h"
-#include "common/base/rng.h"
+#include "common/problem/comparison.h"
 
 #include <ctype.h>
 #include <float.h>
 #include <math.h>
 #include <string.h>
 
-enum { SCALE_SAMPLES = 32 };
+enum {
+    MAX_NESTING = 200,
+    MOST_PIECES = 4000, /* later constraints stay whole */
+};
+/* The excess of a screen that cannot be computed. Searches need it finite. */
+static const double undefined_excess = 1e6;
+/* Stands for the excess of a test that fails, so that any other alternative is nearer. */
+static const double failed_test = DBL_MAX;
 
-struct formula *scope_compile(const struct scope *scope, const char *text, struct error *error) {
-    struct formula *formula = formula_compile(text, scope->n_names, scope->names, error);
-    for (size_t i = 0; formula && i < scope->space->n_values; i++) {
-        const struct parameter *parameter = &scope->space->parameters[i];
-        if (parameter->labels && formula_uses(formula, i, i + 1) &&
-            !parameter_check_numeric(parameter, error)) {
-            formula_free(formula);
-            return NULL;
-        }
+enum clause_kind { CLAUSE_COMPARISON, CLAUSE_ALL, CLAUSE_ANY };
+
+struct clause {
+    enum clause_kind kind;
+    struct excerpt text; /* only while it is being added */
+    struct comparison comparison;
+    size_t count;
+    struct clause **parts;
+};
+
+static void clause_free(struct clause *clause) {
+    for (size_t i = 0; i < clause->count; i++)
+        clause_free(clause->parts[i]);
+    comparison_free(&clause->comparison);
+    free(clause->parts);
+    free(clause);
+}
+
+static struct clause *add_part(struct clause *clause, struct excerpt text) {
+    clause->parts = memory_resize(clause->parts, clause->count + 1, sizeof(struct clause *));
+    struct clause *part = clause->parts[clause->count++] = NEW(struct clause, 1);
+    part->text = text;
+    return part;
+}
+
+/* Past quoted text, a pair of parentheses or one other character. */
+static const char *skip(const char *at, const char *end) {
+    int depth = 0;
+    do {
+        const char *closing =
+            *at == '"' || *at == '\'' ? memchr(at + 1, *at, (size_t)(end - at - 1)) : NULL;
+        depth += (*at == '(') - (*at == ')');
+        at = (closing ? closing : at) + 1;
+    } while (at < end && depth > 0);
+    return at;
+}
+
+static bool is_boundary(char c) {
+    return isspace((unsigned char)c) || strchr("()\"'", c);
+}
+
+/* The next `and` or `or` in either spelling. It is empty, at the text's end, if there is none. */
+static struct excerpt find_connective(struct excerpt text, enum clause_kind kind) {
+    const char *word = kind == CLAUSE_ALL ? "and" : "or", *sign = kind == CLAUSE_ALL ? "&&" : "||";
+    size_t length = strlen(word);
+    for (const char *at = text.start; at < text.end; at = skip(at, text.end)) {
+        if (strncmp(at, sign, 2) == 0)
+            return (struct excerpt){at, at + 2};
+        if (at > text.start && at + length < text.end && strncmp(at, word, length) == 0 &&
+            is_boundary(at[-1]) && is_boundary(at[length]))
+            return (struct excerpt){at, at + length};
     }
-    return formula;
+    return (struct excerpt){text.end, text.end};
 }
 
-/* The next comparison or connective outside parentheses, or the text's end. */
-static const char *next_relation(const char *text) {
-    for (int depth = 0; *text && (depth != 0 || !strchr("<>=!&|?", *text)); text++)
-        depth += (*text == '(') - (*text == ')');
-    return text;
+static const char *find_relation(const char *at, const char *end) {
+    while (at < end && !strchr("<>=!&|?", *at))
+        at = skip(at, end);
+    return at;
 }
 
-static const char *skip_relation(const char *relation) {
-    return relation + (relation[1] == '=' ? 2 : 1);
-}
-
-static char *trimmed(const char *start, const char *end) {
-    while (start < end && isspace((unsigned char)*start))
-        start++;
-    while (start < end && isspace((unsigned char)end[-1]))
-        end--;
-    return memory_printf("%.*s", (int)(end - start), start);
-}
-
-static struct formula *compile_side(const char *start, const char *end, const struct scope *scope,
-                                    struct error *error) {
-    char *text = trimmed(start, end);
-    struct formula *side = scope_compile(scope, text, error);
-    free(text);
-    return side;
-}
-
-static bool needs_outputs(const struct formula *side, const struct scope *scope) {
-    return formula_uses(side, scope->space->n_values, scope->n_names);
-}
-
-/* The mean size, over the box, of what is known without simulating: the gap between a screen's
- * sides, or the limit on an output. So "speed <= 6500" is broken by 0.01 at 6565. */
-static double typical_size(const struct constraint *constraint, const struct scope *scope) {
-    const struct space *space = scope->space;
-    struct formula *sides[] = {constraint->lesser, constraint->greater};
-    double *point = NEW(double, space->dim), *row = NEW(double, space->n_values);
-    struct rng rng = rng_make(0, 0);
-    double total = 0, count = 0;
-    for (size_t s = 0; s < SCALE_SAMPLES; s++) {
-        for (size_t d = 0; d < space->dim; d++)
-            point[d] = axis_from_unit(&space->axes[d], rng_uniform(&rng));
-        space_expand(space, s % space->n_contexts, point, row);
-        double gap = 0;
-        for (size_t k = 0; k < LENGTH(sides); k++)
-            gap = (needs_outputs(sides[k], scope) ? 0 : formula_evaluate(sides[k], row)) - gap;
-        total += isfinite(gap) ? fabs(gap) : 0;
-        count += isfinite(gap) ? 1 : 0;
-    }
-    free(point);
-    free(row);
-    return isnormal(total) ? total / count : 1;
-}
-
-static void constraint_free(struct constraint *constraint) {
-    free(constraint->text);
-    formula_free(constraint->lesser);
-    formula_free(constraint->greater);
-}
-
-static bool compile(struct constraint *constraint, const char *start, const char *relation,
-                    const char *end, const struct scope *scope, struct error *error) {
-    struct formula *left = compile_side(start, relation, scope, error);
-    struct formula *right = left ? compile_side(skip_relation(relation), end, scope, error) : NULL;
-    *constraint = (struct constraint){.text = trimmed(start, end),
-                                      .lesser = *relation == '<' ? left : right,
-                                      .greater = *relation == '<' ? right : left,
-                                      .strict = relation[1] != '='};
-    if (!right)
-        return false;
-    if (!formula_uses(left, 0, scope->n_names) && !formula_uses(right, 0, scope->n_names))
-        return error_set(error, ERROR_USAGE, "\"%.200s\" names no parameter or output",
-                         constraint->text);
-    constraint->scale = typical_size(constraint, scope);
-    return true;
-}
-
-/* Only one inequality or one range has an excess that can steer a search. */
-static bool check_form(const char *text, struct error *error) {
+/* Only comparisons and ranges have an excess that can steer a search. */
+static bool check_form(struct excerpt text, struct error *error) {
     size_t count = 0;
-    const char *first = next_relation(text);
-    bool joined = strstr(text, " and ") || strstr(text, " or ");
-    for (const char *at = first; *at; at = next_relation(skip_relation(at)), count++) {
-        if (*at == '=' || *at == '!')
-            return error_set(error, ERROR_USAGE,
-                             "compare with <=, >=, < or >; for an equality give a margin, as in "
-                             "\"abs(a - b) <= 0.01\"");
-        joined |= (*at != '<' && *at != '>') || *at != *first;
-    }
-    if (count == 0 || count > 2 || joined)
-        return error_set(
-            error, ERROR_USAGE,
-            "a constraint is one inequality, as in \"a + b <= 5\", or one range, as in "
-            "\"1 <= a <= 2\"; list several as [\"a <= 1\", \"b >= 2\"]");
-    return true;
+    const char *first = find_relation(text.start, text.end);
+    bool valid = true;
+    for (const char *at = first; at < text.end; at = find_relation(relation_end(at), text.end))
+        valid &= *at == *first && strchr(count++ ? "<>" : "<>=!", *at);
+    return (valid && count >= 1 && count <= 2) ||
+           error_set(error, ERROR_USAGE,
+                     "a constraint is one inequality, as in \"a + b <= 5\", a range, as in "
+                     "\"1 <= a <= 2\", an equality, or several of those joined by `and` and `or`");
 }
 
-bool constraints_add(struct constraints *constraints, struct constraints *screens, const char *text,
-                     const struct scope *scope, struct error *error) {
+static bool parse_comparisons(struct clause *clause, struct excerpt text, const struct scope *scope,
+                              struct error *error) {
     if (!check_form(text, error))
         return false;
-    for (const char *relation = next_relation(text); *relation;) {
-        const char *end = next_relation(skip_relation(relation));
-        struct constraint constraint;
-        if (!compile(&constraint, text, relation, end, scope, error)) {
-            constraint_free(&constraint);
-            return false;
-        }
-        bool simulated =
-            needs_outputs(constraint.lesser, scope) || needs_outputs(constraint.greater, scope);
-        struct constraints *list = simulated ? constraints : screens;
-        RESERVE(list->items, list->capacity, list->count + 1);
-        list->items[list->count++] = constraint;
-        text = skip_relation(relation);
-        relation = end;
+    const char *first = find_relation(text.start, text.end);
+    const char *second = find_relation(relation_end(first), text.end);
+    if (second == text.end)
+        return comparison_compile(&clause->comparison, text, first, scope, error);
+    clause->kind = CLAUSE_ALL;
+    struct excerpt lower = {text.start, second}, upper = {relation_end(first), text.end};
+    return comparison_compile(&add_part(clause, lower)->comparison, lower, first, scope, error) &&
+           comparison_compile(&add_part(clause, upper)->comparison, upper, second, scope, error);
+}
+
+static struct excerpt unwrap(struct excerpt text) {
+    for (;; text = (struct excerpt){text.start + 1, text.end - 1}) {
+        while (text.start < text.end && isspace((unsigned char)*text.start))
+            text.start++;
+        while (text.start < text.end && isspace((unsigned char)text.end[-1]))
+            text.end--;
+        if (excerpt_length(text) < 2 || *text.start != '(' || text.end[-1] != ')' ||
+            skip(text.start, text.end) != text.end)
+            return text;
     }
+}
+
+/* `and` binds more tightly than `or`. */
+static bool parse(struct clause *clause, size_t depth, const struct scope *scope,
+                  struct error *error) {
+    struct excerpt text = unwrap(clause->text);
+    if (depth > MAX_NESTING)
+        return error_set(error, ERROR_USAGE, "parentheses pass the limit of %d levels",
+                         MAX_NESTING);
+    if (excerpt_length(find_connective(text, CLAUSE_ANY)))
+        clause->kind = CLAUSE_ANY;
+    else if (excerpt_length(find_connective(text, CLAUSE_ALL)))
+        clause->kind = CLAUSE_ALL;
+    else
+        return parse_comparisons(clause, text, scope, error);
+    for (;;) {
+        struct excerpt connective = find_connective(text, clause->kind);
+        if (!parse(add_part(clause, (struct excerpt){text.start, connective.start}), depth + 1,
+                   scope, error))
+            return false;
+        if (!excerpt_length(connective))
+            return true;
+        text.start = connective.end;
+    }
+}
+
+static bool needs_outputs(const struct clause *clause, const struct scope *scope) {
+    bool needed =
+        clause->kind == CLAUSE_COMPARISON && scope_needs_outputs(scope, clause->comparison.gap);
+    for (size_t i = 0; i < clause->count; i++)
+        needed |= needs_outputs(clause->parts[i], scope);
+    return needed;
+}
+
+/* In "gear == 1 or x <= 3", a gear that is fixed cannot come any nearer to 1. */
+static void mark_fixed_comparisons(struct clause *clause, const struct scope *scope) {
+    for (size_t i = 0; i < clause->count; i++)
+        mark_fixed_comparisons(clause->parts[i], scope);
+    if (clause->kind != CLAUSE_COMPARISON || needs_outputs(clause, scope))
+        return;
+    bool varies = false;
+    for (size_t i = 0; i < scope->space->n_values; i++)
+        varies |= isnan(scope->space->fixed[i]) && formula_uses(clause->comparison.gap, i, i + 1);
+    clause->comparison.yes_or_no |= !varies;
+}
+
+/* Takes over the clause. */
+static void add_clause(struct constraints *constraints, struct clause *clause,
+                       const struct scope *scope) {
+    if (clause->kind == CLAUSE_ALL) {
+        for (size_t i = 0; i < clause->count; i++)
+            add_clause(constraints, clause->parts[i], scope);
+        clause->count = 0;
+        clause_free(clause);
+        return;
+    }
+    struct constraint constraint = {.text = excerpt_copy(clause->text),
+                                    .screen = !needs_outputs(clause, scope),
+                                    .clause = clause};
+    size_t *n_pieces =
+        constraint.screen ? &constraints->n_screen_pieces : &constraints->n_output_pieces;
+    if (clause->kind == CLAUSE_ANY)
+        mark_fixed_comparisons(clause, scope);
+    else if (*n_pieces < MOST_PIECES)
+        constraint.pieces = pieces_of_maximum(scope, clause->comparison.gap);
+    *n_pieces += constraint_count_pieces(&constraint);
+    RESERVE(constraints->items, constraints->capacity, constraints->count + 1);
+    constraints->items[constraints->count++] = constraint;
+}
+
+bool constraints_add(struct constraints *constraints, const char *text, const struct scope *scope,
+                     struct error *error) {
+    if (strlen(text) > FORMULA_MAX_LENGTH)
+        return error_set(error, ERROR_USAGE,
+                         "the constraint is longer than the limit of %d characters",
+                         FORMULA_MAX_LENGTH);
+    struct clause *clause = NEW(struct clause, 1);
+    clause->text = excerpt_of(text);
+    bool parsed = parse(clause, 0, scope, error);
+    if (parsed)
+        add_clause(constraints, clause, scope);
+    else
+        clause_free(clause);
+    return parsed;
+}
+
+bool constraints_imply(struct constraints *constraints, const char *text, double slack,
+                       const struct scope *scope, struct error *error) {
+    if (!constraints_add(constraints, text, scope, error))
+        return false;
+    struct constraint *added = &constraints->items[constraints->count - 1];
+    added->implied = true;
+    added->clause->comparison.slack = slack;
     return true;
 }
 
 void constraints_free(struct constraints *constraints) {
-    for (size_t i = 0; i < constraints->count; i++)
-        constraint_free(&constraints->items[i]);
+    for (size_t i = 0; i < constraints->count; i++) {
+        free(constraints->items[i].text);
+        clause_free(constraints->items[i].clause);
+        pieces_free(&constraints->items[i].pieces);
+    }
     free(constraints->items);
 }
 
+/* An alternative that cannot be computed is passed over, as in "x <= 0 or log(x) <= 3". */
+static double clause_excess(const struct clause *clause, const double *row) {
+    if (clause->kind == CLAUSE_COMPARISON) {
+        const struct comparison *comparison = &clause->comparison;
+        double excess = comparison_excess(comparison, formula_evaluate(comparison->gap, row), row);
+        return !comparison->yes_or_no || isnan(excess) ? excess : excess <= 0 ? -1 : failed_test;
+    }
+    double excess = clause_excess(clause->parts[0], row);
+    for (size_t i = 1; i < clause->count; i++) {
+        double next = clause_excess(clause->parts[i], row);
+        if (clause->kind == CLAUSE_ANY)
+            excess = fmin(excess, next);
+        else if (next > excess || isnan(next))
+            excess = next;
+    }
+    return excess;
+}
+
 double constraint_excess(const struct constraint *constraint, const double *row) {
-    double gap =
-        formula_evaluate(constraint->lesser, row) - formula_evaluate(constraint->greater, row);
-    return gap == 0 && constraint->strict ? DBL_EPSILON : gap / constraint->scale;
+    double excess = clause_excess(constraint->clause, row);
+    if (excess == failed_test)
+        return 1;
+    if (constraint->screen && !isfinite(excess))
+        return excess < 0 ? -undefined_excess : undefined_excess;
+    return excess;
+}
+
+size_t constraint_count_pieces(const struct constraint *constraint) {
+    return constraint->pieces.count ? constraint->pieces.count : 1;
+}
+
+double *constraint_write_pieces(const struct constraint *constraint, const double *row,
+                                double excess, double *excesses) {
+    size_t count = constraint->pieces.count, largest = 0;
+    pieces_evaluate(&constraint->pieces, row, excesses);
+    for (size_t i = 1; i < count; i++)
+        largest = excesses[i] > excesses[largest] ? i : largest;
+    /* The pieces round differently, but must hold exactly where the constraint does. */
+    for (size_t i = 0; i < count; i++) {
+        double own = comparison_excess(&constraint->clause->comparison, excesses[i], row);
+        excesses[i] = isfinite(own) ? fmin(own, excess) : excess;
+    }
+    excesses[largest] = excess;
+    return excesses + constraint_count_pieces(constraint);
 }

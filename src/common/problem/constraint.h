@@ -1,35 +1,36 @@
-/* Inequalities between formulas of a simulation's values and outputs. */
+/* Conditions on a simulation's values and outputs: comparisons, joined by `and` and `or`. */
 #pragma once
 
-#include "common/problem/formula.h"
-#include "common/problem/space.h"
+#include "common/problem/pieces.h"
 
-/* What an objective's formulas may name: the space's values, then the outputs. */
-struct scope {
-    const struct space *space;
-    size_t n_names;
-    const char **names;
-};
-
-/* Returns NULL on error. */
-struct formula *scope_compile(const struct scope *scope, const char *text, struct error *error);
+struct clause;
 
 struct constraint {
     char *text;
-    struct formula *lesser, *greater;
-    bool strict;
-    double scale; /* makes excesses in different units comparable */
+    bool screen;  /* it needs no output */
+    bool implied; /* by a key in [parameters] */
+    struct clause *clause;
+    struct pieces pieces;
 };
 
 struct constraints {
     size_t count, capacity;
     struct constraint *items;
+    size_t n_output_pieces, n_screen_pieces;
 };
 
-/* Adds "a <= b", or both halves of "a <= b <= c", each to `screens` if it needs no output. */
-bool constraints_add(struct constraints *constraints, struct constraints *screens, const char *text,
-                     const struct scope *scope, struct error *error);
+/* Both halves of "a <= b <= c", and of "a < 1 and b < 2", become constraints of their own. */
+bool constraints_add(struct constraints *constraints, const char *text, const struct scope *scope,
+                     struct error *error);
+/* The same for one inequality that is implied, and may be passed by `slack`. */
+bool constraints_imply(struct constraints *constraints, const char *text, double slack,
+                       const struct scope *scope, struct error *error);
 void constraints_free(struct constraints *constraints);
 
-/* At most 0 where it holds. `row` is in the scope's order. */
+/* At most 0 where it holds, and finite for a screen. `row` is in the scope's order. */
 double constraint_excess(const struct constraint *constraint, const double *row);
+size_t constraint_count_pieces(const struct constraint *constraint);
+/* Writes the excesses of its smooth pieces, of which `excess` is the largest, and returns the place
+ * after them. */
+double *constraint_write_pieces(const struct constraint *constraint, const double *row,
+                                double excess, double *excesses);

@@ -6,6 +6,7 @@
 #include "common/base/memory.h"
 #include "common/problem/evaluator.h"
 #include "common/problem/functions.h"
+#include "common/problem/space.h"
 #include "common/text/suggest.h"
 
 #include <ctype.h>
@@ -22,6 +23,7 @@ struct use {
 
 struct formula {
     struct evaluator *evaluator; /* NULL if the formula is just one name */
+    char *spelling;
     size_t n_used;
     struct use *used;
     double *variables; /* the values of the names in use, where the evaluator reads them */
@@ -30,6 +32,7 @@ struct formula {
 
 struct translation {
     const char *at;
+    const struct space *space; /* or NULL */
     size_t n_names;
     const char *const *names;
     struct formula *formula;
@@ -110,16 +113,93 @@ static void note_fraction(struct translation *t, bool possible) {
     t->formula->fractional |= possible && !t->open[t->depth].rounded;
 }
 
+/* Text pasted from a document may hold no-break spaces. */
+static const char *skip_blanks(const char *text) {
+    text += strspn(text, " \t\r\n");
+    return strncmp(text, "\u00a0", 2) == 0 ? skip_blanks(text + 2) : text;
+}
+
+/* The longest name at some place, or else text in quotes. */
+struct operand {
+    const char *at;
+    size_t length; /* 0 if there is neither */
+    size_t name;
+    const struct parameter *parameter; /* if the name's values are text */
+    bool quoted;
+};
+
+static struct operand read_operand(const struct translation *t, const char *at) {
+    struct operand operand = {.at = at};
+    for (size_t i = 0; i < t->n_names; i++) {
+        size_t length = match(at, t->names[i]);
+        if (length > operand.length)
+            operand = (struct operand){.at = at, .length = length, .name = i};
+    }
+    const char *closing = *at == '"' || *at == '\'' ? strchr(at + 1, *at) : NULL;
+    if (!operand.length && closing)
+        return (struct operand){.at = at, .length = (size_t)(closing + 1 - at), .quoted = true};
+    if (operand.length && t->space && operand.name < t->space->n_values &&
+        t->space->parameters[operand.name].labels)
+        operand.parameter = &t->space->parameters[operand.name];
+    return operand;
+}
+
+static const char *after(const struct operand *operand) {
+    return skip_blanks(operand->at + operand->length);
+}
+
+static bool compares_texts(const struct translation *t, const struct operand *first) {
+    const char *sign = after(first);
+    if (!match(sign, "==") && !match(sign, "!="))
+        return false;
+    struct operand second = read_operand(t, skip_blanks(sign + 2));
+    return first->parameter ? second.parameter || second.quoted : first->quoted && second.parameter;
+}
+
+/* Two parameters may list the same text at different places. */
+static void write_shared_choices(struct translation *t, const struct operand *one,
+                                 const struct operand *other) {
+    fputc('0', t->output);
+    size_t v = variable_for(t, one->name), w = variable_for(t, other->name);
+    for (size_t i = 0; i < one->parameter->n_choices; i++)
+        for (size_t k = 0; k < other->parameter->n_choices; k++)
+            if (strcmp(one->parameter->labels[i], other->parameter->labels[k]) == 0)
+                fprintf(t->output, "||v%zu==%zu&&v%zu==%zu", v, i, w, k);
+}
+
+static bool write_choice(struct translation *t, const struct operand *named,
+                         const struct operand *quoted, struct error *error) {
+    char *label = memory_printf("%.*s", (int)quoted->length - 2, quoted->at + 1);
+    double index = 0;
+    bool known = parameter_parse(named->parameter, label, &index, error);
+    free(label);
+    fprintf(t->output, "v%zu==%.0f", variable_for(t, named->name), index);
+    return known || error_prefix(error, "%s", named->parameter->name);
+}
+
+static bool translate_text_test(struct translation *t, const struct operand *first,
+                                struct error *error) {
+    struct operand second = read_operand(t, skip_blanks(after(first) + 2));
+    fputs(*after(first) == '!' ? "(0==(" : "((", t->output);
+    if (first->parameter && second.parameter)
+        write_shared_choices(t, first, &second);
+    else if (!write_choice(t, first->quoted ? &second : first, first->quoted ? first : &second,
+                           error))
+        return false;
+    fputs("))", t->output);
+    t->at = after(&second);
+    t->after_value = true;
+    return true;
+}
+
 /* A name, a number, a constant or a function. The longest reading wins. */
 static bool translate_word(struct translation *t, struct error *error) {
-    size_t name = 0, name_length = 0;
-    for (size_t i = 0; i < t->n_names; i++) {
-        size_t length = match(t->at, t->names[i]);
-        if (length > name_length) {
-            name = i;
-            name_length = length;
-        }
-    }
+    struct operand first = read_operand(t, t->at);
+    if (first.length && compares_texts(t, &first))
+        return translate_text_test(t, &first, error);
+    if (first.quoted)
+        return refuse(t, "text can only be compared with a text parameter, by == or !=,", error);
+    size_t name = first.name, name_length = first.length;
     char *end = NULL;
     bool numeral = isdigit((unsigned char)*t->at) || *t->at == '.';
     size_t length = 0;
@@ -131,6 +211,8 @@ static bool translate_word(struct translation *t, struct error *error) {
 
     const struct function *function = NULL;
     if (name_length > length || (name_length == length && length && !call && !numeral)) {
+        if (first.parameter && !parameter_check_numeric(first.parameter, error))
+            return false;
         fprintf(t->output, "v%zu", variable_for(t, name));
         length = name_length;
         call = false;
@@ -195,12 +277,6 @@ static bool translate_punctuation(struct translation *t, struct error *error) {
     return true;
 }
 
-/* Text pasted from a document may hold no-break spaces. */
-static const char *skip_blanks(const char *text) {
-    text += strspn(text, " \t\r\n");
-    return strncmp(text, "\u00a0", 2) == 0 ? skip_blanks(text + 2) : text;
-}
-
 static bool translate(struct translation *t, struct error *error) {
     while (*(t->at = skip_blanks(t->at)))
         if (strchr("(),", *t->at) ? !translate_punctuation(t, error)
@@ -213,38 +289,62 @@ static bool translate(struct translation *t, struct error *error) {
     return true;
 }
 
-static bool build_evaluator(struct formula *formula, const char *spelling, struct error *error) {
+static bool build_evaluator(struct formula *formula, struct error *error) {
     formula->variables = NEW(double, formula->n_used);
-    formula->evaluator = evaluator_create(spelling, formula->n_used, formula->variables, error);
+    formula->evaluator =
+        evaluator_create(formula->spelling, formula->n_used, formula->variables, error);
     return formula->evaluator != NULL;
 }
 
-struct formula *formula_compile(const char *text, size_t n_names, const char *const *names,
-                                struct error *error) {
+struct formula *formula_compile_over(const struct space *space, const char *text, size_t n_names,
+                                     const char *const *names, struct error *error) {
     if (strlen(text) > FORMULA_MAX_LENGTH) {
         error_set(error, ERROR_USAGE, "the formula is longer than the limit of %d characters",
                   FORMULA_MAX_LENGTH);
         return NULL;
     }
     struct formula *formula = NEW(struct formula, 1);
-    size_t room = 8 * (strlen(text) + 1);
-    char *spelling = NEW(char, room);
-    struct translation t = {.at = text, .n_names = n_names, .names = names, .formula = formula};
-    t.output = fmemopen(spelling, room, "w");
+    struct translation t = {
+        .at = text, .space = space, .n_names = n_names, .names = names, .formula = formula};
+    size_t size = 0;
+    t.output = memory_require(open_memstream(&formula->spelling, &size));
     bool done = translate(&t, error);
     fclose(t.output);
-    done = done && (strcmp(spelling, "v0") == 0 || build_evaluator(formula, spelling, error));
-    free(spelling);
-    if (done)
+    if (done && (strcmp(formula->spelling, "v0") == 0 || build_evaluator(formula, error)))
         return formula;
     formula_free(formula);
     return NULL;
+}
+
+struct formula *formula_compile(const char *text, size_t n_names, const char *const *names,
+                                struct error *error) {
+    return formula_compile_over(NULL, text, n_names, names, error);
+}
+
+const char *formula_spelling(const struct formula *formula) {
+    return formula->spelling;
+}
+
+struct formula *formula_respell(const struct formula *formula, const char *spelling) {
+    char **names = NEW(char *, formula->n_used);
+    for (size_t v = 0; v < formula->n_used; v++)
+        names[v] = memory_printf("v%zu", v);
+    struct error ignored;
+    struct formula *part =
+        formula_compile(spelling, formula->n_used, (const char *const *)names, &ignored);
+    for (size_t v = 0; part && v < part->n_used; v++)
+        part->used[v].name = formula->used[part->used[v].name].name;
+    for (size_t v = 0; v < formula->n_used; v++)
+        free(names[v]);
+    free(names);
+    return part;
 }
 
 void formula_free(struct formula *formula) {
     if (!formula)
         return;
     evaluator_free(formula->evaluator);
+    free(formula->spelling);
     free(formula->used);
     free(formula->variables);
     free(formula);

@@ -8,11 +8,20 @@
 #define FORMULA_MAX_LENGTH 10000
 
 struct formula;
+struct space;
 
 /* Names may hold any character, as in `body.v[2]` or `der(x)`. Comparisons and `&&`, `||` give
  * 1 or 0. Returns NULL with a usage error that quotes the faulty part. */
 struct formula *formula_compile(const char *text, size_t n_names, const char *const *names,
                                 struct error *error);
+/* The same where the first names are the space's values. Its text choices can be compared by their
+ * text, as in `oil == "5W30"`, and are refused where their index is surely not meant. */
+struct formula *formula_compile_over(const struct space *space, const char *text, size_t n_names,
+                                     const char *const *names, struct error *error);
+/* The formula without blanks, with one spelling for each operator and with "v<i>" for names. */
+const char *formula_spelling(const struct formula *formula);
+/* Compiles text that is put together from parts of a formula's spelling. NULL if it is too long. */
+struct formula *formula_respell(const struct formula *formula, const char *spelling);
 void formula_free(struct formula *formula);
 
 /* Each operation is done in the order written and rounds as C's does on doubles. `values` is in the

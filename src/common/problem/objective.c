@@ -1,13 +1,9 @@
 #include "common/problem/objective.h"
 
 #include "common/base/memory.h"
-#include "common/problem/constraint.h"
 
 #include <math.h>
 #include <string.h>
-
-/* The excess of a screen that cannot be computed. Searches need it finite. */
-#define UNDEFINED_EXCESS 1e6
 
 struct term {
     struct target target;
@@ -25,21 +21,20 @@ struct objective {
     bool maximize;
     const char *text;
     struct formula *formula; /* NULL with targets */
+    struct pieces pieces;    /* of the cost that the formula gives */
     struct terms shared;     /* each context starts with a copy, and borrows their measures */
     struct terms *contexts;
-    struct constraints constraints, screens;
+    struct constraints constraints;      /* of every context */
+    struct constraints *own_constraints; /* of each */
 };
 
 struct objective *objective_create(const struct space *space, size_t n_outputs,
                                    char *const *outputs) {
-    size_t n_values = space->n_values, n_names = n_values + n_outputs;
     struct objective *objective = NEW(struct objective, 1);
-    objective->scope = (struct scope){space, n_names, NEW(const char *, n_names)};
-    for (size_t i = 0; i < n_names; i++)
-        objective->scope.names[i] =
-            i < n_values ? space->parameters[i].name : outputs[i - n_values];
-    objective->row = NEW(double, n_names);
-    objective->contexts = NEW(struct terms, space->n_contexts);
+    objective->scope = scope_make(space, n_outputs, outputs);
+    objective->row = NEW(double, objective->scope.n_names);
+    objective->own_constraints = NEW(struct constraints, space_scenarios(space));
+    objective->contexts = NEW(struct terms, space_scenarios(space));
     return objective;
 }
 
@@ -48,6 +43,8 @@ bool objective_set_formula(struct objective *objective, const char *text, bool m
     objective->text = text;
     objective->maximize = maximize;
     objective->formula = scope_compile(&objective->scope, text, error);
+    if (objective->formula)
+        objective->pieces = pieces_of_sum(&objective->scope, objective->formula, maximize);
     return objective->formula != NULL;
 }
 
@@ -69,13 +66,21 @@ struct target *objective_aim(struct objective *objective, size_t context, char *
     if (!measure)
         return NULL;
     RESERVE(terms->items, terms->capacity, terms->count + 1);
-    terms->items[terms->count] = (struct term){{name, .value = NAN, .weight = 1}, measure};
+    terms->items[terms->count] = (struct term){target_blank(name), measure};
     return &terms->items[terms->count++].target;
 }
 
-bool objective_constrain(struct objective *objective, const char *text, struct error *error) {
-    return constraints_add(&objective->constraints, &objective->screens, text, &objective->scope,
-                           error);
+bool objective_imply(struct objective *objective, const char *text, double slack,
+                     struct error *error) {
+    return constraints_imply(&objective->constraints, text, slack, &objective->scope, error);
+}
+
+bool objective_constrain(struct objective *objective, size_t context, const char *text,
+                         struct error *error) {
+    return constraints_add(context == OBJECTIVE_EVERY_CONTEXT
+                               ? &objective->constraints
+                               : &objective->own_constraints[context],
+                           text, &objective->scope, error);
 }
 
 static void terms_free(struct terms *terms, size_t n_borrowed) {
@@ -87,11 +92,14 @@ static void terms_free(struct terms *terms, size_t n_borrowed) {
 void objective_free(struct objective *objective) {
     if (!objective)
         return;
-    for (size_t c = 0; c < objective->scope.space->n_contexts; c++)
+    for (size_t c = 0; c < space_scenarios(objective->scope.space); c++) {
         terms_free(&objective->contexts[c], objective->shared.count);
+        constraints_free(&objective->own_constraints[c]);
+    }
     terms_free(&objective->shared, 0);
     constraints_free(&objective->constraints);
-    constraints_free(&objective->screens);
+    pieces_free(&objective->pieces);
+    free(objective->own_constraints);
     formula_free(objective->formula);
     free(objective->contexts);
     free(objective->scope.names);
@@ -100,50 +108,99 @@ void objective_free(struct objective *objective) {
 }
 
 struct objective_shape objective_shape(const struct objective *objective, size_t context) {
-    return (struct objective_shape){.maximize = objective->maximize,
-                                    .n_residuals = objective->contexts[context].count,
-                                    .n_constraints = objective->constraints.count,
-                                    .n_screens = objective->screens.count};
+    const struct terms *terms = &objective->contexts[context];
+    const struct constraints *shared = &objective->constraints,
+                             *own = &objective->own_constraints[context];
+    struct objective_shape shape = {.maximize = objective->maximize,
+                                    .n_targets = terms->count,
+                                    .has_sigmas = terms->count > 0,
+                                    .n_residuals = objective->pieces.count,
+                                    .groups = objective->pieces.groups,
+                                    .n_constraints = shared->n_output_pieces + own->n_output_pieces,
+                                    .n_screens = shared->n_screen_pieces + own->n_screen_pieces};
+    for (size_t i = 0; i < terms->count; i++) {
+        const struct target *target = &terms->items[i].target;
+        size_t n_limits = target_count_limits(target);
+        shape.n_one_sided += n_limits;
+        shape.n_residuals += n_limits ? n_limits : 1;
+        if (n_limits || target->weight == 0)
+            continue;
+        shape.n_observations++;
+        shape.has_sigmas &= !isnan(target->sigma);
+    }
+    return shape;
+}
+
+static const double *join_row(struct objective *objective, const double *values,
+                              const double *outputs) {
+    size_t n_values = objective->scope.space->n_values;
+    memcpy(objective->row, values, n_values * sizeof *values);
+    for (size_t i = n_values; i < objective->scope.n_names; i++)
+        objective->row[i] = outputs[i - n_values];
+    return objective->row;
+}
+
+static double term_cost(const struct term *term, const double *row) {
+    return target_cost(&term->target, formula_evaluate(term->measure, row));
+}
+
+static void write_residuals(const struct terms *terms, const double *row, double *residuals) {
+    const struct term *end = terms->items + terms->count;
+    for (const struct term *term = terms->items; term < end; term++)
+        if (!isnan(term->target.value))
+            *residuals++ = sqrt(term->target.weight) *
+                           (formula_evaluate(term->measure, row) - term->target.value);
+    for (const struct term *term = terms->items; term < end; term++)
+        if (isnan(term->target.value))
+            residuals = target_limit_residuals(&term->target, formula_evaluate(term->measure, row),
+                                               residuals);
+}
+
+/* Sums the violation of the screens, or of the other constraints, and writes their pieces'
+ * excesses if there is room. NaN if an excess is not finite. */
+static double judge(const struct objective *objective, size_t context, bool screens,
+                    const double *row, double *excesses) {
+    double violation = 0;
+    const struct constraint *constraint;
+    for (size_t i = 0; (constraint = objective_constraint(objective, context, i)); i++) {
+        if (constraint->screen != screens)
+            continue;
+        double excess = constraint_excess(constraint, row);
+        violation += isfinite(excess) ? fmax(excess, 0) : NAN;
+        if (excesses)
+            excesses = constraint_write_pieces(constraint, row, excess, excesses);
+    }
+    return violation;
 }
 
 bool objective_score(struct objective *objective, size_t context, const double *values,
                      const double *outputs, struct score *score) {
-    double *row = objective->row;
-    size_t n_values = objective->scope.space->n_values;
-    memcpy(row, values, n_values * sizeof *row);
-    for (size_t i = n_values; i < objective->scope.n_names; i++)
-        row[i] = outputs[i - n_values];
-
-    score->objective = objective->formula ? formula_evaluate(objective->formula, row) : 0;
+    const double *row = join_row(objective, values, outputs);
     const struct terms *terms = &objective->contexts[context];
-    for (size_t i = 0; i < terms->count; i++) {
-        const struct term *term = &terms->items[i];
-        double miss = formula_evaluate(term->measure, row) - term->target.value;
-        score->objective += term->target.weight * miss * miss;
-        if (score->residuals)
-            score->residuals[i] = sqrt(term->target.weight) * miss;
-    }
+    score->objective = objective->formula ? formula_evaluate(objective->formula, row) : 0;
+    for (size_t i = 0; i < terms->count; i++)
+        score->objective += term_cost(&terms->items[i], row);
     score->reward = objective->maximize ? score->objective : -score->objective;
+    if (score->residuals && terms->count)
+        write_residuals(terms, row, score->residuals);
+    else if (score->residuals)
+        pieces_evaluate(&objective->pieces, row, score->residuals);
 
-    bool finite = isfinite(score->objective);
-    score->feasible = true;
-    for (size_t i = 0; i < objective->constraints.count; i++) {
-        double excess = constraint_excess(&objective->constraints.items[i], row);
-        finite &= isfinite(excess) != 0;
-        score->feasible &= excess <= 0;
-        if (score->constraints)
-            score->constraints[i] = excess;
-    }
-    for (size_t i = 0; i < objective->screens.count; i++)
-        score->feasible &= constraint_excess(&objective->screens.items[i], row) <= 0;
-    return finite;
+    score->violation = judge(objective, context, false, row, score->constraints) +
+                       judge(objective, context, true, row, NULL);
+    score->feasible = score->violation == 0;
+    return isfinite(score->objective) && !isnan(score->violation);
 }
 
-void objective_screen(struct objective *objective, const double *values, double *excesses) {
-    for (size_t i = 0; i < objective->screens.count; i++) {
-        double excess = constraint_excess(&objective->screens.items[i], values);
-        excesses[i] = isfinite(excess) ? excess : excess < 0 ? -UNDEFINED_EXCESS : UNDEFINED_EXCESS;
-    }
+double objective_measure(struct objective *objective, size_t context, size_t index,
+                         const double *values, const double *outputs) {
+    return formula_evaluate(objective->contexts[context].items[index].measure,
+                            join_row(objective, values, outputs));
+}
+
+void objective_screen(struct objective *objective, size_t context, const double *values,
+                      double *excesses) {
+    judge(objective, context, true, values, excesses);
 }
 
 const struct target *objective_target(const struct objective *objective, size_t context,
@@ -155,10 +212,27 @@ const char *objective_formula(const struct objective *objective) {
     return objective->text;
 }
 
-const char *objective_constraint_text(const struct objective *objective, size_t index) {
-    return objective->constraints.items[index].text;
+const struct constraint *objective_constraint(const struct objective *objective, size_t context,
+                                              size_t index) {
+    const struct constraints *list = &objective->constraints;
+    if (index >= list->count && context != OBJECTIVE_EVERY_CONTEXT) {
+        index -= list->count;
+        list = &objective->own_constraints[context];
+    }
+    return index < list->count ? &list->items[index] : NULL;
 }
 
-const char *objective_screen_text(const struct objective *objective, size_t index) {
-    return objective->screens.items[index].text;
+const char *objective_screen_text(const struct objective *objective, size_t context, size_t piece) {
+    for (size_t i = 0, count = 0;; i++) {
+        const struct constraint *constraint = objective_constraint(objective, context, i);
+        count += constraint->screen ? constraint_count_pieces(constraint) : 0;
+        if (count > piece)
+            return constraint->text;
+    }
+}
+
+double objective_excess(struct objective *objective, const struct constraint *constraint,
+                        const double *values, const double *outputs) {
+    return constraint_excess(constraint,
+                             constraint->screen ? values : join_row(objective, values, outputs));
 }

@@ -1,15 +1,24 @@
 /* Turns one simulation's values and outputs into an objective and constraint excesses. */
 #pragma once
 
-#include "common/problem/space.h"
+#include "common/problem/constraint.h"
+#include "common/problem/target.h"
 
 struct objective;
 
+#define OBJECTIVE_EVERY_CONTEXT ((size_t)-1)
+
 struct objective_shape {
     bool maximize;
-    size_t n_residuals;   /* one for each target; 0 without targets */
-    size_t n_constraints; /* those that need outputs */
-    size_t n_screens;     /* those on parameters alone */
+    size_t n_targets;
+    /* The smooth terms that the cost follows from, as struct search_problem has them. They do not
+     * match the targets one to one. */
+    size_t n_residuals, n_one_sided;
+    const size_t *groups;  /* the objective's own, or NULL */
+    size_t n_observations; /* the measured numbers behind the residuals that are not one-sided */
+    bool has_sigmas;       /* each of those is weighted by its stated standard deviation */
+    size_t n_constraints;  /* the smooth pieces of those that need outputs */
+    size_t n_screens;      /* and of those on parameters alone */
 };
 
 /* A constraint's excess is at most 0 where it holds. */
@@ -17,7 +26,8 @@ struct score {
     double objective;    /* with the user's sign */
     double reward;       /* higher is better */
     bool feasible;       /* constraints and screens all hold */
-    double *residuals;   /* sqrt(weight) * (output - target); room from the caller, or NULL */
+    double violation;    /* the sum of the amounts by which they are broken, as they were written */
+    double *residuals;   /* see the shape; room from the caller, or NULL */
     double *constraints; /* excesses; room from the caller, or NULL */
 };
 
@@ -25,24 +35,27 @@ struct objective_shape objective_shape(const struct objective *objective, size_t
 /* False if anything it computes is not finite. */
 bool objective_score(struct objective *objective, size_t context, const double *values,
                      const double *outputs, struct score *score);
-void objective_screen(struct objective *objective, const double *values, double *excesses);
+void objective_screen(struct objective *objective, size_t context, const double *values,
+                      double *excesses);
 
-struct target {
-    char *name; /* an output, or a formula of outputs and parameters */
-    double value, weight;
-};
-
-/* `index` is below the context's n_residuals. */
+/* `index` is below the context's n_targets. */
 const struct target *objective_target(const struct objective *objective, size_t context,
                                       size_t index);
+/* The value of that target's output or formula. */
+double objective_measure(struct objective *objective, size_t context, size_t index,
+                         const double *values, const double *outputs);
 /* The formula to maximize or minimize; NULL with targets. */
 const char *objective_formula(const struct objective *objective);
-/* As the user wrote them. A range such as "1 <= x <= 2" is two constraints. */
-const char *objective_constraint_text(const struct objective *objective, size_t index);
-const char *objective_screen_text(const struct objective *objective, size_t index);
+/* The constraints as written, and NULL after the last. Those of every context come first. */
+const struct constraint *objective_constraint(const struct objective *objective, size_t context,
+                                              size_t index);
+/* The text of the constraint that this one of the context's n_screens is a piece of. */
+const char *objective_screen_text(const struct objective *objective, size_t context, size_t piece);
+/* At most 0 where it holds. A screen needs no outputs. */
+double objective_excess(struct objective *objective, const struct constraint *constraint,
+                        const double *values, const double *outputs);
 
 /* Building. The space, and every name and text but a constraint's, must outlive the objective. */
-#define OBJECTIVE_EVERY_CONTEXT ((size_t)-1)
 struct objective *objective_create(const struct space *space, size_t n_outputs,
                                    char *const *outputs);
 void objective_free(struct objective *objective);
@@ -54,5 +67,9 @@ void objective_inherit(struct objective *objective, size_t context);
  * fill in before the next call. NULL on error. */
 struct target *objective_aim(struct objective *objective, size_t context, char *name,
                              struct error *error);
+/* See constraints_imply. It holds in every context. */
+bool objective_imply(struct objective *objective, const char *text, double slack,
+                     struct error *error);
 /* See constraints_add. */
-bool objective_constrain(struct objective *objective, const char *text, struct error *error);
+bool objective_constrain(struct objective *objective, size_t context, const char *text,
+                         struct error *error);

@@ -1,10 +1,14 @@
 #include "common/problem/space.h"
 
 #include "common/base/memory.h"
+#include "common/problem/formula.h"
 #include "common/text/number.h"
 
 #include <math.h>
 #include <string.h>
+
+/* A formula magnifies the rounding of the numbers in a sheet. */
+static const double derived_tolerance = 1e-9;
 
 /* Spreadsheets keep 15 digits. */
 static bool same_number(double a, double b) {
@@ -89,6 +93,14 @@ bool parameter_check_numeric(const struct parameter *parameter, struct error *er
     return true;
 }
 
+bool parameter_is_real(const struct parameter *parameter) {
+    const struct axis *axis = &parameter->axis;
+    if (parameter->derived)
+        return parameter->pointed;
+    return parameter->free && parameter->n_choices == 0 &&
+           (axis->step == 0 || axis->step != trunc(axis->step) || axis->min != trunc(axis->min));
+}
+
 const char *parameter_label(const struct parameter *parameter, double value) {
     if (!parameter->labels || !(value >= 0 && value < (double)parameter->n_choices))
         return NULL;
@@ -100,6 +112,23 @@ void space_expand(const struct space *space, size_t scenario, const double *poin
     for (size_t i = 0; i < space->n_values; i++)
         values[i] =
             space->parameters[i].free ? to_value(&space->parameters[i], *point++) : fixed[i];
+    space_derive(space, values);
+}
+
+void space_derive(const struct space *space, double *values) {
+    for (size_t k = 0; k < space->n_derivations; k++) {
+        const struct derivation *derivation = &space->derivations[k];
+        values[derivation->value] =
+            formula_evaluate(derivation->formula, values) + 0.0; /* not -0 */
+    }
+}
+
+void space_draw(const struct space *space, size_t scenario, struct rng *rng, double *values) {
+    double *point = NEW(double, space->dim);
+    for (size_t d = 0; d < space->dim; d++)
+        point[d] = axis_from_unit(&space->axes[d], rng_uniform(rng));
+    space_expand(space, scenario, point, values);
+    free(point);
 }
 
 bool space_reduce(const struct space *space, const double *values, double *point) {
@@ -125,12 +154,26 @@ bool space_start(const struct space *space, double *point) {
     return given;
 }
 
+static bool follows_formulas(const struct space *space, const double *fixed, const double *values) {
+    double *expected = NEW(double, space->n_values);
+    for (size_t i = 0; i < space->n_values; i++)
+        expected[i] = space->parameters[i].free ? values[i] : fixed[i];
+    space_derive(space, expected);
+    bool follows = true;
+    for (size_t k = 0; k < space->n_derivations; k++) {
+        size_t i = space->derivations[k].value;
+        follows &= !(fabs(values[i] - expected[i]) > derived_tolerance * fabs(expected[i]));
+    }
+    free(expected);
+    return follows;
+}
+
 bool space_in_context(const struct space *space, size_t context, const double *values) {
     const double *fixed = space->fixed + context * space->n_values;
     for (size_t i = 0; i < space->n_values; i++)
-        if (!space->parameters[i].free && !isnan(values[i]) && !same_number(values[i], fixed[i]))
+        if (!isnan(fixed[i]) && !isnan(values[i]) && !same_number(values[i], fixed[i]))
             return false;
-    return true;
+    return space->n_derivations == 0 || follows_formulas(space, fixed, values);
 }
 
 bool space_find_context(const struct space *space, const char *name, size_t *context,
@@ -174,6 +217,9 @@ void space_free(struct space *space) {
     for (size_t k = 0; k < space->n_cases; k++)
         free(space->case_names[k]);
     free(space->case_names);
+    for (size_t k = 0; k < space->n_derivations; k++)
+        formula_free(space->derivations[k].formula);
+    free(space->derivations);
     free(space->parameters);
     free(space->axes);
     free(space->context_names);

@@ -21,7 +21,8 @@ static void print_context_name(const struct space *space, size_t context, FILE *
     for (size_t i = 0; i < space->n_values; i++) {
         const struct parameter *parameter = &space->parameters[i];
         bool varies = false;
-        for (size_t other = 1; other < space->n_contexts && !parameter->free && !varies; other++)
+        for (size_t other = 1; other < space->n_contexts && !isnan(space->fixed[i]) && !varies;
+             other++)
             varies = space->fixed[other * space->n_values + i] != space->fixed[i];
         if (!varies)
             continue;

@@ -22,7 +22,7 @@ struct screens {
 static void screen_point(void *opaque, const double *point, double *excesses) {
     struct screens *screens = opaque;
     space_expand(&screens->config->space, screens->context, point, screens->values);
-    objective_screen(screens->config->objective, screens->values, excesses);
+    objective_screen(screens->config->objective, screens->context, screens->values, excesses);
     for (size_t i = 0; i < screens->count; i++)
         excesses[i] = screens->ignored[i] ? -1 : excesses[i];
 }
@@ -55,9 +55,10 @@ static struct search_problem problem_of(struct screens *screens) {
 }
 
 /* The index of the constraint that the values break most, or the count. */
-static size_t most_broken(const struct config *config, const double *values, size_t count) {
+static size_t most_broken(const struct config *config, size_t context, const double *values,
+                          size_t count) {
     double *excesses = NEW(double, count);
-    objective_screen(config->objective, values, excesses);
+    objective_screen(config->objective, context, values, excesses);
     size_t worst = count;
     for (size_t i = 0; i < count; i++)
         if (excesses[i] > (worst == count ? 0 : excesses[worst]))
@@ -66,17 +67,17 @@ static size_t most_broken(const struct config *config, const double *values, siz
     return worst;
 }
 
-const char *allowed_broken(const struct config *config, const double *values) {
-    size_t count = objective_shape(config->objective, 0).n_screens;
-    size_t worst = most_broken(config, values, count);
-    return worst < count ? objective_screen_text(config->objective, worst) : NULL;
+const char *allowed_broken(const struct config *config, size_t context, const double *values) {
+    size_t count = objective_shape(config->objective, context).n_screens;
+    size_t worst = most_broken(config, context, values, count);
+    return worst < count ? objective_screen_text(config->objective, context, worst) : NULL;
 }
 
 static bool find_by_search(const struct config *config, size_t context, double *values) {
     double *point = NEW(double, config->space.dim);
     bool found = space_start(&config->space, point);
     space_expand(&config->space, context, point, values);
-    if (!found || allowed_broken(config, values)) {
+    if (!found || allowed_broken(config, context, values)) {
         struct screens screens = screens_make(config, context);
         struct search_problem problem = problem_of(&screens);
         struct search *search = search_create(&problem);
@@ -96,7 +97,7 @@ static bool adopt(const struct config *config, size_t context, double *values) {
     if (inside)
         space_expand(&config->space, context, point, values);
     free(point);
-    return inside && !allowed_broken(config, values);
+    return inside && !allowed_broken(config, context, values);
 }
 
 static bool find_in_archive(const struct config *config, size_t context, const char *path,
@@ -154,7 +155,8 @@ static bool can_hold(struct screens *screens) {
 static void isolate_conflict(struct screens *screens) {
     memset(screens->ignored, true, screens->count * sizeof *screens->ignored);
     while (can_hold(screens)) {
-        size_t worst = most_broken(screens->config, screens->values, screens->count);
+        size_t worst =
+            most_broken(screens->config, screens->context, screens->values, screens->count);
         if (worst == screens->count || !screens->ignored[worst]) {
             memset(screens->ignored, false, screens->count * sizeof *screens->ignored);
             return;
@@ -173,7 +175,7 @@ bool allowed_explain(const struct config *config, size_t context, struct error *
     isolate_conflict(&screens);
     struct texts blamed = {0};
     for (size_t i = 0; i < screens.count; i++) {
-        const char *text = objective_screen_text(config->objective, i);
+        const char *text = objective_screen_text(config->objective, context, i);
         if (!screens.ignored[i] && texts_find(&blamed, text) == blamed.count)
             texts_add(&blamed, text);
     }

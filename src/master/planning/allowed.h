@@ -5,7 +5,7 @@
 #include "common/config/config.h"
 
 /* The constraint on parameters that these values break most, or NULL. */
-const char *allowed_broken(const struct config *config, const double *values);
+const char *allowed_broken(const struct config *config, size_t context, const double *values);
 /* Gives the values of the start point, of the search's first proposal or of a known point. If none
  * is allowed, the usage error names the constraints that conflict. */
 bool allowed_find(const struct config *config, size_t context, double *values, struct error *error);

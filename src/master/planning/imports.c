@@ -119,9 +119,9 @@ static double translate(const struct parameter *from, const struct parameter *to
 static bool fits_context(const struct space *space, size_t context, const double *values) {
     const double *fixed = space->fixed + context * space->n_values;
     for (size_t i = 0; i < space->n_values; i++)
-        if (!space->parameters[i].free && values[i] != fixed[i])
+        if (!isnan(fixed[i]) && values[i] != fixed[i])
             return false;
-    return true;
+    return space_in_context(space, context, values);
 }
 
 static void import_row(struct import *import, const struct archive *old, size_t row,

@@ -66,6 +66,7 @@ static bool restate(struct recheck *recheck, size_t row) {
     const double *fixed = space->fixed + (size_t)sample.context * space->n_values;
     for (size_t i = 0; i < space->n_values; i++)
         recheck->values[i] = space->parameters[i].free ? sample.values[i] : fixed[i];
+    space_derive(space, recheck->values);
     return true;
 }
 
@@ -73,8 +74,9 @@ static bool may_simulate(struct recheck *recheck, size_t row) {
     struct objective *objective = recheck->config->objective;
     if (!restate(recheck, row))
         return false;
-    objective_screen(objective, recheck->values, recheck->scorer.screens);
-    for (size_t i = 0; i < objective_shape(objective, 0).n_screens; i++)
+    size_t context = (size_t)recheck->samples->context[row];
+    objective_screen(objective, context, recheck->values, recheck->scorer.screens);
+    for (size_t i = 0; i < objective_shape(objective, context).n_screens; i++)
         if (!(recheck->scorer.screens[i] <= 0))
             return false;
     return true;

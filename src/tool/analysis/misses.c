@@ -25,19 +25,20 @@ struct aims {
 
 static bool read_misses(const struct aims *aims, size_t row) {
     struct sample sample = samples_at(aims->samples, row);
-    struct score score = {.residuals = aims->misses};
-    if (sample.status != SAMPLE_OK ||
-        !objective_score(aims->objective, aims->context, sample.values, sample.outputs, &score))
+    if (sample.status != SAMPLE_OK)
         return false;
     for (size_t i = 0; i < aims->count; i++)
-        aims->misses[i] /= sqrt(objective_target(aims->objective, aims->context, i)->weight);
+        aims->misses[i] = target_miss(
+            objective_target(aims->objective, aims->context, i),
+            objective_measure(aims->objective, aims->context, i, sample.values, sample.outputs));
     return true;
 }
 
 static double margin_of(const struct target *target, double usual_miss) {
-    double margin = target->value == 0 ? share_for_zero * usual_miss
-                                       : fmin(share_of_target * fabs(target->value),
-                                              share_of_usual_miss * usual_miss);
+    double level = target_level(target, 0);
+    double margin = level == 0
+                        ? share_for_zero * usual_miss
+                        : fmin(share_of_target * fabs(level), share_of_usual_miss * usual_miss);
     /* A weight that the user has set says which miss matters: one that costs 1. */
     if (target->weight != 1 && margin > 1 / sqrt(target->weight))
         return 1 / sqrt(target->weight);
@@ -119,7 +120,7 @@ size_t misses_measure(const struct archive *archive, const struct config *config
     *misses = NULL;
     for (size_t context = 0; context < archive->problem.space.n_contexts; context++) {
         struct optima_span span = optima_of_context(&archive->findings, context);
-        size_t n_targets = objective_shape(config->objective, context).n_residuals;
+        size_t n_targets = objective_shape(config->objective, context).n_targets;
         if (!span.count || !n_targets)
             continue;
         struct aims aims = {&archive->samples, config->objective, context, n_targets,

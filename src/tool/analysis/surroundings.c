@@ -54,23 +54,34 @@ static size_t thin_rows(const struct reach_question *question, size_t *rows, siz
     return kept;
 }
 
-size_t surroundings_responses(const struct reach_question *question, size_t *first_excess) {
+/* Only residuals whose squares add up to the loss are modelled here. */
+static struct objective_shape modelled_shape(const struct reach_question *question) {
     struct objective_shape shape =
         objective_shape(question->objective, question->landscape->context);
+    shape.n_residuals = shape.groups ? 0 : shape.n_residuals;
+    return shape;
+}
+
+size_t surroundings_responses(const struct reach_question *question, size_t *first_excess) {
+    struct objective_shape shape = modelled_shape(question);
     *first_excess = RESPONSE_RESIDUALS + shape.n_residuals;
     return *first_excess + shape.n_constraints + shape.n_screens;
 }
 
 void surroundings_respond(const struct reach_question *question, size_t row, double *responses) {
     const struct landscape *landscape = question->landscape;
-    struct objective_shape shape = objective_shape(question->objective, landscape->context);
+    struct objective_shape shape = modelled_shape(question);
     struct sample sample = samples_at(&landscape->archive->samples, landscape->samples[row]);
     double loss = surroundings_loss(question, row), *residuals = responses + RESPONSE_RESIDUALS;
-    struct score score = {.residuals = residuals, .constraints = residuals + shape.n_residuals};
+    struct score score = {.residuals = shape.groups ? NULL : residuals,
+                          .constraints = residuals + shape.n_residuals};
     responses[RESPONSE_LOSS] = loss;
     responses[RESPONSE_SQUARE] = loss * fabs(loss);
     objective_score(question->objective, landscape->context, sample.values, sample.outputs, &score);
-    objective_screen(question->objective, sample.values, score.constraints + shape.n_constraints);
+    objective_screen(question->objective, landscape->context, sample.values,
+                     score.constraints + shape.n_constraints);
+    for (size_t i = shape.n_residuals - shape.n_one_sided; i < shape.n_residuals; i++)
+        residuals[i] = fmax(residuals[i], 0);
     for (size_t i = 0; i < shape.n_residuals; i++)
         residuals[i] /= sqrt(question->drop);
 }

@@ -97,9 +97,3 @@ bool backend_fail_flood(struct error *error) {
     return error_set(error, ERROR_RUNTIME, "printed more than the limit of %zu MiB",
                      BACKEND_MAX_OUTPUT >> 20);
 }
-
-bool parameter_is_real(const struct parameter *parameter) {
-    const struct axis *axis = &parameter->axis;
-    return parameter->free && parameter->n_choices == 0 &&
-           (axis->step == 0 || axis->step != trunc(axis->step) || axis->min != trunc(axis->min));
-}

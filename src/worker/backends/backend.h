@@ -101,6 +101,3 @@ bool backend_add_file(struct config *config, const char *path);
 void backend_quote(struct error *error, const char *words);
 /* The error of a run that printed more than BACKEND_MAX_OUTPUT. Returns false. */
 bool backend_fail_flood(struct error *error);
-
-/* Whether the search may give this parameter a value that is not a whole number, choices aside. */
-bool parameter_is_real(const struct parameter *parameter);

@@ -36,6 +36,16 @@ void simulation_fail(struct simulation *result, enum sample_status status, const
     clear_outputs(n_outputs, outputs);
 }
 
+static bool has_all_values(const struct space *space, struct evaluation *evaluation) {
+    for (size_t k = 0; k < space->n_derivations; k++) {
+        size_t i = space->derivations[k].value;
+        if (!isfinite(evaluation->values[i]))
+            return error_set(&evaluation->error, ERROR_RUNTIME,
+                             "the formula of %s gives no finite number", space->parameters[i].name);
+    }
+    return true;
+}
+
 void model_evaluate(struct model *model, struct evaluation *evaluation, struct simulation *result) {
     const struct simulator_config *simulator = &model->config->simulator;
     double *outputs = evaluation->outputs;
@@ -45,7 +55,9 @@ void model_evaluate(struct model *model, struct evaluation *evaluation, struct s
 
     result->started = clock_unix();
     double began = clock_now();
-    enum sample_status status = model->backend->evaluate(model->state, evaluation);
+    enum sample_status status = has_all_values(&model->config->space, evaluation)
+                                    ? model->backend->evaluate(model->state, evaluation)
+                                    : SAMPLE_INVALID;
     result->seconds = clock_now() - began;
     result->status = SAMPLE_OK;
     result->message[0] = '\0';

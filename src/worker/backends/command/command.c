@@ -95,6 +95,11 @@ static bool passes_on(const struct command *command, size_t value) {
     for (size_t i = 0; i < command->inputs.count && !used; i++)
         used = command->inputs.items[i].template &&
                template_uses(command->inputs.items[i].template, value, value + 1);
+    for (size_t k = 0; k < command->space->n_derivations && !used; k++) {
+        const struct derivation *derivation = &command->space->derivations[k];
+        used = formula_uses(derivation->formula, value, value + 1) &&
+               passes_on(command, derivation->value);
+    }
     return used;
 }
 

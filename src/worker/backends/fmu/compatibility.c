@@ -109,14 +109,15 @@ bool fmu_check_parameter(struct fmu_element element, const struct space *space, 
     if (variable->type == FMU_STRING && !parameter->labels)
         return error_set(error, ERROR_USAGE, "%s is text; give it choices", variable->name);
     if (variable->type > FMU_FLOAT32 && parameter_is_real(parameter))
-        return error_set(error, ERROR_USAGE, "%s takes whole numbers; give it a whole min and step",
-                         variable->name);
+        return error_set(error, ERROR_USAGE, "%s takes whole numbers; %s", variable->name,
+                         parameter->derived ? "put round() around its formula"
+                                            : "give it a whole min and step");
 
     bool ok = fmu_check_unit(parameter->unit, variable->unit, error);
     for (size_t i = 0; i < parameter->n_choices && ok; i++)
         ok = parameter->labels ? check_label(variable, parameter->labels[i], error)
                                : fmu_check_value(variable, parameter->choices[i], error);
-    if (!ok || parameter->n_choices > 0)
+    if (!ok || parameter->n_choices > 0 || parameter->derived)
         return ok;
     if (parameter->free)
         return fmu_check_value(variable, parameter->axis.min, error) &&

@@ -45,7 +45,8 @@ static bool formulas_bind(void *settings, struct config_node *table, struct conf
         const char *text = NULL;
         ok = node_text(node, NULL, &text, error);
         if (ok) {
-            all->formulas[i] = formula_compile(text, all->n_values + i, names, error);
+            all->formulas[i] =
+                formula_compile_over(&config->space, text, all->n_values + i, names, error);
             ok = all->formulas[i] || node_blame(node, error);
         }
         names[all->n_values + i] = node->key;
@@ -74,6 +75,7 @@ static enum sample_status formulas_evaluate(void *state, struct evaluation *eval
 
 const struct backend formula_backend = {
     .name = "formula",
+    .takes_text = true,
     .settings_size = sizeof(struct formulas),
     .read = formulas_read,
     .bind = formulas_bind,
