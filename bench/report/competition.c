@@ -2,9 +2,9 @@
  * exploration stage itself. */
 #include "competition.h"
 
+#include "common/base/linalg.h"
 #include "common/base/memory.h"
 #include "master/search/core/core.h"
-#include "master/search/numerics/linalg.h"
 #include "master/search/starts/explore/explorer.h"
 #include "worker/backends/builtin/functions.h"
 

@@ -1,10 +1,10 @@
 /* Times each stage of `hierarchical` on 1,000, 10,000 and 100,000 samples of 30 parameters. */
 #include "common/base/clock.h"
+#include "common/base/linalg.h"
 #include "common/base/memory.h"
 #include "master/search/local/policy/policy.h"
 #include "master/search/local/policy/regression.h"
 #include "master/search/methods/surrogate/ucb.h"
-#include "master/search/numerics/linalg.h"
 #include "master/search/starts/cluster/partition.h"
 
 #include <cblas.h>

@@ -1,8 +1,8 @@
 /* Plain loops in place of BLAS, so that an instance does not depend on the CPU's kernels. */
 #pragma once
 
+#include "common/base/linalg.h"
 #include "common/base/rng.h"
-#include "master/search/numerics/linalg.h"
 
 double draw_between(struct rng *rng, double low, double high);
 /* A uniformly random orthogonal matrix. */

@@ -36,3 +36,14 @@ double axis_from_unit(const struct axis *axis, double unit) {
                           fmin(round((value - axis->min) / axis->step), axis_levels(axis) - 1));
     return value;
 }
+
+double axis_neighbour(const struct axis *axis, double unit, int count) {
+    double level = round((axis_from_unit(axis, unit) - axis->min) / axis->step) + count;
+    return axis_to_unit(axis, axis_level(axis, fmin(fmax(level, 0), axis_levels(axis) - 1)));
+}
+
+double axis_step_size(const struct axis *axis, double unit) {
+    if (axis->step == 0)
+        return 0;
+    return fabs(axis_neighbour(axis, unit, unit > 0.5 ? -1 : 1) - axis_neighbour(axis, unit, 0));
+}

@@ -16,3 +16,7 @@ double axis_from_unit(const struct axis *axis, double unit);
 double axis_levels(const struct axis *axis);
 /* The allowed value with this index, on an axis with a step. */
 double axis_level(const struct axis *axis, double index);
+/* The unit coordinate `count` steps from `unit` on an axis with a step, within its bounds. */
+double axis_neighbour(const struct axis *axis, double unit, int count);
+/* The unit distance to the next step towards the middle of an axis; 0 if it is continuous. */
+double axis_step_size(const struct axis *axis, double unit);

@@ -12,4 +12,7 @@ base_lib = static_library('base', 'axis.c', 'codec.c', 'error.c', 'memory.c', 'r
   include_directories: includes, dependencies: random123_dep, gnu_symbol_visibility: 'hidden')
 base_dep = declare_dependency(link_with: base_lib, include_directories: includes,
   dependencies: math_dep)
+linalg_dep = declare_dependency(dependencies: [base_dep, blas_dep, lapacke_dep],
+  link_with: static_library('linalg', 'linalg.c', dependencies: [base_dep, blas_dep, lapacke_dep],
+    gnu_symbol_visibility: 'hidden'))
 blas_startup_dep = declare_dependency(sources: 'blas_startup.c', dependencies: [base_dep, blas_dep])

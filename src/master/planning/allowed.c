@@ -3,7 +3,7 @@
 #include "common/archive/layout.h"
 #include "common/base/memory.h"
 #include "common/import/known.h"
-#include "master/search/core/domain.h"
+#include "master/search/search.h"
 
 #include <math.h>
 #include <string.h>
@@ -140,13 +140,7 @@ static bool find_in_file(const struct config *config, size_t context, const char
 /* Whether a point meets the constraints that are not ignored. It is then in screens->values. */
 static bool can_hold(struct screens *screens) {
     struct search_problem problem = problem_of(screens);
-    struct rng rng = rng_make(problem.seed, problem.stream);
-    double *unit = NEW(double, problem.dim);
-    bool found = false;
-    for (size_t draw = 0; !found && draw < BLAMING_DRAWS; draw++)
-        found = domain_draw(&problem, &rng, unit);
-    free(unit);
-    return found;
+    return search_finds_allowed(&problem, BLAMING_DRAWS);
 }
 
 /* Ignores all but an irreducible infeasible set, by Chinneck's additive method and deletion

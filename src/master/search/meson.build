@@ -17,7 +17,7 @@ search_lib = static_library('search',
   'methods/method.c', 'methods/multistart.c', 'methods/ucb_allocation.c',
   'methods/surrogate/gp_surrogate.c', 'methods/surrogate/network.c', 'methods/surrogate/ucb.c',
   'numerics/eigenmap.c', 'numerics/gaussian.c', 'numerics/gp.c', 'numerics/kmeans.c',
-  'numerics/linalg.c', 'numerics/taylor_gp.c', 'numerics/trust_step.c', 'numerics/variational.c',
+  'numerics/taylor_gp.c', 'numerics/trust_step.c', 'numerics/variational.c',
   'numerics/warp.c',
   'starts/blind.c', 'starts/exploration.c', 'starts/funnels.c', 'starts/hops.c',
   'starts/revisits.c', 'starts/seed_queue.c', 'starts/start.c',
@@ -26,6 +26,6 @@ search_lib = static_library('search',
   'starts/explore/dade.c', 'starts/explore/evolution.c', 'starts/explore/explorer.c',
   'starts/explore/halton.c', 'starts/explore/mixture.c',
   implicit_include_directories: false,
-  dependencies: [base_dep, blas_dep, lapacke_dep], gnu_symbol_visibility: 'hidden')
+  dependencies: linalg_dep, gnu_symbol_visibility: 'hidden')
 search_dep = declare_dependency(link_with: search_lib,
-  dependencies: [base_dep, blas_dep, lapacke_dep])
+  dependencies: linalg_dep)

@@ -1,12 +1,13 @@
 #include "master/search/search.h"
 
+#include "common/base/linalg.h"
 #include "common/base/memory.h"
+#include "master/search/basins/peaks.h"
 #include "master/search/basins/shortlist.h"
 #include "master/search/core/domain.h"
 #include "master/search/core/open_set.h"
 #include "master/search/methods/method.h"
 #include "master/search/methods/multistart.h"
-#include "master/search/numerics/linalg.h"
 
 enum {
     /* Raise it whenever any `transfer` changes: older checkpoints then restart from their results.
@@ -33,6 +34,16 @@ struct search {
 
 struct search_traits search_traits(const struct search_options *options) {
     return method_for(options).traits;
+}
+
+bool search_finds_allowed(const struct search_problem *problem, size_t draws) {
+    struct rng rng = rng_make(problem->seed, problem->stream);
+    double *unit = NEW(double, problem->dim);
+    bool found = false;
+    while (!found && draws-- > 0)
+        found = domain_draw(problem, &rng, unit);
+    free(unit);
+    return found;
 }
 
 struct search *search_create(const struct search_problem *problem) {
@@ -270,4 +281,57 @@ bool search_transfer(struct search *search, struct codec *codec) {
     if (!codec->failed)
         multistart_transfer(search->method, codec);
     return codec_require(codec, codec->position == codec->size);
+}
+
+const struct history *search_history(const struct search *search) {
+    return &search->core.history;
+}
+
+double search_span(const struct search *search, double best) {
+    return core_reward_scale_at(&search->core, best).span;
+}
+
+double search_tolerance_at(const struct search *search, size_t row) {
+    return peaks_tolerance(&search->core, row);
+}
+
+/* Frees the claims. */
+static size_t list_claims(const struct search_core *core, size_t count, struct claim *claims,
+                          struct optimum *optima) {
+    for (size_t i = 0; i < count; i++)
+        optima[i] = claims[i].optimum;
+    free(claims);
+    return shortlist_optima(core, count, optima);
+}
+
+size_t search_peaks(const struct search *search, size_t n_known, const struct optimum *known,
+                    size_t most, struct optimum **peaks) {
+    const struct search_core *core = &search->core;
+    struct optimum *sure = NEW(struct optimum, n_known);
+    size_t n_sure = 0;
+    for (size_t i = 0; i < n_known && core->problem.options.separation == 0; i++)
+        if (known[i].converged && !known[i].flat)
+            sure[n_sure++] = known[i];
+    double reach = sameness_default_reach(core);
+    for (size_t i = 0; i < n_sure; i++)
+        reach = fmin(reach, sameness_reach_in_list(core, n_sure, sure, i));
+    free(sure);
+    struct claim *claims;
+    size_t count = peaks_find(core, reach, most, &claims);
+    *peaks = NEW(struct optimum, count);
+    return list_claims(core, count, claims, *peaks);
+}
+
+size_t search_join(const struct search *search, size_t n_runs, const size_t *lengths,
+                   struct optimum *optima) {
+    const struct search_core *core = &search->core;
+    struct claim *claims = NULL;
+    size_t count = 0;
+    for (size_t run = 0; run < n_runs; count += lengths[run++]) {
+        claims = memory_resize(claims, count + lengths[run], sizeof *claims);
+        for (size_t i = 0; i < lengths[run]; i++)
+            claims[count + i] = (struct claim){
+                optima[count + i], sameness_reach_in_list(core, lengths[run], optima + count, i)};
+    }
+    return list_claims(core, sameness_keep_distinct(core, count, claims), claims, optima);
 }

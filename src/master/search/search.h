@@ -85,6 +85,35 @@ struct cluster_event {
     double spread; /* root mean variance of its policy */
 };
 
+/* Every result that a search has been told, with points in the unit cube. */
+struct history {
+    size_t dim, n_residuals, n_constraints, n_screens;
+    size_t count, capacity;
+    double *points;      /* count x dim */
+    double *rewards;     /* NaN if failed */
+    double *violations;  /* the sum of positive excesses: 0 if feasible, infinite if failed */
+    double *residuals;   /* count x n_residuals */
+    double *constraints; /* count x n_constraints: those on outputs, then the screens */
+    unsigned char *stages;
+    size_t best;     /* by history_better; NO_ROW until a simulation succeeds */
+    uint32_t *table; /* finds a point's first row */
+    size_t table_size;
+    size_t distinct; /* points, counting repeats once */
+};
+
+double history_distance(const struct history *history, size_t row, size_t other);
+
+static inline const double *history_point(const struct history *history, size_t row) {
+    return history->points + row * history->dim;
+}
+
+/* Feasible beats infeasible beats failed; then the smaller violation or the higher reward. */
+static inline bool history_better(const struct history *history, size_t row, size_t other) {
+    if (history->violations[row] != history->violations[other])
+        return history->violations[row] < history->violations[other];
+    return history->rewards[row] > history->rewards[other];
+}
+
 /* What a caller may need to know of a method. */
 struct search_traits {
     bool
@@ -95,6 +124,10 @@ struct search_traits {
 struct search;
 
 struct search_traits search_traits(const struct search_options *options);
+
+/* Whether one of this many random points can be moved to where it passes the screens. If so, that
+ * is the last point screened. */
+bool search_finds_allowed(const struct search_problem *problem, size_t draws);
 
 struct search *search_create(const struct search_problem *problem);
 void search_destroy(struct search *search);
@@ -131,3 +164,21 @@ size_t search_cluster_events(const struct search *search, const struct cluster_e
  * a new one and tell it every result with NO_TICKET. */
 void search_recall(struct search *search, const struct search_result *result);
 bool search_transfer(struct search *search, struct codec *codec);
+
+/* Stored samples can be recalled only to ask about them, by the rules of a running search. */
+
+/* It lasts as long as the search. */
+const struct history *search_history(const struct search *search);
+/* How far this best reward lies from a typical point's. Always positive. */
+double search_span(const struct search *search, double best);
+/* A difference in reward that does not matter at this row, as far as the samples show. */
+double search_tolerance_at(const struct search *search, size_t row);
+/* At most `most` samples that stand out from their surroundings and that `within` admits, best
+ * first. None is marked converged. They may lie as close together as the converged ones among
+ * `known` do. The caller frees the list. */
+size_t search_peaks(const struct search *search, size_t n_known, const struct optimum *known,
+                    size_t most, struct optimum **peaks);
+/* Joins the lists of several runs in place, where they lie one after another with these lengths,
+ * and returns how many are left. An optimum that is in several is kept once. */
+size_t search_join(const struct search *search, size_t n_runs, const size_t *lengths,
+                   struct optimum *optima);

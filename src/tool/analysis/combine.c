@@ -2,7 +2,6 @@
 
 #include "common/base/memory.h"
 #include "common/summary/findings.h"
-#include "master/search/basins/shortlist.h"
 #include "tool/analysis/landscape.h"
 
 #include <math.h>
@@ -13,13 +12,6 @@
 struct stamp {
     double key;
     size_t row;
-};
-
-/* An optimum, and how close another run's must be to count as the same. */
-struct claim {
-    struct optimum optimum;
-    size_t run;
-    double radius;
 };
 
 static double stamp_time(double started) {
@@ -136,71 +128,16 @@ static void add_run(struct archive *target, struct archive *source) {
     target->run.created = fmin(target->run.created, source->run.created);
 }
 
-static double distance(const struct history *history, const struct claim *first,
-                       const struct claim *second) {
-    return history_distance(history, first->optimum.row, second->optimum.row);
-}
-
-/* A run has shown its own optima to be distinct, so each reaches at most halfway to the next. */
-static size_t add_claims(const struct landscape *landscape, const struct archive_findings *findings,
-                         size_t run, struct claim *claims) {
-    struct optima_span span = optima_of_context(findings, landscape->context);
-    size_t count = 0;
-    for (size_t i = span.first; i < span.first + span.count; i++) {
-        struct claim claim = {landscape_optimum(landscape, &findings->optima[i]), run,
-                              landscape_separation(landscape)};
-        if (claim.optimum.row == NO_ROW)
-            continue;
-        for (size_t j = 0; j < count; j++) {
-            double half = distance(&landscape->core.history, &claim, &claims[j]) / 2;
-            claim.radius = fmin(claim.radius, half);
-            claims[j].radius = fmin(claims[j].radius, half);
-        }
-        claims[count++] = claim;
-    }
-    return count;
-}
-
-static int compare_claims(const void *left, const void *right) {
-    const struct claim *first = left, *second = right;
-    return shortlist_compare(&first->optimum, &second->optimum);
-}
-
-/* Two runs that converged on one optimum agree on its value too. */
-static bool same_optimum(const struct landscape *landscape, const struct claim *better,
-                         const struct claim *worse) {
-    const struct optimum *first = &better->optimum, *second = &worse->optimum;
-    double margin = 1000 * core_reward_scale(&landscape->core).tolerance +
-                    4 * hypot(first->standard_error, second->standard_error);
-    if (better->run == worse->run || (second->converged && first->reward - second->reward > margin))
-        return false;
-    return distance(&landscape->core.history, better, worse) <=
-           (second->converged ? fmin(better->radius, worse->radius) : worse->radius);
-}
-
 static void join_optima(const struct landscape *landscape, size_t n_runs, struct archive **runs,
                         struct archive_findings *joined) {
-    size_t room = 0, count = 0, kept = 0;
-    for (size_t run = 0; run < n_runs; run++)
-        room += optima_of_context(&runs[run]->findings, landscape->context).count;
-    struct claim *claims = NEW(struct claim, room);
-    for (size_t run = 0; run < n_runs; run++)
-        count += add_claims(landscape, &runs[run]->findings, run, claims + count);
-    qsort(claims, count, sizeof *claims, compare_claims);
-    struct optimum *optima = NEW(struct optimum, count);
-    for (size_t i = 0; i < count; i++) {
-        size_t twin = 0;
-        while (twin < kept && !same_optimum(landscape, &claims[twin], &claims[i]))
-            twin++;
-        if (twin == kept) {
-            claims[kept] = claims[i];
-            optima[kept++] = claims[i].optimum;
-        }
-        optima[twin].converged |= claims[i].optimum.converged;
-    }
-    landscape_list(landscape, kept, optima, joined);
+    struct optimum *optima = NULL;
+    size_t *lengths = NEW(size_t, n_runs), count = 0;
+    for (size_t run = 0; run < n_runs; count += lengths[run++])
+        lengths[run] = landscape_add_optima(landscape, &runs[run]->findings, count, &optima);
+    landscape_list(landscape, search_join(landscape->search, n_runs, lengths, optima), optima,
+                   joined);
+    free(lengths);
     free(optima);
-    free(claims);
 }
 
 /* An optimum stays confirmed by its own run, and a parameter is idle if it is so in every run. */

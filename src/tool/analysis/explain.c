@@ -1,8 +1,8 @@
 #include "tool/analysis/explain.h"
 
+#include "common/base/linalg.h"
 #include "common/base/memory.h"
 #include "common/summary/findings.h"
-#include "master/search/numerics/linalg.h"
 
 #include <cblas.h>
 
@@ -21,11 +21,11 @@ struct territories {
 };
 
 static const double *point_of(const struct territories *territories, size_t optimum) {
-    return history_point(&territories->landscape->core.history, territories->optima[optimum].row);
+    return history_point(territories->landscape->history, territories->optima[optimum].row);
 }
 
 static size_t *find_owners(const struct territories *territories) {
-    const struct history *history = &territories->landscape->core.history;
+    const struct history *history = territories->landscape->history;
     size_t dim = history->dim, count = territories->count, *owners = NEW(size_t, history->count);
     double *centres = NEW(double, count *dim), *norms = NEW(double, count);
     double *products = NEW(double, BLOCK_ROWS *count);
@@ -55,7 +55,7 @@ static size_t *find_owners(const struct territories *territories) {
 
 static void territories_make(struct territories *territories, const struct landscape *landscape,
                              struct optima_span span) {
-    size_t n_rows = landscape->core.history.count;
+    size_t n_rows = landscape->history->count;
     *territories = (struct territories){.landscape = landscape,
                                         .optima = NEW(struct optimum, span.count),
                                         .indices = NEW(size_t, span.count),
@@ -90,7 +90,7 @@ static void territories_free(struct territories *territories) {
 /* Notes the best sample of one territory on each stretch of the way from `from` to `to`. */
 static void survey_way(const struct territories *territories, size_t from, size_t to, bool reverse,
                        size_t *best) {
-    const struct history *history = &territories->landscape->core.history;
+    const struct history *history = territories->landscape->history;
     const double *start = point_of(territories, from), *end = point_of(territories, to);
     double length2 = vector_distance2(history->dim, start, end);
     for (size_t i = territories->starts[from]; i < territories->starts[from + 1]; i++) {
@@ -110,7 +110,7 @@ static void survey_way(const struct territories *territories, size_t from, size_
 
 static void find_divide(const struct territories *territories, size_t own, size_t other,
                         struct explanation *explanation) {
-    const struct search_core *core = &territories->landscape->core;
+    const struct history *history = territories->landscape->history;
     const struct optimum *first = &territories->optima[own], *second = &territories->optima[other];
     size_t best[STRETCHES], worst = NO_ROW, seen = 0;
     for (size_t i = 0; i < STRETCHES; i++)
@@ -119,18 +119,17 @@ static void find_divide(const struct territories *territories, size_t own, size_
     survey_way(territories, other, own, true, best);
     for (size_t i = 0; i < STRETCHES; i++) {
         seen += best[i] != NO_ROW;
-        if (best[i] != NO_ROW &&
-            (worst == NO_ROW || history_better(&core->history, worst, best[i])))
+        if (best[i] != NO_ROW && (worst == NO_ROW || history_better(history, worst, best[i])))
             worst = best[i];
     }
     if (!seen)
         return;
-    double depth = fmin(first->reward, second->reward) - core->history.rewards[worst];
+    double depth = fmin(first->reward, second->reward) - history->rewards[worst];
     if (isnan(depth))
         explanation->divide = DIVIDE_FAILURES;
-    else if (core->history.violations[worst] > 0)
+    else if (history->violations[worst] > 0)
         explanation->divide = DIVIDE_INFEASIBLE;
-    else if (depth > core_reward_scale(core).tolerance + 3 * landscape_noise(first))
+    else if (depth > fmax(first->tolerance, second->tolerance) + 3 * landscape_noise(first))
         explanation->divide = DIVIDE_VALLEY;
     else if (seen == STRETCHES)
         explanation->divide = DIVIDE_NONE;
@@ -139,7 +138,7 @@ static void find_divide(const struct territories *territories, size_t own, size_
 
 static void explain_neighbour(const struct territories *territories, size_t own,
                               struct explanation *explanation) {
-    size_t dim = territories->landscape->core.history.dim, nearest = own;
+    size_t dim = territories->landscape->history->dim, nearest = own;
     const double *point = point_of(territories, own);
     double least2 = INFINITY;
     for (size_t other = 0; other < territories->count; other++) {
@@ -188,16 +187,16 @@ static void explain_parameter(const struct axis *axis, double unit, const struct
 }
 
 static void explain_reach(const struct reach_question *question, struct explanation *explanation) {
-    const struct search_core *core = &question->landscape->core;
-    size_t dim = core->history.dim, known = 0, ordered = 0;
+    const struct history *history = question->landscape->history;
+    size_t dim = history->dim, known = 0, ordered = 0;
     struct reach *reaches = NEW(struct reach, 2 * dim);
     double *widths = NEW(double, dim);
     reach_find(question, reaches);
     for (size_t axis = 0; axis < dim; axis++) {
         struct parameter_explanation *parameter = &explanation->parameters[axis];
-        explain_parameter(&core->problem.axes[axis],
-                          history_point(&core->history, question->optimum.row)[axis],
-                          reaches + 2 * axis, parameter);
+        explain_parameter(&question->landscape->axes[axis],
+                          history_point(history, question->optimum.row)[axis], reaches + 2 * axis,
+                          parameter);
         ordered += landscape_is_ordered(&question->landscape->archive->problem.space, axis);
         if (!isnan(parameter->width))
             widths[known++] = parameter->width;
@@ -209,7 +208,7 @@ static void explain_reach(const struct reach_question *question, struct explanat
 
 static void explain_one(const struct territories *territories, size_t own,
                         struct objective *objective, double drop, struct explanation *explanation) {
-    const struct history *history = &territories->landscape->core.history;
+    const struct history *history = territories->landscape->history;
     struct reach_question question = {.landscape = territories->landscape,
                                       .objective = objective,
                                       .optimum = territories->optima[own],
@@ -233,8 +232,7 @@ static void explain_one(const struct territories *territories, size_t own,
 
 /* Two digits, since people read it. */
 static double choose_drop(const struct territories *territories) {
-    double span =
-        core_reward_scale_at(&territories->landscape->core, territories->optima[0].reward).span;
+    double span = search_span(territories->landscape->search, territories->optima[0].reward);
     double digit = pow(10, floor(log10(default_drop * span)) - 1);
     return round(default_drop * span / digit) * digit;
 }

@@ -1,10 +1,7 @@
 #include "tool/analysis/landscape.h"
 
 #include "common/base/memory.h"
-#include "master/search/basins/shortlist.h"
-#include "master/search/core/core.h"
-
-static const double default_separation = 0.05; /* of the cube's diagonal */
+#include "common/summary/findings.h"
 
 size_t landscape_column(const struct space *space, size_t axis) {
     size_t column = 0;
@@ -26,11 +23,11 @@ void landscape_load(struct landscape *landscape, const struct archive *archive, 
                     const struct search_options *options) {
     const struct space *space = &archive->problem.space;
     const struct sample_table *samples = &archive->samples;
-    *landscape = (struct landscape){.archive = archive, .context = context};
-    core_init(&landscape->core,
-              &(struct search_problem){
-                  .dim = space->dim, .axes = space->axes, .n_constraints = 1, .options = *options});
-    double *point = NEW(double, 2 * space->dim);
+    struct search *search = search_create(&(struct search_problem){
+        .dim = space->dim, .axes = space->axes, .n_constraints = 1, .options = *options});
+    *landscape =
+        (struct landscape){archive, context, space->axes, search, search_history(search), NULL};
+    double *point = NEW(double, space->dim);
     size_t capacity = 0;
     RESERVE(landscape->samples, capacity, 1);
     for (size_t sample = 0; sample < samples->count; sample++) {
@@ -42,7 +39,8 @@ void landscape_load(struct landscape *landscape, const struct archive *archive, 
                                        .reward =
                                            landscape_signed(landscape, samples->objective[sample]),
                                        .constraints = &samples->violation[sample]};
-        size_t row = core_record(&landscape->core, &result, point + space->dim);
+        size_t row = landscape->history->count;
+        search_recall(search, &result);
         RESERVE(landscape->samples, capacity, row + 1);
         landscape->samples[row] = sample;
     }
@@ -50,7 +48,7 @@ void landscape_load(struct landscape *landscape, const struct archive *archive, 
 }
 
 void landscape_free(struct landscape *landscape) {
-    core_free(&landscape->core);
+    search_destroy(landscape->search);
     free(landscape->samples);
 }
 
@@ -61,9 +59,13 @@ static int compare_rows(const void *left, const void *right) {
 
 struct optimum landscape_optimum(const struct landscape *landscape,
                                  const struct archive_optimum *optimum) {
-    const size_t *found = bsearch(&optimum->sample, landscape->samples,
-                                  landscape->core.history.count, sizeof *found, compare_rows);
-    return (struct optimum){.row = found ? (size_t)(found - landscape->samples) : NO_ROW,
+    const size_t *found = bsearch(&optimum->sample, landscape->samples, landscape->history->count,
+                                  sizeof *found, compare_rows);
+    size_t row = found ? (size_t)(found - landscape->samples) : NO_ROW;
+    double tolerance = optimum->tolerance;
+    if (found && !(tolerance > 0))
+        tolerance = search_tolerance_at(landscape->search, row);
+    return (struct optimum){.row = row,
                             .reward = landscape_signed(landscape, optimum->objective),
                             .standard_error = optimum->standard_error,
                             .repeats = optimum->repeats,
@@ -71,22 +73,28 @@ struct optimum landscape_optimum(const struct landscape *landscape,
                             .converged = optimum->converged,
                             .flat = optimum->flat,
                             .on_rim = optimum->on_rim,
-                            .tolerance = optimum->tolerance};
+                            .tolerance = tolerance};
 }
 
 double landscape_noise(const struct optimum *optimum) {
     return optimum->standard_error * sqrt((double)optimum->repeats);
 }
 
-double landscape_separation(const struct landscape *landscape) {
-    const struct search_problem *problem = &landscape->core.problem;
-    return problem->options.separation > 0 ? problem->options.separation
-                                           : default_separation * sqrt((double)problem->dim);
+size_t landscape_add_optima(const struct landscape *landscape,
+                            const struct archive_findings *findings, size_t count,
+                            struct optimum **optima) {
+    struct optima_span span = optima_of_context(findings, landscape->context);
+    *optima = memory_resize(*optima, count + span.count, sizeof **optima);
+    struct optimum *next = *optima + count;
+    for (size_t i = span.first; i < span.first + span.count; i++) {
+        *next = landscape_optimum(landscape, &findings->optima[i]);
+        next += next->row != NO_ROW;
+    }
+    return (size_t)(next - *optima) - count;
 }
 
-void landscape_list(const struct landscape *landscape, size_t count, struct optimum *optima,
+void landscape_list(const struct landscape *landscape, size_t count, const struct optimum *optima,
                     struct archive_findings *findings) {
-    count = shortlist_optima(&landscape->core, count, optima);
     findings->optima =
         memory_resize(findings->optima, findings->n_optima + count, sizeof *findings->optima);
     for (const struct optimum *optimum = optima; optimum < optima + count; optimum++)

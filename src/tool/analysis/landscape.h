@@ -3,13 +3,17 @@
 #pragma once
 
 #include "common/archive/archive.h"
-#include "master/search/core/candidate.h"
+#include "master/search/search.h"
+
+#include <math.h>
 
 struct landscape {
     const struct archive *archive;
     size_t context;
-    struct search_core core;
-    size_t *samples; /* the archive's row for each row of core.history */
+    const struct axis *axes;
+    struct search *search;
+    const struct history *history;
+    size_t *samples; /* the archive's row for each row of the history */
 };
 
 /* The archive must have been read in full. */
@@ -26,8 +30,10 @@ struct optimum landscape_optimum(const struct landscape *landscape,
                                  const struct archive_optimum *optimum);
 /* The standard deviation of single runs at an optimum. */
 double landscape_noise(const struct optimum *optimum);
-/* Points closer than this in the unit cube count as one answer, unless more is known. */
-double landscape_separation(const struct landscape *landscape);
-/* Ranks the optima, and appends those that the options admit. */
-void landscape_list(const struct landscape *landscape, size_t count, struct optimum *optima,
+/* Appends to `count` optima a run's own that lie in this context's ranges. Returns how many. */
+size_t landscape_add_optima(const struct landscape *landscape,
+                            const struct archive_findings *findings, size_t count,
+                            struct optimum **optima);
+/* Appends the optima to the findings. */
+void landscape_list(const struct landscape *landscape, size_t count, const struct optimum *optima,
                     struct archive_findings *findings);

@@ -1,9 +1,9 @@
 #include "tool/analysis/misses.h"
 
+#include "common/base/linalg.h"
 #include "common/base/memory.h"
 #include "common/config/config.h"
 #include "common/summary/findings.h"
-#include "master/search/numerics/linalg.h"
 
 #include <math.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 #include "tool/analysis/polynomial.h"
 
+#include "common/base/linalg.h"
 #include "common/base/memory.h"
-#include "master/search/numerics/linalg.h"
 
 #include <cblas.h>
 #include <lapacke.h>

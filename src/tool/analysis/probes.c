@@ -1,7 +1,6 @@
 #include "tool/analysis/probes.h"
 
 #include "common/base/memory.h"
-#include "master/search/core/domain.h"
 #include "tool/analysis/surroundings.h"
 
 /* Each probe is this many times as far out as the one before; the last is a whole range away. */
@@ -93,19 +92,19 @@ static struct reach interpolate(const struct reach_question *question, struct pr
 /* Walks outwards while the probes are close enough together to hide nothing much between them. */
 static struct reach walk_side(const struct reach_question *question, const struct probe *probes,
                               size_t count) {
-    const struct search_core *core = &question->landscape->core;
+    const struct history *history = question->landscape->history;
     size_t side = probes->side;
-    const struct axis *axis = &core->problem.axes[side / 2];
-    double origin = history_point(&core->history, question->optimum.row)[side / 2];
+    const struct axis *axis = &question->landscape->axes[side / 2];
+    double origin = history_point(history, question->optimum.row)[side / 2];
     struct probe clear = {side, question->optimum.row, 0};
     for (const struct probe *probe = probes; probe < probes + count; probe++) {
-        double unit = history_point(&core->history, clear.row)[side / 2];
+        double unit = history_point(history, clear.row)[side / 2];
         double step =
-            axis->step > 0 ? fabs(domain_neighbour(axis, unit, side % 2 ? 1 : -1) - origin) : 0;
+            axis->step > 0 ? fabs(axis_neighbour(axis, unit, side % 2 ? 1 : -1) - origin) : 0;
         if (probe->distance >
             gap_slack * fmax(step, fmax(growth * clear.distance, first_distance())))
             break;
-        if (core->history.violations[probe->row] > 0 || surroundings_loss(question, probe->row) > 1)
+        if (history->violations[probe->row] > 0 || surroundings_loss(question, probe->row) > 1)
             return interpolate(question, clear, *probe);
         clear = *probe;
     }
@@ -121,7 +120,7 @@ void probes_read(const struct reach_question *question, struct reach *reaches) {
     if (4 * landscape_noise(optimum) > question->drop)
         return;
     struct probe *probes = NULL;
-    size_t count = find_probes(&question->landscape->core.history, optimum->row, &probes);
+    size_t count = find_probes(question->landscape->history, optimum->row, &probes);
     for (size_t first = 0, end = 0; first < count; first = end) {
         size_t side = probes[first].side;
         while (end < count && probes[end].side == side)

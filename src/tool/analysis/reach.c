@@ -1,7 +1,7 @@
 #include "tool/analysis/reach.h"
 
+#include "common/base/linalg.h"
 #include "common/base/memory.h"
-#include "master/search/numerics/linalg.h"
 #include "tool/analysis/probes.h"
 #include "tool/analysis/surroundings.h"
 
@@ -196,9 +196,9 @@ static bool is_settled(struct reach reach) {
 }
 
 double reach_room(const struct reach_question *question, size_t side) {
-    const struct search_core *core = &question->landscape->core;
-    const struct axis *axis = &core->problem.axes[side / 2];
-    double unit = history_point(&core->history, question->optimum.row)[side / 2];
+    const struct history *history = question->landscape->history;
+    const struct axis *axis = &question->landscape->axes[side / 2];
+    double unit = history_point(history, question->optimum.row)[side / 2];
     return side % 2 ? axis_to_unit(axis, axis_from_unit(axis, 1)) - unit : unit;
 }
 

@@ -1,21 +1,20 @@
 #include "tool/analysis/surroundings.h"
 
+#include "common/base/linalg.h"
 #include "common/base/memory.h"
-#include "master/search/numerics/linalg.h"
 
 /* Samples with less loss, in drops, are a search's last steps and say little of the shape. */
 static const double telling_loss = 0.02;
 static const double least_distance = 1e-3; /* a slope over less may be rounding or noise */
 
 double surroundings_loss(const struct reach_question *question, size_t row) {
-    return (question->optimum.reward - question->landscape->core.history.rewards[row]) /
-           question->drop;
+    return (question->optimum.reward - question->landscape->history->rewards[row]) / question->drop;
 }
 
 /* Returns how many of the rows that it lists are telling. */
 static size_t list_rows(const struct reach_question *question, double most_loss, double radius,
                         size_t *rows, size_t *count) {
-    const struct history *history = &question->landscape->core.history;
+    const struct history *history = question->landscape->history;
     const double *centre = history_point(history, question->optimum.row);
     size_t *choices = NEW(size_t, history->dim), n_choices = 0, telling = 0;
     for (size_t axis = 0; axis < history->dim; axis++)
@@ -88,7 +87,7 @@ void surroundings_respond(const struct reach_question *question, size_t row, dou
 
 static void add_row(struct surroundings *surroundings, const struct reach_question *question,
                     size_t row) {
-    const struct history *history = &question->landscape->core.history;
+    const struct history *history = question->landscape->history;
     struct model_data *data = &surroundings->data;
     double *offsets = data->offsets + data->count * data->dim;
     double *responses = data->responses + data->count * data->n_responses;
@@ -112,7 +111,7 @@ static void add_row(struct surroundings *surroundings, const struct reach_questi
 
 void surroundings_gather(struct surroundings *surroundings, const struct reach_question *question,
                          double most_loss, double radius) {
-    size_t dim = question->landscape->core.history.dim, count = 0;
+    size_t dim = question->landscape->history->dim, count = 0;
     size_t *rows = NEW(size_t, question->n_rows);
     size_t telling = list_rows(question, most_loss, radius, rows, &count);
     count = thin_rows(question, rows, count, telling, polynomials_useful_rows(dim));

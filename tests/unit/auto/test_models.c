@@ -1,7 +1,7 @@
 #include "check.h"
 
+#include "common/base/linalg.h"
 #include "common/base/memory.h"
-#include "master/search/numerics/linalg.h"
 #include "master/search/numerics/warp.h"
 
 enum { DIM = 3, COUNT = 30 };

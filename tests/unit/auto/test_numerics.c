@@ -1,9 +1,9 @@
 #include "check.h"
 
+#include "common/base/linalg.h"
 #include "common/base/memory.h"
 #include "master/search/core/row_tree.h"
 #include "master/search/local/policy/cma.h"
-#include "master/search/numerics/linalg.h"
 #include "master/search/numerics/trust_step.h"
 
 enum { DIM = 3, LIMITS = 4 };

@@ -1,9 +1,9 @@
 #include "check.h"
 
+#include "common/base/linalg.h"
 #include "common/base/memory.h"
 #include "master/search/local/policy/regression.h"
 #include "master/search/numerics/eigenmap.h"
-#include "master/search/numerics/linalg.h"
 #include "master/search/numerics/variational.h"
 #include "master/search/starts/cluster/partition.h"
 

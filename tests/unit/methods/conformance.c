@@ -1,8 +1,8 @@
 /* Crosses every method, and every choice of stage, with problems that each must survive. */
 #include "drive.h"
 
+#include "common/base/linalg.h"
 #include "common/base/memory.h"
-#include "master/search/numerics/linalg.h"
 
 struct variant {
     char *name;

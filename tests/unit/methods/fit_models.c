@@ -5,9 +5,9 @@
  *      -> lengths, noise, signal, mean, log likelihood, predicted means, predicted variances
  *   vbem: count, dim, points, first labels (0 to 2), Dirichlet prior
  *      -> the prior's covariance; for each component its mass, mean and W^-1; responsibilities */
+#include "common/base/linalg.h"
 #include "common/base/memory.h"
 #include "master/search/numerics/gp.h"
-#include "master/search/numerics/linalg.h"
 #include "master/search/numerics/variational.h"
 
 #include <stdio.h>

@@ -1,9 +1,9 @@
 #include "check.h"
 
+#include "common/base/linalg.h"
 #include "common/base/memory.h"
 #include "master/search/methods/surrogate/ucb.h"
 #include "master/search/numerics/gp.h"
-#include "master/search/numerics/linalg.h"
 
 static void gp_of_two_points_has_its_closed_form(void **state) {
     (void)state;

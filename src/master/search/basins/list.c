@@ -1,9 +1,9 @@
 #include "master/search/basins/list.h"
 
+#include "common/base/linalg.h"
 #include "common/base/memory.h"
 #include "master/search/basins/regions.h"
 #include "master/search/basins/sameness.h"
-#include "master/search/numerics/linalg.h"
 
 /* While most descents are new, an unfinished one is listed as soon as it has a forecast. */
 static const double mostly_new = 0.5;

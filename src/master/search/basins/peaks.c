@@ -1,8 +1,8 @@
 #include "master/search/basins/peaks.h"
 
+#include "common/base/linalg.h"
 #include "common/base/memory.h"
 #include "master/search/core/scale.h"
-#include "master/search/numerics/linalg.h"
 #include "master/search/starts/cluster/nearest_better.h"
 
 /* Bounds on the work, which only ever cut off the poor end of the list. Of fewer samples than the

@@ -1,7 +1,7 @@
 #include "master/search/basins/registry.h"
 
+#include "common/base/linalg.h"
 #include "common/base/memory.h"
-#include "master/search/numerics/linalg.h"
 
 /* In standard deviations of the noise: the luck of a descent's best single sample, how far below
  * the wanted reward an optimum may seem to be, and a difference that does not matter. */

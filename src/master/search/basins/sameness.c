@@ -19,6 +19,15 @@ double sameness_default_reach(const struct search_core *core) {
     return separation > 0 ? separation : default_reach * sqrt((double)core->problem.dim);
 }
 
+double sameness_reach_in_list(const struct search_core *core, size_t count,
+                              const struct optimum *list, size_t index) {
+    double reach = sameness_default_reach(core);
+    for (size_t i = 0; i < count; i++)
+        if (i != index)
+            reach = fmin(reach, core_distance(core, list[index].row, list[i].row) / 2);
+    return reach;
+}
+
 double sameness_stair_length(const struct search_core *core, size_t row, size_t other) {
     const double *here = history_point(&core->history, row);
     const double *there = history_point(&core->history, other);
@@ -28,7 +37,7 @@ double sameness_stair_length(const struct search_core *core, size_t row, size_t 
         if (axis->step == 0 || here[i] == there[i] || core->effects[i] == EFFECT_NONE)
             continue;
         if (axis_levels(axis) < LEAST_ORDERED_LEVELS ||
-            domain_neighbour(axis, here[i], there[i] > here[i] ? 1 : -1) != there[i])
+            axis_neighbour(axis, here[i], there[i] > here[i] ? 1 : -1) != there[i])
             return 0;
         sum += pow(here[i] - there[i], 2);
     }

@@ -11,6 +11,10 @@ struct claim {
 
 /* Of two entries without other evidence, those closer than this are one answer. */
 double sameness_default_reach(const struct search_core *core);
+/* The reach of an entry of one run's list. The run has shown them to differ, so each reaches at
+ * most half way to the next. */
+double sameness_reach_in_list(const struct search_core *core, size_t count,
+                              const struct optimum *list, size_t index);
 /* How far apart two rows are along ordered axes, if by at most one step on each; else 0. */
 double sameness_stair_length(const struct search_core *core, size_t row, size_t other);
 bool sameness_holds(const struct search_core *core, const struct claim *better,

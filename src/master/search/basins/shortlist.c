@@ -65,7 +65,7 @@ size_t shortlist_optima(const struct search_core *core, size_t count, struct opt
     for (size_t i = 1; i < count; i++) {
         double tolerance = fmax(optima[0].tolerance, optima[i].tolerance);
         if (optima[i].reward + shortlist_noise_margin(&optima[0], &optima[i]) <
-            fmin(scale.wanted, scale.best - (tolerance > 0 ? tolerance : scale.tolerance)))
+            fmin(scale.wanted, scale.best - tolerance))
             optima[i].row = NO_ROW;
     }
     count = drop_unusable(&core->history, count, optima);

@@ -1,8 +1,8 @@
 #include "master/search/core/domain.h"
 
+#include "common/base/linalg.h"
 #include "common/base/memory.h"
 #include "master/search/core/history.h"
-#include "master/search/numerics/linalg.h"
 
 enum { REPAIR_ROUNDS = 60, BOUND_TRIES = 3 };
 static const double difference_step = 1e-8, second_difference_step = 1e-4;
@@ -39,18 +39,6 @@ double domain_screen(const struct search_problem *problem, const double *point, 
     return excess_sum(problem->n_screens, excesses);
 }
 
-double domain_neighbour(const struct axis *axis, double unit, int count) {
-    double level = round((axis_from_unit(axis, unit) - axis->min) / axis->step) + count;
-    return axis_to_unit(axis, axis_level(axis, clamp(level, 0, axis_levels(axis) - 1)));
-}
-
-double domain_step_size(const struct axis *axis, double unit) {
-    if (axis->step == 0)
-        return 0;
-    return fabs(domain_neighbour(axis, unit, unit > 0.5 ? -1 : 1) -
-                domain_neighbour(axis, unit, 0));
-}
-
 void domain_screen_slopes(const struct search_problem *problem, const double *unit,
                           double *excesses, double *slopes) {
     size_t dim = problem->dim, count = problem->n_screens;
@@ -62,7 +50,7 @@ void domain_screen_slopes(const struct search_problem *problem, const double *un
     vector_copy(count, excesses, here);
     for (size_t i = 0; i < dim; i++) {
         const struct axis *axis = &problem->axes[i];
-        double move = axis->step > 0 ? domain_step_size(axis, snapped[i]) : difference_step;
+        double move = axis->step > 0 ? axis_step_size(axis, snapped[i]) : difference_step;
         double kept = point[i];
         move *= snapped[i] > 0.5 ? -1 : 1;
         point[i] = axis_from_unit(axis, snapped[i] + move);

@@ -25,10 +25,6 @@ void domain_screen_slopes(const struct search_problem *problem, const double *un
 /* The Hessian of the weighted sum of the screens along the continuous axes, off the bounds. */
 void domain_screen_hessian(const struct search_problem *problem, const double *unit,
                            const double *weights, double *hessian);
-/* The distance to the next step towards the middle of an axis; 0 if it is continuous. */
-double domain_step_size(const struct axis *axis, double unit);
-/* The unit coordinate `count` steps from `unit` on an axis with a step, within its bounds. */
-double domain_neighbour(const struct axis *axis, double unit, int count);
 /* The number of points; infinite if any axis is continuous. */
 double domain_size(const struct search_problem *problem);
 /* The point of a finite domain with this index. */

@@ -1,7 +1,7 @@
 #include "master/search/core/history.h"
 
+#include "common/base/linalg.h"
 #include "common/base/memory.h"
-#include "master/search/numerics/linalg.h"
 
 void history_init(struct history *history, const struct search_problem *problem) {
     *history = (struct history){.dim = problem->dim,

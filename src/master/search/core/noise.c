@@ -1,7 +1,7 @@
 #include "master/search/core/noise.h"
 
+#include "common/base/linalg.h"
 #include "common/base/memory.h"
-#include "master/search/numerics/linalg.h"
 
 /* More repeats give surer means, and leave less for the search. */
 enum { LEAST_REPEATS = 3, MOST_REPEATS = 12, MOST_FINALISTS = 12 };

@@ -1,7 +1,7 @@
 #include "master/search/core/open_set.h"
 
+#include "common/base/linalg.h"
 #include "common/base/memory.h"
-#include "master/search/numerics/linalg.h"
 
 #include <search.h>
 

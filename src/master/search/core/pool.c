@@ -1,7 +1,7 @@
 #include "master/search/core/pool.h"
 
+#include "common/base/linalg.h"
 #include "common/base/memory.h"
-#include "master/search/numerics/linalg.h"
 
 /* Only a damaged checkpoint has more. */
 static const double most_log_density = 1e7;

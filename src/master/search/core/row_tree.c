@@ -1,7 +1,7 @@
 #include "master/search/core/row_tree.h"
 
+#include "common/base/linalg.h"
 #include "common/base/memory.h"
-#include "master/search/numerics/linalg.h"
 
 enum { MOST_VISITS = 1500 };
 

@@ -1,6 +1,6 @@
 #include "master/search/core/scale.h"
 
-#include "master/search/numerics/linalg.h"
+#include "common/base/linalg.h"
 
 #include <float.h>
 
@@ -48,11 +48,6 @@ struct reward_scale core_reward_scale_at(const struct search_core *core, double 
                                                  best_share_of_box(&core->explored_feasible))
                                           : best - options->within * scale.span;
     scale.wanted = fmin(scale.wanted, best);
-    double near = count ? fabs(best - explored[count * 9 / 10]) : INFINITY;
-    scale.tolerance = options->tolerance > 0
-                          ? options->tolerance
-                          : clamp(1e-6 * near, 1e-15 * scale.span, 1e-7 * scale.span);
-    scale.tolerance = fmax(scale.tolerance, rounding_of(best));
     return scale;
 }
 

@@ -8,7 +8,6 @@ struct reward_scale {
     double best, median; /* the second is that of the exploration samples */
     double span;         /* between those; positive even for a constant objective */
     double wanted;       /* the least reward that `within` admits, but for ties with the best */
-    double tolerance;    /* for methods that have no local one */
 };
 
 struct reward_scale core_reward_scale(const struct search_core *core);

@@ -1,9 +1,9 @@
 #include "master/search/descent/effects.h"
 
+#include "common/base/linalg.h"
 #include "common/base/memory.h"
 #include "master/search/basins/regions.h"
 #include "master/search/core/domain.h"
-#include "master/search/numerics/linalg.h"
 
 /* Uneven, so that the probe does not land on a twin of a symmetric or periodic optimum. */
 static const double long_move = 0.382;
@@ -32,7 +32,7 @@ bool effects_plan(struct descent *descent, const struct registry *registry) {
             continue;
         double *point = batch_add(&descent->batch);
         vector_copy(dim, point, history_point(&core->history, descent->best));
-        point[i] += copysign(fmax(long_move, domain_step_size(&core->problem.axes[i], point[i])),
+        point[i] += copysign(fmax(long_move, axis_step_size(&core->problem.axes[i], point[i])),
                              0.5 - point[i]);
         vector_clamp_to_cube(dim, point);
     }

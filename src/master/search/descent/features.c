@@ -1,8 +1,8 @@
 #include "master/search/descent/features.h"
 
+#include "common/base/linalg.h"
 #include "common/base/memory.h"
 #include "master/search/basins/regions.h"
-#include "master/search/numerics/linalg.h"
 
 /* In descents. A longer memory is steadier, and slower to follow the search. */
 enum { MEMORY = 20, NOVELTY_MEMORY = 4 };

@@ -1,9 +1,9 @@
 #include "master/search/descent/floor.h"
 
+#include "common/base/linalg.h"
 #include "common/base/memory.h"
 #include "master/search/core/domain.h"
 #include "master/search/local/line_test.h"
-#include "master/search/numerics/linalg.h"
 
 enum {
     LEAST_BUDGET = 20,     /* below this no evaluation goes to repeats */

@@ -1,7 +1,7 @@
 #include "master/search/descent/state.h"
 
+#include "common/base/linalg.h"
 #include "common/base/memory.h"
-#include "master/search/numerics/linalg.h"
 
 void descents_init(struct descents *descents, struct registry *registry) {
     *descents = (struct descents){.core = registry->core,

@@ -1,7 +1,7 @@
 #include "master/search/local/line_test.h"
 
+#include "common/base/linalg.h"
 #include "common/base/memory.h"
-#include "master/search/numerics/linalg.h"
 
 /* Orthogonal polynomials of degree 2, 3 and 4 on five points. The last is the fourth difference. */
 static const double contrasts[3][PARABOLA_POINTS] = {

@@ -1,5 +1,6 @@
 #include "master/search/methods/multistart.h"
 
+#include "common/base/linalg.h"
 #include "common/base/memory.h"
 #include "master/search/basins/list.h"
 #include "master/search/descent/descent.h"
@@ -7,7 +8,6 @@
 #include "master/search/methods/method.h"
 #include "master/search/methods/surrogate/ucb.h"
 #include "master/search/methods/ucb_allocation.h"
-#include "master/search/numerics/linalg.h"
 #include "master/search/starts/exploration.h"
 
 /* A tag is an owner and a place in its batch. The owners are the starts, then the descents. */

@@ -1,7 +1,7 @@
 #include "master/search/numerics/eigenmap.h"
 
+#include "common/base/linalg.h"
 #include "common/base/memory.h"
-#include "master/search/numerics/linalg.h"
 
 #include <lapacke.h>
 #include <math.h>

@@ -1,8 +1,8 @@
 #include "master/search/numerics/variational.h"
 
+#include "common/base/linalg.h"
 #include "common/base/memory.h"
 #include "master/search/numerics/kmeans.h"
-#include "master/search/numerics/linalg.h"
 
 #include <math.h>
 

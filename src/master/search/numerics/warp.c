@@ -1,6 +1,6 @@
 #include "master/search/numerics/warp.h"
 
-#include "master/search/numerics/linalg.h"
+#include "common/base/linalg.h"
 
 #include <math.h>
 

@@ -3,9 +3,9 @@
  * wide one is a broad policy with a growing population. */
 #include "master/search/starts/exploration.h"
 
+#include "common/base/linalg.h"
 #include "common/base/memory.h"
 #include "master/search/core/domain.h"
-#include "master/search/numerics/linalg.h"
 
 enum { MOST_FOREIGN = 2000 };
 

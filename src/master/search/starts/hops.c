@@ -1,9 +1,9 @@
 /* Seeds placed by the known optima. Most are differential evolution's move, x = a + (b - c), on
  * optima: the difference of two is a step of the right length and direction for this landscape.
  * The others are random steps. */
+#include "common/base/linalg.h"
 #include "common/base/memory.h"
 #include "master/search/core/domain.h"
-#include "master/search/numerics/linalg.h"
 #include "master/search/starts/start.h"
 
 enum { MOST_KIN = 64, TRIES = 8, ENOUGH_KIN = 4 };

@@ -1,9 +1,9 @@
 /* Four kinds of start that come back to what is known, so that the list is finished and true. */
+#include "common/base/linalg.h"
 #include "common/base/memory.h"
 #include "master/search/basins/list.h"
 #include "master/search/basins/regions.h"
 #include "master/search/core/domain.h"
-#include "master/search/numerics/linalg.h"
 #include "master/search/starts/start.h"
 
 /* After this share of the budget, finishing what is known beats starting anew. */

@@ -1,7 +1,7 @@
 #include "master/search/starts/seed_queue.h"
 
+#include "common/base/linalg.h"
 #include "common/base/memory.h"
-#include "master/search/numerics/linalg.h"
 
 /* Gaps beyond these shares of the span rank alike. An infeasible sample has the largest. */
 static const double smallest_gap = 0.025, largest_gap = 2;

@@ -1,11 +1,11 @@
 /* The evidence for convergence that a model cannot give by itself. */
+#include "common/base/linalg.h"
 #include "common/base/memory.h"
 #include "master/search/basins/sameness.h"
 #include "master/search/core/domain.h"
 #include "master/search/local/line_test.h"
 #include "master/search/local/model/lattice.h"
 #include "master/search/local/model/model_state.h"
-#include "master/search/numerics/linalg.h"
 
 /* Rounds of neighbours around one point of a lattice. More find better combinations of steps. */
 enum { LATTICE_ROUNDS = 12 };

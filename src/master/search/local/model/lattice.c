@@ -1,8 +1,8 @@
 #include "master/search/local/model/lattice.h"
 
+#include "common/base/linalg.h"
 #include "common/base/memory.h"
 #include "master/search/core/domain.h"
-#include "master/search/numerics/linalg.h"
 
 /* A dive takes at most this many solves over the dimension, and tries both sides of a parameter
  * that it rounds alone. More rounds better, and takes longer. */
@@ -26,7 +26,7 @@ static const double *centre_of(const struct local_model *model) {
 
 /* The whitened length of one step of a parameter, where the others follow it in the metric. */
 static double white_step(const struct local_model *model, size_t axis) {
-    return domain_step_size(&model->core->problem.axes[axis], centre_of(model)[axis]) /
+    return axis_step_size(&model->core->problem.axes[axis], centre_of(model)[axis]) /
            vector_length(model->dim, model->unwhiten + axis * model->dim);
 }
 
@@ -73,9 +73,9 @@ static void dive(const struct subproblem *problem, bool *pinned, struct trial *t
             i = coarsest(model, pinned);
             pinned[i] = true;
             relaxed = trial->point[i];
-            trial->point[i] = domain_neighbour(&axes[i], relaxed, 0);
+            trial->point[i] = axis_neighbour(&axes[i], relaxed, 0);
         }
-        double beyond = domain_neighbour(&axes[i], relaxed, relaxed > trial->point[i] ? 1 : -1);
+        double beyond = axis_neighbour(&axes[i], relaxed, relaxed > trial->point[i] ? 1 : -1);
         bool two_sided = group == 1 && beyond != trial->point[i] && relaxed != trial->point[i] &&
                          model->n_outputs > model->n_costs;
         if (two_sided) {
@@ -172,7 +172,7 @@ static void consider(struct neighbours *round, bool must) {
 /* Moves one parameter a step. At first the other steps stay, and later they follow. */
 static void consider_single(struct neighbours *round, size_t i, int side, bool first) {
     const struct local_model *model = round->problem.model;
-    double next = domain_neighbour(&model->core->problem.axes[i], centre_of(model)[i], side);
+    double next = axis_neighbour(&model->core->problem.axes[i], centre_of(model)[i], side);
     if (next == centre_of(model)[i])
         return;
     round->problem.radius = following * (first ? white_step(model, i) : lattice_spacing(model));
@@ -199,7 +199,8 @@ static void consider_combinations(struct neighbours *round) {
             size_t i = round->stepped[k];
             size_t digit = all <= most ? digits % 3
                            : rng_below(&model->core->rng, count) < MOVED_TOGETHER ? 2 * rng_below(&model->core->rng, 2) : 1;
-            round->trial.point[i] = domain_neighbour(&model->core->problem.axes[i], centre_of(model)[i], (int)digit - 1);
+            round->trial.point[i] =
+                axis_neighbour(&model->core->problem.axes[i], centre_of(model)[i], (int)digit - 1);
         }
         subproblem_solve(&round->problem, round->pinned, &round->trial);
         consider(round, false);

@@ -1,10 +1,10 @@
 /* Descends a smooth basin with trust-region steps on a local Gaussian process. It steps while the
  * expected gain is large beside what the uncertain slope hides, and otherwise probes that slope. */
+#include "common/base/linalg.h"
 #include "common/base/memory.h"
 #include "master/search/core/domain.h"
 #include "master/search/local/model/lattice.h"
 #include "master/search/local/model/model_state.h"
-#include "master/search/numerics/linalg.h"
 
 /* Known samples that it starts with: at most this many, within this share of its radius. */
 enum { MOST_BORROWED = 96, BORROWED_FOR_EACH = 3 };

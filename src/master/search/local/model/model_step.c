@@ -1,8 +1,8 @@
 #include "master/search/local/model/model_step.h"
 
+#include "common/base/linalg.h"
 #include "master/search/core/domain.h"
 #include "master/search/local/model/lattice.h"
-#include "master/search/numerics/linalg.h"
 
 /* Breaking a constraint that the model thought slack costs this share of the cost's slope. */
 static const double slack_weight = 0.5;

@@ -1,8 +1,8 @@
 #include "master/search/local/model/neighbourhood.h"
 
+#include "common/base/linalg.h"
 #include "common/base/memory.h"
 #include "master/search/core/batch.h"
-#include "master/search/numerics/linalg.h"
 
 /* The first smoothness, in radii. */
 static const double first_smoothness = 7;

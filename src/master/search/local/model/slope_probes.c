@@ -1,8 +1,8 @@
 #include "master/search/local/model/slope_probes.h"
 
+#include "common/base/linalg.h"
 #include "common/base/memory.h"
 #include "master/search/core/domain.h"
-#include "master/search/numerics/linalg.h"
 
 #include <cblas.h>
 #include <lapacke.h>
@@ -35,7 +35,7 @@ static void find_directions(struct slope_probes *probes, const struct local_mode
     bool *coupled = probes->useful;
     for (size_t i = 0; i < dim; i++) {
         coupled[i] = centre[i] > 0 && centre[i] < 1 &&
-                     domain_step_size(&model->core->problem.axes[i], centre[i]) *
+                     axis_step_size(&model->core->problem.axes[i], centre[i]) *
                              sqrt(near->metric[i * dim + i]) <
                          fine_step * near->fitted.unit;
         for (size_t j = 0; j < dim; j++)
@@ -76,7 +76,7 @@ static const double *along_limits(struct slope_probes *probes, const struct subp
         return probes->white;
     for (size_t i = 0; i < dim; i++) {
         vector_copy(dim, normals + count * dim, model->unwhiten + i * dim);
-        double step = domain_step_size(&model->core->problem.axes[i], trial->point[i]);
+        double step = axis_step_size(&model->core->problem.axes[i], trial->point[i]);
         if (step > problem->radius * vector_length(dim, normals + count * dim) ||
             trial->holds[i] > 0 ||
             (step > 0 &&
@@ -123,7 +123,7 @@ double slope_probes_assess(struct slope_probes *probes, const struct subproblem 
     sandwich(probes, rows, model->covariance, probes->covariance);
     for (size_t i = 0; i < dim; i++) {
         double move = probes->moves[i * dim + i], unsure = fmax(probes->covariance[i * dim + i], 0);
-        double step = domain_step_size(&core->problem.axes[i], centre[i]) / move;
+        double step = axis_step_size(&core->problem.axes[i], centre[i]) / move;
         double doubt = signal * sqrt(unsure);
         bool held =
             (centre[i] == 0 || centre[i] == 1) && trial->holds[i] * move > sure_hold * doubt;
@@ -149,8 +149,8 @@ static double place_probe(const struct search_core *core, const double *centre, 
         main = fabs(move[i]) > fabs(move[main]) ? i : main;
     }
     const struct axis *axis = &problem->axes[main];
-    if (axis->step > 0 && domain_neighbour(axis, point[main], 0) == centre[main])
-        point[main] = domain_neighbour(axis, centre[main], length * move[main] > 0 ? 1 : -1);
+    if (axis->step > 0 && axis_neighbour(axis, point[main], 0) == centre[main])
+        point[main] = axis_neighbour(axis, centre[main], length * move[main] > 0 ? 1 : -1);
     bool allowed = domain_repair(problem, point);
     for (size_t i = 0; i < dim; i++)
         lost += pow(point[i] - centre[i] - length * move[i], 2);

@@ -1,8 +1,8 @@
 #include "master/search/local/model/subproblem.h"
 
+#include "common/base/linalg.h"
 #include "common/base/memory.h"
 #include "master/search/core/domain.h"
-#include "master/search/numerics/linalg.h"
 #include "master/search/numerics/trust_step.h"
 
 #include <cblas.h>

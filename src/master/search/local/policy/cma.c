@@ -1,7 +1,7 @@
 #include "master/search/local/policy/cma.h"
 
+#include "common/base/linalg.h"
 #include "common/base/memory.h"
-#include "master/search/numerics/linalg.h"
 
 #include <cblas.h>
 #include <math.h>

@@ -1,10 +1,10 @@
 /* Descends a rough basin or a funnel with a Gaussian policy, a generation at a time. */
+#include "common/base/linalg.h"
 #include "common/base/memory.h"
 #include "master/search/core/domain.h"
 #include "master/search/local/line_test.h"
 #include "master/search/local/policy/cma.h"
 #include "master/search/local/solver.h"
-#include "master/search/numerics/linalg.h"
 
 enum { LARGEST_GENERATION = 4096 };
 static const double widest_spread = 0.5;
@@ -73,7 +73,7 @@ static void draw_generation(struct cma_state *state, struct batch *batch) {
         size_t i = rng_below(&core->rng, problem->dim);
         if (k % 4 == 3 && problem->axes[i].step > 0)
             point[i] =
-                domain_neighbour(&problem->axes[i], point[i], rng_bits(&core->rng) % 2 ? 1 : -1);
+                axis_neighbour(&problem->axes[i], point[i], rng_bits(&core->rng) % 2 ? 1 : -1);
         if (core->mirrors) {
             RESERVE(state->drawn, state->drawn_capacity,
                     state->n_drawn = batch->count * batch->dim);

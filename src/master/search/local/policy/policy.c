@@ -1,8 +1,8 @@
 #include "master/search/local/policy/policy.h"
 
+#include "common/base/linalg.h"
 #include "common/base/memory.h"
 #include "master/search/local/policy/regression.h"
-#include "master/search/numerics/linalg.h"
 
 /* Larger batches see through more ripples, and take longer. Cross-entropy's has this many draws,
  * and the second number more for each parameter. RWR's is a multiple of CMA-ES's. */

@@ -1,10 +1,10 @@
 /* Follows one of the report's policies, a generation at a time, until it has chosen its optimum.
  * The report ends there too. A policy can narrow on a slope, so a model does the rest. */
+#include "common/base/linalg.h"
 #include "common/base/memory.h"
 #include "master/search/core/domain.h"
 #include "master/search/local/policy/policy.h"
 #include "master/search/local/solver.h"
-#include "master/search/numerics/linalg.h"
 
 /* It has chosen once the geometric mean of its deviations is below this. Less sees through finer
  * ripples, and spends longer on smooth basins. */

@@ -1,7 +1,7 @@
 #include "master/search/local/policy/regression.h"
 
+#include "common/base/linalg.h"
 #include "common/base/memory.h"
-#include "master/search/numerics/linalg.h"
 
 /* The report's c. Higher follows the best samples more closely, and narrows sooner. */
 static const double sharpness = 10;

@@ -1,9 +1,9 @@
 /* An ensemble of small neural networks (section 6 of the report). Each has one hidden layer and
  * its own random start, so they agree where there are data and part where there are none. Their
  * hidden layers lie side by side, which makes one matrix product serve all. */
+#include "common/base/linalg.h"
 #include "common/base/memory.h"
 #include "master/search/methods/surrogate/surrogate.h"
-#include "master/search/numerics/linalg.h"
 
 #include <cblas.h>
 #include <math.h>

@@ -1,7 +1,7 @@
 #include "master/search/methods/surrogate/ucb.h"
 
+#include "common/base/linalg.h"
 #include "common/base/memory.h"
-#include "master/search/numerics/linalg.h"
 
 /* A larger training set predicts better, at the cube of its size in steps. Once it is full, it
  * keeps the survey and the most recent samples. */

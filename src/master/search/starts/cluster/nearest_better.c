@@ -1,7 +1,7 @@
 #include "master/search/starts/cluster/nearest_better.h"
 
+#include "common/base/linalg.h"
 #include "common/base/memory.h"
-#include "master/search/numerics/linalg.h"
 #include "master/search/starts/cluster/clusterer.h"
 
 #include <math.h>

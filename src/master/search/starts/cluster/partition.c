@@ -1,9 +1,9 @@
 #include "master/search/starts/cluster/partition.h"
 
+#include "common/base/linalg.h"
 #include "common/base/memory.h"
 #include "master/search/local/policy/regression.h"
 #include "master/search/numerics/eigenmap.h"
-#include "master/search/numerics/linalg.h"
 
 enum {
     /* The eigenmap takes the cube of this in steps. */

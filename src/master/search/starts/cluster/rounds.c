@@ -1,10 +1,10 @@
 #include "master/search/starts/cluster/rounds.h"
 
+#include "common/base/linalg.h"
 #include "common/base/memory.h"
 #include "master/search/basins/peaks.h"
 #include "master/search/methods/method.h"
 #include "master/search/methods/surrogate/ucb.h"
-#include "master/search/numerics/linalg.h"
 
 /* The share of the budget that exploration takes at most, by default. */
 static const double explored_share = 1.0 / 3;

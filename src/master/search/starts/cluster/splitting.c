@@ -1,8 +1,8 @@
 /* Incremental component splitting (Constantinopoulos and Likas 2007; section 3.2.4 of the report).
  * It starts from one component and tries to split each along its longest axis, under a prior of
  * that component's own size. A split stands if both halves survive while the others are held. */
+#include "common/base/linalg.h"
 #include "common/base/memory.h"
-#include "master/search/numerics/linalg.h"
 #include "master/search/numerics/variational.h"
 
 #include <math.h>

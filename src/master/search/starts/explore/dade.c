@@ -1,7 +1,7 @@
 /* dADE/nrand/1 (Epitropakis, Li and Burke 2013): DE/nrand/1 with JADE's self-adapting F and CR,
  * and an archive of the best optima. An individual that reaches one that is already there starts
  * again, so a small population can find any number of them. */
-#include "master/search/numerics/linalg.h"
+#include "common/base/linalg.h"
 #include "master/search/starts/explore/evolution.h"
 
 /* A trial's tag carries its F and CR, in this many levels each. F is 0 for a fresh draw. */

@@ -1,7 +1,7 @@
 #include "master/search/starts/explore/evolution.h"
 
+#include "common/base/linalg.h"
 #include "master/search/core/domain.h"
-#include "master/search/numerics/linalg.h"
 
 bool evolution_next(struct exploration *exploration, struct candidate *candidate) {
     struct pool *population = &exploration->population;

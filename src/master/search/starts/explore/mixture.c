@@ -1,7 +1,7 @@
 /* The cross-entropy method with a mixture of Gaussians (sections 4.2 and 4.3 of the report): each
  * generation is cut to its best samples and clustered, and the next is drawn from the clusters. */
+#include "common/base/linalg.h"
 #include "master/search/core/domain.h"
-#include "master/search/numerics/linalg.h"
 #include "master/search/starts/explore/explorer.h"
 
 /* A draw's log density rides in its tag, in fixed point, so that open draws need no table. */

@@ -1,4 +1,4 @@
-#include "master/search/numerics/linalg.h"
+#include "common/base/linalg.h"
 
 #include "common/base/memory.h"
 
