@@ -5,6 +5,9 @@ from pathlib import Path
 
 import pytest
 
+pytest.register_assert_rewrite("browsing")
+from browsing import browser  # noqa: E402, F401
+
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("MMOPT_BUILD", ROOT / "build")).resolve()
 

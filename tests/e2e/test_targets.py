@@ -37,5 +37,5 @@ def test_noise_is_averaged_and_widens_the_margin(programs):
         table(programs, "noisy.h5", "samples/parameters")[:, 0] == best["parameters"]["x"]]
     level, floor = records(programs, "targets", "noisy.h5")[:2]
     assert len(runs) > 1 and (level["met"], floor["met"]) == (True, False)
-    assert level["miss"] == pytest.approx(runs[:, 0].mean() - 1)
+    assert level["miss"] == pytest.approx(best["outputs"]["level"] - 1)
     assert level["margin"] == pytest.approx(2 * np.std(runs[:, 0], ddof=1))

@@ -30,8 +30,6 @@ def main() -> int:
               f"this with a Python that has them: python3 {sys.argv[0]} ...", file=sys.stderr)
         return USAGE_ERROR
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    # Archives are never changed in place, and a cluster's file system may have no locks.
-    os.environ.setdefault("HDF5_USE_FILE_LOCKING", "FALSE")
     from ..program import ArchiveError
     from .page import write_page
     from .run import open_run

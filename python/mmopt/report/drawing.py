@@ -2,7 +2,7 @@
 import base64
 import io
 import warnings
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import matplotlib
@@ -39,6 +39,7 @@ warnings.filterwarnings("ignore", "Glyph .* missing")
 class Chart:
     source: str  # a data URL; "" if there is nothing to draw
     caption: str
+    key: list[tuple[str, str, str]] = field(default_factory=list)  # shapes, colours and meanings
 
 
 def rank_colour(rank: int) -> str:

@@ -5,12 +5,15 @@ import numpy as np
 from matplotlib.collections import LineCollection
 from matplotlib.ticker import MaxNLocator
 
+from .arrivals import first_reached
 from .drawing import (OTHER_COLOUR, RANK_COLOURS, START_COLOUR, Chart, cluster_colours, finish,
                       panels, rank_colour, set_log, suits_log, thin)
 from .run import Array, Context, Run
 from .wording import share, time_unit
 
 MOST_CLUSTERS, MOST_STEPS = 300, 400
+# Of the run: a last find after the first is late, and before the second needs a log scale.
+LATE_SHARE, EARLY_SHARE = 0.5, 0.2
 TIME_BINS, MOST_WORKER_ROWS = 500, 128
 
 
@@ -37,24 +40,42 @@ def draw_best(axes: Any, run: Run, context: Context, rows: Array, total: int) ->
     axes.set(title="Best objective so far", xlabel="evaluations")
 
 
+def draw_arrivals(axes: Any, reached: Array, total: int) -> None:
+    """`reached` has each optimum's evaluation, by rank."""
+    order = np.argsort(reached, kind="stable")
+    axes.step([0, *reached[order], total], [*range(len(order) + 1), len(order)], where="post",
+              color=OTHER_COLOUR)
+    for count, index in enumerate(order, 1):
+        if index < len(RANK_COLOURS):
+            axes.plot(reached[index], count, "o", color=rank_colour(index + 1))
+    axes.yaxis.set_major_locator(MaxNLocator(integer=True))
+    axes.set(title="Optima reached", xlabel="evaluations")
+
+
+def arrivals_caption(reached: Array, total: int) -> str:
+    if not len(reached):
+        return ""
+    caption = f"The best optimum was first reached at evaluation {reached[0]:,} of {total:,}"
+    if len(reached) > 1:
+        caption += f", and the last of the {len(reached):,} at evaluation {reached.max():,}"
+    if reached.max() > LATE_SHARE * total:
+        return f"{caption}. That is late in the run, so a larger max_evaluations may find more."
+    return f"{caption}. The other {total - reached.max():,} added no optimum to the list."
+
+
 def progress(run: Run, context: Context) -> Chart:
     rows = run.rows(context)
     if not run.samples["feasible"][rows].any():
         return Chart("", "No feasible result has come in.")
     total = int(evaluations_by(run, rows, rows[-1:])[0])
+    reached = evaluations_by(run, rows, first_reached(run, context))
     left, right = panels(2, sharex=True)
     draw_best(left, run, context, rows, total)
-    optima = sorted(context.optima, key=lambda optimum: int(optimum["sample"]))
-    reached = evaluations_by(run, rows, np.array([optimum["sample"] for optimum in optima]))
-    counts = np.arange(len(optima) + 1)
-    right.step([0, *reached, total], [*counts, len(optima)], where="post", color=OTHER_COLOUR)
-    for optimum, at, count in zip(optima, reached, counts[1:]):
-        if optimum["rank"] <= len(RANK_COLOURS):
-            right.plot(at, count, "o", color=rank_colour(optimum["rank"]))
-    right.yaxis.set_major_locator(MaxNLocator(integer=True))
-    right.set(title="Listed optima reached", xlabel="evaluations")
-    return finish(left, "If optima were still being reached near the end, a larger "
-                        "max_evaluations may find more.")
+    draw_arrivals(right, reached, total)
+    if len(reached) and 0 < reached.max() < EARLY_SHARE * total:
+        set_log(right, "x")
+        right.set_xlim(1, total)
+    return finish(left, arrivals_caption(reached, total))
 
 
 def draw_cluster_lines(axes: Any, lines: list[Array], colours: list[str]) -> None:

@@ -1,7 +1,9 @@
 """Where the samples lie: the landscape itself with one or two parameters, else a projection."""
+import re
 from typing import Any
 
 import numpy as np
+from matplotlib.collections import PolyCollection
 from matplotlib.colors import to_rgba_array
 from matplotlib.tri import Triangulation
 
@@ -12,11 +14,12 @@ from .wording import number
 
 MOST_DOTS, MOST_MARKS, GRID = 6000, 1000, 110
 SHADES, INFEASIBLE_COLOUR = "YlGnBu", "#f4bcbc"
+MUTED_COLOURS = ["#93a7c4", "#c4ab93", "#9bbfa6", "#bf9bb4", "#aaa0c8", "#b9b98a"]
 
 
 def sample_colours(run: Run, context: Context, rows: Array) -> Array:
     clusters = run.samples["cluster"][rows]
-    muted = to_rgba_array(["#93a7c4", "#c4ab93", "#9bbfa6", "#bf9bb4", "#aaa0c8", "#b9b98a"])
+    muted = to_rgba_array(MUTED_COLOURS)
     colours = muted[clusters % len(muted)]
     colours[clusters < 0] = to_rgba_array(FAINT_COLOUR)
     for cluster, colour in cluster_colours(context).items():
@@ -69,23 +72,71 @@ def add_scale(axes: Any, artist: Any, ordered: Array) -> None:
 
 
 def one_per_cell(run: Run, rows: Array, points: Array) -> Array:
-    """The best row in each cell of a grid, so that the surface keeps its peaks."""
+    """The best feasible row in each cell of a grid, if any, so that the surface keeps its peaks."""
     cells = (points * GRID).astype(np.int64) @ np.array([GRID + 1, 1])
-    order = np.argsort(run.samples["objective"][rows] * (-1 if run.maximize else 1))
+    order = np.lexsort([run.samples["objective"][rows] * (-1 if run.maximize else 1),
+                        run.samples["feasible"][rows] == 0])
     return np.asarray(rows[order[np.unique(cells[order], return_index=True)[1]]])
 
 
 def draw_surface(axes: Any, run: Run, rows: Array) -> None:
+    """Shades only between feasible samples. Ground that touches any other is ruled out."""
+    mesh = Triangulation(*run.places(rows).T)
+    feasible = run.samples["feasible"][rows] == 1
+    failed = (run.samples["status"][rows] != 0)[mesh.triangles].any(axis=1)
+    ruled_out = ~feasible[mesh.triangles].all(axis=1)
+    colours = np.where(failed[ruled_out], FAILURE_COLOUR, INFEASIBLE_COLOUR)
+    axes.add_collection(PolyCollection(run.places(rows)[mesh.triangles[ruled_out]], zorder=-1,
+                                       facecolors=colours, edgecolors=colours, linewidths=0.3))
+    axes.set_rasterization_zorder(0)
+    axes.grid(False)
+    if not ruled_out.all():
+        shades = np.zeros(len(rows))
+        shades[feasible], ordered = shade(run, run.samples["objective"][rows[feasible]])
+        mesh.set_mask(ruled_out)
+        add_scale(axes, axes.tricontourf(mesh, shades, np.linspace(0, 1, 17), cmap=SHADES,
+                                         zorder=-1), ordered)
+
+
+def draw_shaded_dots(axes: Any, run: Run, context: Context, rows: Array, points: Array) -> None:
+    feasible = run.samples["feasible"][rows] == 1
+    draw_dots(axes, points[~feasible], sample_colours(run, context, rows[~feasible]))
+    if feasible.any():
+        shades, ordered = shade(run, run.samples["objective"][rows[feasible]])
+        order = np.argsort(shades)
+        add_scale(axes, draw_dots(axes, points[feasible][order], shades[order], cmap=SHADES,
+                                  vmin=-0.1, vmax=1), ordered)
+
+
+def has_screen(run: Run) -> bool:
+    """Whether a constraint is on the parameters alone. No sample shows where it is broken."""
+    outputs = [rf"(?<![\w.]){re.escape(name)}(?![\w.])" for name, _ in run.outputs]
+    return any(not any(re.search(each, text) for each in outputs) for text in run.constraints)
+
+
+def surface_rows(run: Run, rows: Array) -> Array | None:
+    """The corners of the landscape's triangles, if the run has a landscape to draw."""
+    if len(run.free) != 2 or any(each.choices for each in run.free) or has_screen(run):
+        return None
     rows = one_per_cell(run, rows, run.places(rows))
-    points, (shades, ordered) = run.places(rows), shade(run, run.samples["objective"][rows])
-    if len(rows) >= 20 and np.linalg.matrix_rank(points - points[0], 1e-6) == 2:
-        artist = axes.tricontourf(Triangulation(*points.T), shades, np.linspace(0, 1, 17),
-                                  cmap=SHADES, zorder=-1)
-        axes.set_rasterization_zorder(0)
-        axes.grid(False)
-    else:
-        artist = draw_dots(axes, points, shades, cmap=SHADES, vmin=0, vmax=1)
-    add_scale(axes, artist, ordered)
+    points = run.places(rows)
+    spread = len(rows) >= 20 and np.linalg.matrix_rank(points - points[0], 1e-6) == 2
+    return rows if spread else None
+
+
+def map_key(run: Run, context: Context, rows: Array) -> list[tuple[str, str, str]]:
+    failed, feasible = run.samples["status"][rows] != 0, run.samples["feasible"][rows] == 1
+    clustered = run.samples["cluster"][rows] >= 0
+    entries = [
+        (len(context.optima), "disc", RANK_COLOURS[0], "an optimum, with its rank"),
+        (len(context.optima) > len(RANK_COLOURS), "ring", START_COLOUR, "a further optimum"),
+        (context.start >= 0, "diamond", START_COLOUR, "the start"),
+        ((feasible & ~clustered).any(), "dot", FAINT_COLOUR, "a sample of no cluster"),
+        ((feasible & clustered).any(), "dot", MUTED_COLOURS[0], "a sample, by its cluster"),
+        ((~feasible & ~failed).any(), "area", INFEASIBLE_COLOUR, "breaks a constraint"),
+        (failed.any(), "area", FAILURE_COLOUR, "failed"),
+    ]
+    return [(shape, colour, meaning) for used, shape, colour, meaning in entries if used]
 
 
 def principal_plane(run: Run, context: Context, shown: Array) -> tuple[Array, Array]:
@@ -98,7 +149,7 @@ def principal_plane(run: Run, context: Context, shown: Array) -> tuple[Array, Ar
     return centre, np.linalg.eigh(scatter)[1][:, :-3:-1]
 
 
-def line_map(run: Run, context: Context, shown: Array, legend: str) -> Chart:
+def line_map(run: Run, context: Context, shown: Array, caption: str) -> Chart:
     def locate(rows: Array) -> Array:
         return np.column_stack([run.places(rows), run.samples["objective"][rows]])
 
@@ -111,25 +162,10 @@ def line_map(run: Run, context: Context, shown: Array, legend: str) -> Chart:
     draw_marks(axes, locate(marked_rows(context)), context)
     label_range(axes, "x", run.free[0])
     axes.set_title("Objective")
-    return finish(axes, legend)
+    return finish(axes, caption)
 
 
-def sample_map(run: Run, context: Context) -> Chart:
-    rows = run.rows(context)
-    if not len(rows):
-        return Chart("", "There are no samples.")
-    shown = thin(rows, MOST_DOTS)
-    shown = shown[np.argsort(run.samples["cluster"][shown] >= 0, kind="stable")]
-    legend = ("Dots are samples: grey from exploration, otherwise coloured by cluster, and red if "
-              "they failed. Circles are optima.")
-    if run.constraints:
-        legend += " Pink dots break a constraint."
-    if context.start >= 0:
-        legend += " The diamond is the start."
-    if len(shown) < len(rows):
-        legend += f" {len(shown):,} of {len(rows):,} samples are drawn."
-    if len(run.free) == 1:
-        return line_map(run, context, shown, legend)
+def plane_map(run: Run, context: Context, shown: Array, caption: str) -> Chart:
     flat = len(run.free) == 2
     centre, plane = (np.zeros(2), np.eye(2)) if flat else principal_plane(run, context, shown)
 
@@ -138,16 +174,11 @@ def sample_map(run: Run, context: Context) -> Chart:
 
     left, right = panels(2, 4.6, {"right": 0.915, "wspace": 0.08}, sharex=True, sharey=True)
     draw_dots(left, locate(shown), sample_colours(run, context, shown))
-    smooth = flat and not any(each.choices for each in run.free)
-    scored = rows if smooth else shown
-    scored = scored[run.samples["status"][scored] == 0]
-    if smooth and len(scored):
-        draw_surface(right, run, scored)
-    elif len(scored):
-        shades, ordered = shade(run, run.samples["objective"][scored])
-        order = np.argsort(shades)
-        add_scale(right, draw_dots(right, locate(scored[order]), shades[order], cmap=SHADES,
-                                   vmin=-0.1, vmax=1), ordered)
+    if (corners := surface_rows(run, run.rows(context))) is not None:
+        draw_surface(right, run, corners)
+        caption += " The surface is interpolated between samples."
+    else:
+        draw_shaded_dots(right, run, context, shown, locate(shown))
     for axes, title in ((left, "By cluster"), (right, "By objective (darker is better)")):
         draw_marks(axes, locate(marked_rows(context)), context)
         axes.set_title(title)
@@ -157,7 +188,20 @@ def sample_map(run: Run, context: Context) -> Chart:
             axes.set_xlabel("first principal direction")
     if flat:
         label_range(left, "y", run.free[1])
-        return finish(left, legend + " The surface is interpolated between samples." * smooth)
+        return finish(left, caption)
     left.set_ylabel("second principal direction")
-    return finish(left, f"{legend} The {len(run.free)} parameters are projected onto the plane in "
+    return finish(left, f"{caption} The {len(run.free)} parameters are projected onto the plane in "
                         "which the optima differ most.")
+
+
+def sample_map(run: Run, context: Context) -> Chart:
+    rows = run.rows(context)
+    if not len(rows):
+        return Chart("", "There are no samples.")
+    shown = thin(rows, MOST_DOTS)
+    shown = shown[np.argsort(run.samples["cluster"][shown] >= 0, kind="stable")]
+    caption = f"{len(shown):,} of {len(rows):,} samples are drawn." * (len(shown) < len(rows))
+    caption += " Points that break a constraint on the parameters are not tried." * has_screen(run)
+    chart = (line_map if len(run.free) == 1 else plane_map)(run, context, shown, caption)
+    chart.key = map_key(run, context, rows)
+    return chart

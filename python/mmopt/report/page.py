@@ -9,12 +9,13 @@ import jinja2
 from markupsafe import Markup
 
 from ..program import ArchiveError
-from . import answer, effects, history, maps, wording
+from . import effects, history, maps, parallel, tables, verdict, wording
 from .drawing import Chart
 from .run import Context, Record, Run
 
 MOST_CELLS = 12000  # in the optima's tables; they decide the page's size
-LOOKUP_RANKS = 3
+MOST_ROWS = 1000
+MOST_UNFOLDED = 8  # outputs and parameters that fit across a table
 
 
 def resource(name: str) -> str:
@@ -33,17 +34,35 @@ def draw_context(run: Run, context: Context) -> dict[str, Chart]:
             "Sensitivity": effects.sensitivity(run, context)}
 
 
-def describe_context(run: Run, context: Context, most: int) -> Record:
-    start = run.samples["objective"][context.start] if context.start >= 0 else None
+def describe_context(run: Run, context: Context, most: int, charted: bool) -> Record:
+    has_lines = (charted and context.optima and len(context.optima) + (context.start >= 0) > 1
+                 and (len(run.free) > 1 or run.outputs))
     return {
         "context": context,
-        "variables": [f"{each.name} = {answer.value_text(each, value)} {each.unit}".strip()
+        "variables": [f"{each.name} = {each.text(value)} {each.unit}".strip()
                       for each, value in context.variables],
-        "start": start,
-        "violation": run.samples["violation"][context.best] if context.best >= 0 else None,
-        "table": answer.optima_table(run, context, most),
-        "parallel": answer.parallel_coordinates(run, context, most) if context.optima else None,
-        "cards": answer.cards(run, context),
+        "falls_short": verdict.falls_short(context),
+        "why_empty": "" if context.optima else verdict.why_no_optimum(run, context),
+        "has_misses": any(map(verdict.missed, context.optima[:most])),
+        "notes": {note for each in context.optima[:most] for note in tables.notes(run, each)},
+        "table": tables.optima_table(run, context, most),
+        "parallel": parallel.parallel_coordinates(run, context, most) if has_lines else None,
+    }
+
+
+def describe_optima(run: Run) -> Record:
+    """The tables of as many contexts and optima as keep the page small."""
+    values = tables.value_groups(run)
+    n_values = sum(map(len, values.values()))
+    n_rows = min(MOST_CELLS // (n_values + len(tables.RESULTS) + 1), MOST_ROWS)
+    charted = {each.index for each in run.charted}
+    contexts = [each for each in run.contexts if each.index < n_rows or each.index in charted]
+    most = max(1, n_rows // len(contexts))
+    return {
+        "views": [describe_context(run, each, most, each.index in charted) for each in contexts],
+        "lookup": tables.lookup_table(run, contexts) if len(run.contexts) > 1 else None,
+        "card_groups": [tables.result_columns([]) + values["Outputs"], values["Parameters"]],
+        "folded": n_values > MOST_UNFOLDED,
     }
 
 
@@ -53,19 +72,12 @@ def render(run: Run) -> str:
         undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True)
     environment.filters.update(number=wording.number, duration=wording.duration,
                                count="{:,}".format)
-    charts = [draw_context(run, context) for context in run.charted]
+    charts = {context.index: draw_context(run, context) for context in run.charted}
     failures, workers = effects.failures(run), history.workers(run)
     run.add_explanations()
-    n_rows = max(MOST_CELLS // (len(run.free) + len(run.outputs) + 5), len(run.charted))
-    n_rows = min(n_rows, 1000)
-    ranks = max(1, min(LOOKUP_RANKS, n_rows // len(run.contexts)))
-    lookup = answer.lookup_table(run, ranks) if len(run.contexts) > 1 else None
-    if lookup:
-        del lookup.rows[n_rows:]
     script = resource("page.js")
     return environment.get_template("page.html").render(
-        run=run, status=run.status, lookup=lookup, lookup_ranks=ranks,
-        views=[describe_context(run, each, n_rows // len(run.charted)) for each in run.charted],
+        run=run, status=run.status, verdict=verdict.judge(run), **describe_optima(run),
         charts=charts, failures=failures, workers=workers,
         style=Markup(resource("page.css")), script=Markup(script),
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode())

@@ -10,7 +10,8 @@ import h5py
 import numpy as np
 from numpy.typing import NDArray
 
-from ..program import ArchiveError, Record as Record, records_of, snapshot
+from ..program import ArchiveError, Record as Record, output_of, records_of, snapshot
+from .wording import number
 
 Array = NDArray[Any]
 
@@ -28,6 +29,9 @@ class Parameter:
     log: bool
     choices: list[float]
     labels: list[str]
+
+    def text(self, value: float) -> str:
+        return self.labels[int(value)] if self.labels else number(value)
 
     def place(self, values: Any) -> Array:
         """Where values lie in the range, from 0 to 1."""
@@ -49,7 +53,7 @@ class Context:
     targets: dict[str, float]
     start: int  # a row of the samples, or -1
     best: int
-    optima: list[Record]  # as `mmopt optima --json` gives them
+    optima: list[Record]  # from `mmopt optima --json`, with their "csv" and "targets"
 
 
 @dataclass
@@ -68,11 +72,14 @@ class Run:
     contexts: list[Context]
     charted: list[Context]
     explained: Future[list[Record]]  # worked out while the charts are drawn
+    csv_heading: str = ""
 
     def add_explanations(self) -> None:
         for optimum in self.explained.result():
-            context = self.contexts[self.samples["context"][optimum["sample"]]]
-            context.optima[optimum["rank"] - 1] = optimum
+            self.context_of(optimum).optima[optimum["rank"] - 1].update(optimum)
+
+    def context_of(self, optimum: Record) -> Context:
+        return self.contexts[int(self.samples["context"][optimum["sample"]])]
 
     def rows(self, context: Context) -> Array:
         return np.flatnonzero(self.samples["context"] == context.index)
@@ -143,11 +150,23 @@ def read_run(file: h5py.File, path: Path, status: Record, names: list[str],
         contexts, charted, explained)
 
 
+def add_optima(run: Run, source: Path) -> None:
+    # CSV spells out line breaks, so each optimum is one line.
+    run.csv_heading, *lines = output_of("optima", source, "--csv").split("\n")
+    known = {}
+    for optimum, line in zip(records_of("optima", source), lines):
+        optimum.update(csv=line, targets={})
+        run.context_of(optimum).optima.append(optimum)
+        known[optimum.get("context"), optimum["rank"]] = optimum
+    if any(context.targets for context in run.contexts):
+        for target in records_of("targets", source):
+            known[target.get("context"), target["rank"]]["targets"][target["name"]] = target
+
+
 @contextmanager
 def open_run(path: Path, context_names: list[str], drop: str | None) -> Iterator[Run]:
     with snapshot(path) as (source, file, status), ThreadPoolExecutor() as pool:
         run = read_run(file, path, status, context_names,
                        lambda charted: pool.submit(explain, source, charted, drop))
-        for optimum in records_of("optima", source):
-            run.contexts[run.samples["context"][optimum["sample"]]].optima.append(optimum)
+        add_optima(run, source)
         yield run

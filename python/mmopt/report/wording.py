@@ -37,3 +37,13 @@ def time_unit(seconds: float) -> tuple[str, float]:
 def duration(seconds: float) -> str:
     name, length = time_unit(seconds)
     return f"{number(seconds / length, 3)} {name}"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def listed(texts: list[str], most: int = 8) -> str:
+    if len(texts) > most:
+        texts = [*texts[:most], f"{len(texts) - most:,} more"]
+    return " and ".join(filter(None, [", ".join(texts[:-1]), *texts[-1:]]))

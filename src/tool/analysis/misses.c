@@ -1,5 +1,6 @@
 #include "tool/analysis/misses.h"
 
+#include "common/archive/outputs.h"
 #include "common/base/linalg.h"
 #include "common/base/memory.h"
 #include "common/config/config.h"
@@ -23,15 +24,18 @@ struct aims {
     double *misses; /* of the row that was read last */
 };
 
+static void find_misses(const struct aims *aims, const double *values, const double *outputs) {
+    for (size_t i = 0; i < aims->count; i++)
+        aims->misses[i] =
+            target_miss(objective_target(aims->objective, aims->context, i),
+                        objective_measure(aims->objective, aims->context, i, values, outputs));
+}
+
 static bool read_misses(const struct aims *aims, size_t row) {
     struct sample sample = samples_at(aims->samples, row);
-    if (sample.status != SAMPLE_OK)
-        return false;
-    for (size_t i = 0; i < aims->count; i++)
-        aims->misses[i] = target_miss(
-            objective_target(aims->objective, aims->context, i),
-            objective_measure(aims->objective, aims->context, i, sample.values, sample.outputs));
-    return true;
+    if (sample.status == SAMPLE_OK)
+        find_misses(aims, sample.values, sample.outputs);
+    return sample.status == SAMPLE_OK;
 }
 
 static double margin_of(const struct target *target, double usual_miss) {
@@ -73,13 +77,11 @@ static bool is_same_point(const struct sample_table *samples, size_t row, size_t
                    width * sizeof *samples->values);
 }
 
-/* Over the runs of the optimum's point, by Welford's method. Both arrays start at zero. */
-static void average_misses(const struct aims *aims, const struct archive_optimum *optimum,
-                           double *means, double *deviations) {
-    bool alone = optimum->repeats <= 1;
-    size_t end = alone ? optimum->sample + 1 : aims->samples->count;
-    double runs = 0;
-    for (size_t row = alone ? optimum->sample : 0; row < end; row++) {
+/* The standard deviation of each miss over the optimum's repeats, by Welford's method. The caller
+ * frees the list. */
+static double *find_deviations(const struct aims *aims, const struct archive_optimum *optimum) {
+    double *deviations = NEW(double, 2 * aims->count), *means = deviations + aims->count, runs = 0;
+    for (size_t row = 0; optimum->repeats > 1 && row < aims->samples->count; row++) {
         if (!is_same_point(aims->samples, row, optimum->sample) || !read_misses(aims, row))
             continue;
         runs++;
@@ -91,6 +93,7 @@ static void average_misses(const struct aims *aims, const struct archive_optimum
     }
     for (size_t i = 0; i < aims->count; i++)
         deviations[i] = sqrt(deviations[i] / fmax(runs - 1, 1));
+    return deviations;
 }
 
 /* Returns how many entries it has filled in. */
@@ -100,15 +103,19 @@ static size_t measure_context(const struct archive *archive, const struct aims *
     size_t count = 0;
     find_margins(aims, margins);
     for (size_t index = span.first; index < span.first + span.count; index++) {
-        double *means = NEW(double, 2 * aims->count), *deviations = means + aims->count;
-        average_misses(aims, &archive->findings.optima[index], means, deviations);
+        const struct archive_optimum *optimum = &archive->findings.optima[index];
+        double *deviations = find_deviations(aims, optimum);
+        double *outputs = outputs_of_optimum(archive, optimum);
+        find_misses(aims, samples_at(aims->samples, optimum->sample).values, outputs);
         for (size_t i = 0; i < aims->count; i++) {
             const struct target *target = objective_target(aims->objective, aims->context, i);
             if (target->weight > 0)
-                misses[count++] = (struct target_miss){
-                    index, target, means[i], fmax(margins[i], noise_deviations * deviations[i])};
+                misses[count++] =
+                    (struct target_miss){index, target, aims->misses[i],
+                                         fmax(margins[i], noise_deviations * deviations[i])};
         }
-        free(means);
+        free(outputs);
+        free(deviations);
     }
     free(margins);
     return count;

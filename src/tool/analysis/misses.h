@@ -6,7 +6,7 @@
 struct target_miss {
     size_t optimum; /* an index into the findings */
     const struct target *target;
-    double miss;   /* the result less the target; the mean of the repeats if they differ */
+    double miss;   /* the result less the target; from the mean outputs under noise */
     double margin; /* the target is met if the miss is no larger */
 };
 

@@ -1,0 +1,170 @@
+"""The optima as the page's tables. The template draws them."""
+import math
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from .card import card_entry
+from .drawing import START_COLOUR, rank_colour
+from .run import Context, Record, Run
+from .wording import number, share
+
+RESULTS = ["objective", "gain over start", "breadth", "note"]
+
+
+@dataclass
+class Cell:
+    text: str = ""
+    key: float | None = None  # to sort by, if not the text
+    place: float | None = None  # in the parameter's range
+    miss: str = ""  # how it misses its target
+
+
+@dataclass
+class Column:
+    name: str
+    unit: str = ""
+    kind: str = ""  # objective, output or parameter: those that the card shows
+    is_text: bool = False
+
+
+@dataclass
+class Row:
+    label: str
+    cells: list[Cell]
+    context: int = 0
+    rank: int = 0
+    colour: str = START_COLOUR
+    entry: Record | None = None  # for the card
+
+
+@dataclass
+class Table:
+    first: str
+    groups: dict[str, list[Column]]
+    references: list[Row] = field(default_factory=list)
+    rows: list[Row] = field(default_factory=list)
+
+    @property
+    def columns(self) -> list[Column]:
+        return [column for group in self.groups.values() for column in group]
+
+
+def number_cell(value: float | None) -> Cell:
+    return Cell(number(value), value if value is not None and math.isfinite(value) else None)
+
+
+def output_columns(run: Run) -> list[Column]:
+    """The outputs, then the targets that are formulas."""
+    units = dict(run.outputs)
+    names = dict.fromkeys([*units, *(name for each in run.contexts for name in each.targets)])
+    return [Column(name, units.get(name, ""), "output") for name in names]
+
+
+def value_groups(run: Run) -> dict[str, list[Column]]:
+    return {"Outputs": output_columns(run),
+            "Parameters": [Column(each.name, each.unit, "parameter", bool(each.labels))
+                           for each in run.free]}
+
+
+def result_columns(results: list[dict[str, Cell]]) -> list[Column]:
+    used = [name for name in RESULTS[1:] if any(each.get(name, Cell()).text for each in results)]
+    return [Column("objective", kind="objective"), *map(Column, used)]
+
+
+def parameter_cells(run: Run, row: int) -> list[Cell]:
+    values = run.samples["parameters"][row]
+    return [Cell(each.text(values[each.column]), values[each.column], place)
+            for each, place in zip(run.free, run.places(np.array([row]))[0])]
+
+
+def output_cell(optimum: Record, name: str) -> Cell:
+    target = optimum["targets"].get(name)
+    cell = number_cell(optimum["outputs"].get(name, target and target["target"] + target["miss"]))
+    if target and not target["met"]:
+        cell.miss = (f"misses {number(target['target'])} by {number(abs(target['miss']), 3)}; "
+                     f"the margin is {number(target['margin'], 3)}")
+    return cell
+
+
+def optimum_values(run: Run, outputs: list[Column], optimum: Record) -> list[Cell]:
+    return ([output_cell(optimum, each.name) for each in outputs]
+            + parameter_cells(run, optimum["sample"]))
+
+
+def optimum_result(run: Run, optimum: Record) -> dict[str, Cell]:
+    objective = number_cell(optimum["objective"])
+    if optimum["standard_error"]:
+        objective.text += f" ± {number(optimum['standard_error'], 2)}"
+    cells = {"objective": objective, "note": Cell(", ".join(notes(run, optimum)))}
+    # With targets, the objective says how far off an optimum is, and every gain is much the same.
+    if optimum["gain_over_start"] is not None and not optimum["targets"]:
+        cells["gain over start"] = number_cell(optimum["gain_over_start"])
+    if optimum.get("breadth") is not None:
+        cells["breadth"] = Cell(share(optimum["breadth"]), optimum["breadth"])
+    return cells
+
+
+def notes(run: Run, optimum: Record) -> list[str]:
+    untested = run.constraints and optimum["standard_error"] and not optimum["confirmed"]
+    applies = {"unconverged": not optimum["converged"], "flat": optimum["flat"],
+               "rim": optimum["on_rim"], "untested": untested}
+    return [name for name in applies if applies[name]]
+
+
+def sample_result(run: Run, row: int) -> dict[str, Cell]:
+    samples = run.samples
+    note = "failed" if samples["status"][row] else "" if samples["feasible"][row] else "infeasible"
+    return {"objective": number_cell(samples["objective"][row]), "note": Cell(note)}
+
+
+def sample_values(run: Run, outputs: list[Column], row: int) -> list[Cell]:
+    cells = [number_cell(value) for value in run.samples["outputs"][row]]
+    return cells + [number_cell(None)] * (len(outputs) - len(cells)) + parameter_cells(run, row)
+
+
+def target_rows(context: Context, columns: list[Column]) -> list[Row]:
+    def row(label: str, texts: dict[str, str]) -> Row:
+        return Row(label, [Cell(texts.get(each.name, "") if each.kind == "output" else "")
+                           for each in columns])
+
+    judged = context.optima[0]["targets"] if context.optima else {}
+    rows = [row("target", {name: number(value) for name, value in context.targets.items()}),
+            row("margin", {name: f"±{number(each['margin'], 2)}" for name, each in judged.items()})]
+    return [each for each in rows if any(cell.text for cell in each.cells)]
+
+
+def optima_table(run: Run, context: Context, most: int) -> Table:
+    optima = context.optima[:most]
+    others = [("start", context.start), ("nearest miss", -1 if optima else context.best)]
+    others = [(label, row) for label, row in others if row >= 0]
+    results = [optimum_result(run, optimum) for optimum in optima]
+    other_results = [sample_result(run, row) for _, row in others]
+    table = Table("rank", {"Result": result_columns(results + other_results), **value_groups(run)})
+    outputs = table.groups["Outputs"]
+
+    def cells(result: dict[str, Cell]) -> list[Cell]:
+        return [result.get(each.name, Cell()) for each in table.groups["Result"]]
+
+    table.references = target_rows(context, table.columns) + [
+        Row(label, cells(result) + sample_values(run, outputs, row), context.index, entry={})
+        for (label, row), result in zip(others, other_results)]
+    table.rows = [Row(str(rank), cells(result) + optimum_values(run, outputs, optimum),
+                      context.index, rank, rank_colour(rank), card_entry(run, optimum))
+                  for rank, (optimum, result) in enumerate(zip(optima, results), 1)]
+    return table
+
+
+def lookup_table(run: Run, contexts: list[Context]) -> Table:
+    """The best optimum of each context."""
+    contexts = [each for each in contexts if each.optima]
+    results = [{**optimum_result(run, each.optima[0]), "breadth": Cell()} for each in contexts]
+    variables = [Column(each.name, each.unit) for each, _ in run.contexts[0].variables]
+    table = Table("context", {"Operating point": variables, "Result": result_columns(results),
+                              **value_groups(run)})
+    for context, result in zip(contexts, results):
+        cells = [Cell(each.text(value), value) for each, value in context.variables]
+        cells += [result.get(each.name, Cell()) for each in table.groups["Result"]]
+        cells += optimum_values(run, table.groups["Outputs"], context.optima[0])
+        table.rows.append(Row(context.name, cells, context.index, 1, rank_colour(1)))
+    return table

@@ -1,0 +1,113 @@
+"""What the page says first: whether the run gave what was asked for."""
+from dataclasses import dataclass, field
+
+from .run import Context, Record, Run
+from .wording import counted, listed, number
+
+MOST_DETAILED_CONTEXTS = 6
+UNFINISHED = {"running": "is still going", "killed": "was killed", "stopped": "was stopped early",
+              "failed": "ended with an error"}
+
+
+@dataclass
+class Verdict:
+    tone: str  # good, bad or plain
+    headline: str
+    details: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+
+
+def missed(optimum: Record) -> list[Record]:
+    return [each for each in optimum["targets"].values() if not each["met"]]
+
+
+def falls_short(context: Context) -> bool:
+    return all(missed(optimum) for optimum in context.optima)
+
+
+def misses_text(run: Run, optimum: Record) -> str:
+    units = dict(run.outputs)
+    return listed([f"{each['name']} ({number(each['target'] + each['miss'], 4)} against "
+                   f"{number(each['target'])} {units.get(each['name'], '')}".rstrip() + ")"
+                   for each in missed(optimum)])
+
+
+def why_no_optimum(run: Run, context: Context) -> str:
+    if context.best < 0:
+        return "No simulation has succeeded, so there is no optimum."
+    if run.samples["feasible"][context.best]:
+        return "No point is known to meet the constraints in the mean."
+    return ("No feasible point was found. The nearest miss breaks the constraints by "
+            f"{number(run.samples['violation'][context.best])}.")
+
+
+def judge_objective(run: Run, context: Context) -> Verdict:
+    best = context.optima[0]
+    headline = f"The best objective is {number(best['objective'])}"
+    if (gain := best["gain_over_start"]) is not None:
+        headline += (f", {number(abs(gain))} {'better' if gain > 0 else 'worse'} than the start's"
+                     if gain else ", as at the start")
+    return Verdict("plain", f"{headline}.")
+
+
+def judge_targets(run: Run, context: Context) -> Verdict:
+    best, total = context.optima[0], len(context.optima)
+    meeting = [str(each["rank"]) for each in context.optima if not missed(each)]
+    targets = "the target" if len(best["targets"]) == 1 else f"all {len(best['targets'])} targets"
+    if not meeting:
+        return Verdict("bad", f"No optimum meets {targets}.",
+                       [f"The best misses {misses_text(run, best)}."])
+    if missed(best):
+        return Verdict("good", f"Optimum {meeting[0]} meets {targets}.",
+                       [f"The one with the best objective misses {misses_text(run, best)}."])
+    who = (f"{len(meeting):,} of {total:,} optima" if len(meeting) < total
+           else f"All {total:,} optima" if total > 1 else "The optimum")
+    return Verdict("good", f"{who} meet{'s' * (len(meeting) == 1)} {targets}.")
+
+
+def judge_contexts(run: Run) -> Verdict:
+    short, total = [each for each in run.contexts if falls_short(each)], len(run.contexts)
+    aim = ("The targets are met" if any(each.targets for each in run.contexts)
+           else "An optimum was found")
+    if not short:
+        return Verdict("good", f"{aim} in all {total:,} contexts.")
+    details = [f"{each.name}: " + (f"the best misses {misses_text(run, each.optima[0])}."
+                                   if each.optima else why_no_optimum(run, each))
+               for each in short[:MOST_DETAILED_CONTEXTS]]
+    if others := [each.name for each in short[MOST_DETAILED_CONTEXTS:]]:
+        details.append(f"These fall short too: {listed(others, 100)}.")
+    return Verdict("bad", f"{aim} in {total - len(short):,} of {total:,} contexts.", details)
+
+
+def warnings(run: Run) -> list[str]:
+    bests = [(each, each.optima[0]) for each in run.contexts if each.optima]
+    found = []
+    if run.status["state"] in UNFINISHED:
+        found.append(f"The run {UNFINISHED[run.status['state']]}, so this is not final.")
+    for text, contexts in [
+        ("No parameter has had any effect on any output{}. The simulator is probably not getting "
+         "them.", [each for each, best in bests if best["no_effect"]]),
+        ("The best optimum has not converged{}; more evaluations may improve it.",
+         [each for each, best in bests if not best["converged"]]),
+        ("The best optimum lies on the rim of a failing zone or a cliff{}, so leave a margin.",
+         [each for each, best in bests if best["on_rim"]]),
+    ]:
+        if contexts:
+            names = [each.name for each in contexts]
+            found.append(text.format(f" in {listed(names)}" if len(run.contexts) > 1 else ""))
+    if (idle := run.status["idle"]) and not run.status["no_effect"]:
+        found.append(f"{counted(len(idle), 'parameter')} had no effect at the optima, and may have "
+                     f"any value: {listed(idle)}.")
+    return found
+
+
+def judge(run: Run) -> Verdict:
+    first = run.contexts[0]
+    if len(run.contexts) > 1:
+        verdict = judge_contexts(run)
+    elif not first.optima:
+        verdict = Verdict("bad", why_no_optimum(run, first))
+    else:
+        verdict = (judge_targets if first.optima[0]["targets"] else judge_objective)(run, first)
+    verdict.warnings = warnings(run)
+    return verdict
