@@ -34,20 +34,14 @@ minimize = "(x^2 - load)^2"
 """ + "".join(f'[[contexts]]\nname = "{name}"\nload = {load}\n'
               for name, load in [("light", 1), ("medium", 4), ("heavy", 9)])
 
-# `level` meets its target at x = -1 and 1, and `floor` never does.
-NOISY = """
-[run]
-max_evaluations = 400
-[parameters]
-x = { min = -2, max = 2 }
-[simulator]
-backend = "command"
-command = ["sh", "-c", '''awk -v x=$0 -v seed=$$ 'BEGIN { srand(seed); rand()
+# The noise follows from a count of the calls, so every run is the same.
+NOISY_SIMULATOR = """
+BEGIN {
+    getline calls < counter; close(counter); print calls + 1 > counter
+    srand(7919 * calls + 1); rand()
     print "level =", x^2 + 0.2 * (rand() - 0.5)
-    print "floor =", 0.1 + 0.01 * rand() }' ''', "{{x}}"]
-outputs = ["level", "floor"]
-[objective]
-targets = { level = 1, floor = 0 }
+    print "floor =", 0.1 + 0.01 * rand()
+}
 """
 
 MARKUP = "<img src=x onerror=\"document.title='hacked'\"></script>"
@@ -94,6 +88,24 @@ load = 2
     programs.run("troubled.toml")
     script.unlink()
     return "troubled.h5"
+
+
+def noisy_run(programs):
+    """`level` meets its target at x = -1 and 1, and `floor` never does."""
+    script, counter = programs.write("noisy.awk", NOISY_SIMULATOR), programs.folder / "calls"
+    programs.write("noisy.toml", f"""
+[run]
+max_evaluations = 400
+[parameters]
+x = {{ min = -2, max = 2 }}
+[simulator]
+backend = "command"
+command = ["awk", "-v", "x={{{{x}}}}", "-v", "counter={counter}", "-f", "{script}"]
+outputs = ["level", "floor"]
+[objective]
+targets = {{ level = 1, floor = 0 }}
+""")
+    programs.run("noisy.toml")
 
 
 def formula_run(programs, name, parameters, objective, budget, search=""):

@@ -97,7 +97,7 @@ def pixel_colours(browser, title, places):
     """The colours of a chart at these shares of its width and height."""
     return browser.execute_script("""
         const image = document.querySelector(`img[alt="${arguments[0]}"]`);
-        const pen = new OffscreenCanvas(1000, 400).getContext("2d");
+        const pen = new OffscreenCanvas(1000, 400).getContext("2d", {willReadFrequently: true});
         pen.drawImage(image, 0, 0, 1000, 400);
         return arguments[1].map(([x, y]) => [...pen.getImageData(1000 * x, 400 * y, 1, 1).data]);
         """, title, places)

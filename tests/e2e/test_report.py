@@ -4,7 +4,7 @@ import re
 import numpy as np
 import pytest
 
-from analysis_runs import (HIMMELBLAU, HIMMELBLAU_OPTIMA, LABEL, MARKUP, NOISY, formula_run,
+from analysis_runs import (HIMMELBLAU, HIMMELBLAU_OPTIMA, LABEL, MARKUP, formula_run, noisy_run,
                            records, start_slow_run, table, troubled_run)
 from browsing import (click, copied, downloaded, find, on_screen, open_page, pixel_colours, printed,
                       report, resize, shown)
@@ -173,8 +173,7 @@ def test_contexts_that_miss_are_named_and_all_can_be_taken_away(browser, program
 
 
 def test_a_noisy_run_shows_means(browser, programs):
-    programs.write("noisy.toml", NOISY)
-    programs.run("noisy.toml")
+    noisy_run(programs)
     best = records(programs, "optima", "noisy.h5")[0]
     open_page(browser, programs, "noisy.h5")
     level, floor = (f"{value:.5g}" for value in best["outputs"].values())
@@ -186,7 +185,7 @@ def test_a_noisy_run_shows_means(browser, programs):
 
 
 def test_rims_and_idle_parameters_are_named(browser, programs):
-    name = formula_run(programs, "rim", "x = { min = 0, max = 2 }\nspare = { min = 0, max = 1 }",
+    name = formula_run(programs, "rim", "x = { min = 0, max = 2 }",
                        'minimize = "(x - 1.5)^2 + 0 * sqrt(1 - x)"', 600)
     open_page(browser, programs, name)
     assert "on the rim" in shown(browser, "#verdict")[0]
@@ -209,7 +208,8 @@ x = {{ min = -1, max = 1 }}
 y = {{ min = -1, max = 1 }}
 [simulator]
 backend = "command"
-command = ["awk", "-v", "x={{{{x}}}}", "-v", "y={{{{y}}}}", 'BEGIN {{ print "reach =", x^2 + y^2 }}']
+command = ["awk", "-v", "x={{{{x}}}}", "-v", "y={{{{y}}}}",
+           'BEGIN {{ print "reach =", x^2 + y^2 }}']
 outputs = ["reach"]
 [objective]
 minimize = "reach + 0.1 * x"

@@ -2,7 +2,7 @@
 import numpy as np
 import pytest
 
-from analysis_runs import NOISY, formula_run, records, table
+from analysis_runs import formula_run, noisy_run, records, table
 
 
 def judged(programs, targets):
@@ -30,8 +30,7 @@ def test_a_target_without_weight_is_not_judged(programs):
 
 
 def test_noise_is_averaged_and_widens_the_margin(programs):
-    programs.write("noisy.toml", NOISY)
-    programs.run("noisy.toml")
+    noisy_run(programs)
     best = records(programs, "optima", "noisy.h5")[0]
     runs = table(programs, "noisy.h5", "samples/outputs")[
         table(programs, "noisy.h5", "samples/parameters")[:, 0] == best["parameters"]["x"]]

@@ -109,7 +109,7 @@ function show(index) {
 
 // Taking optima away, as the lines of `mmopt optima --csv`
 
-const optimaInOrder = all(".optima tbody tr");
+const optimaInOrder = all(".optima .sortable tbody tr");
 const csvOf = (rows) =>
   [JSON.parse(document.body.dataset.heading), ...rows.map((row) => entryOf(row).csv), ""].join("\n");
 
