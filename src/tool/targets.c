@@ -27,6 +27,9 @@ static void write_miss(struct writer *writer, const void *data, size_t index) {
     writer_index(writer, "rank", heading ? 0 : optima_rank(&archive->findings, miss.optimum));
     writer_text(writer, "name", miss.target->name);
     writer_number(writer, "target", "", target_level(miss.target, miss.miss));
+    writer_number(writer, "min", "", miss.target->min);
+    writer_number(writer, "max", "", miss.target->max);
+    writer_number(writer, "result", "", miss.result);
     writer_number(writer, "miss", "", miss.miss);
     writer_number(writer, "margin", "", miss.margin);
     writer_flag(writer, "met", fabs(miss.miss) <= miss.margin);

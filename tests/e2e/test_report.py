@@ -172,12 +172,22 @@ def test_contexts_that_miss_are_named_and_all_can_be_taken_away(browser, program
     assert "Progress load 2" in shown(browser, "h2") and not shown(browser, ".uncharted")
 
 
+def test_targets_that_are_limits(browser, programs):
+    name = formula_run(programs, "limits", "x = { min = 0, max = 1 }",
+                       'targets = { "2 * x" = { min = 1, max = 5 }, "3 * x" = { min = 6 } }', 100)
+    open_page(browser, programs, name)
+    assert shown(browser, "#verdict p") == ["The best misses 3 * x (3 against ≥ 6)."]
+    assert shown(browser, "thead td.output")[:2] == ["1 to 5", "≥ 6"]
+    assert shown(browser, "tbody .output") == ["2", "3"]
+    assert shown(browser, "tbody .missed") == ["3"]
+
+
 def test_a_noisy_run_shows_means(browser, programs):
     noisy_run(programs)
     best = records(programs, "optima", "noisy.h5")[0]
     open_page(browser, programs, "noisy.h5")
     level, floor = (f"{value:.5g}" for value in best["outputs"].values())
-    assert shown(browser, "#verdict strong") == ["No optimum meets all 2 targets."]
+    assert shown(browser, "#verdict strong") == ["No optimum meets both targets."]
     assert shown(browser, "#verdict p")[0].startswith("The best misses floor (0.1")
     assert shown(browser, "tr[data-rank='1'] .output") == [level, floor]
     assert shown(browser, "tr[data-rank='1'] .missed") == [floor]
@@ -186,7 +196,7 @@ def test_a_noisy_run_shows_means(browser, programs):
 
 def test_rims_and_idle_parameters_are_named(browser, programs):
     name = formula_run(programs, "rim", "x = { min = 0, max = 2 }",
-                       'minimize = "(x - 1.5)^2 + 0 * sqrt(1 - x)"', 600)
+                       'minimize = "(x - 1.5)^2 + 0 * sqrt(0.9 - x)"', 600)
     open_page(browser, programs, name)
     assert "on the rim" in shown(browser, "#verdict")[0]
     assert "rim" in shown(browser, "tr[data-rank='1']")[0]

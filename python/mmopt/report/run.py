@@ -50,10 +50,15 @@ class Context:
     index: int
     name: str
     variables: list[tuple[Parameter, float]]
-    targets: dict[str, float]
+    targets: dict[str, float]  # those that are one value
     start: int  # a row of the samples, or -1
     best: int
     optima: list[Record]  # from `mmopt optima --json`, with their "csv" and "targets"
+
+    @property
+    def judged(self) -> dict[str, Record]:
+        """Its targets by name, as `mmopt targets` gives them for its best optimum."""
+        return dict(self.optima[0]["targets"]) if self.optima else {}
 
 
 @dataclass
@@ -158,7 +163,7 @@ def add_optima(run: Run, source: Path) -> None:
         optimum.update(csv=line, targets={})
         run.context_of(optimum).optima.append(optimum)
         known[optimum.get("context"), optimum["rank"]] = optimum
-    if any(context.targets for context in run.contexts):
+    if not run.objective:
         for target in records_of("targets", source):
             known[target.get("context"), target["rank"]]["targets"][target["name"]] = target
 

@@ -7,6 +7,7 @@ import numpy as np
 from .card import card_entry
 from .drawing import START_COLOUR, rank_colour
 from .run import Context, Record, Run
+from .verdict import target_text
 from .wording import number, share
 
 RESULTS = ["objective", "gain over start", "breadth", "note"]
@@ -57,7 +58,8 @@ def number_cell(value: float | None) -> Cell:
 def output_columns(run: Run) -> list[Column]:
     """The outputs, then the targets that are formulas."""
     units = dict(run.outputs)
-    names = dict.fromkeys([*units, *(name for each in run.contexts for name in each.targets)])
+    targets = [name for each in run.contexts for name in [*each.judged, *each.targets]]
+    names = dict.fromkeys([*units, *targets])
     return [Column(name, units.get(name, ""), "output") for name in names]
 
 
@@ -80,9 +82,9 @@ def parameter_cells(run: Run, row: int) -> list[Cell]:
 
 def output_cell(optimum: Record, name: str) -> Cell:
     target = optimum["targets"].get(name)
-    cell = number_cell(optimum["outputs"].get(name, target and target["target"] + target["miss"]))
+    cell = number_cell(optimum["outputs"].get(name, target and target["result"]))
     if target and not target["met"]:
-        cell.miss = (f"misses {number(target['target'])} by {number(abs(target['miss']), 3)}; "
+        cell.miss = (f"misses {target_text(target)} by {number(abs(target['miss']), 3)}; "
                      f"the margin is {number(target['margin'], 3)}")
     return cell
 
@@ -128,8 +130,9 @@ def target_rows(context: Context, columns: list[Column]) -> list[Row]:
         return Row(label, [Cell(texts.get(each.name, "") if each.kind == "output" else "")
                            for each in columns])
 
-    judged = context.optima[0]["targets"] if context.optima else {}
-    rows = [row("target", {name: number(value) for name, value in context.targets.items()}),
+    judged = context.judged
+    rows = [row("target", {name: number(value) for name, value in context.targets.items()}
+                | {name: target_text(each) for name, each in judged.items()}),
             row("margin", {name: f"±{number(each['margin'], 2)}" for name, each in judged.items()})]
     return [each for each in rows if any(cell.text for cell in each.cells)]
 

@@ -21,15 +21,21 @@ def missed(optimum: Record) -> list[Record]:
     return [each for each in optimum["targets"].values() if not each["met"]]
 
 
+def target_text(target: Record) -> str:
+    low, high = target["min"], target["max"]
+    if low is None:
+        return number(target["target"]) if high is None else f"≤ {number(high)}"
+    return f"≥ {number(low)}" if high is None else f"{number(low)} to {number(high)}"
+
+
 def falls_short(context: Context) -> bool:
     return all(missed(optimum) for optimum in context.optima)
 
 
 def misses_text(run: Run, optimum: Record) -> str:
     units = dict(run.outputs)
-    return listed([f"{each['name']} ({number(each['target'] + each['miss'], 4)} against "
-                   f"{number(each['target'])} {units.get(each['name'], '')}".rstrip() + ")"
-                   for each in missed(optimum)])
+    return listed([f"{each['name']} ({number(each['result'])} against {target_text(each)} "
+                   f"{units.get(each['name'], '')}".rstrip() + ")" for each in missed(optimum)])
 
 
 def why_no_optimum(run: Run, context: Context) -> str:
@@ -53,7 +59,8 @@ def judge_objective(run: Run, context: Context) -> Verdict:
 def judge_targets(run: Run, context: Context) -> Verdict:
     best, total = context.optima[0], len(context.optima)
     meeting = [str(each["rank"]) for each in context.optima if not missed(each)]
-    targets = "the target" if len(best["targets"]) == 1 else f"all {len(best['targets'])} targets"
+    count = len(best["targets"])
+    targets = {1: "the target", 2: "both targets"}.get(count, f"all {count} targets")
     if not meeting:
         return Verdict("bad", f"No optimum meets {targets}.",
                        [f"The best misses {misses_text(run, best)}."])
@@ -67,8 +74,7 @@ def judge_targets(run: Run, context: Context) -> Verdict:
 
 def judge_contexts(run: Run) -> Verdict:
     short, total = [each for each in run.contexts if falls_short(each)], len(run.contexts)
-    aim = ("The targets are met" if any(each.targets for each in run.contexts)
-           else "An optimum was found")
+    aim = "An optimum was found" if run.objective else "The targets are met"
     if not short:
         return Verdict("good", f"{aim} in all {total:,} contexts.")
     details = [f"{each.name}: " + (f"the best misses {misses_text(run, each.optima[0])}."

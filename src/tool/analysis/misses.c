@@ -21,14 +21,15 @@ struct aims {
     const struct sample_table *samples;
     struct objective *objective;
     size_t context, count;
-    double *misses; /* of the row that was read last */
+    double *results, *misses; /* of the point that was read last */
 };
 
 static void find_misses(const struct aims *aims, const double *values, const double *outputs) {
-    for (size_t i = 0; i < aims->count; i++)
+    for (size_t i = 0; i < aims->count; i++) {
+        aims->results[i] = objective_measure(aims->objective, aims->context, i, values, outputs);
         aims->misses[i] =
-            target_miss(objective_target(aims->objective, aims->context, i),
-                        objective_measure(aims->objective, aims->context, i, values, outputs));
+            target_miss(objective_target(aims->objective, aims->context, i), aims->results[i]);
+    }
 }
 
 static bool read_misses(const struct aims *aims, size_t row) {
@@ -111,7 +112,7 @@ static size_t measure_context(const struct archive *archive, const struct aims *
             const struct target *target = objective_target(aims->objective, aims->context, i);
             if (target->weight > 0)
                 misses[count++] =
-                    (struct target_miss){index, target, aims->misses[i],
+                    (struct target_miss){index, target, aims->results[i], aims->misses[i],
                                          fmax(margins[i], noise_deviations * deviations[i])};
         }
         free(outputs);
@@ -130,10 +131,11 @@ size_t misses_measure(const struct archive *archive, const struct config *config
         size_t n_targets = objective_shape(config->objective, context).n_targets;
         if (!span.count || !n_targets)
             continue;
-        struct aims aims = {&archive->samples, config->objective, context, n_targets,
-                            NEW(double, n_targets)};
+        struct aims aims = {&archive->samples, config->objective,      context,
+                            n_targets,         NEW(double, n_targets), NEW(double, n_targets)};
         RESERVE(*misses, capacity, count + span.count * n_targets);
         count += measure_context(archive, &aims, span, *misses + count);
+        free(aims.results);
         free(aims.misses);
     }
     return count;

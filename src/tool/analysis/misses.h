@@ -6,7 +6,8 @@
 struct target_miss {
     size_t optimum; /* an index into the findings */
     const struct target *target;
-    double miss;   /* the result less the target; from the mean outputs under noise */
+    double result; /* of its output or formula; from the mean outputs under noise */
+    double miss;   /* see target_miss */
     double margin; /* the target is met if the miss is no larger */
 };
 
