@@ -1,5 +1,6 @@
 #include "library/arena.h"
 
+#include <search.h>
 #include <stdint.h>
 
 enum { FIRST_CAPACITY = 256 };
@@ -8,12 +9,14 @@ void *system_reallocarray(void *block, size_t count, size_t size) __asm__("__rea
 void system_free(void *block) __asm__("__real_free");
 typedef int comparison(const void *, const void *);
 void *system_tsearch(const void *key, void **root, comparison *compare) __asm__("__real_tsearch");
+void *system_tdelete(const void *key, void **root, comparison *compare) __asm__("__real_tdelete");
 
 #pragma GCC visibility push(hidden)
 void *arena_calloc(size_t count, size_t size) __asm__("__wrap_calloc");
 void *arena_reallocarray(void *block, size_t count, size_t size) __asm__("__wrap_reallocarray");
 void arena_free(void *block) __asm__("__wrap_free");
 void *arena_tsearch(const void *key, void **root, comparison *compare) __asm__("__wrap_tsearch");
+void *arena_tdelete(const void *key, void **root, comparison *compare) __asm__("__wrap_tdelete");
 #pragma GCC visibility pop
 
 static _Thread_local struct arena *current;
@@ -95,12 +98,30 @@ void arena_free(void *block) {
     system_free(block);
 }
 
-/* The nodes are the C library's, so a search that gives up leaves a few for each open point. */
+/* NULL if the arena has no such entry. With a NULL root, it finds a free one. */
+static void ***find_tree(struct arena *arena, void **root) {
+    for (size_t i = 0; i < ARENA_MOST_TREES; i++)
+        if (arena->trees[i] == root)
+            return &arena->trees[i];
+    return NULL;
+}
+
 void *arena_tsearch(const void *key, void **root, comparison *compare) {
+    void ***entry = current && !*root ? find_tree(current, NULL) : NULL;
+    if (entry)
+        *entry = root;
     void *node = system_tsearch(key, root, compare);
     if (!node && current)
         arena_give_up();
     return node;
+}
+
+void *arena_tdelete(const void *key, void **root, comparison *compare) {
+    void *parent = system_tdelete(key, root, compare);
+    void ***entry = current && !*root ? find_tree(current, root) : NULL;
+    if (entry)
+        *entry = NULL;
+    return parent;
 }
 
 bool arena_run(struct arena *arena, void (*work)(void *data), void *data) {
@@ -119,10 +140,16 @@ void arena_give_up(void) {
     longjmp(current->escape, 1);
 }
 
+static void leave_key(void *key) {
+    (void)key;
+}
+
 void arena_release(struct arena *arena) {
+    for (size_t i = 0; i < ARENA_MOST_TREES; i++)
+        if (arena->trees[i])
+            tdestroy(*arena->trees[i], leave_key);
     for (size_t i = 0; i < arena->capacity; i++)
         system_free(arena->slots[i]);
     system_free((void *)arena->slots);
-    arena->slots = NULL;
-    arena->count = arena->capacity = 0;
+    *arena = (struct arena){0};
 }

@@ -10,10 +10,14 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+enum { ARENA_MOST_TREES = 8 };
+
 /* All zero is empty. */
 struct arena {
     void **slots;           /* a hash set with linear probing */
     size_t count, capacity; /* the capacity is 0 or a power of two */
+    /* The roots of the trees of tsearch that have nodes, which the C library allocates itself. */
+    void **trees[ARENA_MOST_TREES];
     jmp_buf escape;
 };
 
