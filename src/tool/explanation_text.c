@@ -141,7 +141,8 @@ static void print_leeway(const struct archive *archive, size_t index,
                            : explained->bound < 0 ? "on its minimum"
                                                   : "on its maximum");
     }
-    printf("  %s each parameter can move before the objective worsens by %s%s\n",
+    printf("  Leeway, with the others held (not an error bar).\n  %s each parameter can move alone "
+           "before the objective worsens by %s%s\n",
            told ? "How far" : "The samples cannot tell how far",
            text_number(explanation->drop).text, told ? ":" : ".");
     if (table.n_rows > 1) {
@@ -179,7 +180,8 @@ void explanations_print(const struct archive *archive, const struct explanation 
         puts("\nbreadth: the median share of its range that a parameter can move in, the others "
              "held."
              "\nThese are estimates from nearby samples; ? means that the samples cannot tell."
-             "\n`mmopt optima --probes` gives the points to simulate in order to measure them.");
+             "\n`mmopt optima --probes` gives the points to simulate in order to measure them."
+             "\nLeeway does not say how well data determine a parameter; `--uncertainty` does.");
     }
     table_clear(&overview);
 }

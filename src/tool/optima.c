@@ -5,19 +5,26 @@
 #include "common/summary/findings.h"
 #include "common/summary/optima_table.h"
 #include "tool/analysis/distinct.h"
+#include "tool/analysis/probes.h"
 #include "tool/analysis/rescore.h"
 #include "tool/explanation_text.h"
 #include "tool/filter.h"
 #include "tool/optima_records.h"
 #include "tool/probe_records.h"
+#include "tool/uncertainty/display.h"
+#include "tool/uncertainty/neighbours.h"
 
 enum { EXPLAINED_BY_DEFAULT = 10, PROBED_BY_DEFAULT = 3 };
+
+static const struct probe_purpose
+    leeway_probes = {probes_plan, "`mmopt optima --explain` gives measured leeway"},
+    slope_probes = {neighbours_plan, "`mmopt optima --uncertainty` uses their slopes"};
 
 struct request {
     const char *path;
     enum format format;
     size_t top; /* SIZE_MAX if not given */
-    bool all, explain, probes, rerank;
+    bool all, explain, uncertainty, probes, rerank;
     double drop;
     struct goal_change change;
 };
@@ -38,6 +45,7 @@ static bool read_request(const struct arguments *arguments, struct request *requ
                                 .top = SIZE_MAX,
                                 .all = arguments_flag(arguments, "all"),
                                 .explain = drop || arguments_flag(arguments, "explain"),
+                                .uncertainty = arguments_flag(arguments, "uncertainty"),
                                 .probes = arguments_flag(arguments, "probes"),
                                 .rerank = change.config_path || change.minimize ||
                                           change.maximize || overrides.count || constraints.count,
@@ -51,16 +59,16 @@ static bool read_request(const struct arguments *arguments, struct request *requ
     if (request->probes && (request->explain || request->format != FORMAT_TEXT))
         return error_set(error, ERROR_USAGE, "--probes always writes CSV, and explains nothing");
     if (request->format == FORMAT_TEXT && !request->all && request->top == SIZE_MAX)
-        request->top = request->probes    ? PROBED_BY_DEFAULT
-                       : request->explain ? EXPLAINED_BY_DEFAULT
-                                          : SIZE_MAX;
+        request->top = request->probes                            ? PROBED_BY_DEFAULT
+                       : request->explain || request->uncertainty ? EXPLAINED_BY_DEFAULT
+                                                                  : SIZE_MAX;
     return true;
 }
 
 /* Reads no more than the request needs. *config stays NULL if the stored list is enough. */
 static struct archive *load(const struct request *request, struct config **config,
                             struct error *error) {
-    if (!request->rerank && !request->explain) {
+    if (!request->rerank && !request->explain && !request->uncertainty) {
         struct archive *summary = archive_read(request->path, ARCHIVE_SUMMARY, error);
         if (!summary || !distinct_needed(summary))
             return summary;
@@ -68,6 +76,10 @@ static struct archive *load(const struct request *request, struct config **confi
     }
     struct archive *archive = archive_read(request->path, ARCHIVE_FULL, error);
     *config = archive ? rescore_config(archive, &request->change, error) : NULL;
+    if (*config && request->uncertainty && !uncertainty_applies(*config, error)) {
+        config_free(*config);
+        *config = NULL;
+    }
     if (!*config) {
         archive_free(archive);
         return NULL;
@@ -151,12 +163,14 @@ static void print_notes(const struct request *request, const struct filter *filt
 static void answer(const struct request *request, const struct filter *filter,
                    const struct config *config) {
     const struct archive *archive = filter->archive;
-    struct optima_answer answer = {archive, choose_optima(filter, request->top), NULL,
+    struct optima_answer answer = {archive, choose_optima(filter, request->top), NULL, NULL,
                                    !request->rerank};
     if (request->explain)
         answer.explanations = explain_optima(archive, config, answer.wanted, request->drop);
+    if (request->uncertainty && !request->probes)
+        answer.uncertainties = uncertainties_find(archive, config, answer.wanted);
     if (request->probes) {
-        probes_write(archive, answer.wanted);
+        probes_write(archive, answer.wanted, request->uncertainty ? &slope_probes : &leeway_probes);
     } else if (request->format == FORMAT_TEXT) {
         struct optima_selection selection = {.contexts = filter->contexts,
                                              .optima = answer.wanted,
@@ -166,12 +180,17 @@ static void answer(const struct request *request, const struct filter *filter,
         optima_print_selection(archive, &selection, stdout);
         if (request->explain)
             explanations_print(archive, answer.explanations);
+        if (request->uncertainty)
+            uncertainties_print(answer.uncertainties);
     } else {
         optima_write(&answer, request->format);
+        if (request->uncertainty)
+            uncertainties_print_remarks(answer.uncertainties, stderr);
     }
     fflush(stdout);
     print_notes(request, filter);
     explanations_free(answer.explanations, archive->findings.n_optima);
+    uncertainties_free(answer.uncertainties);
     free(answer.wanted);
 }
 
@@ -202,9 +221,12 @@ static const struct command_option options[] = {
     {"all", NULL, "leave nothing out of a long list", false},
     WHERE_OPTION,
     CONTEXT_OPTION,
-    {"explain", NULL, "support, nearest neighbour, bounds and each parameter's leeway", false},
+    {"explain", NULL, "support, neighbour, bounds and leeway with the others held (no error bar)",
+     false},
     {"drop", "AMOUNT", "explain, with leeway up to this much loss of objective", false},
-    {"probes", NULL, "write points whose simulation measures the leeway of the best 3", false},
+    {"uncertainty", NULL, "a fit's error bars, correlations and undetermined combinations", false},
+    {"probes", NULL, "write points that measure the best 3's leeway, or --uncertainty's slopes",
+     false},
     {"minimize", "FORMULA", "rank the stored samples again by this objective", false},
     {"maximize", "FORMULA", "likewise", false},
     {"constraint", "CONDITION", "rank again with this constraint added", true},

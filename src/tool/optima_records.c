@@ -5,6 +5,7 @@
 #include "common/summary/effects.h"
 #include "common/summary/findings.h"
 #include "tool/filter.h"
+#include "tool/uncertainty/display.h"
 
 static const char *const limit_names[] = {
     [REACH_UNKNOWN] = "unknown",       [REACH_SAMPLES] = "samples", [REACH_OBJECTIVE] = "objective",
@@ -107,6 +108,8 @@ static void write_optimum(struct writer *writer, const void *data, size_t record
     writer_flag(writer, "on_rim", optimum.on_rim);
     if (answer->explanations)
         write_explanation(writer, archive, heading ? NULL : &answer->explanations[index]);
+    if (answer->uncertainties)
+        uncertainty_write(writer, answer->uncertainties, heading ? HEADING : index);
 }
 
 void optima_write(const struct optima_answer *answer, enum format format) {

@@ -15,6 +15,7 @@ struct move {
 
 struct plan {
     const struct archive *archive;
+    const struct probe_purpose *purpose;
     struct move *moves;
     size_t count, capacity;
 };
@@ -26,7 +27,7 @@ static void plan_optimum(struct plan *plan, size_t sample) {
         const struct parameter *parameter = &space->parameters[column];
         for (int side = 0; side < 2 && parameter->free && !parameter->n_choices; side++) {
             double planned[PROBES_A_SIDE];
-            size_t count = probes_plan(&parameter->axis, values[column], side, planned);
+            size_t count = plan->purpose->plan(&parameter->axis, values[column], side, planned);
             RESERVE(plan->moves, plan->capacity, plan->count + count);
             for (size_t i = 0; i < count; i++)
                 plan->moves[plan->count++] = (struct move){sample, column, planned[i]};
@@ -65,8 +66,9 @@ static size_t budget_for(const struct plan *plan) {
     return most * n_contexts;
 }
 
-void probes_write(const struct archive *archive, const bool *wanted) {
-    struct plan plan = {.archive = archive};
+void probes_write(const struct archive *archive, const bool *wanted,
+                  const struct probe_purpose *purpose) {
+    struct plan plan = {.archive = archive, .purpose = purpose};
     for (size_t i = 0; i < archive->findings.n_optima; i++)
         if (wanted[i])
             plan_optimum(&plan, archive->findings.optima[i].sample);
@@ -76,7 +78,7 @@ void probes_write(const struct archive *archive, const bool *wanted) {
         stderr,
         "Save these %zu points as probes.csv beside the config, and repeat the run's command with\n"
         "  --set run.start_from=probes.csv --set run.max_evaluations=%zu\n"
-        "Then `mmopt optima --explain` gives measured leeway.\n",
-        plan.count, budget_for(&plan));
+        "Then %s.\n",
+        plan.count, budget_for(&plan), purpose->outcome);
     free(plan.moves);
 }

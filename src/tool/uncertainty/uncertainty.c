@@ -1,0 +1,244 @@
+#include "tool/uncertainty/uncertainty.h"
+
+#include "common/base/memory.h"
+#include "common/summary/findings.h"
+#include "common/base/linalg.h"
+#include "tool/uncertainty/combinations.h"
+#include "tool/uncertainty/dependence.h"
+#include "tool/uncertainty/student.h"
+
+/* A gain below the first may be all error, and one above the second surely is not. */
+static const double least_gain = 3, sure_gain = 30;
+static const double good_slope_error = 0.05;
+/* A direction is open if its standard error is a whole range. For each sure_gain of its slope one
+ * more is allowed, up to this many. */
+static const double most_ranges = 10;
+/* Effects that cancel to this share leave only rounding. */
+static const double negligible_share = 1e-7;
+/* Data that fit to this share of the largest effect have no scatter to judge by. The second share
+ * is then negligible, for a slope that is not sure. */
+static const double exact_share = 1e-5, negligible_if_exact = 1e-4;
+/* For that, a parameter counts as having at least this share of the largest effect. */
+static const double least_steepness = 1e-3;
+
+bool uncertainty_applies(const struct config *config, struct error *error) {
+    for (size_t context = 0; context < config->space.n_contexts; context++) {
+        struct objective_shape shape = objective_shape(config->objective, context);
+        if (!shape.n_observations || shape.groups)
+            return error_set(error, ERROR_USAGE,
+                             "--uncertainty needs a least-squares fit: an objective of targets "
+                             "with measured values");
+    }
+    return true;
+}
+
+/* What the gain along a direction would be if the parameters' effects did not cancel. */
+static double uncancelled_gain(const struct local_fit *fit, const double *direction) {
+    double gain = 0, least = least_steepness * local_fit_steepest(fit);
+    for (size_t i = 0; i < fit->dim; i++)
+        gain = hypot(gain, direction[i] * fmax(fit->slopes.steepness[i], least));
+    return gain;
+}
+
+static bool is_open(const struct local_fit *fit, size_t k, double noise, bool exact) {
+    const double *direction = fit->slopes.directions + k * fit->dim;
+    double gain = fit->slopes.gains[k], most = fmax(gain, least_gain);
+    double ranges = noise * vector_length(fit->dim, direction) / most;
+    double share = exact && gain < sure_gain ? negligible_if_exact : negligible_share;
+    return ranges >= clamp(gain / sure_gain, 1, most_ranges) ||
+           most <= share * uncancelled_gain(fit, direction);
+}
+
+/* Returns false if a slope is lost in its error, and yet may be steep enough to matter. Where the
+ * search has seen a continuum, one direction is known to be open. */
+static bool sort_directions(struct local_fit *fit, const struct uncertainty *uncertainty) {
+    double noise =
+        uncertainty->has_sigmas ? 1 : sqrt(fit->squares / (double)uncertainty->observations);
+    bool exact = noise <= exact_share * local_fit_steepest(fit);
+    bool resolved = true, owed = fit->optimum.flat;
+    for (size_t k = 0; k < fit->dim; k++) {
+        double gain = fit->slopes.gains[k];
+        bool open = k >= uncertainty->observations || is_open(fit, k, noise, exact) ||
+                    (owed && k + 1 == fit->dim && gain < sure_gain);
+        fit->determined[k] = !open;
+        owed &= !open;
+        resolved &= open || gain >= (exact ? sure_gain : least_gain);
+    }
+    return resolved;
+}
+
+/* The scatter is taken at the minimum of the linearised problem, which the search only nears. */
+static void measure_scatter(struct local_fit *fit, struct uncertainty *uncertainty) {
+    double removable = 0;
+    uncertainty->freedom = uncertainty->observations;
+    for (size_t k = 0; k < fit->dim; k++)
+        if (fit->determined[k]) {
+            removable += fit->slopes.pulls[k] * fit->slopes.pulls[k];
+            uncertainty->freedom--;
+        }
+    if (uncertainty->freedom)
+        uncertainty->scatter =
+            sqrt(fmax(fit->squares - removable, 0) / (double)uncertainty->freedom);
+    fit->scale = uncertainty->has_sigmas ? 1 : uncertainty->scatter;
+    uncertainty->shortfall = sqrt(removable) / fit->scale;
+}
+
+/* Fills in g'v_k / gain_k, the square root of the covariance, and returns its length. */
+static double load(const struct local_fit *fit, const double *gradient, double *loadings) {
+    matrix_apply(fit->dim, fit->dim, fit->slopes.directions, gradient, loadings);
+    for (size_t k = 0; k < fit->dim; k++)
+        loadings[k] = fit->determined[k] ? loadings[k] / fit->slopes.gains[k] : 0;
+    return vector_length(fit->dim, loadings);
+}
+
+/* With w = (J'J)^-1 g, an error E changes the standard error by at most the share |E w| / |J w|. */
+static double slope_error_of(const struct local_fit *fit, const double *loadings) {
+    double error = 0;
+    for (size_t k = 0; k < fit->dim; k++)
+        error = hypot(error, fit->determined[k] ? loadings[k] / fit->slopes.gains[k] : 0);
+    return error / vector_length(fit->dim, loadings);
+}
+
+/* On a log axis the interval is symmetric in the logarithm. */
+static struct error_bar make_bar(const struct parameter *parameter, double value, double error,
+                                 double quantile) {
+    const struct axis *axis = &parameter->axis;
+    double half = quantile * error;
+    double low = axis->log ? value * exp(-half / value) : value - half;
+    double high = axis->log ? value * exp(half / value) : value + half;
+    return (struct error_bar){STANDING_DETERMINED, error, low, high,
+                              parameter->free && (low < axis->min || high > axis->max)};
+}
+
+/* The loadings of parameters that are not determined are all zero. */
+static void set_correlations(size_t count, size_t dim, const double *loadings,
+                             double *correlations) {
+    for (size_t i = 0; i < count; i++)
+        for (size_t j = 0; j < count; j++) {
+            const double *first = loadings + i * dim, *second = loadings + j * dim;
+            correlations[i * count + j] =
+                vector_dot(dim, first, second) /
+                sqrt(vector_dot(dim, first, first) * vector_dot(dim, second, second));
+        }
+}
+
+static void set_bars(const struct uncertainties *all, const struct local_fit *fit,
+                     const double *gradients, const double *values,
+                     struct uncertainty *uncertainty) {
+    size_t dim = fit->dim, freedom = uncertainty->has_sigmas ? SIZE_MAX : uncertainty->freedom;
+    double quantile = student_quantile(UNCERTAINTY_COVERAGE, freedom);
+    double *loadings = NEW(double, all->n_columns *dim);
+    struct null_space null = null_space_of(fit);
+    combinations_find(fit, &null, uncertainty);
+    uncertainty->slope_error = 0;
+    for (size_t i = 0; i < all->n_columns; i++) {
+        const double *gradient = gradients + all->columns[i] * dim;
+        struct error_bar *bar = &uncertainty->bars[i];
+        if (null_space_moves(&null, fit, gradient))
+            bar->standing = STANDING_UNDETERMINED;
+        if (bar->standing != STANDING_UNKNOWN || isnan(fit->scale))
+            continue;
+        double error = fit->scale * load(fit, gradient, loadings + i * dim);
+        *bar = make_bar(uncertainties_parameter(all, i), values[all->columns[i]], error, quantile);
+        uncertainty->slope_error =
+            fmax(uncertainty->slope_error, slope_error_of(fit, loadings + i * dim));
+    }
+    uncertainty->slopes = uncertainty->slope_error <= good_slope_error ? SLOPES_GOOD : SLOPES_ROUGH;
+    set_correlations(all->n_columns, dim, loadings, uncertainty->correlations);
+    null_space_free(&null);
+    free(loadings);
+}
+
+static struct uncertainty make_unknown(const struct uncertainties *all,
+                                       struct objective_shape shape,
+                                       const struct dependence *dependence) {
+    size_t count = all->n_columns, dim = dependence->dim;
+    struct uncertainty uncertainty = {.slopes = dim ? SLOPES_POOR : SLOPES_GOOD,
+                                      .slope_error = NAN,
+                                      .observations = shape.n_observations,
+                                      .freedom = SIZE_MAX,
+                                      .has_sigmas = shape.has_sigmas,
+                                      .scatter = NAN,
+                                      .shortfall = NAN,
+                                      .bars = NEW(struct error_bar, count),
+                                      .correlations = NEW(double, count *count)};
+    vector_fill(count * count, uncertainty.correlations, NAN);
+    for (size_t i = 0; i < count; i++) {
+        bool held = vector_length(dim, dependence->gradients + all->columns[i] * dim) == 0;
+        uncertainty.bars[i] =
+            (struct error_bar){held ? STANDING_HELD : STANDING_UNKNOWN, NAN, NAN, NAN, false};
+    }
+    return uncertainty;
+}
+
+static struct uncertainty uncertainty_of(const struct uncertainties *all,
+                                         const struct landscape *landscape, struct scorer *scorer,
+                                         struct optimum optimum) {
+    const struct config *config = scorer->config;
+    const double *values =
+        samples_at(&all->archive->samples, landscape->samples[optimum.row]).values;
+    struct dependence dependence = dependence_at(config, landscape->context, values);
+    struct uncertainty uncertainty =
+        make_unknown(all, objective_shape(config->objective, landscape->context), &dependence);
+    struct local_fit fit = {.landscape = landscape,
+                            .optimum = optimum,
+                            .dim = dependence.dim,
+                            .axes = dependence.axes,
+                            .determined = NEW(bool, dependence.dim)};
+    if (fit.dim && local_fit_find_slopes(&fit, scorer) && sort_directions(&fit, &uncertainty)) {
+        measure_scatter(&fit, &uncertainty);
+        set_bars(all, &fit, dependence.gradients, values, &uncertainty);
+    }
+    slopes_free(&fit.slopes);
+    free(fit.determined);
+    dependence_free(&dependence);
+    return uncertainty;
+}
+
+static void add_context(struct uncertainties *all, struct scorer *scorer, size_t context,
+                        const bool *wanted) {
+    const struct archive_findings *findings = &all->archive->findings;
+    struct optima_span span = optima_of_context(findings, context);
+    if (!span.count || !memchr(wanted + span.first, true, span.count))
+        return;
+    struct landscape landscape;
+    landscape_load(&landscape, all->archive, context, &scorer->config->search);
+    for (size_t i = span.first; i < span.first + span.count; i++) {
+        struct optimum optimum = landscape_optimum(&landscape, &findings->optima[i]);
+        if (wanted[i] && optimum.row != NO_ROW)
+            all->optima[i] = uncertainty_of(all, &landscape, scorer, optimum);
+    }
+    landscape_free(&landscape);
+}
+
+struct uncertainties *uncertainties_find(const struct archive *archive, const struct config *config,
+                                         const bool *wanted) {
+    const struct space *space = &config->space;
+    struct uncertainties *all = NEW(struct uncertainties, 1);
+    *all = (struct uncertainties){archive, 0, NEW(size_t, space->n_values),
+                                  NEW(struct uncertainty, archive->findings.n_optima)};
+    for (size_t i = 0; i < space->n_values; i++)
+        if (space->parameters[i].free || space->parameters[i].derived)
+            all->columns[all->n_columns++] = i;
+    struct scorer scorer = scorer_make(config);
+    for (size_t context = 0; context < space->n_contexts; context++)
+        add_context(all, &scorer, context, wanted);
+    scorer_free(&scorer);
+    return all;
+}
+
+void uncertainties_free(struct uncertainties *uncertainties) {
+    if (!uncertainties)
+        return;
+    for (size_t i = 0; i < uncertainties->archive->findings.n_optima; i++) {
+        struct uncertainty *uncertainty = &uncertainties->optima[i];
+        for (size_t j = 0; j < uncertainty->n_combinations; j++)
+            free(uncertainty->combinations[j].formula);
+        free(uncertainty->combinations);
+        free(uncertainty->bars);
+        free(uncertainty->correlations);
+    }
+    free(uncertainties->optima);
+    free(uncertainties->columns);
+    free(uncertainties);
+}
