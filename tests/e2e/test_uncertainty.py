@@ -199,6 +199,23 @@ def test_an_equality_ties_one_parameter_to_the_others(programs):
     assert list(errors_of(best).values()) == pytest.approx(np.sqrt(np.diag(covariance)), rel=1e-3)
 
 
+def test_a_jittery_simulator_still_gives_error_bars(programs):
+    script = programs.write("decay.awk", """BEGIN { srand(int(1e12 * a * k) % 2147483647)
+        for (i = 1; i <= 12; i++) {
+            time = 0.2 + 3.8 * (i - 1) / 11
+            printf "y%d = %.9f\\n", i, a * exp(-k * time) + 0.002 * rand()
+        } }""")
+    data = 5 * np.exp(-0.7 * TIMES) + noise()
+    programs.write("fit.toml", f"""[run]\nmax_evaluations = 200\n[parameters]\n{DECAY}
+[simulator]\nbackend = 'command'\noutputs = {[f'y{i + 1}' for i in range(12)]}
+command = ['awk', '-v', 'a={{{{a}}}}', '-v', 'k={{{{k}}}}', '-f', '{script}']
+[objective.targets]\n""" + "\n".join(f"y{i + 1} = {value}" for i, value in enumerate(data)))
+    programs.run("fit.toml")
+    best = records(programs, "optima", "fit.h5", "--uncertainty")[0]
+    exact = np.sqrt(np.diag(decay_covariance(*best["parameters"].values(), data)))
+    assert list(errors_of(best).values()) == pytest.approx(exact, rel=0.05)
+
+
 def test_an_objective_that_is_no_fit_is_refused(programs):
     programs.write("fit.toml", f"[run]\nmax_evaluations = 20\n[parameters]\n{DECAY}\n"
                                "[simulator]\nbackend = 'formula'\n[objective]\nminimize = 'a * k'")

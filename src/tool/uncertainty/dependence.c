@@ -1,7 +1,7 @@
 #include "tool/uncertainty/dependence.h"
 
-#include "common/base/memory.h"
 #include "common/base/linalg.h"
+#include "common/base/memory.h"
 #include "tool/analysis/landscape.h"
 
 /* Of central differences, in the unit cube. */
@@ -15,22 +15,22 @@ struct linearisation {
     double *gradients, *excesses;
 };
 
-static void evaluate(const struct config *config, size_t context, const double *point,
+static void evaluate(const struct config *config, size_t scenario, const double *point,
                      double *numbers) {
-    space_expand(&config->space, context, point, numbers);
-    objective_screen(config->objective, context, numbers, numbers + config->space.n_values);
+    space_expand(&config->space, scenario, point, numbers);
+    objective_screen(config->objective, scenario, numbers, numbers + config->space.n_values);
 }
 
-static struct linearisation differentiate(const struct config *config, size_t context,
+static struct linearisation differentiate(const struct config *config, size_t scenario,
                                           const double *values) {
     const struct space *space = &config->space;
-    size_t dim = space->dim, n_screens = objective_shape(config->objective, context).n_screens;
+    size_t dim = space->dim, n_screens = objective_shape(config->objective, scenario).n_screens;
     size_t count = space->n_values + n_screens;
     struct linearisation local = {dim, space->n_values, n_screens, NEW(double, count *dim),
                                   NEW(double, n_screens)};
     double *point = NEW(double, dim), *ends = NEW(double, 2 * count);
     space_reduce(space, values, point);
-    objective_screen(config->objective, context, values, local.excesses);
+    objective_screen(config->objective, scenario, values, local.excesses);
     for (size_t axis = 0; axis < dim; axis++) {
         if (!landscape_is_ordered(space, axis))
             continue;
@@ -40,7 +40,7 @@ static struct linearisation differentiate(const struct config *config, size_t co
         double units[] = {fmax(unit - difference_step, 0), fmin(unit + difference_step, 1)};
         for (size_t side = 0; side < 2; side++) {
             point[axis] = axis_from_unit(&smooth, units[side]);
-            evaluate(config, context, point, ends + side * count);
+            evaluate(config, scenario, point, ends + side * count);
         }
         point[axis] = kept;
         for (size_t i = 0; i < count; i++)
@@ -105,9 +105,10 @@ static bool *substitute_equalities(struct linearisation *local) {
     return tied;
 }
 
-struct dependence dependence_at(const struct config *config, size_t context, const double *values) {
+struct dependence dependence_at(const struct config *config, size_t scenario,
+                                const double *values) {
     const struct space *space = &config->space;
-    struct linearisation local = differentiate(config, context, values);
+    struct linearisation local = differentiate(config, scenario, values);
     bool *tied = substitute_equalities(&local);
     struct dependence dependence = {0, NEW(size_t, space->dim),
                                     NEW(double, space->n_values * space->dim)};

@@ -10,5 +10,5 @@ struct dependence {
     double *gradients; /* n_values x dim: of each value, per unit of the cube along those */
 };
 
-struct dependence dependence_at(const struct config *config, size_t context, const double *values);
+struct dependence dependence_at(const struct config *config, size_t scenario, const double *values);
 void dependence_free(struct dependence *dependence);

@@ -1,7 +1,7 @@
 #include "tool/uncertainty/local_fit.h"
 
-#include "common/base/memory.h"
 #include "common/base/linalg.h"
+#include "common/base/memory.h"
 
 /* With every gain above this, no other choice of samples is tried. */
 static const double ample_gain = 1e3;
@@ -41,7 +41,7 @@ static bool is_ample(const struct slopes *slopes) {
 
 /* Ranges may be far too wide, each by another factor. So after the unit cube, each axis counts as
  * much as it moves the residuals, as in Marquardt's scaling. */
-bool local_fit_find_slopes(struct local_fit *fit, struct scorer *scorer) {
+bool local_fit_find_slopes(struct local_fit *fit, struct trial_scorer *scorer) {
     double *metric = NEW(double, fit->dim);
     vector_fill(fit->dim, metric, 1);
     struct neighbourhood where = {fit->landscape, scorer, fit->optimum.row, fit->dim,

@@ -16,7 +16,7 @@ struct local_fit {
 };
 
 /* Sets the slopes and the squares. False if the samples give no slopes. */
-bool local_fit_find_slopes(struct local_fit *fit, struct scorer *scorer);
+bool local_fit_find_slopes(struct local_fit *fit, struct trial_scorer *scorer);
 /* The length of the Jacobian's longest column. */
 double local_fit_steepest(const struct local_fit *fit);
 

@@ -1,7 +1,7 @@
 #include "tool/uncertainty/neighbours.h"
 
-#include "common/base/memory.h"
 #include "common/base/linalg.h"
+#include "common/base/memory.h"
 
 enum {
     LEAST_ROWS = 6, /* besides two for each parameter */
@@ -116,13 +116,12 @@ static void take_probes(struct choice *choice) {
 }
 
 static void add_neighbour(struct neighbours *neighbours, const struct choice *choice, size_t row) {
-    struct scorer *scorer = choice->where.scorer;
+    struct trial_scorer *scorer = choice->where.scorer;
     const struct landscape *landscape = choice->where.landscape;
-    struct sample sample = samples_at(&landscape->archive->samples, landscape->samples[row]);
-    scorer_score(scorer, &sample);
+    trial_scorer_stack(scorer, &landscape->archive->samples, landscape->samples[row]);
     size_t at = neighbours->count++, width = neighbours->n_residuals;
     find_offset(&choice->where, row, neighbours->offsets + at * choice->where.dim);
-    vector_copy(width, neighbours->residuals + at * width, scorer->score.residuals);
+    vector_copy(width, neighbours->residuals + at * width, scorer->terms);
 }
 
 struct neighbours neighbours_gather(const struct neighbourhood *where) {
@@ -136,9 +135,8 @@ struct neighbours neighbours_gather(const struct neighbourhood *where) {
     size_t count = 0;
     for (size_t i = 0; i < choice.count; i++)
         count += choice.candidates[i].taken;
-    struct objective_shape shape =
-        objective_shape(where->scorer->config->objective, where->landscape->context);
-    size_t width = shape.n_residuals - shape.n_one_sided;
+    struct trial_shape shape = trial_scorer_shape(where->scorer, where->landscape->context);
+    size_t width = shape.n_terms - shape.n_one_sided;
     struct neighbours neighbours = {0, dim, width, NEW(double, count *dim),
                                     NEW(double, count *width)};
     for (size_t i = 0; i < choice.count; i++)

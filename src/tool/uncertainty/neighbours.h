@@ -1,7 +1,7 @@
 /* The samples near an optimum from which its slopes are estimated, with their residuals. */
 #pragma once
 
-#include "common/archive/problem.h"
+#include "common/archive/trial_scorer.h"
 #include "tool/analysis/landscape.h"
 
 struct neighbours {
@@ -16,7 +16,7 @@ enum breadth { BREADTH_WIDE, BREADTH_NEAR, BREADTH_NEAREST, BREADTH_COUNT };
 
 struct neighbourhood {
     const struct landscape *landscape;
-    struct scorer *scorer;
+    struct trial_scorer *scorer;
     size_t centre; /* a row of the landscape, whose choices from lists the others must share */
     size_t dim;
     const size_t *axes;   /* those that may vary */

@@ -91,7 +91,8 @@ static void remark_on_scatter(struct texts *remarks, const struct uncertainty *u
         add_remark(remarks,
                    memory_printf("The least-squares minimum lies about %.2g standard errors away: "
                                  "a bound, a step or a constraint holds this point back, or it "
-                                 "needs more refining. The intervals are centred on this point.",
+                                 "needs more refining. The intervals are centred on this point, "
+                                 "and may be too wide.",
                                  uncertainty->shortfall));
 }
 

@@ -1,8 +1,8 @@
 #include "tool/uncertainty/uncertainty.h"
 
+#include "common/base/linalg.h"
 #include "common/base/memory.h"
 #include "common/summary/findings.h"
-#include "common/base/linalg.h"
 #include "tool/uncertainty/combinations.h"
 #include "tool/uncertainty/dependence.h"
 #include "tool/uncertainty/student.h"
@@ -21,15 +21,34 @@ static const double exact_share = 1e-5, negligible_if_exact = 1e-4;
 /* For that, a parameter counts as having at least this share of the largest effect. */
 static const double least_steepness = 1e-3;
 
-bool uncertainty_applies(const struct config *config, struct error *error) {
-    for (size_t context = 0; context < config->space.n_contexts; context++) {
-        struct objective_shape shape = objective_shape(config->objective, context);
-        if (!shape.n_observations || shape.groups)
-            return error_set(error, ERROR_USAGE,
-                             "--uncertainty needs a least-squares fit: an objective of targets "
-                             "with measured values");
+struct measurements {
+    size_t count;
+    bool have_sigmas;
+};
+
+/* Over all of a context's cases. */
+static struct measurements count_measurements(const struct config *config, size_t context) {
+    struct measurements measurements = {0, true};
+    for (size_t k = 0; k < space_runs_per_point(&config->space); k++) {
+        struct objective_shape shape =
+            objective_shape(config->objective, space_scenario(&config->space, context, k));
+        measurements.count += shape.n_observations;
+        measurements.have_sigmas &= shape.has_sigmas || !shape.n_observations;
     }
-    return true;
+    return measurements;
+}
+
+bool uncertainty_applies(const struct config *config, struct error *error) {
+    struct trial_scorer scorer = trial_scorer_make(config);
+    bool applies = true;
+    for (size_t context = 0; applies && context < config->space.n_contexts; context++) {
+        struct trial_shape shape = trial_scorer_shape(&scorer, context);
+        applies = shape.n_terms && !shape.groups && count_measurements(config, context).count;
+    }
+    trial_scorer_free(&scorer);
+    return applies || error_set(error, ERROR_USAGE,
+                                "--uncertainty needs a least-squares fit: an objective of targets "
+                                "with measured values");
 }
 
 /* What the gain along a direction would be if the parameters' effects did not cancel. */
@@ -56,15 +75,22 @@ static bool sort_directions(struct local_fit *fit, const struct uncertainty *unc
         uncertainty->has_sigmas ? 1 : sqrt(fit->squares / (double)uncertainty->observations);
     bool exact = noise <= exact_share * local_fit_steepest(fit);
     bool resolved = true, owed = fit->optimum.flat;
+    double widest = 0, gain_of_widest = INFINITY;
     for (size_t k = 0; k < fit->dim; k++) {
         double gain = fit->slopes.gains[k];
         bool open = k >= uncertainty->observations || is_open(fit, k, noise, exact) ||
                     (owed && k + 1 == fit->dim && gain < sure_gain);
         fit->determined[k] = !open;
         owed &= !open;
-        resolved &= open || gain >= (exact ? sure_gain : least_gain);
+        resolved &= open || gain >= least_gain;
+        double spread = vector_length(fit->dim, fit->slopes.directions + k * fit->dim) / gain;
+        if (!open && spread > widest) {
+            widest = spread;
+            gain_of_widest = gain;
+        }
     }
-    return resolved;
+    /* A false slope would pass for a tiny error bar, as exact data have no scatter to widen it. */
+    return resolved && !(exact && gain_of_widest < sure_gain);
 }
 
 /* The scatter is taken at the minimum of the linearised problem, which the search only nears. */
@@ -150,14 +176,14 @@ static void set_bars(const struct uncertainties *all, const struct local_fit *fi
 }
 
 static struct uncertainty make_unknown(const struct uncertainties *all,
-                                       struct objective_shape shape,
+                                       struct measurements measurements,
                                        const struct dependence *dependence) {
     size_t count = all->n_columns, dim = dependence->dim;
     struct uncertainty uncertainty = {.slopes = dim ? SLOPES_POOR : SLOPES_GOOD,
                                       .slope_error = NAN,
-                                      .observations = shape.n_observations,
+                                      .observations = measurements.count,
                                       .freedom = SIZE_MAX,
-                                      .has_sigmas = shape.has_sigmas,
+                                      .has_sigmas = measurements.have_sigmas,
                                       .scatter = NAN,
                                       .shortfall = NAN,
                                       .bars = NEW(struct error_bar, count),
@@ -172,14 +198,14 @@ static struct uncertainty make_unknown(const struct uncertainties *all,
 }
 
 static struct uncertainty uncertainty_of(const struct uncertainties *all,
-                                         const struct landscape *landscape, struct scorer *scorer,
-                                         struct optimum optimum) {
-    const struct config *config = scorer->config;
-    const double *values =
-        samples_at(&all->archive->samples, landscape->samples[optimum.row]).values;
-    struct dependence dependence = dependence_at(config, landscape->context, values);
+                                         const struct landscape *landscape,
+                                         struct trial_scorer *scorer, struct optimum optimum) {
+    const struct config *config = scorer->simulation.config;
+    struct sample sample = samples_at(&all->archive->samples, landscape->samples[optimum.row]);
+    size_t scenario = space_scenario(&config->space, landscape->context, (size_t)sample.case_index);
+    struct dependence dependence = dependence_at(config, scenario, sample.values);
     struct uncertainty uncertainty =
-        make_unknown(all, objective_shape(config->objective, landscape->context), &dependence);
+        make_unknown(all, count_measurements(config, landscape->context), &dependence);
     struct local_fit fit = {.landscape = landscape,
                             .optimum = optimum,
                             .dim = dependence.dim,
@@ -187,7 +213,7 @@ static struct uncertainty uncertainty_of(const struct uncertainties *all,
                             .determined = NEW(bool, dependence.dim)};
     if (fit.dim && local_fit_find_slopes(&fit, scorer) && sort_directions(&fit, &uncertainty)) {
         measure_scatter(&fit, &uncertainty);
-        set_bars(all, &fit, dependence.gradients, values, &uncertainty);
+        set_bars(all, &fit, dependence.gradients, sample.values, &uncertainty);
     }
     slopes_free(&fit.slopes);
     free(fit.determined);
@@ -195,14 +221,14 @@ static struct uncertainty uncertainty_of(const struct uncertainties *all,
     return uncertainty;
 }
 
-static void add_context(struct uncertainties *all, struct scorer *scorer, size_t context,
+static void add_context(struct uncertainties *all, struct trial_scorer *scorer, size_t context,
                         const bool *wanted) {
     const struct archive_findings *findings = &all->archive->findings;
     struct optima_span span = optima_of_context(findings, context);
     if (!span.count || !memchr(wanted + span.first, true, span.count))
         return;
     struct landscape landscape;
-    landscape_load(&landscape, all->archive, context, &scorer->config->search);
+    landscape_load(&landscape, all->archive, context, &scorer->simulation.config->search);
     for (size_t i = span.first; i < span.first + span.count; i++) {
         struct optimum optimum = landscape_optimum(&landscape, &findings->optima[i]);
         if (wanted[i] && optimum.row != NO_ROW)
@@ -220,10 +246,10 @@ struct uncertainties *uncertainties_find(const struct archive *archive, const st
     for (size_t i = 0; i < space->n_values; i++)
         if (space->parameters[i].free || space->parameters[i].derived)
             all->columns[all->n_columns++] = i;
-    struct scorer scorer = scorer_make(config);
+    struct trial_scorer scorer = trial_scorer_make(config);
     for (size_t context = 0; context < space->n_contexts; context++)
         add_context(all, &scorer, context, wanted);
-    scorer_free(&scorer);
+    trial_scorer_free(&scorer);
     return all;
 }
 
