@@ -76,7 +76,7 @@ def judge_contexts(run: Run) -> Verdict:
     short, total = [each for each in run.contexts if falls_short(each)], len(run.contexts)
     aim = "An optimum was found" if run.objective else "The targets are met"
     if not short:
-        return Verdict("good", f"{aim} in all {total:,} contexts.")
+        return Verdict("good", f"{aim} in every context.")
     details = [f"{each.name}: " + (f"the best misses {misses_text(run, each.optima[0])}."
                                    if each.optima else why_no_optimum(run, each))
                for each in short[:MOST_DETAILED_CONTEXTS]]
