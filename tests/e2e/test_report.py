@@ -90,6 +90,14 @@ def test_optima_count_from_when_they_were_first_reached(browser, programs):
     assert near <= last <= there and "added no optimum" in caption
 
 
+def test_more_points_of_a_flat_region_are_no_reason_to_go_on(browser, programs):
+    name = formula_run(programs, "flat", "x = { min = -1, max = 1, count = 6 }",
+                       'targets = { "x1^2 + x2^2 + x3^2 + x4^2 + x5^2 + x6^2" = 1 }', 150)
+    open_page(browser, programs, name)
+    caption = next(each for each in shown(browser, ".chart .note") if "first reached" in each)
+    assert "lie in a flat region that was known" in caption and "may find more" not in caption
+
+
 def test_the_gear_shift_on_screens_and_on_paper(browser, programs):
     programs.run(programs.root / "examples/gearshift/gearshift.toml", "--set", "run.archive="
                  f"{programs.folder}/gear.h5", "--set", "run.max_evaluations=800", "--set",

@@ -2,6 +2,7 @@
 import numpy as np
 
 from .run import Array, Context, Run
+from .verdict import falls_short, missed
 
 # Of the way from an optimum's objective to the best tenth of the exploration samples.
 REACHED_SHARE = 1e-4
@@ -51,3 +52,19 @@ def first_reached(run: Run, context: Context) -> Array:
         reached = as_good & (close | related | flat[nearest])
         np.minimum.at(firsts, nearest[reached], some[reached])
     return firsts
+
+
+def last_gain(run: Run, context: Context, reached: Array) -> int:
+    """The last of `reached` that was worth having. One more point of a flat region is not, and nor
+    is an optimum that misses targets which another meets."""
+    allowed = allowances(run, context, run.rows(context))
+    can_meet = not falls_short(context)
+    last, flat_levels = 0, np.empty(0)
+    for index in np.argsort(reached, kind="stable"):
+        optimum = context.optima[index]
+        known = optimum["flat"] and any(abs(flat_levels - optimum["objective"]) <= allowed[index])
+        if not known and not (can_meet and missed(optimum)):
+            last = int(reached[index])
+        if optimum["flat"]:
+            flat_levels = np.append(flat_levels, optimum["objective"])
+    return last

@@ -5,7 +5,7 @@ import numpy as np
 from matplotlib.collections import LineCollection
 from matplotlib.ticker import MaxNLocator
 
-from .arrivals import first_reached
+from .arrivals import first_reached, last_gain
 from .drawing import (OTHER_COLOUR, RANK_COLOURS, START_COLOUR, Chart, cluster_colours, finish,
                       panels, rank_colour, set_log, suits_log, thin)
 from .run import Array, Context, Run
@@ -52,15 +52,19 @@ def draw_arrivals(axes: Any, reached: Array, total: int) -> None:
     axes.set(title="Optima reached", xlabel="evaluations")
 
 
-def arrivals_caption(reached: Array, total: int) -> str:
+def arrivals_caption(run: Run, context: Context, reached: Array, total: int) -> str:
     if not len(reached):
         return ""
     caption = f"The best optimum was first reached at evaluation {reached[0]:,} of {total:,}"
     if len(reached) > 1:
         caption += f", and the last of the {len(reached):,} at evaluation {reached.max():,}"
-    if reached.max() > LATE_SHARE * total:
+    gain = last_gain(run, context, reached)
+    if gain > LATE_SHARE * total:
         return f"{caption}. That is late in the run, so a larger max_evaluations may find more."
-    return f"{caption}. The other {total - reached.max():,} added no optimum to the list."
+    if gain < reached.max():
+        return (f"{caption}. Those after evaluation {gain:,} lie in a flat region that was known, "
+                "or miss targets that others meet.")
+    return f"{caption}. The other {total - gain:,} added no optimum to the list."
 
 
 def progress(run: Run, context: Context) -> Chart:
@@ -75,7 +79,7 @@ def progress(run: Run, context: Context) -> Chart:
     if len(reached) and 0 < reached.max() < EARLY_SHARE * total:
         set_log(right, "x")
         right.set_xlim(1, total)
-    return finish(left, arrivals_caption(reached, total))
+    return finish(left, arrivals_caption(run, context, reached, total))
 
 
 def draw_cluster_lines(axes: Any, lines: list[Array], colours: list[str]) -> None:
