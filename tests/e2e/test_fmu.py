@@ -164,12 +164,12 @@ def test_parameters_are_set_after_the_set_up_at_the_first_try(programs):
 
 @pytest.mark.parametrize("habit, held", [("ignores", 1.5), ("overwrites", 0.75)])
 def test_check_finds_a_lost_parameter_even_at_the_default(programs, version, habit, held):
-    said = refusal(programs, with_habit(programs, version, habit), GAIN, expect=1)
+    said = refusal(programs, with_habit(programs, version, f"{habit} the gain"), GAIN, expect=1)
     assert f"the FMU {habit} pi.gain[1]: set to 1.535, it reads {held}" in said
 
 
 def test_an_ignored_parameter_gives_no_result(programs):
-    write_config(programs, with_habit(programs, 2, "ignores"), GAIN)
+    write_config(programs, with_habit(programs, 2, "ignores the gain"), GAIN)
     said = programs.tool("eval", "sim.toml", "pi.gain[1]=3", expect=1).stderr
     assert "ignores pi.gain[1]: set to 3, it reads 1.5" in said
 

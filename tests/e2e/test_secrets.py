@@ -78,3 +78,25 @@ def test_an_archive_that_holds_the_values_does_not_show_them(programs, log):
 def test_a_variable_that_is_gone_is_named_without_its_value(programs, log):
     said = programs.run("run.toml", expect=2).stderr
     assert "simulator.environment.OTHER" in said and SECRET not in said
+
+
+@pytest.mark.parametrize("script, status", [
+    ("echo $TOKEN; echo $TOKEN >&2; echo y = 1", 0),
+    ("echo $TOKEN >&2; exit 1", 1),
+    ("echo y = $TOKEN", 1),
+    (f"echo y = 1 {'x' * 56}$TOKEN", 1),  # the message cuts this short
+])
+def test_one_point_is_shown_and_kept_without_the_values(programs, script, status):
+    programs.write("sim", f"#!/bin/sh\n{script}\n").chmod(0o755)
+    programs.write("run.toml", CONFIG)
+    runs = [programs.tool(command, "run.toml", "--keep", command, expect=status)
+            for command in ["check", "eval"]]
+    assert "***" in runs[0].stdout
+    assert not any(SECRET in run.stdout + run.stderr for run in runs)
+    kept = "".join(path.read_text() for path in (programs.folder / "eval").glob("*.txt"))
+    assert "***" in kept and SECRET not in kept
+
+
+def test_failed_runs_are_kept_without_the_values(programs, log):
+    for name in ["run.txt", "stderr.txt"]:
+        assert "token *** and *** refused" in (programs.folder / "run.failed/1" / name).read_text()

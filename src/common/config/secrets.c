@@ -5,6 +5,8 @@
 #include "common/config/sections.h"
 #include "common/config/toml.h"
 
+#include <ctype.h>
+#include <stdio.h>
 #include <string.h>
 
 /* A shorter value, such as a thread count, would be found all over a message. */
@@ -47,6 +49,13 @@ static void append(struct masker *masker, const char *text, size_t length) {
     codec_bytes(&masker->out, (char *)text, length);
 }
 
+/* Replaces the text with its masked copy. */
+static void finish(struct masker *masker, char **text) {
+    append(masker, masker->copied, strlen(masker->copied) + 1);
+    free(*text);
+    *text = (char *)masker->out.output;
+}
+
 /* Only a config that is refused has anything but values among the variables. */
 static void mask_values(struct masker *masker, const struct config_node *node) {
     for (size_t i = 0; i < node->count; i++)
@@ -62,6 +71,47 @@ static void mask_values(struct masker *masker, const struct config_node *node) {
     masker->copied = value + length;
 }
 
+/* The length of the TOML string that starts here. */
+static size_t string_length(const char *text) {
+    size_t quotes = text[1] == *text && text[2] == *text ? 3 : 1, at = quotes;
+    while (text[at] && strncmp(text + at, text, quotes) != 0)
+        at += *text == '"' && text[at] == '\\' && text[at + 1] ? 2 : 1;
+    while (text[at] == *text) /* a long string may end with quotes of its own */
+        at++;
+    return at;
+}
+
+static bool names_table(const char *line) {
+    return memmem(line, strcspn(line, "\n"), table_name, strlen(table_name)) != NULL;
+}
+
+/* Whether the lines after this one are under the environment's heading, even one in a comment. */
+static bool leads_into_table(const char *line, bool in_table) {
+    if (line[strspn(line, " \t")] == '[')
+        return names_table(line);
+    return in_table || (line[strspn(line, " \t#")] == '[' && names_table(line));
+}
+
+/* An earlier token is often kept as a comment beside the present one. */
+static void mask_comments(char **text) {
+    struct masker masker = {.copied = *text, .out = codec_saver()};
+    bool in_table = false;
+    for (const char *at = *text; *at; at += *at != '\0') {
+        in_table = leads_into_table(at, in_table);
+        bool concerned = in_table || names_table(at);
+        while (*(at += strcspn(at, "\"'#\n")) == '"' || *at == '\'')
+            at += string_length(at);
+        const char *value = at + strcspn(at, "=\"\n");
+        if (concerned && *value && *value != '\n') {
+            append(&masker, masker.copied, (size_t)(value - masker.copied));
+            append(&masker, SECRET_MASK, strlen(SECRET_MASK));
+            masker.copied = value + strcspn(value, "\r\n");
+        }
+        at = strchrnul(at, '\n');
+    }
+    finish(&masker, text);
+}
+
 static void mask_toml(char **text, struct secrets *secrets) {
     struct error ignored;
     struct config_node *root = toml_parse("", *text, &ignored);
@@ -69,10 +119,9 @@ static void mask_toml(char **text, struct secrets *secrets) {
     if (environment) {
         struct masker masker = {secrets, toml_cursor_at_start(*text), *text, codec_saver()};
         mask_values(&masker, environment);
-        append(&masker, masker.copied, strlen(masker.copied) + 1);
-        free(*text);
-        *text = (char *)masker.out.output;
+        finish(&masker, text);
     }
+    mask_comments(text);
     node_free(root);
 }
 
@@ -102,18 +151,44 @@ struct secrets secrets_extract(struct config_source *source) {
     return secrets;
 }
 
+/* How many bytes at the start of the text spell this one as a quoted string or a URL does, or 0. */
+static size_t escape_length(char byte, const char *text) {
+    if (*text == '\\')
+        return ispunct((unsigned char)byte) && text[1] == byte ? 2 : 0;
+    char code[sizeof "%00"];
+    if (*text != '%')
+        return 0;
+    snprintf(code, sizeof code, "%%%02x", (unsigned char)byte);
+    return strncasecmp(text, code, strlen(code)) == 0 ? strlen(code) : 0;
+}
+
+/* What follows where a message has cut a text short. */
+static bool is_cut(const char *text) {
+    return strchr("\";\n", *text) || strncmp(text, "...", 3) == 0;
+}
+
+/* The length of the value's echo, whole or cut short, that the text starts with, or 0. */
+static size_t echo_length(const char *value, const char *text, bool escaped) {
+    size_t matched = 0, length = 0;
+    for (; value[matched]; matched++) {
+        size_t escape = escaped ? escape_length(value[matched], text + length) : 0;
+        if (!escape && value[matched] != text[length])
+            break;
+        length += escape ? escape : 1;
+    }
+    bool telling = !value[matched] || matched >= TELLING_PREFIX ||
+                   (matched >= SHORTEST_SECRET && is_cut(text + length));
+    return telling ? length : 0;
+}
+
 /* The length of the longest secret that the text starts with, or 0. */
 static size_t match(const struct secrets *secrets, const char *text) {
     size_t longest = 0;
-    for (size_t i = 0; i < secrets->count; i++) {
-        const char *value = secrets->values[i];
-        size_t length = 0;
-        while (value[length] && value[length] == text[length])
-            length++;
-        bool cut_short = length >= TELLING_PREFIX || (!text[length] && length >= SHORTEST_SECRET);
-        if ((!value[length] || cut_short) && length > longest)
-            longest = length;
-    }
+    for (size_t i = 0; i < secrets->count; i++)
+        for (int escaped = 0; escaped < 2; escaped++) {
+            size_t length = echo_length(secrets->values[i], text, escaped);
+            longest = length > longest ? length : longest;
+        }
     return longest;
 }
 
@@ -152,9 +227,8 @@ static bool may_set_variable(const char *text, size_t number) {
     bool in_table = false, named = false;
     for (; number > 0 && *text; number--) {
         size_t length = strcspn(text, "\n");
-        named = memmem(text, length, table_name, strlen(table_name)) != NULL;
-        if (text[strspn(text, " \t")] == '[')
-            in_table = named;
+        named = names_table(text);
+        in_table = leads_into_table(text, in_table);
         text += length + (text[length] != '\0');
     }
     return in_table || named;

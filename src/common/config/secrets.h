@@ -12,7 +12,8 @@ struct secrets {
     char **values;
 };
 
-/* Masks the values in the source's text and overrides, which still load, and returns them. */
+/* Masks the values in the source's text and overrides, which still load, and returns them. What
+ * looks like a value in a comment beside them is masked too. */
 struct secrets secrets_extract(struct config_source *source);
 /* Masks them where a simulator has echoed them. The message does not grow. */
 void secrets_mask(const struct secrets *secrets, char *message);

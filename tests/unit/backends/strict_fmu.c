@@ -75,9 +75,9 @@ static int set(struct model *model, uint32_t reference, double value) {
     if (input ? model->state != INITIALIZING && model->state != STEPPING
               : model->state > INITIALIZING)
         return ERROR;
-    if (reference == GAIN && has_habit("overwrites"))
+    if (reference == GAIN && has_habit("overwrites the gain"))
         value = 0.75;
-    if (reference != GAIN || !has_habit("ignores"))
+    if (reference != GAIN || !has_habit("ignores the gain"))
         model->values[reference] = value;
     return OK;
 }

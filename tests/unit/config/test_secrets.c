@@ -23,6 +23,12 @@ static void values_are_masked_however_they_are_written(void **state) {
          "\"***\"}}"},
         {"simulator.environment.K = '''\none\ntwo''''\nrun.seed = 1\nsimulator.environment.L = 7",
          "simulator.environment.K = \"***\"\nrun.seed = 1\nsimulator.environment.L = \"***\""},
+        {"[simulator.environment]\n# A = 'old'\r\nA = '#' # was \"older\"\n[run] # seed = 2",
+         "[simulator.environment]\n# A ***\r\nA = \"***\" # was ***\n[run] # seed = 2"},
+        {"# environment = { A = 'x' }\n# a = 1\n#[simulator.environment]\n#B='y'",
+         "# environment ***\n# a = 1\n#[simulator.environment]\n#B***"},
+        {"a = '''\n# environment = 1''''\nb = [\"environment\\\"#=\", '']",
+         "a = '''\n# environment = 1''''\nb = [\"environment\\\"#=\", '']"},
         {"[parameters]\nenvironment = 'wet'", "[parameters]\nenvironment = 'wet'"},
     };
     for (size_t i = 0; i < LENGTH(cases); i++) {
@@ -66,6 +72,18 @@ static void echoes_are_masked_whole_or_cut_short(void **state) {
     config_source_free(&masked);
 }
 
+static void echoes_are_masked_within_quotes_and_escaped(void **state) {
+    (void)state;
+    struct config_source masked;
+    struct secrets secrets = extract("simulator.environment.P = 'pa/ss\\\\w@rd'", NULL, &masked);
+    char message[] =
+        "\"pa/ss\\\\w\" pa/ss\\; pa\\/ss\\\\\\\\w@rd pa%2Fss%5c%5cw%40rd pa/ss\\\\w@rd pa/ss\\ed";
+    secrets_mask(&secrets, message);
+    assert_string_equal(message, "\"***\" ***; *** *** *** pa/ss\\ed");
+    secrets_free(&secrets);
+    config_source_free(&masked);
+}
+
 static void errors_quote_no_value(void **state) {
     (void)state;
     static const char *const cases[][3] = {
@@ -90,6 +108,7 @@ int main(void) {
         cmocka_unit_test(values_are_masked_however_they_are_written),
         cmocka_unit_test(overrides_are_masked),
         cmocka_unit_test(echoes_are_masked_whole_or_cut_short),
+        cmocka_unit_test(echoes_are_masked_within_quotes_and_escaped),
         cmocka_unit_test(errors_quote_no_value),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -35,6 +35,9 @@ static int lift(int file) {
 
 bool link_open(struct link *link, const struct config *config, bool trace, struct error *error) {
     *link = (struct link){.config = config, .trace = trace};
+    struct config_source source = config_source_copy(&config->source);
+    link->secrets = secrets_extract(&source);
+    config_source_free(&source);
     /* Unlike a mapped file, this kind of shared memory is free of the limit on file sizes. */
     link->memory = shmget(IPC_PRIVATE, channel_size(config), 0600);
     void *shared = shmat(link->memory, NULL, 0);
@@ -137,6 +140,7 @@ void link_close(struct link *link) {
             close(link->files[i]);
     if (link->channel.shared)
         shmdt(link->channel.shared);
+    secrets_free(&link->secrets);
 }
 
 bool link_start_host(struct link *link, struct error *error) {

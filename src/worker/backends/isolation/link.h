@@ -1,12 +1,14 @@
 /* The supervisor's end of the channel, and the guardian behind it. See channel.h. */
 #pragma once
 
+#include "common/config/secrets.h"
 #include "worker/backends/isolation/channel.h"
 
 #include <sys/types.h>
 
 struct link {
     const struct config *config;
+    struct secrets secrets; /* to mask in all that the simulator says */
     bool trace;
     struct channel_view channel;
     int memory;

@@ -55,8 +55,10 @@ bool snapshot_save(const struct link *link, const char *folder, const double *va
     char *run = link->scratch ? memory_printf("%s/" BACKEND_RUN_FOLDER, link->scratch) : NULL;
     bool ok =
         write_text(folder, "run.txt", describe_run(&link->config->space, values, result), error) &&
-        write_text(folder, "stdout.txt", capture_tail(files[FILE_STDOUT], KEPT_BYTES), error) &&
-        write_text(folder, "stderr.txt", capture_tail(files[FILE_STDERR], KEPT_BYTES), error) &&
+        write_text(folder, "stdout.txt",
+                   capture_masked_tail(files[FILE_STDOUT], KEPT_BYTES, &link->secrets), error) &&
+        write_text(folder, "stderr.txt",
+                   capture_masked_tail(files[FILE_STDERR], KEPT_BYTES, &link->secrets), error) &&
         (!run || access(run, F_OK) != 0 || folder_copy(run, folder, COPY_REMAINS, error));
     free(run);
     return ok;

@@ -139,6 +139,7 @@ static void add_last_words(const struct link *link, struct error *error, bool st
         free(words);
         words = capture_last_words(link->files[FILE_STDOUT]);
     }
+    secrets_mask(&link->secrets, words);
     backend_quote(error, words);
     free(words);
 }
@@ -199,6 +200,7 @@ static void charge(struct supervisor *supervisor, struct progress *progress, str
     if (job_was_signalled(link, progress, halt->signal) ||
         wear_note_failure(&supervisor->wear, fatal))
         return;
+    secrets_mask(&link->secrets, halt->error.message);
     if (!halt->quoted)
         add_last_words(link, &halt->error, halt->status != SAMPLE_INVALID);
     struct simulation *result = &batch->results[point];
@@ -289,14 +291,15 @@ static bool advance(struct supervisor *supervisor, struct progress *progress) {
 static void show_trace(const struct supervisor *supervisor, bool with_printed) {
     FILE *trace = supervisor->options.trace;
     const int *files = supervisor->link.files;
-    char *text = capture_tail(files[FILE_TRACE], BACKEND_MAX_OUTPUT);
+    const struct secrets *secrets = &supervisor->link.secrets;
+    char *text = capture_masked_tail(files[FILE_TRACE], BACKEND_MAX_OUTPUT, secrets);
     text_print(trace, "%s", text);
     free(text);
     capture_clear(files[FILE_TRACE]);
     if (!with_printed)
         return;
-    capture_show(files[FILE_STDOUT], "Standard output", trace);
-    capture_show(files[FILE_STDERR], "Standard error", trace);
+    capture_show(files[FILE_STDOUT], "Standard output", secrets, trace);
+    capture_show(files[FILE_STDERR], "Standard error", secrets, trace);
 }
 
 static size_t run_batch(struct supervisor *supervisor, const struct simulator_batch *batch) {
@@ -358,6 +361,7 @@ struct supervisor *supervisor_open(const struct config *config,
             return supervisor;
         if (halt.kind == HALT_FAULT) {
             *error = halt.error;
+            secrets_mask(&supervisor->link.secrets, error->message);
             add_last_words(&supervisor->link, error, true);
         } else if (supervisor_usable(supervisor, error)) {
             error_set(error, ERROR_RUNTIME, "stopped while the simulator was starting");

@@ -40,6 +40,12 @@ char *capture_tail(int file, size_t limit) {
     return text;
 }
 
+char *capture_masked_tail(int file, size_t limit, const struct secrets *secrets) {
+    char *text = capture_tail(file, limit);
+    secrets_mask(secrets, text);
+    return text;
+}
+
 static bool says_something(const char *line) {
     if (line[0] == '#' || line[0] == '\t' || strcasestr(line, "backtrace"))
         return false;
@@ -64,14 +70,15 @@ char *capture_last_words(int file) {
     return words;
 }
 
-void capture_show(int file, const char *heading, FILE *stream) {
-    char *text = capture_tail(file, TAIL_BYTES);
+void capture_show(int file, const char *heading, const struct secrets *secrets, FILE *stream) {
+    char *text = capture_masked_tail(file, TAIL_BYTES, secrets);
     size_t length = strlen(text);
     char *start = text + length;
     for (int lines = 0; start > text && (start[-1] != '\n' || ++lines <= SHOWN_LINES);)
         start--;
     if (length > 0)
-        fprintf(stream, "%s%s:\n", heading, strlen(start) < capture_size(file) ? ", its end" : "");
+        fprintf(stream, "%s%s:\n", heading,
+                start > text || capture_size(file) > TAIL_BYTES ? ", its end" : "");
     while (start && *start) {
         const char *line = strsep(&start, "\n");
         text_print(stream, "  | %.*s\n", (int)strcspn(line, "\r"), line);
