@@ -70,7 +70,7 @@ static void write_json_text(const char *text, FILE *stream) {
 char *session_request(const struct space *space, const double *values) {
     char *text = NULL;
     size_t size = 0;
-    FILE *stream = open_memstream(&text, &size);
+    FILE *stream = memory_require(open_memstream(&text, &size));
     for (size_t i = 0; i < space->n_values; i++) {
         const struct parameter *parameter = &space->parameters[i];
         const char *label = parameter_label(parameter, values[i]);

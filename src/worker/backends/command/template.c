@@ -123,7 +123,7 @@ bool template_uses(const struct template *template, size_t first, size_t end) {
 char *template_render(const struct template *template, const double *values, struct error *error) {
     char *text = NULL;
     size_t size = 0;
-    FILE *stream = open_memstream(&text, &size);
+    FILE *stream = memory_require(open_memstream(&text, &size));
     bool ok = true;
     for (size_t i = 0; i < template->count && ok; i++) {
         const struct piece *piece = &template->pieces[i];

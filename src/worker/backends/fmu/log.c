@@ -1,5 +1,7 @@
 #include "worker/backends/fmu/log.h"
 
+#include "common/base/memory.h"
+
 #include <ctype.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -94,7 +96,7 @@ static const char *find_referred(const char *text, const char **end) {
 static char *name_variables(const char *message) {
     char *text = NULL;
     size_t size = 0;
-    FILE *stream = open_memstream(&text, &size);
+    FILE *stream = memory_require(open_memstream(&text, &size));
     while (*message) {
         const char *name = find_referred(message, &message);
         if (name) {

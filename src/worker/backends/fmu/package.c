@@ -119,7 +119,7 @@ char *package_read(struct package *package, const char *name, size_t limit, size
         return NULL;
     }
     char *bytes = NULL;
-    FILE *stream = open_memstream(&bytes, size);
+    FILE *stream = memory_require(open_memstream(&bytes, size));
     bool ok = extract(package, index, stream, error);
     fclose(stream);
     if (ok)

@@ -71,7 +71,7 @@ bool recording_save(const struct recording *recording, const char *path, struct 
     bool *repeated = NEW(bool, n_probes);
     char *text = NULL;
     size_t size = 0;
-    FILE *stream = open_memstream(&text, &size);
+    FILE *stream = memory_require(open_memstream(&text, &size));
     fputs("time", stream);
     for (size_t i = 0; i < n_probes; i++) {
         for (size_t j = 0; j < i; j++)

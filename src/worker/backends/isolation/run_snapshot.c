@@ -34,7 +34,7 @@ static char *describe_run(const struct space *space, const double *values,
                           const struct simulation *result) {
     char *text = NULL;
     size_t size = 0;
-    FILE *stream = open_memstream(&text, &size);
+    FILE *stream = memory_require(open_memstream(&text, &size));
     time_t started = (time_t)result->started;
     fprintf(stream, "# %s", ctime(&started));
     if (result->status != SAMPLE_OK)
