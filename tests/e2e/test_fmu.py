@@ -100,6 +100,14 @@ def test_once_per_process_is_respected(programs):
     assert np.all(samples(programs, simulator, GAIN, objective="instances")[1] == 1)
 
 
+@pytest.mark.parametrize("keys, status", [("inputs = 'ms.csv'\noutputs.f.signal = 'body.x'", 2),
+                                          ("outputs.f = { signal = 'u', measured = 'ms.csv' }", 1)])
+def test_a_table_s_time_must_be_in_seconds(programs, version, keys, status):
+    programs.write("ms.csv", "time [ms],u\n0,0\n1,4\n")
+    simulator = pack(programs, version) + "stop_time = 1\n" + keys
+    assert "no unit is converted" in refusal(programs, simulator, GAIN, expect=status)
+
+
 def test_inputs_are_interpolated_or_held_and_signals_measured(programs, version):
     programs.write("in.csv", "time,u,level\n0,0,0\n0.4,4,2\n0.9,4,2\n0.9,-1,7\n")
     outputs = check(programs, pack(programs, version) + """inputs = 'in.csv'

@@ -112,6 +112,7 @@ def test_vectors_and_headers_in_brackets(programs, text, keys, outcome):
     ('@ legend string 0 "v"\n@ legend string 1 "w"\n0 1 7\n1 3 7\n&\n', 2),
     ("# 1: time\n# 2: v [m/s]\n0 1\n1 3\n", 2),
     ("# Column 1 = w\n# Column 2 = time\n# Column 3 = v\n9 0 1\n8 1 3\n", 2),
+    ("# column 0: time\n# column 1: v\n# column 2: w\n0 1 7\n1 3 7\n", 2),
     ("#! FIELDS time v\n#! SET min 0\n0 1\n1 3\n", 2),
     ("# 1:time 2:w 3:v\n0 7 1\n1 7 3\n", 2),
     ("  ## time v\n  ## s m/s\n  ## from a first run\n0 1\n1 3\n", 2),
@@ -146,6 +147,16 @@ def test_an_axis_may_fall_where_no_time_is_needed(programs, keys, outcome):
     ("DATE,v", "20240131,", "20240201,", DAY),
     ("site,date,hour,v", "A,2024-01-01,23,", "A,2024-01-02,1,", 7200),
     ("year month day v", "2023 12 31 ", "2024 1 2 ", 2 * DAY),
+    ("year month day hour minute second v", "2024 1 1 0 0 45 ", "2024 1 1 0 1 15.5 ", 30.5),
+    ("YEAR,DOY,v", "2024,365,", "2025,2,", 3 * DAY),
+    ("TIMESTAMP_START,v", "202401312330,", "202402010030,", 3600),
+    ("date,v", "20240131235959,", "20240201000001,", 2),
+    ("time,v", "20240131,", "20240201,", DAY),
+    ("time [ns],v", "20240131,", "20240201,", 70),
+    ("time,v", "20000000,", "20000100,", 100),
+    (",t,v", "0,0,", "1,0.25,", 0.25),
+    ("step t v", "0 0 ", "10 0.25 ", 0.25),
+    ("step T v", "0 300 ", "10 301 ", 10),
     ("time,v", "00:00:59.5,", "00:01:01,", 1.5),
     ("date,v", "2024-01-03,", "2024-01-01,", 2 * DAY),
 ])
@@ -194,6 +205,11 @@ RAMP = "time [s],f\n0,0\n4,4\n"
     (DAYS.replace("v", "f"), "site\tday\tq\nA\t2024-01-03\t5.5\nA\t2024-01-04\t\n", "", 0.5, 0),
     ("Date/Time,f\n 02/28  24:00:00,0\n 03/01  24:00:00,4\n", "date,f\n2020-03-01,2.5", "", 0.5, 0),
     (RAMP, "time,f\n1,1.5\n2,-9999\n", "", "set missing = -9999", 2),
+    (RAMP, "time,f\n1,1.5\n2,-999.25\n", "", "set missing = -999.25", 2),
+    ("time,f [m]\n0,0\n4,4\n", "time,f [mm]\n1,1500\n", "", "in [mm], but the signal in [m]", 1),
+    ("time,f\ns,MPa\n0,0\n4,4\n", "time,f (kPa)\n1,1500\n", "", "no unit is converted", 1),
+    ("time,f [um]\n0,0\n4,4\n", "time,f (\u00b5m)\n1,1.5\n", "", 0.5, 0),
+    ("time,f [C]\n0,0\n4,4\n", "time,f [degC]\n1,1.5\n", "", 0.5, 0),
     (RAMP, "time,f\n1,NA\n", "", "holds no number", 2),
     (RAMP, "time,f\n1,1.5\n2,#DIV/0!\n", "", "rig.csv:3: f", 2),
     (RAMP, "time,f\n1,1.5\n,2\n", "", "the time is missing", 2),
@@ -257,6 +273,15 @@ def test_matlab_variables(programs, keys, outcome):
     expect(programs, None, keys, outcome)
 
 
+@pytest.mark.parametrize("compressed", [False, True])
+@pytest.mark.parametrize("lost", [8, 100])
+def test_a_matlab_file_that_is_cut_short_is_refused(programs, compressed, lost):
+    made = programs.folder / "made"
+    scipy.io.savemat(made, {"t": np.arange(99.0), "v": np.sqrt(np.arange(99))}, appendmat=False,
+                     do_compression=compressed)
+    expect(programs, made.read_bytes()[:-lost], "signal = 'v'", "cut short")
+
+
 def test_a_measured_trace_in_a_mat_file_of_level_7_3(programs):
     with h5py.File(programs.folder / "rig.mat", "w", userblock_size=512) as file:
         for name, values in {"time": [1, 2, 3.0], "f": [1.5, np.nan, 2.5]}.items():
@@ -282,6 +307,14 @@ def test_other_files_are_named(programs, content, words, keys):
 
 
 @pytest.mark.skipif(not shutil.which("ngspice"), reason="ngspice is not installed")
+@pytest.mark.parametrize("text, keys", [
+    ("f = 4\n" + "solving\n" * 9 + "\033[1;32mf = 5\033[0m\n", "key = 'f'"),
+    (TABLE + "\033[2K\033[31m30 5 9\033[m\n", "signal = 'v'"),
+])
+def test_colours_hide_no_line(programs, text, keys):
+    expect(programs, text, keys, 5)
+
+
 def test_ngspice_s_pages_and_tables(programs):
     programs.write("rc.cir", """RC
 V1 in 0 pulse(0 1 0 1n 1n 1 2)

@@ -24,7 +24,7 @@ static const struct {
     {.format = "%d-%b-%y"},       {.format = "%d%b%Y"},
     {.format = "%d %b %Y"},       {.format = "%b %d, %Y"},
     {.format = "%b %d %Y"},       {.format = "%Y-%m"},
-    {.format = "%m/%d"},
+    {.format = "%m/%d"},          {.format = "%Y day %j"},
 };
 
 static const char *read_zone(const char *text, struct date *date) {

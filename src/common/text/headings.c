@@ -206,7 +206,8 @@ struct headings headings_above(const struct cells *log, const struct cell_row *h
     return (struct headings){0};
 }
 
-/* Returns the column that the line names, from 1, or else 0. `name` has room for the line. */
+/* Returns the column that the line names, by its own count, or else HEADINGS_NONE. `name` has room
+ * for the line. */
 static size_t read_legend(const char *line, char *name) {
     char digits[8] = "";
     if (sscanf(line, " @ xaxis label \"%[^\"]", name) == 1)
@@ -219,10 +220,22 @@ static size_t read_legend(const char *line, char *name) {
     line += worded ? strspn(line, "COLUMNcolumn. ") : 0;
     if (sscanf(line, worded ? "%7[0-9]%*[ \t:=.)-]%[^\n]" : "%7[0-9]%*[:=.)]%*[ \t]%[^\n]", digits,
                name) != 2)
-        return 0;
+        return HEADINGS_NONE;
     for (size_t length = strlen(name); length > 0 && isspace((unsigned char)name[length - 1]);)
         name[--length] = '\0';
     return strtoul(digits, NULL, 10);
+}
+
+static bool legends_count_from_zero(const struct cells *log, const struct cell_row *row,
+                                    const struct cell_row *end) {
+    bool zero = false;
+    for (; row < end && !zero; row++) {
+        char *line = cells_line(log, row), *name = NEW(char, strlen(line) + 1);
+        zero = read_legend(line, name) == 0;
+        free(name);
+        free(line);
+    }
+    return zero;
 }
 
 struct headings headings_in_legends(const struct cells *log, const struct cell_row *first,
@@ -231,10 +244,11 @@ struct headings headings_in_legends(const struct cells *log, const struct cell_r
     while (row > first && row[-1].comment)
         row--;
     struct headings headings = {data->width, NEW(char *, data->width), 0};
-    size_t named = 0, last = 0;
+    size_t named = 0, last = 0, shift = legends_count_from_zero(log, row, data);
     for (; row < data; row++) {
         char *line = cells_line(log, row), *name = NEW(char, strlen(line) + 1);
-        size_t column = read_legend(line, name);
+        size_t number = read_legend(line, name);
+        size_t column = number == HEADINGS_NONE ? 0 : number + shift;
         last = column > last ? column : last;
         if (column > 0 && column <= headings.count && !headings.names[column - 1]) {
             headings.names[column - 1] = memory_printf("%s", name);

@@ -34,6 +34,16 @@ static bool is_symbol(const char *word, size_t length) {
     return false;
 }
 
+static bool is_micro(const char *word) {
+    return strncmp(word, "\u00b5", 2) == 0;
+}
+
+/* The length of the decimal prefix before a symbol, or 0. */
+static size_t prefix_length(const char *word, size_t length) {
+    size_t prefix = is_micro(word) ? 2 : strchr("pnumckMG", word[0]) != NULL;
+    return length > prefix && is_symbol(word + prefix, length - prefix) ? prefix : 0;
+}
+
 enum unit_guess unit_guess(const char *word, size_t length) {
     if (length == 0)
         return UNIT_NO;
@@ -43,9 +53,7 @@ enum unit_guess unit_guess(const char *word, size_t length) {
     size_t factor = 0;
     while (factor < length && !strchr("/^*", word[factor]))
         factor++;
-    size_t prefix = strncmp(word, "\u00b5", 2) == 0 ? 2 : strchr("pnumckMG", word[0]) != NULL;
-    bool known = is_symbol(word, factor) ||
-                 (factor > prefix && is_symbol(word + prefix, factor - prefix)) ||
+    bool known = is_symbol(word, factor) || prefix_length(word, factor) > 0 ||
                  (seconds_in(word, factor) > 0 && !is(word, factor, "min")); /* "min gap" */
     return !known ? UNIT_NO : factor < length ? UNIT_SURELY : UNIT_PERHAPS;
 }
@@ -53,4 +61,25 @@ enum unit_guess unit_guess(const char *word, size_t length) {
 double unit_seconds(const char *text) {
     const char *open = strpbrk(text, "[(");
     return open ? seconds_in(open + 1, strcspn(open + 1, "])")) : seconds_in(text, strlen(text));
+}
+
+struct prefixed {
+    int prefix; /* its letter, or 0 */
+    const char *rest;
+    size_t length;
+};
+
+static struct prefixed split_prefix(const char *text) {
+    text += *text == '[' || *text == '(';
+    size_t prefix = prefix_length(text, strcspn(text, "/^* ])"));
+    return (struct prefixed){!prefix          ? 0
+                             : is_micro(text) ? 'u'
+                                              : *text,
+                             text + prefix, strcspn(text + prefix, "])")};
+}
+
+bool unit_differs_in_prefix(const char *a, const char *b) {
+    struct prefixed first = split_prefix(a), second = split_prefix(b);
+    return first.prefix != second.prefix && first.length == second.length &&
+           memcmp(first.rest, second.rest, first.length) == 0;
 }

@@ -13,3 +13,6 @@ enum unit_guess unit_guess(const char *word, size_t length);
 
 /* The seconds in the unit of time that the text is or ends with, as in "time [ms]"; 0 if none. */
 double unit_seconds(const char *text);
+/* Whether the two, in brackets or bare, are one unit with different prefixes, as "[kW]" and "W"
+ * are. Other differences may be mere spelling. */
+bool unit_differs_in_prefix(const char *a, const char *b);

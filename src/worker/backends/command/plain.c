@@ -1,5 +1,6 @@
 #include "worker/backends/command/plain.h"
 
+#include <ctype.h>
 #include <string.h>
 
 bool plain_make(char *text, size_t *size, struct error *error) {
@@ -13,6 +14,20 @@ bool plain_make(char *text, size_t *size, struct error *error) {
     text[length] = '\0';
     *size = length;
     return true;
+}
+
+/* ECMA-48, 5.4: ESC, "[", parameters, and a final letter. */
+void plain_drop_colours(char *text, size_t *size) {
+    char *kept = strchrnul(text, '\033');
+    for (const char *at = kept; *at;) {
+        size_t last = at[0] == '\033' && at[1] == '[' ? 2 + strspn(at + 2, "0123456789:;?") : 0;
+        if (last && isalpha((unsigned char)at[last]))
+            at += last + 1;
+        else
+            *kept++ = *at++;
+    }
+    *kept = '\0';
+    *size = (size_t)(kept - text);
 }
 
 size_t plain_line(const char *text, const char *place) {

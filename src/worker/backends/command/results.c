@@ -244,6 +244,8 @@ bool results_extract(const struct results *results, size_t first, const char *or
     bool binary = matrix_file_is_likely(text, size) || binary_is_likely(text, size);
     if (!binary && !plain_make(text, &size, error))
         return error_prefix(error, "%s", origin);
+    if (!binary)
+        plain_drop_colours(text, &size);
     struct document document = {.origin = origin,
                                 .text = binary ? "" : text,
                                 .size = size,

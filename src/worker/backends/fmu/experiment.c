@@ -198,6 +198,11 @@ static bool load_feeds(struct experiment *experiment, const char *path, struct e
     bool ok = experiment->feed_times != NULL;
     if (ok && sheet_columns(sheet) < 2)
         ok = error_set(error, ERROR_USAGE, "needs a column of times and one for each input");
+    double unit = signal_time_unit(sheet, time);
+    if (ok && unit != 0 && unit != 1)
+        ok = error_set(error, ERROR_USAGE,
+                       "its time is in %s, but an FMU's is in seconds; no unit is converted",
+                       signal_unit_text(sheet, time));
     for (size_t i = 0; i < sheet_columns(sheet) && ok; i++)
         ok = i == time || add_feed(experiment, sheet, i, error);
     sheet_free(sheet);

@@ -161,9 +161,9 @@ char *package_find_library(struct package *package, int version, const char *ide
     char list[256] = "";
     list_platforms(package, list, sizeof list);
     error_set(error, ERROR_USAGE,
-              "it has %s%s, but not binaries/%s/%s.so; export or compile it for this platform",
-              list[0] ? "binaries for" : "no binaries", list[0] ? list + 1 : "", platforms[0],
-              identifier);
+              "it has %s%s%s binaries/%s/%s.so; export or compile it for this platform",
+              list[0] ? "binaries for" : "no binaries", list[0] ? list + 1 : "",
+              list[0] ? ", but not" : ", and needs", platforms[0], identifier);
     return NULL;
 }
 

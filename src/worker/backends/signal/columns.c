@@ -155,6 +155,7 @@ bool columns_read(struct columns *columns, const struct selection *selection, st
     const char *heading = sheet_heading(columns->sheet, column);
     snprintf(trace->name, sizeof trace->name, *heading ? "column %zu (%s)" : "column %zu%s",
              column + 1, heading);
+    snprintf(trace->unit, sizeof trace->unit, "%s", signal_unit_text(columns->sheet, column));
     size_t time = timeline.columns[TIME_MAIN];
     if (column == time && !timeline.named && selection->use != TRACE_IN_ORDER) {
         if (sheet_columns(columns->sheet) != 2)

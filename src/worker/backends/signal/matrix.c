@@ -31,6 +31,24 @@ bool matrix_file_is_likely(const char *bytes, size_t size) {
            (memcmp(bytes + 126, "IM", 2) == 0 || memcmp(bytes + 126, "MI", 2) == 0);
 }
 
+/* After its header, a file of level 5 is a row of elements: a type, a size, and that many bytes. */
+bool matrix_file_is_cut_short(const char *bytes, size_t size) {
+    enum { HEADER_BYTES = 128, TAG_BYTES = 8, VERSION = 0x0100 };
+    uint16_t version = 0;
+    if (size < HEADER_BYTES || memchr(bytes, '\0', 4)) /* level 4 */
+        return false;
+    memcpy(&version, bytes + 124, sizeof version);
+    if (version != VERSION && __builtin_bswap16(version) != VERSION)
+        return false;
+    size_t end = HEADER_BYTES;
+    while (end + TAG_BYTES <= size) {
+        uint32_t length = 0;
+        memcpy(&length, bytes + end + 4, sizeof length);
+        end += TAG_BYTES + (size_t)(version == VERSION ? length : __builtin_bswap32(length));
+    }
+    return end > size;
+}
+
 mat_t *matrix_open_file(const char *path, const char *bytes, size_t size) {
     if (!matrix_file_is_likely(bytes, size))
         return NULL;

@@ -6,6 +6,8 @@
 #include <matio.h>
 
 bool matrix_file_is_likely(const char *bytes, size_t size);
+/* For a file of level 5, whose lost values matio would give as zeros. */
+bool matrix_file_is_cut_short(const char *bytes, size_t size);
 /* NULL unless the file, whose bytes these are, is a MAT-file. Release with Mat_Close. */
 mat_t *matrix_open_file(const char *path, const char *bytes, size_t size);
 /* Loads a variable, or gives NULL if there is none. Release with Mat_VarFree. */

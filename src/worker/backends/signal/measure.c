@@ -1,5 +1,7 @@
 #include "worker/backends/signal/measure.h"
 
+#include "common/text/unit.h"
+
 #include <math.h>
 
 const char *const measure_names[MEASURE_COUNT + 1] = {
@@ -136,6 +138,11 @@ static bool take_error(const struct measure *measure, const struct trace *trace,
     double shift = 0;
     if (!trace_align(trace, &measure->measured.base, "the measured trace", &shift, error))
         return false;
+    if (unit_differs_in_prefix(measure->measured.unit, trace->unit))
+        return error_set(error, ERROR_RUNTIME,
+                         "the measured trace is in %s, but the signal in %s; no unit is converted, "
+                         "so make the two agree",
+                         measure->measured.unit, trace->unit);
     double sum = 0;
     size_t count = 0;
     for (size_t i = 0; i < measured->count; i++) {
@@ -250,7 +257,8 @@ bool measure_take_trace(const struct measure *measure, const struct trace *trace
 
 bool measure_take(const struct measure *measure, const struct signal *signal, double *result,
                   struct error *error) {
-    return measure_take_trace(measure, &(struct trace){.signal = *signal}, result, NULL, error);
+    return measure_take_trace(measure, &(struct trace){.signal = *signal, .base.unit = 1}, result,
+                              NULL, error);
 }
 
 void measure_explain(const struct measure *measure, const char *name, const struct signal *signal,

@@ -53,7 +53,7 @@ bool column_choice_read(struct config_node *table, const char *key, struct colum
 /* Fills in what the measure asks of the signal that is selected from a file. */
 void measure_select(const struct measure *measure, struct selection *selection);
 
-/* A NaN in the window gives NaN. Fails where the measure is not defined. */
+/* Time is in seconds. A NaN in the window gives NaN. Fails where the measure is not defined. */
 bool measure_take(const struct measure *measure, const struct signal *signal, double *result,
                   struct error *error);
 /* The same for a signal that may have dates. Also explains it to the stream, if there is one. */

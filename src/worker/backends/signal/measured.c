@@ -28,7 +28,8 @@ static bool load(const char *path, struct selection selection, bool chosen, stru
 
 /* Loggers write such numbers in a gap. Far from all the others, one is hardly a reading. */
 static bool check_for_fillers(const struct signal *signal, struct error *error) {
-    static const double fillers[] = {-999, -999.9, -999.99, -9999, -9999.9, -99999, -999999};
+    static const double fillers[] = {-999,    -999.25,  -999.9, -999.99, -9999,
+                                     -9999.9, -9999.99, -99999, -999999};
     double filler = 0, largest = 0;
     for (size_t i = 0; i < signal->count; i++) {
         bool suspect = false;

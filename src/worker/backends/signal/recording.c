@@ -17,6 +17,10 @@ struct recording {
 
 struct recording *recording_open(const char *path, const char *bytes, size_t size,
                                  struct error *error) {
+    if (matrix_file_is_likely(bytes, size) && matrix_file_is_cut_short(bytes, size)) {
+        error_set(error, ERROR_USAGE, "%s: the MAT-file is cut short", path);
+        return NULL;
+    }
     struct recording *recording = NEW(struct recording, 1);
     recording->path = path;
     recording->file = matrix_open_file(path, bytes, size);

@@ -1,6 +1,7 @@
 #include "worker/backends/signal/signal.h"
 
 #include "common/base/memory.h"
+#include "common/text/unit.h"
 
 #include <math.h>
 #include <string.h>
@@ -30,6 +31,15 @@ size_t signal_time_column(const struct sheet *sheet) {
     struct error ambiguous;
     bool found = sheet_find(sheet, "time", true, &column, &ambiguous) && column != SHEET_NO_COLUMN;
     return found ? column : 0;
+}
+
+const char *signal_unit_text(const struct sheet *sheet, size_t column) {
+    const char *bracket = strpbrk(sheet_heading(sheet, column), "[(");
+    return bracket ? bracket : sheet_subheading(sheet, column);
+}
+
+double signal_time_unit(const struct sheet *sheet, size_t column) {
+    return unit_seconds(signal_unit_text(sheet, column));
 }
 
 bool signal_read_value(const struct sheet *sheet, size_t row, size_t column, double *value,

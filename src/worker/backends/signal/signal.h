@@ -16,6 +16,10 @@ double signal_at(const struct signal *signal, double time);
 
 /* The column named "time", else the first. */
 size_t signal_time_column(const struct sheet *sheet);
+/* What may be a column's unit: its heading from the first bracket on, else the cell below that. */
+const char *signal_unit_text(const struct sheet *sheet, size_t column);
+/* The seconds in the unit of time that a column states, or 0. */
+double signal_time_unit(const struct sheet *sheet, size_t column);
 /* A number, or a truth value as 1 or 0. */
 bool signal_read_value(const struct sheet *sheet, size_t row, size_t column, double *value,
                        struct error *error);

@@ -18,11 +18,46 @@ static size_t headed(const struct sheet *sheet, const char *name) {
     return SHEET_NO_COLUMN;
 }
 
-/* Such as 20240301, which only its heading tells from a number. */
+struct stamp {
+    char text[96];
+};
+
+enum {
+    COMPACT_DAY = sizeof "20240301" - 1,
+    COMPACT_MINUTE = COMPACT_DAY + 4,
+    COMPACT_SECOND = COMPACT_MINUTE + 2
+};
+
+static bool looks_compact(const char *text) {
+    size_t length = strlen(text);
+    return strspn(text, "0123456789") == length &&
+           (length == COMPACT_DAY || length == COMPACT_MINUTE || length == COMPACT_SECOND);
+}
+
+static struct stamp spell_out(const char *compact) {
+    struct stamp stamp;
+    size_t length = strlen(compact);
+    int used = snprintf(stamp.text, sizeof stamp.text, "%.4s-%.2s-%.2s", compact, compact + 4,
+                        compact + 6);
+    if (length > COMPACT_DAY)
+        snprintf(stamp.text + used, sizeof stamp.text - (size_t)used, " %.2s:%.2s:%.2s",
+                 compact + COMPACT_DAY, compact + COMPACT_DAY + 2,
+                 length > COMPACT_MINUTE ? compact + COMPACT_MINUTE : "00");
+    return stamp;
+}
+
+/* Such as 20240301 or 202403011400, which only its heading tells from a number. A time without a
+ * unit may be either, so it must start at a likely date. */
 static bool is_compact_date(const struct sheet *sheet, size_t column) {
-    const char *text = sheet_text(sheet, 0, column);
-    return strlen(text) == 8 && strspn(text, "0123456789") == 8 &&
-           strcasestr(sheet_heading(sheet, column), "date");
+    enum { EARLIEST_YEAR = 1900, LATEST_YEAR = 2100 };
+    const char *text = sheet_text(sheet, 0, column), *heading = sheet_heading(sheet, column);
+    struct date date;
+    if (!looks_compact(text))
+        return false;
+    return strcasestr(heading, "date") ||
+           (strcasestr(heading, "time") && signal_time_unit(sheet, column) == 0 &&
+            date_parse(spell_out(text).text, DATE_ORDER_UNSTATED, &date) &&
+            date.year >= EARLIEST_YEAR && date.year <= LATEST_YEAR);
 }
 
 enum holding { HOLDS_OTHER, HOLDS_CLOCK, HOLDS_DAY, HOLDS_BOTH };
@@ -33,7 +68,7 @@ static enum holding holding(const struct sheet *sheet, size_t column) {
     if (column >= sheet_columns(sheet))
         return HOLDS_OTHER;
     if (is_compact_date(sheet, column))
-        return HOLDS_DAY;
+        return strlen(sheet_text(sheet, 0, column)) > COMPACT_DAY ? HOLDS_BOTH : HOLDS_DAY;
     if (!date_parse(sheet_text(sheet, 0, column), DATE_ORDER_UNSTATED, &date))
         return HOLDS_OTHER;
     return !date.month ? HOLDS_CLOCK : date.has_clock ? HOLDS_BOTH : HOLDS_DAY;
@@ -43,7 +78,9 @@ static size_t first_with_days(const struct sheet *sheet) {
     for (size_t c = 0; c < sheet_columns(sheet); c++)
         if (holding(sheet, c) >= HOLDS_DAY)
             return c;
-    return headed(sheet, "month") != SHEET_NO_COLUMN ? headed(sheet, "year") : SHEET_NO_COLUMN;
+    bool in_parts =
+        headed(sheet, "month") != SHEET_NO_COLUMN || headed(sheet, "doy") != SHEET_NO_COLUMN;
+    return in_parts ? headed(sheet, "year") : SHEET_NO_COLUMN;
 }
 
 static bool names_an_axis(const char *heading) {
@@ -52,12 +89,26 @@ static bool names_an_axis(const char *heading) {
            (strpbrk(heading, "[(") && unit_seconds(heading) > 0);
 }
 
+/* A first column that only numbers the rows, as pandas writes one, gives way to a column "t".
+ * "T" is more often a temperature. */
+static size_t first_axis(const struct sheet *sheet) {
+    const char *first = sheet_heading(sheet, 0);
+    bool counts = !*first || strcasestr(first, "step") || strcasestr(first, "iter") ||
+                  strcasestr(first, "index");
+    for (size_t c = 1; counts && c < sheet_columns(sheet); c++)
+        if (*sheet_heading(sheet, c) == 't' &&
+            heading_match(sheet_heading(sheet, c), "t") != HEADING_OTHER)
+            return c;
+    return 0;
+}
+
 /* Beside a simulation's own axis, dates only say when each row was printed. */
 static size_t default_column(const struct sheet *sheet) {
     size_t time = headed(sheet, "time"), days = first_with_days(sheet);
     if (time != SHEET_NO_COLUMN)
         return time;
-    return days == SHEET_NO_COLUMN || names_an_axis(sheet_heading(sheet, 0)) ? 0 : days;
+    return days == SHEET_NO_COLUMN || names_an_axis(sheet_heading(sheet, 0)) ? first_axis(sheet)
+                                                                             : days;
 }
 
 static void add_clock(struct timeline *timeline) {
@@ -70,6 +121,8 @@ static void add_clock(struct timeline *timeline) {
         columns[TIME_CLOCK] = headed(sheet, "hour");
         if (columns[TIME_CLOCK] != SHEET_NO_COLUMN)
             columns[TIME_MINUTE] = headed(sheet, "minute");
+        if (columns[TIME_MINUTE] != SHEET_NO_COLUMN)
+            columns[TIME_SECOND] = headed(sheet, "second");
     }
 }
 
@@ -84,7 +137,10 @@ static void add_companions(struct timeline *timeline) {
     enum holding held = holding(sheet, columns[TIME_MAIN]);
     if (held == HOLDS_OTHER && columns[TIME_MAIN] == days) {
         columns[TIME_MONTH] = headed(sheet, "month");
-        columns[TIME_DAY] = headed(sheet, "day");
+        if (columns[TIME_MONTH] != SHEET_NO_COLUMN)
+            columns[TIME_DAY] = headed(sheet, "day");
+        else
+            columns[TIME_DAY_OF_YEAR] = headed(sheet, "doy");
         held = HOLDS_DAY;
     }
     if (held == HOLDS_DAY)
@@ -124,13 +180,9 @@ bool timeline_holds(const struct timeline *timeline, size_t column) {
     return false;
 }
 
-struct stamp {
-    char text[96];
-};
-
 /* A row's parts as one text that date_parse reads. */
 static struct stamp stamp_of(const struct timeline *timeline, size_t row) {
-    static const char *const before[TIME_PARTS] = {"", "-", "-", " ", ":", " "};
+    static const char *const before[TIME_PARTS] = {"", "-", "-", " day ", " ", ":", ":", " "};
     struct stamp stamp = {""};
     const size_t *columns = timeline->columns;
     for (size_t part = 0; part < TIME_PARTS; part++) {
@@ -140,9 +192,9 @@ static struct stamp stamp_of(const struct timeline *timeline, size_t row) {
         size_t used = strlen(stamp.text), room = sizeof stamp.text - used;
         bool bare_hour =
             part == TIME_CLOCK && !strchr(text, ':') && columns[TIME_MINUTE] == SHEET_NO_COLUMN;
-        if (part == TIME_MAIN && strlen(text) == 8 &&
+        if (part == TIME_MAIN && looks_compact(text) &&
             is_compact_date(timeline->sheet, columns[part]))
-            snprintf(stamp.text, room, "%.4s-%.2s-%.2s", text, text + 4, text + 6);
+            stamp = spell_out(text);
         else
             snprintf(stamp.text + used, room, "%s%s%s", before[part], text, bare_hour ? ":00" : "");
     }
@@ -251,9 +303,7 @@ static bool read_numbers(const struct timeline *timeline, double *times, struct 
                          struct error *error) {
     const struct sheet *sheet = timeline->sheet;
     size_t column = timeline->columns[TIME_MAIN];
-    const char *heading = sheet_heading(sheet, column);
-    *base = (struct time_base){
-        .unit = unit_seconds(strpbrk(heading, "[(") ? heading : sheet_subheading(sheet, column))};
+    *base = (struct time_base){.unit = signal_time_unit(sheet, column)};
     for (size_t row = 0; row < sheet_rows(sheet); row++) {
         times[row] = NAN;
         if (!is_gap(timeline, row) && !sheet_number(sheet, row, column, &times[row], error))

@@ -3,7 +3,17 @@
 
 #include "worker/backends/signal/trace.h"
 
-enum time_part { TIME_MAIN, TIME_MONTH, TIME_DAY, TIME_CLOCK, TIME_MINUTE, TIME_NOON, TIME_PARTS };
+enum time_part {
+    TIME_MAIN,
+    TIME_MONTH,
+    TIME_DAY,
+    TIME_DAY_OF_YEAR,
+    TIME_CLOCK,
+    TIME_MINUTE,
+    TIME_SECOND,
+    TIME_NOON,
+    TIME_PARTS
+};
 
 struct timeline {
     const struct sheet *sheet;

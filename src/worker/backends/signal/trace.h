@@ -39,6 +39,7 @@ struct trace {
     struct signal signal;
     struct time_base base;
     char name[256], time_name[64]; /* such as "column 2 (speed)", to show what was read */
+    char unit[32];                 /* of its values, if its table states one */
 };
 
 void trace_free(struct trace *trace);
