@@ -141,6 +141,22 @@ def test_the_context_that_changed_is_the_one_checked(programs):
     assert "with k = 6 in place of 5" in said
 
 
+@pytest.mark.parametrize("k", [1, 5, 7])
+def test_a_change_in_one_context_alone_is_noticed(programs, k):
+    contexts = "".join(f"[[contexts]]\nk = {value}\n" for value in [1, 5, 7])
+    before = first_run(programs, MODEL + " + k", CONFIG + contexts)
+    programs.write("model", f"{MODEL} + k + (k == {k})")
+    for arguments in [MORE, [*NEW, "--set", "run.start_from=run.h5"]]:
+        assert "differ" in programs.run(*arguments, expect=2).stderr
+        assert_untouched(programs, before)
+
+
+def test_of_many_contexts_eight_are_checked(programs):
+    first_run(programs, config=CONFIG + "".join(f"[[contexts]]\nk = {k}\n" for k in range(1, 11)))
+    programs.run("run.toml", "--set", "run.max_evaluations=40")
+    assert len(calls(programs)) == 40 + 8
+
+
 def test_a_fixed_value_in_the_objective_is_noticed_without_a_simulator(programs):
     programs.write("run.toml", """
 run.max_evaluations = 20

@@ -14,6 +14,8 @@ static const double negligible_share = 1e-3;
 /* A point is given up once its failures in a row are this unlikely among the stored ones. */
 static const double unlikely = 1e-3;
 enum { LEAST_FAILURES = 3, MOST_FAILURES = 20 };
+/* More would keep a short launch with few workers from getting any further. */
+enum { MOST_CONTEXTS = 8 };
 
 struct check {
     const char *import; /* the file that the row came from, or NULL for the run's own */
@@ -90,7 +92,7 @@ static bool has_other_fixed_values(const struct recheck *recheck, size_t row) {
 /* Which rows compete to be simulated again. */
 struct candidates {
     struct row_range rows;
-    int32_t context;  /* or -1 for any */
+    int32_t context;
     bool other_fixed; /* only those with other fixed values than the config */
 };
 
@@ -114,8 +116,7 @@ static size_t choose_row(struct recheck *recheck, struct candidates from) {
     double floor = negligible_share * agreement_usual_objective(samples, from.rows);
     size_t chosen = NO_SAMPLE;
     for (size_t row = from.rows.first; row < from.rows.end; row++)
-        if ((from.context < 0 || samples->context[row] == from.context) &&
-            comes_before(recheck, row, chosen, floor) &&
+        if (samples->context[row] == from.context && comes_before(recheck, row, chosen, floor) &&
             (!from.other_fixed || has_other_fixed_values(recheck, row)) &&
             may_simulate(recheck, row))
             chosen = row;
@@ -135,6 +136,23 @@ static bool add_check(struct recheck *recheck, struct candidates from, const cha
     recheck->checks[recheck->count++] =
         (struct check){import, row, job, agreement_create(samples, from.rows, row), 0};
     return true;
+}
+
+/* Contexts often have data files of their own. Of many, the newest row picks where to
+ * start, so that launches differ. `covered` marks those that have a check, and may be NULL. */
+static void add_checks_by_context(struct recheck *recheck, struct row_range rows,
+                                  const bool *covered, const char *import) {
+    size_t n_contexts = recheck->config->space.n_contexts, added = 0;
+    bool *present = NEW(bool, n_contexts);
+    for (size_t row = rows.first; row < rows.end; row++)
+        present[recheck->samples->context[row]] = true;
+    size_t first = rows.end > 0 ? (size_t)recheck->samples->context[rows.end - 1] : 0;
+    for (size_t i = 0; i < n_contexts && added < MOST_CONTEXTS; i++) {
+        size_t context = (first + i) % n_contexts;
+        if (present[context] && !(covered && covered[context]))
+            added += add_check(recheck, (struct candidates){rows, (int32_t)context, false}, import);
+    }
+    free(present);
 }
 
 static const char own_ways_on[] =
@@ -192,24 +210,25 @@ static bool scores_alike(struct recheck *recheck, size_t row, struct error *erro
 bool recheck_add_stored(struct recheck *recheck, size_t end, bool fixed_values_changed,
                         struct error *error) {
     size_t n_contexts = recheck->config->space.n_contexts;
-    bool *changed = NEW(bool, n_contexts), alike = true, any = false;
+    bool *changed = NEW(bool, n_contexts), alike = true;
     for (size_t row = 0; alike && row < end; row++)
         if (has_other_fixed_values(recheck, row) && restate(recheck, row)) {
             changed[recheck->samples->context[row]] = true;
             alike = scores_alike(recheck, row, error);
         }
     struct row_range rows = {0, end};
-    for (size_t context = 0; alike && fixed_values_changed && context < n_contexts; context++)
-        if (changed[context])
-            any |= add_check(recheck, (struct candidates){rows, (int32_t)context, true}, NULL);
-    if (alike && !any)
-        add_check(recheck, (struct candidates){rows, -1, false}, NULL);
+    for (size_t context = 0; alike && context < n_contexts; context++)
+        changed[context] =
+            changed[context] && fixed_values_changed &&
+            add_check(recheck, (struct candidates){rows, (int32_t)context, true}, NULL);
+    if (alike)
+        add_checks_by_context(recheck, rows, changed, NULL);
     free(changed);
     return alike;
 }
 
 void recheck_add_imported(struct recheck *recheck, size_t first, size_t end, const char *path) {
-    add_check(recheck, (struct candidates){{first, end}, -1, false}, path);
+    add_checks_by_context(recheck, (struct row_range){first, end}, NULL, path);
 }
 
 struct job_queue recheck_jobs(struct recheck *recheck) {

@@ -1,6 +1,7 @@
 /* Tests whether stored results still come from this simulator, before a launch builds on them.
- * No list of files shows every change, so one stored point is simulated again: one of the run's
- * own, and one from each file that is newly imported. These simulations are no samples. */
+ * No list of files shows every change, so stored points are simulated again: in each of a few
+ * contexts, one of the run's own and one from each file that is newly imported. These simulations
+ * are no samples. */
 #pragma once
 
 #include "master/job.h"
@@ -14,12 +15,12 @@ struct recheck *recheck_create(const struct config *config, const struct sample_
 /* Accepts NULL. */
 void recheck_free(struct recheck *recheck);
 
-/* Adds a point of the run's own rows, before `end`. With `fixed_values_changed`, each context whose
+/* Adds points of the run's own rows, before `end`. With `fixed_values_changed`, each context whose
  * rows have other fixed values than the config gets one. Fails if the objective itself depends on
  * such a value. */
 bool recheck_add_stored(struct recheck *recheck, size_t end, bool fixed_values_changed,
                         struct error *error);
-/* Adds a point of these rows, if there are any. The path must outlive the recheck. */
+/* Adds points of these rows, if there are any. The path must outlive the recheck. */
 void recheck_add_imported(struct recheck *recheck, size_t first, size_t end, const char *path);
 
 /* The first simulation of each point. The jobs stay the recheck's. */
