@@ -12,6 +12,7 @@ import pandas as pd
 from .program import Record, output_of, records_of, snapshot
 
 USERS_GROUPS = ("parameters", "outputs")
+REAL_FIELDS = {"objective", "gain_over_start", "standard_error", "tolerance"}  # even where whole
 
 
 @dataclass(eq=False)
@@ -86,6 +87,9 @@ def _read_optima(source: Path, users: Record) -> pd.DataFrame:
     before, after = ({name: [np.nan if each[name] is None else each[name] for each in records]
                       for name in part if name not in USERS_GROUPS}
                      for part in (names[:split], names[split:]))
+    for columns in (before, after):
+        for name in columns.keys() & REAL_FIELDS:
+            columns[name] = list(map(float, columns[name]))
     values = pd.DataFrame([{**each["parameters"], **each["outputs"]} for each in records])
     return _frame(before, {name: values[name].astype(column.dtype)
                            for name, column in users.items()}, after)

@@ -11,6 +11,8 @@ from .bounds import Limits
 from .results import Vector
 
 Constraints = Mapping[str, Any] | Limits | Iterable[Mapping[str, Any] | Limits]
+# An equality holds within this share of its limit.
+SCREENED_EQUALITY, EVALUATED_EQUALITY = 1e-12, 1e-5
 
 
 @dataclass
@@ -67,9 +69,12 @@ def read_constraints(given: Constraints) -> list[Constraint]:
         listed = [given]
     constraints = [_read_constraint(each) for each in listed]
     for index, each in enumerate(constraints):
+        share = SCREENED_EQUALITY if each.keep_feasible else EVALUATED_EQUALITY
+        margin = share * np.where(each.lb == each.ub, abs(each.lb), 0)
+        each.lb, each.ub = each.lb - margin, each.ub + margin
         if not np.all(each.lb < each.ub):
-            raise ValueError(f"constraints[{index}] needs lb < ub. An equality cannot be met "
-                             "exactly: give it a margin, as in NonlinearConstraint(g, -0.01, 0.01)")
+            raise ValueError(f"constraints[{index}] needs lb <= ub. For an equality with 0, give "
+                             "it a margin, as in NonlinearConstraint(g, -0.01, 0.01)")
     return constraints
 
 

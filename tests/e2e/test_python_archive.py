@@ -26,6 +26,7 @@ def test_a_finished_run(programs):
     assert_same_as_the_tool(programs, run.samples, "export", "run.h5")
     assert_same_as_the_tool(programs, run.optima, "optima", "run.h5")
     assert (run.parameters, run.units["x"], run.status["state"]) == (["x", "y"], "mm", "finished")
+    assert run.optima["standard_error"].dtype == float
     assert np.array_equal(run.samples.loc[run.optima["sample"], ["x", "y"]], run.optima[["x", "y"]])
 
 

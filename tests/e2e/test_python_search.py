@@ -76,6 +76,15 @@ def test_scipys_constraints(constraints, is_screen):
     assert result.x.sum() >= 2 and (min(map(sum, points(result))) >= 2) == is_screen
 
 
+@pytest.mark.parametrize("equality, error", [(LinearConstraint([[1, 1]], 2, 2), 2e-12),
+                                             (NonlinearConstraint(np.sum, 2, 2), 2e-5)])
+def test_equalities(equality, error):
+    result = mmopt.minimize(lambda x: (x[0] - 3)**2 + x[1]**2, BOX, constraints=equality,
+                            max_evaluations=200)
+    assert_found(result, [(2.5, -0.5)])
+    assert result.x.sum() == pytest.approx(2, rel=0, abs=1.01 * error)
+
+
 def test_constraints_from_the_same_simulation():
     result = mmopt.minimize(lambda x: (-x @ x, [2 - x.sum()]), BOX, excesses=True, maximize=True,
                             constraints={"type": "ineq", "fun": lambda x: x[0] - 1.5},
