@@ -17,8 +17,8 @@ example_files = {
     'shift.c', 'shift.h'],
   'library': ['himmelblau.c'],
   'simulators/fortran': ['throw.f90', 'throw.toml'],
-  'simulators/ngspice': ['filter.cir', 'filter.toml'],
-  'simulators/pi': ['modelDescription.xml', 'pack_fmu.py', 'pi.c', 'pi.toml'],
+  'simulators/ngspice': ['amplifier.cir', 'amplifier.toml', 'filter.cir', 'filter.toml'],
+  'simulators/pi': ['fit.toml', 'modelDescription.xml', 'pack_fmu.py', 'pi.c', 'pi.toml'],
   'simulators/python': ['absorber.py', 'absorber.toml'],
   'slurm': ['mmopt.sbatch'],
 }

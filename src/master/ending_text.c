@@ -48,7 +48,15 @@ void ending_explain_failures(const struct planner *planner, struct error *error)
     while (row > 0 && samples->status[row] == SAMPLE_OK)
         row--;
     struct sample last = samples_at(samples, row);
-    if (planner->failures == planner->evaluations)
+    const struct space *space = &planner->config->space;
+    if (space->n_cases && planner->failures < planner->evaluations &&
+        planner->streak.failures == planner->streak.trials)
+        error_set(error, ERROR_RUNTIME,
+                  "all %zu points so far have failed in some case. The last, in case %s (%s): %s\n"
+                  "`mmopt check %s --case NAME` shows one in detail.",
+                  planner->streak.trials, space->case_names[last.case_index],
+                  sample_status_names[last.status], last.message, planner->config->source.path);
+    else if (planner->failures == planner->evaluations)
         error_set(error, ERROR_RUNTIME,
                   "all %zu simulations so far have failed. The last (%s): %s\n"
                   "`mmopt check %s` shows one in detail.%s",

@@ -69,6 +69,8 @@ static bool print_plan(const struct config *config, struct error *error) {
                text_plural(space->dim));
     if (space->n_contexts > 1)
         printf(" in each of %zu contexts", space->n_contexts);
+    if (space->n_cases)
+        printf(", over %zu case%s", space->n_cases, text_plural(space->n_cases));
     text_print(stdout, ", %s back end, method %s, %zu evaluations\nArchive: %s\n",
                config->simulator.backend, search_method_names[config->search.method],
                config->run.max_evaluations, config->run.archive);
@@ -108,6 +110,7 @@ const struct command check_command = {
     .summary = "Validate a config, simulate one point and show every step",
     .min_operands = 1,
     .max_operands = 1,
-    .options = (const struct command_option[]){OPTION_SET, OPTION_CONTEXT, OPTION_KEEP, {0}},
+    .options =
+        (const struct command_option[]){OPTION_SET, OPTION_CONTEXT, OPTION_CASE, OPTION_KEEP, {0}},
     .run = run_check,
 };

@@ -11,7 +11,7 @@
 #include <math.h>
 #include <string.h>
 
-static bool assign(struct single_run *run, const char *name, const char *text, bool *given,
+static bool assign(struct single_run *run, const char *name, const char *text,
                    struct error *error) {
     const struct space *space = &run->config->space;
     size_t i = space_find(space, name);
@@ -22,9 +22,9 @@ static bool assign(struct single_run *run, const char *name, const char *text, b
         return error_set(error, ERROR_USAGE,
                          "%s is derived; to fix it, use --set parameters.%s.value=%s", name, name,
                          text);
-    if (given[i])
+    if (run->given[i])
         return error_set(error, ERROR_USAGE, "%s is given twice", name);
-    given[i] = true;
+    run->given[i] = true;
     return (parameter_parse(&space->parameters[i], text, &run->values[i], error) &&
             parameter_admit(&space->parameters[i], &run->values[i], error)) ||
            error_prefix(error, "%s", name);
@@ -34,23 +34,20 @@ static bool assign(struct single_run *run, const char *name, const char *text, b
 static bool read_assignments(struct single_run *run, const struct arguments *arguments,
                              bool complete, struct error *error) {
     const struct space *space = &run->config->space;
-    bool *given = NEW(bool, space->n_values);
     bool done = true;
     for (size_t k = 1; done && k < arguments->n_operands; k++) {
         const char *operand = arguments->operands[k];
         size_t length = strcspn(operand, "=");
         char *name = memory_printf("%.*s", (int)length, operand);
-        done = operand[length] ? assign(run, name, operand + length + 1, given, error)
+        done = operand[length] ? assign(run, name, operand + length + 1, error)
                                : error_set(error, ERROR_USAGE,
                                            "write NAME=VALUE, with no blanks, not \"%s\"", operand);
         free(name);
     }
     for (size_t i = 0; done && !complete && i < space->n_values; i++)
-        if (!given[i] && space->parameters[i].free && isnan(space->parameters[i].start))
+        if (!run->given[i] && space->parameters[i].free && isnan(space->parameters[i].start))
             text_print(stderr, "%s has no start value, so it takes the middle of its range.\n",
                        space->parameters[i].name);
-    space_derive(space, run->values);
-    free(given);
     return done;
 }
 
@@ -61,7 +58,8 @@ static bool check_same_problem(const struct config *config, const struct archive
     bool usable =
         !(changes & CHANGE_COLUMNS) && archive->problem.space.n_values == config->space.n_values;
     if (!usable)
-        error_set(error, ERROR_USAGE, "%s was made with other parameters, outputs or contexts:\n%s",
+        error_set(error, ERROR_USAGE,
+                  "%s was made with other parameters, outputs, contexts or cases:\n%s",
                   config->run.archive, lines);
     else if (changes)
         text_print(stderr, "The config has changed since the run:\n%s", lines);
@@ -128,6 +126,7 @@ const struct command eval_command = {
         (const struct command_option[]){
             {"optimum", "N", "start from the optimum of this rank in the config's archive", false},
             OPTION_CONTEXT,
+            OPTION_CASE,
             OPTION_KEEP,
             {"trace", NULL, "show the simulator's input and output, as `check` does", false},
             OPTION_SET,

@@ -1,4 +1,5 @@
 /* mmopt export: every sample. */
+#include "common/summary/case_table.h"
 #include "tool/filter.h"
 #include "tool/writer.h"
 
@@ -20,11 +21,19 @@ static void write_sample(struct writer *writer, const void *data, size_t index) 
     writer_index(writer, "sample", row);
     if (context_name(archive, 0))
         writer_text(writer, "context", context_name(archive, (size_t)sample.context));
+    if (case_name(archive, row)) {
+        writer_text(writer, "case", case_name(archive, row));
+        writer_index(writer, "trial", sample.trial);
+    }
     writer_sample(writer, archive, row);
-    writer_number(writer, "objective", "", sample.objective);
+    if (case_name(archive, row)) {
+        writer_number(writer, "case_objective", "", sample.objective);
+        writer_number(writer, "case_violation", "", sample.violation);
+    }
+    writer_number(writer, "objective", "", row == NO_SAMPLE ? 0 : archive->samples.objective[row]);
     writer_text(writer, "status", sample_status_names[sample.status]);
     writer_flag(writer, "feasible", row != NO_SAMPLE && archive->samples.feasible[row]);
-    writer_number(writer, "violation", "", sample.violation);
+    writer_number(writer, "violation", "", row == NO_SAMPLE ? 0 : archive->samples.violation[row]);
     writer_text(writer, "stage", stage_names[sample.stage]);
     writer_index(writer, "cluster", (size_t)sample.cluster);
     writer_index(writer, "worker", (size_t)sample.worker);
@@ -60,6 +69,7 @@ static const struct command_option options[] = {
     {"table", NULL, "an aligned table with units", false},
     WHERE_OPTION,
     CONTEXT_OPTION,
+    CASE_OPTION,
     STATUS_OPTION,
     STAGE_OPTION,
     {0},

@@ -1,7 +1,8 @@
 #include "tool/filter.h"
 
-#include "common/archive/outputs.h"
+#include "common/archive/trials.h"
 #include "common/base/memory.h"
+#include "common/summary/case_table.h"
 #include "common/text/suggest.h"
 
 #include <string.h>
@@ -51,10 +52,14 @@ static bool read_conditions(struct filter *filter, struct argument_values texts,
 
 bool filter_read(struct filter *filter, const struct archive *archive,
                  const struct arguments *arguments, struct error *error) {
+    static const char *const unnamed[] = {""};
     const struct space *space = &archive->problem.space;
     *filter = (struct filter){.archive = archive};
     return read_choices(arguments, "context", space->n_contexts,
                         (const char *const *)space->context_names, &filter->contexts, error) &&
+           read_choices(arguments, "case", space_runs_per_point(space),
+                        space->n_cases ? (const char *const *)space->case_names : unnamed,
+                        &filter->cases, error) &&
            read_choices(arguments, "status", SAMPLE_STATUS_COUNT, sample_status_names,
                         &filter->statuses, error) &&
            read_choices(arguments, "stage", STAGE_COUNT, stage_names, &filter->stages, error) &&
@@ -66,28 +71,44 @@ void filter_free(struct filter *filter) {
         condition_free(filter->conditions[i]);
     free(filter->conditions);
     free(filter->contexts);
+    free(filter->cases);
     free(filter->statuses);
     free(filter->stages);
 }
 
 /* `means` is NULL for the row's own results. */
-static bool admits_row(const struct filter *filter, size_t row, const struct sample *means) {
+static bool admits_row(const struct filter *filter, size_t row, struct sample sample) {
     const struct sample_table *samples = &filter->archive->samples;
-    bool admits = filter->contexts[samples->context[row]] &&
+    bool admits = filter->contexts[samples->context[row]] && filter->cases[sample.case_index] &&
                   filter->statuses[samples->status[row]] && filter->stages[samples->stage[row]];
     for (size_t i = 0; admits && i < filter->n_conditions; i++)
-        admits =
-            condition_holds(filter->conditions[i], row, means ? *means : samples_at(samples, row));
+        admits = condition_holds(filter->conditions[i], row, sample);
     return admits;
 }
 
+/* With the score of its whole trial. */
+static struct sample trial_sample(const struct sample_table *samples, size_t row) {
+    struct sample sample = samples_at(samples, row);
+    sample.objective = samples->objective[row];
+    sample.violation = samples->violation[row];
+    return sample;
+}
+
 bool filter_admits_optimum(const struct filter *filter, const struct archive_optimum *optimum) {
-    struct sample means = samples_at(&filter->archive->samples, optimum->sample);
-    double *outputs = outputs_of_optimum(filter->archive, optimum);
-    means.objective = optimum->objective;
-    means.outputs = outputs;
-    bool admits = admits_row(filter, optimum->sample, &means);
-    free(outputs);
+    const struct sample_table *samples = &filter->archive->samples;
+    size_t *rows = trials_rows(samples, optimum->sample);
+    bool admits = true;
+    for (size_t k = 0; admits && k < space_runs_per_point(&filter->archive->problem.space); k++) {
+        if (rows[k] == NO_SAMPLE)
+            continue;
+        struct sample means = trial_sample(samples, rows[k]);
+        double *outputs = case_outputs(filter->archive, optimum, rows[k]);
+        means.objective = optimum->objective;
+        means.outputs = outputs;
+        admits = admits_row(filter, rows[k], means);
+        free(outputs);
+    }
+    free(rows);
     return admits;
 }
 
@@ -96,7 +117,7 @@ size_t *filter_rows(const struct filter *filter, size_t *count) {
     size_t *rows = NEW(size_t, samples->count);
     *count = 0;
     for (size_t row = 0; row < samples->count; row++)
-        if (admits_row(filter, row, NULL))
+        if (admits_row(filter, row, trial_sample(samples, row)))
             rows[(*count)++] = row;
     return rows;
 }

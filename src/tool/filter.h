@@ -1,4 +1,4 @@
-/* Which samples or optima a command is about: --context, --status, --stage and --where. */
+/* Which samples or optima a command is about: --context, --case, --status, --stage and --where. */
 #pragma once
 
 #include "common/archive/archive.h"
@@ -7,6 +7,8 @@
 
 #define CONTEXT_OPTION                                                                             \
     { "context", "NAME", "only this context", true }
+#define CASE_OPTION                                                                                \
+    { "case", "NAME", "only this case", true }
 #define WHERE_OPTION                                                                               \
     { "where", "CONDITION", "only where this holds, as in \"jerk < 8\"", true }
 #define STATUS_OPTION                                                                              \
@@ -16,7 +18,7 @@
 
 struct filter {
     const struct archive *archive;
-    bool *contexts, *statuses, *stages; /* whether each passes */
+    bool *contexts, *cases, *statuses, *stages; /* whether each passes */
     size_t n_conditions;
     struct condition **conditions;
 };
@@ -26,7 +28,7 @@ bool filter_read(struct filter *filter, const struct archive *archive,
                  const struct arguments *arguments, struct error *error);
 void filter_free(struct filter *filter);
 
-/* Conditions see its means, if it is noisy. */
+/* Conditions see its means, if it is noisy, and must hold in every case. */
 bool filter_admits_optimum(const struct filter *filter, const struct archive_optimum *optimum);
 /* The rows that pass, for the caller to free. */
 size_t *filter_rows(const struct filter *filter, size_t *count);

@@ -13,7 +13,7 @@ tool_sources = files(
   'optima_records.c',
   'probe_records.c',
   'single_run.c',
-  'status.c',
+  'status.c', 'status_cases.c',
   'stop.c',
   'targets.c',
   'uncertainty/combinations.c',

@@ -1,7 +1,9 @@
 #include "tool/optima_records.h"
 
 #include "common/archive/outputs.h"
+#include "common/archive/trials.h"
 #include "common/base/memory.h"
+#include "common/summary/case_table.h"
 #include "common/summary/effects.h"
 #include "common/summary/findings.h"
 #include "tool/filter.h"
@@ -76,6 +78,40 @@ static void write_evidence(struct writer *writer, const struct records *records,
     texts_free(&idle);
 }
 
+/* `row` is NO_SAMPLE for the heading. Outside JSON, the columns are called "hot.gain". */
+static void write_case(struct writer *writer, const struct archive *archive,
+                       const struct archive_optimum *optimum, size_t k, size_t row) {
+    const struct archive_problem *problem = &archive->problem;
+    bool json = writer_format(writer) == FORMAT_JSON, known = row != NO_SAMPLE;
+    double *outputs = known ? case_outputs(archive, optimum, row) : NULL;
+    struct sample sample =
+        known ? samples_at(&archive->samples, row) : (struct sample){.objective = NAN};
+    writer_open(writer, problem->space.case_names[k], GROUP_OBJECT);
+    writer_number(writer, "objective", "", sample.objective);
+    if (json) {
+        writer_text(writer, "name", problem->space.case_names[k]);
+        writer_index(writer, "sample", row);
+        writer_point(writer, archive, sample.values, outputs);
+    }
+    for (size_t j = 0; !json && j < problem->output_names.count; j++)
+        writer_number(writer, problem->output_names.items[j], problem->output_units.items[j],
+                      known ? outputs[j] : NAN);
+    writer_close(writer);
+    free(outputs);
+}
+
+static void write_cases(struct writer *writer, const struct archive *archive,
+                        const struct archive_optimum *optimum) {
+    size_t *rows =
+        optimum->sample == NO_SAMPLE ? NULL : trials_rows(&archive->samples, optimum->sample);
+    writer_text(writer, "worst_case", case_name(archive, optimum->sample));
+    writer_open(writer, "cases", writer_format(writer) == FORMAT_JSON ? GROUP_ARRAY : GROUP_BARE);
+    for (size_t k = 0; k < archive->problem.space.n_cases; k++)
+        write_case(writer, archive, optimum, k, rows ? rows[k] : NO_SAMPLE);
+    writer_close(writer);
+    free(rows);
+}
+
 static void write_optimum(struct writer *writer, const void *data, size_t record) {
     const struct records *records = data;
     const struct optima_answer *answer = records->answer;
@@ -106,6 +142,8 @@ static void write_optimum(struct writer *writer, const void *data, size_t record
         write_evidence(writer, records, &optimum);
     }
     writer_flag(writer, "on_rim", optimum.on_rim);
+    if (archive->problem.space.n_cases)
+        write_cases(writer, archive, &optimum);
     if (answer->explanations)
         write_explanation(writer, archive, heading ? NULL : &answer->explanations[index]);
     if (answer->uncertainties)

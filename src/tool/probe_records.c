@@ -55,15 +55,16 @@ static void write_move(struct writer *writer, const void *data, size_t index) {
 static size_t budget_for(const struct plan *plan) {
     const struct sample_table *samples = &plan->archive->samples;
     size_t n_contexts = plan->archive->problem.space.n_contexts, most = 0;
-    size_t *needs = NEW(size_t, n_contexts);
+    size_t runs = space_runs_per_point(&plan->archive->problem.space),
+           *needs = NEW(size_t, n_contexts);
     for (size_t row = 0; row < samples->count; row++)
         needs[samples->context[row]] += samples->stage[row] != STAGE_IMPORTED;
     for (size_t i = 0; i < plan->count; i++)
-        needs[samples->context[plan->moves[i].sample]]++;
+        needs[samples->context[plan->moves[i].sample]] += runs;
     for (size_t context = 0; context < n_contexts; context++)
         most = needs[context] > most ? needs[context] : most;
     free(needs);
-    return most * n_contexts;
+    return (most + runs - 1) / runs * runs * n_contexts;
 }
 
 void probes_write(const struct archive *archive, const bool *wanted,

@@ -7,6 +7,7 @@
 #include "common/summary/findings.h"
 #include "tool/analysis/distinct.h"
 #include "tool/analysis/progress.h"
+#include "tool/status_cases.h"
 #include "tool/writer.h"
 
 #include <math.h>
@@ -169,6 +170,8 @@ static void print_status(const struct progress *progress) {
     print_times(progress);
     if (progress->filter->archive->problem.space.n_contexts > 1)
         print_contexts(progress);
+    if (progress->filter->archive->problem.space.n_cases)
+        status_print_cases(progress->filter);
     if (progress->n_causes)
         print_causes(progress);
     effects_print(progress->filter->archive, progress->filter->contexts, "\n", stdout);
@@ -225,6 +228,8 @@ static void write_details(struct writer *writer, const struct progress *progress
         writer_close(writer);
     }
     writer_close(writer);
+    if (archive->problem.space.n_cases)
+        status_write_cases(writer, progress->filter);
     writer_open(writer, "failures", GROUP_ARRAY);
     for (size_t i = 0; i < progress->n_causes && i < MOST_CAUSES_IN_JSON; i++) {
         struct sample sample = samples_at(&archive->samples, progress->causes[i].first);
@@ -290,6 +295,7 @@ static const struct command_option options[] = {
     {"json", NULL, "everything as a JSON object", false},
     WHERE_OPTION,
     CONTEXT_OPTION,
+    CASE_OPTION,
     STATUS_OPTION,
     STAGE_OPTION,
     {0},

@@ -1,5 +1,6 @@
 /* mmopt targets: which targets each optimum meets. */
 #include "common/config/config.h"
+#include "common/summary/case_table.h"
 #include "common/summary/findings.h"
 #include "tool/analysis/distinct.h"
 #include "tool/analysis/misses.h"
@@ -25,6 +26,8 @@ static void write_miss(struct writer *writer, const void *data, size_t index) {
     if (context_name(archive, 0))
         writer_text(writer, "context", context_name(archive, context));
     writer_index(writer, "rank", heading ? 0 : optima_rank(&archive->findings, miss.optimum));
+    if (case_name(archive, NO_SAMPLE))
+        writer_text(writer, "case", case_name(archive, heading ? NO_SAMPLE : miss.sample));
     writer_text(writer, "name", miss.target->name);
     writer_number(writer, "target", "", target_level(miss.target, miss.miss));
     writer_number(writer, "min", "", miss.target->min);

@@ -12,9 +12,11 @@
 
 static const double attention_interval = 0.02; /* between looks at the transport while simulating */
 
-struct numbers {
-    double *items;
+struct work {
+    size_t *scenarios;
     size_t count, capacity;
+    double *values;
+    size_t n_values, values_capacity;
 };
 
 /* Times are on the awake clock. */
@@ -26,7 +28,7 @@ struct worker {
     struct awake_clock clock;
     double heard, spoke, attended;
 
-    struct numbers queued, running; /* the values of points */
+    struct work queued, running;
     double *outputs;
     struct simulation *results;
     size_t outputs_capacity, results_capacity;
@@ -64,11 +66,14 @@ static void queue_work(struct worker *worker, struct codec *body) {
     struct work_heading heading;
     CODEC_VALUE(body, heading);
     worker->time_limit = heading.time_limit;
-    struct numbers *queued = &worker->queued;
-    size_t count = (body->size - body->position) / sizeof(double);
-    RESERVE(queued->items, queued->capacity, queued->count + count);
-    codec_doubles(body, queued->items + queued->count, count);
-    queued->count += count;
+    struct work *queued = &worker->queued;
+    RESERVE(queued->scenarios, queued->capacity, queued->count + heading.count);
+    codec_bytes(body, queued->scenarios + queued->count, heading.count * sizeof(size_t));
+    queued->count += heading.count;
+    size_t n_values = (body->size - body->position) / sizeof(double);
+    RESERVE(queued->values, queued->values_capacity, queued->n_values + n_values);
+    codec_doubles(body, queued->values + queued->n_values, n_values);
+    queued->n_values += n_values;
 }
 
 /* One rank tells for all. A master that lives reports the ranks that it cannot reach. */
@@ -173,8 +178,9 @@ static void tell_of_wear(struct worker *worker) {
                lifetime == 1 ? ", as with simulator.fresh_process = true" : "");
 }
 
-/* Returns how many of the points got a result. */
-static size_t simulate(struct worker *worker, const double *values, size_t count) {
+/* Runs the work from `first` on, and returns how many of its points got a result. */
+static size_t simulate(struct worker *worker, const struct work *work, size_t first) {
+    size_t count = work->count - first;
     const struct simulator_config *simulator = &worker->config->simulator;
     RESERVE(worker->outputs, worker->outputs_capacity, count * simulator->n_outputs);
     RESERVE(worker->results, worker->results_capacity, count);
@@ -183,7 +189,8 @@ static size_t simulate(struct worker *worker, const double *values, size_t count
     worker->point_started = awake_now(&worker->clock);
     struct simulator_batch batch = {
         .count = count,
-        .values = values,
+        .scenarios = work->scenarios + first,
+        .values = work->values + first * worker->config->space.n_values,
         .outputs = worker->outputs,
         .results = worker->results,
         .timeout = simulator->timeout > 0 ? simulator->timeout : INFINITY,
@@ -204,13 +211,12 @@ static size_t simulate(struct worker *worker, const double *values, size_t count
 }
 
 static void simulate_queued(struct worker *worker) {
-    struct numbers batch = worker->queued;
+    struct work batch = worker->queued;
     worker->queued = worker->running;
-    worker->queued.count = 0;
+    worker->queued.count = worker->queued.n_values = 0;
     worker->running = batch;
-    size_t width = worker->config->space.n_values, count = batch.count / width;
-    for (size_t done = 0; done < count && worker->simulator && !worker->quit;)
-        done += simulate(worker, batch.items + done * width, count - done);
+    for (size_t done = 0; done < batch.count && worker->simulator && !worker->quit;)
+        done += simulate(worker, &batch, done);
 }
 
 static void start_simulator(struct worker *worker) {
@@ -255,8 +261,10 @@ bool worker_run(struct transport *transport) {
         simulate_queued(&worker);
     simulator_close(worker.simulator);
     config_free(worker.config);
-    free(worker.queued.items);
-    free(worker.running.items);
+    free(worker.queued.scenarios);
+    free(worker.queued.values);
+    free(worker.running.scenarios);
+    free(worker.running.values);
     free(worker.outputs);
     free(worker.results);
     return !worker.orphaned;

@@ -58,3 +58,24 @@ def test_fortran_finds_the_flat_and_the_high_throw(programs):
     in_a_vacuum = np.degrees(np.arcsin(50 * 9.81 / 30**2)) / 2
     assert in_a_vacuum < flat < 45 < high < 90 - in_a_vacuum
     assert [o["outputs"]["distance"] for o in found] == pytest.approx([50, 50], abs=0.05)
+
+
+def test_the_amplifier_keeps_its_gain_in_every_corner(programs):
+    if not shutil.which("ngspice"):
+        pytest.skip("needs ngspice")
+    best = optima(programs, programs.root / "examples/simulators/ngspice/amplifier.toml")[0]
+    corners = {case["name"]: case["outputs"] for case in best["cases"]}
+    assert len(corners) == 6 and best["converged"]
+    assert best["worst_case"] == "temperature=125,supply=13"
+    assert best["objective"] == corners[best["worst_case"]]["power"]
+    # Gain is the collector current over kT/q times the load, so it is least when hot and starved.
+    assert corners["temperature=125,supply=11"]["gain"] == pytest.approx(75, abs=0.01)
+    assert min(each["gain"] for each in corners.values()) >= 75
+    assert min(each["headroom"] for each in corners.values()) == pytest.approx(2, abs=0.01)
+
+
+def test_three_experiments_give_the_loop_s_true_parameters(programs):
+    best = optima(programs, programs.build / "examples/simulators/pi/fit.toml")[0]
+    assert list(best["parameters"].values())[:3] == pytest.approx([1.2, 0.35, 1.5], rel=0.03)
+    assert [case["name"] for case in best["cases"]] == ["step", "ramp", "swing"]
+    assert [case["outputs"]["miss"] for case in best["cases"]] == pytest.approx([0.01] * 3, rel=0.4)

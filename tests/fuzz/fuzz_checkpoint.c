@@ -16,7 +16,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     if (size == 0)
         return 0;
     struct rig rig;
-    rig_init(&rig, search_method_names[data[0] % METHOD_COUNT], true, patched_settings);
+    rig_init(&rig, search_method_names[data[0] % METHOD_COUNT], true, size % 3 == 0,
+             patched_settings);
     run_steps(&rig, 80);
     rig_checkpoint(&rig);
     size_t rows = rig.archive->samples.count;

@@ -19,7 +19,7 @@ static void read_as_journal(const uint8_t *data, size_t size) {
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     read_as_journal(data, size);
     struct rig rig;
-    rig_init(&rig, "sample", size % 2, patched_settings);
+    rig_init(&rig, "sample", size % 2, size % 3 == 0, patched_settings);
     run_steps(&rig, 5);
     rig_checkpoint(&rig);
     run_steps(&rig, 30);

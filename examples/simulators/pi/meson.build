@@ -3,3 +3,5 @@ pi_fmu = custom_target('pi.fmu',
   output: 'pi.fmu', command: [find_program('pack_fmu.py'), '@INPUT@', '@OUTPUT@'],
   install: true, install_dir: examples_dir / 'simulators/pi')
 configure_file(input: 'pi.toml', output: 'pi.toml', copy: true)
+configure_file(input: 'fit.toml', output: 'fit.toml', copy: true)
+subdir('experiments')

@@ -60,7 +60,7 @@ static double median_distance(const struct sample_table *samples, struct row_ran
     double distances[MOST_ROWS_READ];
     size_t count = 0;
     for (size_t row = rows.first; row < rows.end; row += stride_for(rows))
-        if (samples->status[row] == SAMPLE_OK)
+        if (samples->status[row] == SAMPLE_OK && !isnan(column[row * width]))
             distances[count++] = fabs(column[row * width] - centre);
     qsort(distances, count, sizeof *distances, compare_doubles);
     return count ? distances[(count - 1) / 2] : 0;
@@ -122,7 +122,8 @@ static bool is_result_at(const struct sample_table *samples, size_t row, const d
 }
 
 static bool is_repeat_of(const struct sample_table *samples, size_t row, size_t other) {
-    return is_result_at(samples, row, samples->values + other * samples->n_values);
+    return samples_same_scenario(samples, row, other) &&
+           is_result_at(samples, row, samples->values + other * samples->n_values);
 }
 
 struct agreement *agreement_create(const struct sample_table *samples, struct row_range rows,
@@ -215,6 +216,8 @@ static bool find_shared_point(const struct sample_table *first, const struct sam
     for (*other = 0; *other < second->count && *other < MOST_ROWS_READ; ++*other)
         for (*row = 0; *row < first->count && *row < MOST_ROWS_READ; ++*row)
             if (is_simulated(first, *row) && is_simulated(second, *other) &&
+                first->context[*row] == second->context[*other] &&
+                samples_case(first, *row) == samples_case(second, *other) &&
                 is_result_at(first, *row, second->values + *other * second->n_values))
                 return true;
     return false;

@@ -1,42 +1,97 @@
+/* With a formula, the cost of case k is a sum over groups of their largest piece, max_p f_kgp.
+ *
+ *     mean   sum over k and g of max_p f_kgp / K: each case brings its own groups
+ *     worst  max over k, and over every choice of one piece from each group, of their sum
+ *
+ * With targets, the cases' residuals are simply stacked. */
 #include "common/archive/trial_scorer.h"
 
+#include "common/archive/trial_screens.h"
 #include "common/archive/trials.h"
 #include "common/base/memory.h"
 
 #include <math.h>
 #include <string.h>
 
-/* Each case's cost is then a term, so that the switch from one to another is no kink. */
-static bool takes_worst(const struct config *config) {
-    return config->over_cases == OVER_WORST && config->space.n_cases > 1;
+/* With more choices in a case, a kink within it costs less than a model of each would. */
+enum { MOST_CHOICES = 16 };
+
+enum stacking { STACK_AS_IS, STACK_RESIDUALS, STACK_MEAN, STACK_WORST };
+
+static enum stacking stacking_of(const struct config *config) {
+    if (config->space.n_cases < 2)
+        return STACK_AS_IS;
+    return config->over_cases == OVER_SUM    ? STACK_RESIDUALS
+           : config->over_cases == OVER_MEAN ? STACK_MEAN
+                                             : STACK_WORST;
 }
 
 static struct objective_shape case_shape(const struct config *config, size_t context, size_t k) {
     return objective_shape(config->objective, space_scenario(&config->space, context, k));
 }
 
+static size_t group_size(struct objective_shape shape, size_t first) {
+    size_t end = first;
+    while (end < shape.n_residuals && shape.groups[end] == shape.groups[first])
+        end++;
+    return end - first;
+}
+
+/* The ways to take one piece from each group, or 0 if the case's cost is best left whole. */
+static size_t count_choices(struct objective_shape shape) {
+    if (!shape.groups || shape.n_residuals == 0)
+        return 0;
+    size_t count = 1, most = shape.n_residuals > MOST_CHOICES ? shape.n_residuals : MOST_CHOICES;
+    for (size_t first = 0; first < shape.n_residuals && count <= most;
+         first += group_size(shape, first))
+        count *= group_size(shape, first);
+    return count <= most ? count : 0;
+}
+
+static double sum_choice(struct objective_shape shape, const double *pieces, size_t choice) {
+    double sum = 0;
+    for (size_t first = 0, size; first < shape.n_residuals; first += size) {
+        size = group_size(shape, first);
+        sum += pieces[first + choice % size];
+        choice /= size;
+    }
+    return sum;
+}
+
+static size_t count_terms(enum stacking stacking, struct objective_shape shape) {
+    if (stacking == STACK_WORST)
+        return count_choices(shape) ? count_choices(shape) : 1;
+    return stacking == STACK_MEAN && !shape.groups ? 0 : shape.n_residuals;
+}
+
 struct trial_shape trial_scorer_shape(const struct trial_scorer *scorer, size_t context) {
     const struct config *config = scorer->simulation.config;
-    struct trial_shape shape = {.n_screens = case_shape(config, context, 0).n_screens};
+    enum stacking stacking = stacking_of(config);
+    struct trial_shape shape = {.n_screens = trial_screens_count(config, context)};
     for (size_t k = 0; k < space_runs_per_point(&config->space); k++) {
-        shape.n_terms += case_shape(config, context, k).n_residuals;
-        shape.n_constraints += case_shape(config, context, k).n_constraints;
+        struct objective_shape own = case_shape(config, context, k);
+        shape.n_terms += count_terms(stacking, own);
+        shape.n_one_sided += own.n_one_sided;
+        shape.n_constraints += own.n_constraints;
     }
-    if (space_runs_per_point(&config->space) == 1) {
-        shape.n_one_sided = case_shape(config, context, 0).n_one_sided;
+    if (stacking == STACK_AS_IS)
         shape.groups = case_shape(config, context, 0).groups;
-    }
-    if (takes_worst(config)) {
-        shape.n_terms = config->space.n_cases;
-        shape.groups = scorer->one_group;
-    }
+    else if (stacking != STACK_RESIDUALS && shape.n_terms > 0)
+        shape.groups = scorer->groups;
     return shape;
+}
+
+/* Every scenario has the same formula, and so the same groups. */
+static void number_groups(const struct config *config, size_t count, size_t *groups) {
+    struct objective_shape own = case_shape(config, 0, 0);
+    for (size_t i = 0; stacking_of(config) == STACK_MEAN && i < count; i++)
+        groups[i] = i / own.n_residuals * (own.groups[own.n_residuals - 1] + 1) +
+                    own.groups[i % own.n_residuals];
 }
 
 struct trial_scorer trial_scorer_make(const struct config *config) {
     struct trial_scorer scorer = {.simulation = scorer_make(config),
-                                  .values = NEW(double, config->space.n_values),
-                                  .one_group = NEW(size_t, config->space.n_cases)};
+                                  .values = NEW(double, config->space.n_values)};
     size_t n_terms = 0, n_constraints = 0;
     for (size_t context = 0; context < config->space.n_contexts; context++) {
         struct trial_shape shape = trial_scorer_shape(&scorer, context);
@@ -45,6 +100,8 @@ struct trial_scorer trial_scorer_make(const struct config *config) {
     }
     scorer.terms = NEW(double, n_terms);
     scorer.constraints = NEW(double, n_constraints);
+    scorer.groups = NEW(size_t, n_terms);
+    number_groups(config, n_terms, scorer.groups);
     return scorer;
 }
 
@@ -53,46 +110,58 @@ void trial_scorer_free(struct trial_scorer *scorer) {
     free(scorer->terms);
     free(scorer->constraints);
     free(scorer->values);
-    free(scorer->one_group);
+    free(scorer->groups);
 }
+
+/* Where the next case's numbers go. */
+struct stack_ends {
+    double *terms, *one_sided, *constraints;
+};
 
 static double *append(double *end, const double *numbers, size_t count) {
     return mempcpy(end, numbers, count * sizeof *numbers);
 }
 
+static void stack_case(const struct config *config, struct objective_shape shape,
+                       const struct score *score, struct stack_ends *ends) {
+    enum stacking stacking = stacking_of(config);
+    size_t count = count_terms(stacking, shape) - shape.n_one_sided;
+    if (stacking == STACK_WORST)
+        for (size_t i = 0; i < count; i++)
+            *ends->terms++ =
+                count_choices(shape) ? sum_choice(shape, score->residuals, i) : -score->reward;
+    else if (stacking == STACK_MEAN)
+        for (size_t i = 0; i < count; i++)
+            *ends->terms++ = score->residuals[i] / (double)config->space.n_cases;
+    else
+        ends->terms = append(ends->terms, score->residuals, count);
+    if (shape.n_one_sided)
+        ends->one_sided = append(ends->one_sided, score->residuals + count, shape.n_one_sided);
+    ends->constraints = append(ends->constraints, score->constraints, shape.n_constraints);
+}
+
 double trial_scorer_stack(struct trial_scorer *scorer, const struct sample_table *samples,
                           size_t row) {
     const struct config *config = scorer->simulation.config;
-    const struct score *score = &scorer->simulation.score;
-    if (isnan(samples->objective[row]))
+    double objective = samples->objective[row];
+    if (isnan(objective))
         return NAN;
     size_t context = (size_t)samples->context[row], *rows = trials_rows(samples, row);
-    double *terms = scorer->terms, *constraints = scorer->constraints;
+    struct trial_shape shape = trial_scorer_shape(scorer, context);
+    struct stack_ends ends = {scorer->terms, scorer->terms + shape.n_terms - shape.n_one_sided,
+                              scorer->constraints};
     for (size_t k = 0; k < space_runs_per_point(&config->space); k++) {
-        struct objective_shape shape = case_shape(config, context, k);
         struct sample sample = samples_at(samples, rows[k]);
         scorer_score(&scorer->simulation, &sample);
-        if (takes_worst(config))
-            *terms++ = -score->reward;
-        else
-            terms = append(terms, score->residuals, shape.n_residuals);
-        constraints = append(constraints, score->constraints, shape.n_constraints);
+        stack_case(config, case_shape(config, context, k), &scorer->simulation.score, &ends);
     }
     free(rows);
-    return case_shape(config, context, 0).maximize ? samples->objective[row]
-                                                   : -samples->objective[row];
+    return case_shape(config, context, 0).maximize ? objective : -objective;
 }
 
 void trial_scorer_screen(struct trial_scorer *scorer, size_t context, const double *point,
                          double *excesses) {
     const struct config *config = scorer->simulation.config;
-    double *own = scorer->simulation.screens;
-    for (size_t k = 0; k < space_runs_per_point(&config->space); k++) {
-        space_expand(&config->space, space_scenario(&config->space, context, k), point,
-                     scorer->values);
-        objective_screen(config->objective, space_scenario(&config->space, context, k),
-                         scorer->values, own);
-        for (size_t i = 0; i < case_shape(config, context, k).n_screens; i++)
-            excesses[i] = k == 0 ? own[i] : fmax(excesses[i], own[i]);
-    }
+    space_expand(&config->space, context, point, scorer->values);
+    trial_screens_evaluate(config, context, scorer->values, excesses);
 }

@@ -13,7 +13,7 @@ struct trial_scorer {
     struct scorer simulation;
     double *terms, *constraints; /* of the latest trial */
     double *values;
-    size_t *one_group;
+    size_t *groups;
 };
 
 struct trial_scorer trial_scorer_make(const struct config *config);
@@ -23,6 +23,6 @@ struct trial_shape trial_scorer_shape(const struct trial_scorer *scorer, size_t 
 /* Returns the reward of this row's trial. Unless that is NaN, fills the terms and constraints. */
 double trial_scorer_stack(struct trial_scorer *scorer, const struct sample_table *samples,
                           size_t row);
-/* Each constraint on parameters, at its largest excess over the cases. */
+/* See trial_screens.h. */
 void trial_scorer_screen(struct trial_scorer *scorer, size_t context, const double *point,
                          double *excesses);

@@ -1,6 +1,7 @@
 #include "common/config/config.h"
 
 #include "common/base/memory.h"
+#include "common/config/scenarios.h"
 #include "common/config/secrets.h"
 #include "common/config/sections.h"
 #include "common/config/toml.h"
@@ -72,9 +73,20 @@ static bool read_simulator(struct config_node *table, struct config *config, str
     return config->schema->read(table, config, error);
 }
 
+static bool check_budget(struct config_node *run, const struct config *config,
+                         struct error *error) {
+    size_t budget = config->run.max_evaluations;
+    return budget == 0 || budget >= config->space.n_cases ||
+           node_fail(node_find(run, "max_evaluations"), error,
+                     "counts simulations, and one point takes %zu: one for each case",
+                     config->space.n_cases);
+}
+
 static bool read_tables(struct config *config, struct error *error) {
     struct config_node *root = config->root, *run = NULL, *parameters = NULL, *simulator = NULL,
-                       *objective = NULL, *search = NULL, *contexts = node_find(root, "contexts");
+                       *objective = NULL, *search = NULL;
+    node_find(root, "contexts");
+    node_find(root, "cases");
     if (!node_table(root, "run", &run, error) ||
         !node_table(root, "parameters", &parameters, error) ||
         !node_table(root, "simulator", &simulator, error) ||
@@ -86,11 +98,11 @@ static bool read_tables(struct config *config, struct error *error) {
                          "[parameters] is missing; add it with lines such as x = { min = 0, max = "
                          "1 }, or start from `mmopt init`");
     return settings_read_run(run, config, error) &&
-           settings_read_search(search, &config->search, error) &&
+           settings_read_search(search, &config->search, error) && scenarios_list(config, error) &&
            read_simulator(simulator, config, error) && parameters_read(parameters, config, error) &&
-           contexts_read(contexts, config, error) && relations_derive(&config->space, error) &&
+           contexts_read(config, error) && relations_derive(&config->space, error) &&
            config->schema->bind(simulator, config, error) && node_check_tree(simulator, error) &&
-           objective_read(objective, contexts, config, error);
+           objective_read(objective, config, error) && check_budget(run, config, error);
 }
 
 static bool parse(struct config *config, struct error *error) {
@@ -121,7 +133,7 @@ struct config *config_load_with(const struct config_source *source,
     }
     if (!config->run.max_evaluations)
         config->run.max_evaluations =
-            DEFAULT_EVALUATIONS_PER_PARAMETER * config->space.dim * config->space.n_contexts;
+            DEFAULT_EVALUATIONS_PER_PARAMETER * config->space.dim * space_scenarios(&config->space);
     return config;
 }
 
@@ -144,6 +156,10 @@ void config_free(struct config *config) {
     free_texts(config->run.start_from, config->run.n_start_from);
     objective_free(config->objective);
     space_free(&config->space);
+    for (size_t i = 0; i < config->n_sheets; i++) {
+        free(config->sheets[i].name);
+        free(config->sheets[i].text);
+    }
     node_free(config->root);
     config_source_free(&config->source);
     free(config);

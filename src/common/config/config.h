@@ -12,10 +12,11 @@
 #define CONFIG_MAX_BYTES (1 << 20)
 #define CONFIG_MAX_VALUES 1000 /* parameters and contexts' variables */
 #define CONFIG_MAX_OUTPUTS 10000
-#define CONFIG_MAX_CONTEXTS 1000
+#define CONFIG_MAX_CONTEXTS 1000 /* and as many cases */
+#define CONFIG_MAX_SCENARIOS 10000
 #define CONFIG_MAX_CHOICES 1000
 #define CONFIG_MAX_CONSTRAINTS 1000
-#define CONFIG_MAX_TARGETS 100000 /* over all contexts */
+#define CONFIG_MAX_TARGETS 100000 /* over all scenarios */
 #define CONFIG_MAX_NAME 200       /* bytes */
 
 struct config;
@@ -55,6 +56,7 @@ struct simulator_config {
     size_t retries;
     size_t n_files; /* files that decide the results: library, program, templates, FMU */
     char **files;
+    bool varies;    /* scenarios with the same values may differ in their outputs, by their files */
     void *settings; /* the back end's own; see struct simulator_schema */
 };
 
@@ -68,6 +70,12 @@ struct simulator_schema {
     /* Runs once config->space is complete, to resolve parameter names. */
     bool (*bind)(struct config_node *table, struct config *config, struct error *error);
     void (*release)(void *settings);
+    /* Optional. A stored copy of this CSV file of cases, for the caller to free; or NULL. */
+    char *(*recall_sheet)(const struct config *config, const char *name);
+};
+
+struct config_sheet {
+    char *name, *text;
 };
 
 struct config {
@@ -79,7 +87,10 @@ struct config {
     enum over_cases over_cases;
     struct search_options search;
     const struct simulator_schema *schema;
-    struct config_node *root; /* so text from the getters lives as long as the config */
+    struct config_node *root;             /* so text from the getters lives as long as the config */
+    struct config_node *contexts, *cases; /* see scenarios.h; NULL if there are none */
+    size_t n_sheets;
+    struct config_sheet sheets[2]; /* the CSV files behind those */
 };
 
 bool config_source_read(struct config_source *source, const char *path, size_t n_overrides,

@@ -67,6 +67,8 @@ static json_t *describe_columns(const struct config *config) {
         put(keys, quoted(config->simulator.outputs[j]), "output %zu", j + 1);
     for (size_t c = 0; c < space->n_contexts && *space->context_names[c]; c++)
         put(keys, quoted(space->context_names[c]), "context %zu", c + 1);
+    for (size_t k = 0; k < space->n_cases; k++)
+        put(keys, quoted(space->case_names[k]), "case %zu", k + 1);
     return keys;
 }
 
@@ -136,6 +138,23 @@ static void describe_node(json_t *keys, const struct config_node *node, const ch
         put(keys, quoted(node->text), "%s", name);
 }
 
+struct owner {
+    char text[64];
+};
+
+/* Such as "contexts[2]", "cases[1]" or both. */
+static struct owner owner_of(const struct space *space, size_t scenario) {
+    struct owner owner = {"objective"};
+    size_t context = scenario % space->n_contexts + 1, k = scenario / space->n_contexts + 1;
+    if (space->n_contexts > 1 && space->n_cases)
+        snprintf(owner.text, sizeof owner.text, "contexts[%zu].cases[%zu]", context, k);
+    else if (space->n_contexts > 1)
+        snprintf(owner.text, sizeof owner.text, "contexts[%zu]", context);
+    else if (space->n_cases)
+        snprintf(owner.text, sizeof owner.text, "cases[%zu]", k);
+    return owner;
+}
+
 static json_t *describe_simulator(const struct config *config) {
     const struct space *space = &config->space;
     json_t *keys = json_object();
@@ -149,13 +168,13 @@ static json_t *describe_simulator(const struct config *config) {
         if (parameter->free || parameter->derived)
             continue;
         bool shared = true;
-        for (size_t c = 1; c < space->n_contexts; c++)
+        for (size_t c = 1; c < space_scenarios(space); c++)
             shared &= space->fixed[c * space->n_values + i] == space->fixed[i];
         if (shared)
             put(keys, number(space->fixed[i]), "parameters.%s.value", parameter->name);
-        for (size_t c = 0; !shared && c < space->n_contexts; c++)
-            put(keys, number(space->fixed[c * space->n_values + i]), "contexts[%zu].%s", c + 1,
-                parameter->name);
+        for (size_t c = 0; !shared && c < space_scenarios(space); c++)
+            put(keys, number(space->fixed[c * space->n_values + i]), "%s.%s",
+                owner_of(space, c).text, parameter->name);
     }
     return keys;
 }
@@ -178,11 +197,12 @@ static json_t *describe_objective(const struct config *config) {
     if (objective_formula(objective))
         put(keys, formula_text(objective_formula(objective)), "objective.%s",
             shape.maximize ? "maximize" : "minimize");
+    if (config->over_cases == OVER_WORST)
+        put(keys, quoted("worst"), "objective.over_cases");
     size_t n_shared = describe_constraints(keys, objective, OBJECTIVE_EVERY_CONTEXT, 0, "");
-    for (size_t c = 0; c < config->space.n_contexts; c++) {
-        char owner[32] = "objective";
-        if (config->space.n_contexts > 1)
-            snprintf(owner, sizeof owner, "contexts[%zu]", c + 1);
+    for (size_t c = 0; c < space_scenarios(&config->space); c++) {
+        struct owner name = owner_of(&config->space, c);
+        const char *owner = name.text;
         describe_constraints(keys, objective, c, n_shared, owner);
         for (size_t i = 0, count = objective_shape(objective, c).n_targets; i < count; i++) {
             const struct target *target = objective_target(objective, c, i);
@@ -285,10 +305,21 @@ unsigned description_compare(const char *before, const struct config *config, ch
     return changes;
 }
 
-struct config *description_load(const struct config_source *source, const char *description,
-                                struct error *error) {
+static json_t *model_of(const char *description) {
     json_t *stored = json_loads(description, 0, NULL);
     json_t *model = json_incref(json_object_get(stored, "model"));
     json_decref(stored);
+    return model;
+}
+
+struct config *description_load(const struct config_source *source, const char *description,
+                                struct error *error) {
+    return config_load_with(source, &stored_model_schema, model_of(description), error);
+}
+
+struct config *description_load_other(const struct config_source *source, const char *description,
+                                      struct error *error) {
+    json_t *model = model_of(description);
+    json_object_del(model, "sheets");
     return config_load_with(source, &stored_model_schema, model, error);
 }

@@ -6,9 +6,9 @@
 #include "common/config/config.h"
 
 enum config_change {
-    CHANGE_COLUMNS = 1,   /* the names or order of parameters, outputs, text choices or contexts */
+    CHANGE_COLUMNS = 1,   /* the names or order of parameters, outputs, choices, contexts, cases */
     CHANGE_RANGES = 2,    /* bounds, steps, scales, numeric choices, or free against fixed */
-    CHANGE_SIMULATOR = 4, /* [simulator] keys, fixed values or a context's variables */
+    CHANGE_SIMULATOR = 4, /* [simulator] keys, fixed values or variables */
     CHANGE_OBJECTIVE = 8, /* the objective, targets or constraints */
 };
 
@@ -31,3 +31,7 @@ unsigned description_compare(const char *before, const struct config *config, ch
  * simulate. Overrides appended to the source may give another objective or constraints. */
 struct config *description_load(const struct config_source *source, const char *description,
                                 struct error *error);
+/* The same for a config other than the archive's own. Its CSV files of cases are read as they are
+ * now. */
+struct config *description_load_other(const struct config_source *source, const char *description,
+                                      struct error *error);

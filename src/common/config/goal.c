@@ -1,5 +1,8 @@
-/* Reads [objective], and the contexts' own targets and constraints. */
+/* Reads [objective], and the own targets and constraints of contexts and cases. */
 #include "common/config/sections.h"
+
+#include "common/base/memory.h"
+#include "common/config/scenarios.h"
 
 #include <math.h>
 
@@ -67,6 +70,7 @@ static bool read_goal(struct config_node *table, struct objective *objective, st
     struct config_node *lowest = node_find(table, "minimize");
     node_find(table, "targets");
     node_find(table, "constraints");
+    node_find(table, "over_cases");
     if (!node_check_keys(table, error))
         return false;
     if (highest && lowest)
@@ -96,36 +100,55 @@ static bool read_constraints(struct config_node *parent, struct objective *objec
     return true;
 }
 
-/* `place` is blamed for a context that is left without a goal. */
-static bool read_context_goals(struct config_node *contexts, const struct config_node *place,
-                               const struct config *config, struct error *error) {
+/* `place` is blamed for a first scenario that is left without a goal. */
+static bool read_scenario_goals(const struct config_node *place, const struct config *config,
+                                struct error *error) {
     struct objective *objective = config->objective;
     size_t total = 0;
-    for (size_t c = 0; c < config->space.n_contexts; c++) {
-        struct config_node *context = contexts ? contexts->items[c] : NULL;
+    for (size_t c = 0; c < space_scenarios(&config->space); c++) {
+        struct config_node *tables[] = {scenario_context(config, c), scenario_case(config, c)};
         objective_inherit(objective, c);
-        if (!read_targets(context, objective, c, error) ||
-            !read_constraints(context, objective, c, error))
-            return false;
+        for (size_t i = 0; i < LENGTH(tables); i++)
+            if (!read_targets(tables[i], objective, c, error) ||
+                !read_constraints(tables[i], objective, c, error))
+                return false;
         size_t count = objective_shape(objective, c).n_targets;
         if (!objective_formula(objective) && count == 0)
-            return node_fail(c ? context : place, error,
+            return node_fail(c ? tables[c >= config->space.n_contexts] : place, error,
                              "a goal is missing; give one of maximize = \"formula\", minimize = "
                              "\"formula\" and targets = { output = value } in [objective]");
         total += count;
         if (total > CONFIG_MAX_TARGETS)
-            return node_fail(place, error, "more targets over all contexts than the limit of %d",
+            return node_fail(place, error,
+                             "more targets over all contexts and cases than the limit of %d",
                              CONFIG_MAX_TARGETS);
     }
     return true;
 }
 
-bool objective_read(struct config_node *table, struct config_node *contexts, struct config *config,
-                    struct error *error) {
+static bool read_over_cases(struct config_node *table, struct config *config, struct error *error) {
+    static const char *const choices[] = {[OVER_MEAN] = "mean", [OVER_WORST] = "worst", NULL};
+    struct config_node *node = node_find(table, "over_cases");
+    int choice = OVER_MEAN;
+    if (!node_choice(node, NULL, choices, &choice, error))
+        return false;
+    if (node && !config->cases)
+        return node_fail(node, error, "there are no cases; add [[cases]], or leave this out");
+    bool has_targets = !objective_formula(config->objective);
+    config->over_cases = has_targets ? OVER_SUM : (enum over_cases)choice;
+    return !has_targets || choice != OVER_WORST ||
+           node_fail(
+               node, error,
+               "targets add up over the cases; for the worst miss, minimize a formula such as "
+               "\"abs(speed - 52)\"");
+}
+
+bool objective_read(struct config_node *table, struct config *config, struct error *error) {
     config->objective =
         objective_create(&config->space, config->simulator.n_outputs, config->simulator.outputs);
     return read_goal(table, config->objective, error) &&
-           read_context_goals(contexts, table ? table : config->root, config, error) &&
+           read_scenario_goals(table ? table : config->root, config, error) &&
+           read_over_cases(table, config, error) &&
            read_constraints(table, config->objective, OBJECTIVE_EVERY_CONTEXT, error) &&
            relations_constrain(config, error);
 }

@@ -16,6 +16,23 @@ struct config_node *node_new(enum node_kind kind, const char *key, size_t line) 
     return node;
 }
 
+static char *clone_text(const char *text) {
+    return text ? memory_printf("%s", text) : NULL;
+}
+
+struct config_node *node_clone(const struct config_node *node, const char *key) {
+    struct config_node *clone = node_new(node->kind, key, node->line);
+    clone->number = node->number;
+    clone->integer = node->integer;
+    clone->flag = node->flag;
+    clone->text = clone_text(node->text);
+    clone->file = clone_text(node->file);
+    clone->unit = clone_text(node->unit);
+    for (size_t i = 0; i < node->count; i++)
+        node_add(clone, node_clone(node->items[i], node->items[i]->key));
+    return clone;
+}
+
 void node_add(struct config_node *parent, struct config_node *item) {
     RESERVE(parent->items, parent->capacity, parent->count + 1);
     parent->items[parent->count++] = item;
@@ -27,6 +44,11 @@ size_t node_index(const struct config_node *table, const char *key) {
         if (strcmp(table->items[i]->key, key) == 0)
             return i;
     return table->count;
+}
+
+struct config_node *node_peek(const struct config_node *table, const char *key) {
+    size_t i = table ? node_index(table, key) : 0;
+    return table && i < table->count ? table->items[i] : NULL;
 }
 
 void node_remove(struct config_node *table, const char *key) {
@@ -50,6 +72,7 @@ void node_free(struct config_node *node) {
     free(node->text);
     free(node->file);
     free(node->folder);
+    free(node->unit);
     free(node);
 }
 
@@ -78,7 +101,8 @@ bool node_blame(const struct config_node *node, struct error *error) {
     if (!node->parent)
         error_prefix(error, "%s", node->file);
     else if (node->line)
-        error_prefix(error, "%s:%zu: %s", node_root(node)->file, node->line, name);
+        error_prefix(error, "%s:%zu: %s", node->file ? node->file : node_root(node)->file,
+                     node->line, name);
     else
         error_prefix(error, "--set %s", name);
     free(name);

@@ -26,8 +26,9 @@ struct config_node {
 
     size_t line;   /* 0 if it came from the command line */
     size_t column; /* where the value starts, in characters from 1 */
-    char *file;    /* the root's only, as is the next */
-    char *folder;  /* absolute */
+    char *file;    /* the root's, and that of a value from a CSV file */
+    char *folder;  /* the root's only; absolute */
+    char *unit;    /* what a CSV file states, or NULL */
     bool known;
     size_t n_asked;
     char **asked;
@@ -35,6 +36,8 @@ struct config_node {
 
 /* NULL if absent. `table` may be NULL. */
 struct config_node *node_find(struct config_node *table, const char *key);
+/* The same without making the key known. */
+struct config_node *node_peek(const struct config_node *table, const char *key);
 /* The key's place in the table, or its count. This does not make the key known. */
 size_t node_index(const struct config_node *table, const char *key);
 const struct config_node *node_root(const struct config_node *node);
@@ -84,6 +87,8 @@ bool node_blame(const struct config_node *node, struct error *error);
 
 /* Building; see toml.h. node_add gives the item to the parent. */
 struct config_node *node_new(enum node_kind kind, const char *key, size_t line);
+/* A copy of the value and its place under another key, which no getter has asked for yet. */
+struct config_node *node_clone(const struct config_node *node, const char *key);
 void node_add(struct config_node *parent, struct config_node *item);
 void node_remove(struct config_node *table, const char *key);
 void node_free(struct config_node *node);

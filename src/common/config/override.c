@@ -90,10 +90,12 @@ static void drop_other_goals(struct config_node *root, const char *key) {
     for (size_t g = 0; g < LENGTH(goals); g++)
         if (g != chosen)
             node_remove(root->items[node_index(root, "objective")], goals[g]);
-    size_t contexts = node_index(root, "contexts");
-    if (strcmp(key, "targets") != 0 && contexts < root->count)
-        for (size_t c = 0; c < root->items[contexts]->count; c++)
-            node_remove(root->items[contexts]->items[c], "targets");
+    if (strcmp(key, "targets") == 0)
+        return;
+    const struct config_node *lists[] = {node_peek(root, "contexts"), node_peek(root, "cases")};
+    for (size_t i = 0; i < LENGTH(lists); i++)
+        for (size_t c = 0; lists[i] && c < lists[i]->count; c++)
+            node_remove(lists[i]->items[c], "targets");
 }
 
 /* A misspelt name would add a fixed parameter and leave the one that was meant as it is. */

@@ -24,8 +24,8 @@ struct parameter *parameters_add(struct config *config, const char *name,
 bool parameter_read_value(struct config_node *node, struct parameter *parameter, bool open,
                           double *value, struct error *error);
 
-/* Adds the contexts' variables and completes the space. `list` may be NULL. */
-bool contexts_read(struct config_node *list, struct config *config, struct error *error);
+/* Adds the variables of the contexts and cases, and completes the space. */
+bool contexts_read(struct config *config, struct error *error);
 
 /* Compiles the formulas of derived parameters, once the space is complete. */
 bool relations_derive(struct space *space, struct error *error);
@@ -34,9 +34,8 @@ const char *relations_formula(const struct parameter *parameter);
 /* Gives the objective the constraints that curves and the limits of derived parameters imply. */
 bool relations_constrain(struct config *config, struct error *error);
 
-/* Sets config->objective even on failure. Either node may be NULL. */
-bool objective_read(struct config_node *table, struct config_node *contexts, struct config *config,
-                    struct error *error);
+/* Sets config->objective even on failure. The table may be NULL. */
+bool objective_read(struct config_node *table, struct config *config, struct error *error);
 
 /* config_load for a schema that starts from settings of its own. */
 struct config *config_load_with(const struct config_source *source,

@@ -4,6 +4,29 @@
 
 #include <math.h>
 
+/* JSON holds only UTF-8, and a spreadsheet may write any bytes, so each is kept as a number. */
+static json_t *pack_bytes(const char *text) {
+    json_t *bytes = json_array();
+    for (; *text; text++)
+        json_array_append_new(bytes, json_integer((unsigned char)*text));
+    return bytes;
+}
+
+static char *recall_sheet(const struct config *config, const char *name) {
+    json_t *bytes = json_object_get(json_object_get(config->simulator.settings, "sheets"), name);
+    char *text = bytes ? NEW(char, json_array_size(bytes) + 1) : NULL;
+    for (size_t i = 0; text && i < json_array_size(bytes); i++)
+        text[i] = (char)json_integer_value(json_array_get(bytes, i));
+    return text;
+}
+
+static void add_sheets(json_t *model, const struct config *config) {
+    json_t *sheets = json_object();
+    for (size_t i = 0; i < config->n_sheets; i++)
+        json_object_set_new(sheets, config->sheets[i].name, pack_bytes(config->sheets[i].text));
+    json_object_set_new(model, "sheets", sheets);
+}
+
 json_t *stored_model_make(const struct config *config) {
     const struct simulator_config *simulator = &config->simulator;
     json_t *outputs = json_array(), *parameters = json_object();
@@ -21,8 +44,11 @@ json_t *stored_model_make(const struct config *config) {
             json_object_set_new(entry, "start", json_real(parameter->start));
         json_object_set_new(parameters, parameter->name, entry);
     }
-    return json_pack("{sssoso}", "backend", simulator->backend, "outputs", outputs, "parameters",
-                     parameters);
+    json_t *model = json_pack("{sssoso}", "backend", simulator->backend, "outputs", outputs,
+                              "parameters", parameters);
+    if (config->n_sheets)
+        add_sheets(model, config);
+    return model;
 }
 
 static bool read_outputs(struct config_node *table, struct config *config, struct error *error) {
@@ -62,4 +88,5 @@ static void release(void *settings) {
     json_decref(settings);
 }
 
-const struct simulator_schema stored_model_schema = {read_outputs, describe, bind_nothing, release};
+const struct simulator_schema stored_model_schema = {read_outputs, describe, bind_nothing, release,
+                                                     recall_sheet};

@@ -9,12 +9,14 @@
 #define MAX_FILE_BYTES ((size_t)1 << 30)
 #define MAX_NUMBERS ((size_t)1 << 27) /* after rows are copied for each context */
 
+enum { N_OWN_NAMES = 3 };
+
 struct reader {
     const struct config *config;
     const char *path;
     struct sheet *sheet;
     size_t n_values, n_outputs;
-    const char **names; /* values, outputs, "context", "status" */
+    const char **names; /* values, outputs, "context", "status", "case" */
     size_t *columns;    /* of each name */
     double *row;        /* values, then outputs; NaN where absent */
     double *point;
@@ -32,7 +34,7 @@ static bool find_columns(struct reader *reader, struct error *error) {
     size_t n_numbers = reader->n_values + reader->n_outputs;
     size_t *columns = reader->columns;
     bool any_output = false;
-    for (size_t i = 0; i < n_numbers + 2; i++) {
+    for (size_t i = 0; i < n_numbers + N_OWN_NAMES; i++) {
         bool needed = i < reader->n_values && space->parameters[i].free;
         if (!sheet_find(reader->sheet, reader->names[i], !needed, &columns[i], error))
             return false;
@@ -102,7 +104,9 @@ static bool read_cells(struct reader *reader, size_t row, struct error *error) {
     return true;
 }
 
-static bool add_point(struct reader *reader, size_t context, bool simulated, struct error *error) {
+static bool add_point(struct reader *reader, size_t context, size_t k, bool simulated,
+                      struct error *error) {
+    const struct space *space = &reader->config->space;
     struct known_points *points = reader->points;
     size_t n = points->count++;
     if (n * (reader->n_values + reader->n_outputs) > MAX_NUMBERS)
@@ -111,13 +115,15 @@ static bool add_point(struct reader *reader, size_t context, bool simulated, str
     if (n == reader->capacity) {
         size_t room = reader->capacity = 2 * n + 16;
         points->contexts = memory_resize(points->contexts, room, sizeof(size_t));
+        points->cases = memory_resize(points->cases, room, sizeof(size_t));
         points->simulated = memory_resize(points->simulated, room, sizeof(bool));
         points->values = memory_resize(points->values, room * reader->n_values, sizeof(double));
         points->outputs = memory_resize(points->outputs, room * reader->n_outputs, sizeof(double));
     }
     points->contexts[n] = context;
+    points->cases[n] = k;
     points->simulated[n] = simulated;
-    space_expand(&reader->config->space, context, reader->point,
+    space_expand(space, space_scenario(space, context, k), reader->point,
                  points->values + n * reader->n_values);
     for (size_t j = 0; j < reader->n_outputs; j++)
         points->outputs[n * reader->n_outputs + j] =
@@ -137,9 +143,54 @@ static bool refuse_row(struct reader *reader, size_t row, struct error *error) {
                      reader->path, sheet_line(reader->sheet, row));
 }
 
-/* A result belongs only to contexts that give the simulator the same values. */
-static bool same_simulation(const struct space *space, size_t context, size_t other) {
-    return space_in_context(space, context, space->fixed + other * space->n_values);
+/* A result belongs only to scenarios that give the simulator the same values and files. */
+static bool check_same_simulation(const struct reader *reader, size_t row, size_t scenario,
+                                  size_t earlier, struct error *error) {
+    const struct space *space = &reader->config->space;
+    size_t context = reader->points->contexts[earlier];
+    size_t other = space_scenario(space, context, reader->points->cases[earlier]);
+    const char *kind = scenario % space->n_contexts == context ? "case" : "context";
+    return (!reader->config->simulator.varies &&
+            space_in_context(space, scenario, space->fixed + other * space->n_values)) ||
+           error_set(error, ERROR_USAGE, "%s:%zu: a result needs its %s; add a \"%s\" column",
+                     reader->path, sheet_line(reader->sheet, row), kind, kind);
+}
+
+/* The contexts or cases that a row may belong to. */
+struct span {
+    size_t first, end;
+};
+
+typedef bool name_finder(const struct space *, const char *, size_t *, struct error *);
+
+static bool narrow(const struct reader *reader, size_t row, size_t name, name_finder *find,
+                   struct span *span, struct error *error) {
+    if (!*cell(reader, row, name))
+        return true;
+    if (!find(&reader->config->space, cell(reader, row, name), &span->first, error))
+        return blame(reader, row, name, error);
+    span->end = span->first + 1;
+    return true;
+}
+
+/* A point without a result is tried in every case anyway, so its first will do. */
+static bool add_to_scenarios(struct reader *reader, size_t row, struct span contexts,
+                             struct span cases, bool simulated, struct error *error) {
+    const struct space *space = &reader->config->space;
+    size_t before = reader->points->count;
+    for (size_t c = contexts.first; c < contexts.end; c++)
+        for (size_t k = cases.first; k < cases.end; k++) {
+            size_t scenario = space_scenario(space, c, k);
+            if (!space_in_context(space, scenario, reader->row))
+                continue;
+            if ((simulated && reader->points->count > before &&
+                 !check_same_simulation(reader, row, scenario, before, error)) ||
+                !add_point(reader, c, k, simulated, error))
+                return false;
+            if (!simulated)
+                break;
+        }
+    return true;
 }
 
 static bool is_failure(const char *status) {
@@ -153,37 +204,26 @@ static bool is_failure(const char *status) {
 static bool read_row(struct reader *reader, size_t row, struct error *error) {
     const struct space *space = &reader->config->space;
     size_t context_name = reader->n_values + reader->n_outputs;
-    const char *named = cell(reader, row, context_name);
     const char *status = cell(reader, row, context_name + 1);
     if (is_failure(status)) {
         reader->points->skipped++;
         return true;
     }
-    size_t first = 0, end = space->n_contexts;
-    if (*named && *space->context_names[0]) {
-        if (!space_find_context(space, named, &first, error))
-            return blame(reader, row, context_name, error);
-        end = first + 1;
-    }
-    if (!read_cells(reader, row, error))
+    struct span contexts = {0, space->n_contexts}, cases = {0, space_runs_per_point(space)};
+    if ((*space->context_names[0] &&
+         !narrow(reader, row, context_name, space_find_context, &contexts, error)) ||
+        (space->n_cases &&
+         !narrow(reader, row, context_name + 2, space_find_case, &cases, error)) ||
+        !read_cells(reader, row, error))
         return false;
     bool simulated = reader->n_outputs > 0;
     for (size_t i = reader->n_values; i < context_name; i++)
         simulated &= isfinite(reader->row[i]) != 0;
 
     size_t before = reader->points->count;
-    bool allowed = space_reduce(space, reader->row, reader->point);
-    for (size_t c = first; allowed && c < end; c++) {
-        if (!space_in_context(space, c, reader->row))
-            continue;
-        if (simulated && reader->points->count > before &&
-            !same_simulation(space, c, reader->points->contexts[before]))
-            return error_set(error, ERROR_USAGE,
-                             "%s:%zu: a result needs its context; add a \"context\" column",
-                             reader->path, sheet_line(reader->sheet, row));
-        if (!add_point(reader, c, simulated, error))
-            return false;
-    }
+    if (space_reduce(space, reader->row, reader->point) &&
+        !add_to_scenarios(reader, row, contexts, cases, simulated, error))
+        return false;
     if (reader->points->count == before && !simulated)
         return refuse_row(reader, row, error);
     reader->points->skipped += reader->points->count == before;
@@ -199,8 +239,8 @@ bool known_read(const struct config *config, const char *path, struct known_poin
                             .path = path,
                             .n_values = space->n_values,
                             .n_outputs = config->simulator.n_outputs,
-                            .names = NEW(const char *, n_numbers + 2),
-                            .columns = NEW(size_t, n_numbers + 2),
+                            .names = NEW(const char *, n_numbers + N_OWN_NAMES),
+                            .columns = NEW(size_t, n_numbers + N_OWN_NAMES),
                             .row = NEW(double, n_numbers),
                             .point = NEW(double, space->dim),
                             .points = points};
@@ -208,6 +248,7 @@ bool known_read(const struct config *config, const char *path, struct known_poin
         reader.names[i] = config_name(config, i);
     reader.names[n_numbers] = "context";
     reader.names[n_numbers + 1] = "status";
+    reader.names[n_numbers + 2] = "case";
 
     reader.sheet = sheet_read(path, MAX_FILE_BYTES, n_numbers, reader.names, error);
     bool done = reader.sheet && find_columns(&reader, error) && check_units(&reader, error);
@@ -227,6 +268,7 @@ bool known_read(const struct config *config, const char *path, struct known_poin
 
 void known_free(struct known_points *points) {
     free(points->contexts);
+    free(points->cases);
     free(points->values);
     free(points->simulated);
     free(points->outputs);

@@ -4,10 +4,10 @@
 #include "common/config/config.h"
 
 /* Each point lies in the space: space_reduce succeeds on its values. A row without a result that
- * names no context appears once for each context. */
+ * names no context appears once for each context, and a result once for each case that it fits. */
 struct known_points {
     size_t count;
-    size_t *contexts;
+    size_t *contexts, *cases;
     double *values;  /* count x space.n_values */
     bool *simulated; /* it came with every output */
     double *outputs; /* count x n_outputs; NaN unless simulated */

@@ -59,7 +59,9 @@ struct target *objective_aim(struct objective *objective, size_t context, char *
                              struct error *error) {
     bool shared = context == OBJECTIVE_EVERY_CONTEXT;
     struct terms *terms = shared ? &objective->shared : &objective->contexts[context];
-    for (size_t i = 0; !shared && i < objective->shared.count; i++)
+    /* A case may also change a target of its context. */
+    size_t inherited = objective->scope.space->n_cases ? terms->count : objective->shared.count;
+    for (size_t i = 0; !shared && i < inherited; i++)
         if (strcmp(terms->items[i].target.name, name) == 0)
             return &terms->items[i].target;
     struct formula *measure = scope_compile(&objective->scope, name, error);

@@ -1,4 +1,5 @@
-/* Turns one simulation's values and outputs into an objective and constraint excesses. */
+/* Turns one simulation's values and outputs into an objective and constraint excesses. With
+ * cases, a `context` here is any scenario; see space.h. */
 #pragma once
 
 #include "common/problem/constraint.h"

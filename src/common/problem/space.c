@@ -131,6 +131,14 @@ void space_draw(const struct space *space, size_t scenario, struct rng *rng, dou
     free(point);
 }
 
+void space_restate(const struct space *space, size_t scenario, const double *values,
+                   double *restated) {
+    const double *fixed = space->fixed + scenario * space->n_values;
+    for (size_t i = 0; i < space->n_values; i++)
+        restated[i] = space->parameters[i].free ? values[i] : fixed[i];
+    space_derive(space, restated);
+}
+
 bool space_reduce(const struct space *space, const double *values, double *point) {
     bool allowed = true;
     for (size_t i = 0; i < space->n_values; i++)
@@ -176,14 +184,24 @@ bool space_in_context(const struct space *space, size_t context, const double *v
     return space->n_derivations == 0 || follows_formulas(space, fixed, values);
 }
 
+static bool find_name(const char *kind, size_t count, char *const *names, const char *name,
+                      size_t *index, struct error *error) {
+    for (*index = 0; *index < count; ++*index)
+        if (strcmp(names[*index], name) == 0)
+            return true;
+    size_t n_named = count && *names[0] ? count : 0;
+    return error_set(error, ERROR_USAGE, "no %s is named \"%.200s\"; %s", kind, name,
+                     suggest(name, n_named, (const char *const *)names).text);
+}
+
 bool space_find_context(const struct space *space, const char *name, size_t *context,
                         struct error *error) {
-    for (*context = 0; *context < space->n_contexts; ++*context)
-        if (strcmp(space->context_names[*context], name) == 0)
-            return true;
-    size_t n_named = *space->context_names[0] ? space->n_contexts : 0;
-    return error_set(error, ERROR_USAGE, "no context is named \"%.200s\"; %s", name,
-                     suggest(name, n_named, (const char *const *)space->context_names).text);
+    return find_name("context", space->n_contexts, space->context_names, name, context, error);
+}
+
+bool space_find_case(const struct space *space, const char *name, size_t *index,
+                     struct error *error) {
+    return find_name("case", space->n_cases, space->case_names, name, index, error);
 }
 
 size_t space_find(const struct space *space, const char *name) {

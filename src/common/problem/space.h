@@ -67,6 +67,9 @@ static inline size_t space_scenario(const struct space *space, size_t context, s
 void space_free(struct space *space);
 
 void space_expand(const struct space *space, size_t scenario, const double *point, double *values);
+/* The same point in another scenario. The two arrays may be one. */
+void space_restate(const struct space *space, size_t scenario, const double *values,
+                   double *restated);
 /* Computes the derived values from the others. */
 void space_derive(const struct space *space, double *values);
 /* The values at a random point. */
@@ -81,6 +84,8 @@ bool space_start(const struct space *space, double *point);
 bool space_in_context(const struct space *space, size_t context, const double *values);
 bool space_find_context(const struct space *space, const char *name, size_t *context,
                         struct error *error);
+bool space_find_case(const struct space *space, const char *name, size_t *index,
+                     struct error *error);
 /* The index of the value with this name, or n_values. */
 size_t space_find(const struct space *space, const char *name);
 /* Help with a name that space_find did not find. */

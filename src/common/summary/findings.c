@@ -31,9 +31,13 @@ bool optima_is_noisy(const struct archive_optimum *optimum) {
 }
 
 char *optima_goal(const struct archive_problem *problem) {
-    return memory_printf("%s %s", problem->maximize ? "maximize" : "minimize",
+    static const char *const over[] = {[OVER_MEAN] = ", in the mean over the cases",
+                                       [OVER_WORST] = ", in the worst case",
+                                       [OVER_SUM] = ", summed over the cases"};
+    return memory_printf("%s %s%s", problem->maximize ? "maximize" : "minimize",
                          *problem->objective ? problem->objective
-                                             : "the weighted squared error from the targets");
+                                             : "the weighted squared error from the targets",
+                         problem->space.n_cases ? over[problem->over_cases] : "");
 }
 
 char *optima_value_text(const struct parameter *parameter, double value) {

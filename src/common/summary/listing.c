@@ -19,10 +19,13 @@ static double target_of(const struct listing *listing, size_t output) {
     const struct archive_problem *problem = &listing->archive->problem;
     size_t count = problem->target_names.count;
     size_t index = texts_find(&problem->target_names, problem->output_names.items[output]);
-    return index < count ? problem->targets[listing->context * count + index] : NAN;
+    return index < count && !problem->space.n_cases
+               ? problem->targets[listing->context * count + index]
+               : NAN;
 }
 
-/* The columns are: label, objective, standard error, gain, parameters, outputs, note. */
+/* The columns are: label, objective, standard error, gain, parameters, outputs, worst case, note.
+ */
 static void add_heading(struct listing *listing, struct table *table, unsigned parts) {
     const struct archive_problem *problem = &listing->archive->problem;
     const struct space *space = &problem->space;
@@ -47,6 +50,7 @@ static void add_heading(struct listing *listing, struct table *table, unsigned p
         units |= *problem->output_units.items[i] != '\0';
         targets |= !isnan(target_of(listing, i));
     }
+    table_text(table, space->n_cases ? "worst case" : "");
     listing->units = units;
     if (units) {
         table_row(table);
@@ -77,6 +81,7 @@ static void add_values(const struct archive *archive, struct table *table, struc
     }
     for (size_t i = 0; parts & WITH_OUTPUTS && i < archive->samples.n_outputs; i++)
         table_number(table, sample.outputs[i]);
+    table_text(table, space->n_cases ? space->case_names[sample.case_index] : "");
 }
 
 static void add_sample(const struct archive *archive, struct table *table, const char *label,

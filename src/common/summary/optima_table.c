@@ -3,6 +3,7 @@
 #include "common/base/memory.h"
 #include "common/display/table.h"
 #include "common/display/text.h"
+#include "common/summary/case_table.h"
 #include "common/summary/effects.h"
 #include "common/summary/listing.h"
 
@@ -10,6 +11,7 @@
 
 enum {
     BRIEF_OPTIMA = 20,  /* listed for a context at the end of a run */
+    BRIEF_CASES = 30,   /* lines of cases, after which no further optimum gets its own */
     BRIEF_CONTEXTS = 8, /* with more, the end of a run gives one line for each */
 };
 
@@ -35,6 +37,20 @@ static void print_context_name(const struct space *space, size_t context, FILE *
     fputs(any ? "): " : ": ", stream);
 }
 
+static void print_cases(const struct listing *listing) {
+    const struct archive *archive = listing->archive;
+    size_t count = archive->problem.space.n_cases, i = 0;
+    for (; count && i < listing->n_shown &&
+           (listing->selection->all_values || i * count < BRIEF_CASES);
+         i++) {
+        fprintf(listing->stream, "\nRank %zu in each case:\n\n",
+                listing->shown[i] - listing->span.first + 1);
+        case_table_print(archive, &archive->findings.optima[listing->shown[i]], listing->stream);
+    }
+    if (count && i < listing->n_shown)
+        fputs("\n`mmopt optima --all` gives the cases of the others.\n", listing->stream);
+}
+
 static void print_without_optima(struct listing *listing) {
     const struct archive *archive = listing->archive;
     size_t best = archive_best_sample(archive, listing->context);
@@ -50,6 +66,10 @@ static void print_without_optima(struct listing *listing) {
                 "No feasible point was found. The nearest miss breaks the constraints by %s:\n\n",
                 text_number(archive->samples.violation[best]).text);
     listing_print(listing);
+    if (archive->problem.space.n_cases) {
+        fputc('\n', listing->stream);
+        case_table_print(archive, &(struct archive_optimum){.sample = best}, listing->stream);
+    }
 }
 
 static void print_context(struct listing *listing) {
@@ -79,6 +99,7 @@ static void print_context(struct listing *listing) {
     if (listing->n_shown) {
         fputc('\n', stream);
         listing_print(listing);
+        print_cases(listing);
     }
 }
 
@@ -95,6 +116,8 @@ static void print_legend(const struct listing *listing) {
         bool needed;
         const char *text;
     } entries[] = {
+        {listing->archive->problem.space.n_cases && listing->selection,
+         "Beside a rank, the outputs are those of its worst case."},
         {listing->noisy,
          "+/-: the simulator is noisy. The objective and the outputs are means; this is the\n"
          "objective's standard error (and the number of runs)."},

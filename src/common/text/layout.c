@@ -24,6 +24,17 @@ static size_t count_names(const struct cells *cells, size_t row, size_t n_expect
     return count;
 }
 
+/* Without names to look for, a header is a row of words above a row that it fits. */
+static size_t count_words(const struct cells *cells, size_t row, size_t below) {
+    const struct cell_row *header = &cells->rows[row];
+    size_t count = 0, width = below < cells->n_rows ? cells->rows[below].width : header->width;
+    if (header->comment || (cells->delimiter == ' ' && width != header->width))
+        return 0;
+    for (size_t c = 0; c < header->width; c++)
+        count += *cells_at(cells, header, c) && !cell_is_number(cells_at(cells, header, c));
+    return count;
+}
+
 static size_t next_data(const struct cells *cells, size_t row) {
     while (row < cells->n_rows &&
            (cells->rows[row].comment || row_is_rule(cells, &cells->rows[row])))
@@ -64,7 +75,8 @@ static struct candidate find_header(const struct cells *cells, size_t n_expected
                                     const char *const *expected) {
     struct candidate best = {0};
     for (size_t row = 0; row < cells->n_rows; row++) {
-        size_t names = count_names(cells, row, n_expected, expected);
+        size_t names = n_expected ? count_names(cells, row, n_expected, expected)
+                                  : count_words(cells, row, next_data(cells, row + 1));
         if (names == 0 || names < best.names)
             continue;
         struct candidate candidate = under_header(cells, row);

@@ -120,7 +120,7 @@ struct sheet *sheet_parse(const char *name, const char *text, size_t size, size_
         return NULL;
     if (!layout_find(text, size, n_expected, expected, &layout)) {
         error_set(error, ERROR_USAGE, "%s has no header row with a column such as \"%s\"", name,
-                  expected[0]);
+                  n_expected ? expected[0] : "name");
         return NULL;
     }
     struct sheet *sheet = NEW(struct sheet, 1);

@@ -11,8 +11,8 @@
 
 struct sheet;
 
-/* The header is the row that holds the most of the `expected` names, and every row below it is
- * data. `name` is for messages. Returns NULL with a usage error. */
+/* The header is the row that holds the most of the `expected` names, or with none the most words.
+ * Every row below it is data. `name` is for messages. Returns NULL with a usage error. */
 struct sheet *sheet_parse(const char *name, const char *text, size_t size, size_t n_expected,
                           const char *const *expected, struct error *error);
 /* The same for a file of at most `limit` bytes. */

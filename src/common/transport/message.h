@@ -13,9 +13,10 @@ void message_source(struct codec *codec, struct config_source *source);
 /* MESSAGE_BROKEN. */
 void message_error(struct codec *codec, struct error *error);
 
-/* MESSAGE_WORK is this, and then each point's values. */
+/* MESSAGE_WORK is this, then each simulation's scenario, and then each one's values. */
 struct work_heading {
     double time_limit; /* for each simulation from now on, if the config gives none */
+    size_t count;
 };
 
 /* MESSAGE_RESULTS is a run of these. */

@@ -120,10 +120,13 @@ bool worker_pool_receive(struct worker_pool *pool) {
 }
 
 static void send_work(struct worker_pool *pool, struct assignment assignment) {
-    struct work_heading heading = {pace_time_limit(&pool->scheduler.pace)};
+    struct work_heading heading = {pace_time_limit(&pool->scheduler.pace), assignment.count};
     struct codec body = codec_saver();
     CODEC_VALUE(&body, heading);
     const struct job *job = assignment.first;
+    for (size_t i = 0; i < assignment.count; i++, job = job->next)
+        codec_bytes(&body, &(size_t){job->scenario}, sizeof job->scenario);
+    job = assignment.first;
     for (size_t i = 0; i < assignment.count; i++, job = job->next)
         codec_doubles(&body, job->values, pool->config->space.n_values);
     transport_send(pool->transport, rank_of(pool->transport, assignment.worker), MESSAGE_WORK,

@@ -1,6 +1,7 @@
 #include "master/planning/allowed.h"
 
 #include "common/archive/layout.h"
+#include "common/archive/trial_screens.h"
 #include "common/base/memory.h"
 #include "common/import/known.h"
 #include "master/search/search.h"
@@ -22,13 +23,13 @@ struct screens {
 static void screen_point(void *opaque, const double *point, double *excesses) {
     struct screens *screens = opaque;
     space_expand(&screens->config->space, screens->context, point, screens->values);
-    objective_screen(screens->config->objective, screens->context, screens->values, excesses);
+    trial_screens_evaluate(screens->config, screens->context, screens->values, excesses);
     for (size_t i = 0; i < screens->count; i++)
         excesses[i] = screens->ignored[i] ? -1 : excesses[i];
 }
 
 static struct screens screens_make(const struct config *config, size_t context) {
-    size_t count = objective_shape(config->objective, context).n_screens;
+    size_t count = trial_screens_count(config, context);
     return (struct screens){config, context, count, NEW(bool, count),
                             NEW(double, config->space.n_values)};
 }
@@ -40,7 +41,7 @@ static void screens_free(struct screens *screens) {
 
 static struct search_problem problem_of(struct screens *screens) {
     const struct config *config = screens->config;
-    size_t n_contexts = config->space.n_contexts;
+    size_t scenarios = space_scenarios(&config->space);
     return (struct search_problem){
         .dim = config->space.dim,
         .axes = config->space.axes,
@@ -49,7 +50,7 @@ static struct search_problem problem_of(struct screens *screens) {
         .screen_context = screens,
         .seed = config->run.seed,
         .stream = screens->context,
-        .budget = (config->run.max_evaluations + n_contexts - 1) / n_contexts,
+        .budget = (config->run.max_evaluations + scenarios - 1) / scenarios,
         .options = config->search,
     };
 }
@@ -58,7 +59,7 @@ static struct search_problem problem_of(struct screens *screens) {
 static size_t most_broken(const struct config *config, size_t context, const double *values,
                           size_t count) {
     double *excesses = NEW(double, count);
-    objective_screen(config->objective, context, values, excesses);
+    trial_screens_evaluate(config, context, values, excesses);
     size_t worst = count;
     for (size_t i = 0; i < count; i++)
         if (excesses[i] > (worst == count ? 0 : excesses[worst]))
@@ -68,9 +69,9 @@ static size_t most_broken(const struct config *config, size_t context, const dou
 }
 
 const char *allowed_broken(const struct config *config, size_t context, const double *values) {
-    size_t count = objective_shape(config->objective, context).n_screens;
+    size_t count = trial_screens_count(config, context);
     size_t worst = most_broken(config, context, values, count);
-    return worst < count ? objective_screen_text(config->objective, context, worst) : NULL;
+    return worst < count ? trial_screens_text(config, context, worst) : NULL;
 }
 
 static bool find_by_search(const struct config *config, size_t context, double *values) {
@@ -169,7 +170,7 @@ bool allowed_explain(const struct config *config, size_t context, struct error *
     isolate_conflict(&screens);
     struct texts blamed = {0};
     for (size_t i = 0; i < screens.count; i++) {
-        const char *text = objective_screen_text(config->objective, context, i);
+        const char *text = trial_screens_text(config, context, i);
         if (!screens.ignored[i] && texts_find(&blamed, text) == blamed.count)
             texts_add(&blamed, text);
     }
@@ -199,8 +200,8 @@ bool allowed_require(const struct config *config, struct error *error) {
     double *values = NEW(double, config->space.n_values);
     bool found = true;
     for (size_t context = 0; found && context < config->space.n_contexts; context++)
-        found = !objective_shape(config->objective, context).n_screens ||
-                allowed_find(config, context, values, error);
+        found =
+            !trial_screens_count(config, context) || allowed_find(config, context, values, error);
     free(values);
     return found;
 }

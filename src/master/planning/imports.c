@@ -2,16 +2,22 @@
 
 #include "common/base/memory.h"
 #include "common/display/text.h"
+#include "common/import/gathering.h"
 #include "common/import/known.h"
 #include "master/console.h"
 
 #include <math.h>
 #include <string.h>
 
+/* From a file in which no point has all cases, so many points are simulated anew. */
+enum { MOST_SUGGESTED = 20 };
+
 struct import {
     struct planner *planner;
     size_t *sorted; /* the rows that the archive had before this file, by compare_rows */
     size_t n_sorted, added, skipped;
+    struct gathering gathering;
+    size_t whole, partial; /* results of points that have every case, and of the others */
 };
 
 static int compare_samples(const struct sample_table *table, const struct sample *sample,
@@ -20,6 +26,7 @@ static int compare_samples(const struct sample_table *table, const struct sample
     int order = memcmp(sample->values, other.values, table->n_values * sizeof(double));
     if (order == 0)
         order = memcmp(sample->outputs, other.outputs, table->n_outputs * sizeof(double));
+    order = order ? order : sample->case_index - other.case_index;
     return order ? order : sample->context - other.context;
 }
 
@@ -40,7 +47,9 @@ static int compare_lookup(const void *key, const void *row) {
 
 static struct import import_begin(struct planner *planner) {
     struct sample_table *samples = &planner->archive->samples;
-    struct import import = {planner, NEW(size_t, samples->count), samples->count, 0, 0};
+    struct import import = {planner, NEW(size_t, samples->count), samples->count,
+                            .gathering =
+                                gathering_make(&planner->config->space, samples->n_outputs)};
     for (size_t row = 0; row < samples->count; row++)
         import.sorted[row] = row;
     qsort_r(import.sorted, import.n_sorted, sizeof *import.sorted, compare_rows, samples);
@@ -48,18 +57,58 @@ static struct import import_begin(struct planner *planner) {
 }
 
 static void add_result(struct import *import, struct sample sample) {
-    struct sample_table *samples = &import->planner->archive->samples;
     sample.message = "";
     sample.objective = sample.violation = NAN;
     sample.cluster = NO_CLUSTER;
     sample.worker = NO_WORKER;
     sample.status = SAMPLE_OK;
     sample.stage = STAGE_IMPORTED;
-    if (bsearch(&(struct lookup){samples, &sample}, import->sorted, import->n_sorted,
-                sizeof *import->sorted, compare_lookup))
+    gathering_add(&import->gathering, sample);
+}
+
+static bool is_stored(const struct import *import, size_t result) {
+    struct sample sample = gathering_at(&import->gathering, result);
+    return bsearch(&(struct lookup){&import->planner->archive->samples, &sample}, import->sorted,
+                   import->n_sorted, sizeof *import->sorted, compare_lookup);
+}
+
+/* `results` has one for each case, or NO_SAMPLE. */
+static void take_trial(struct import *import, const size_t *results, size_t width) {
+    struct planner *planner = import->planner;
+    size_t present = 0, stored = 0;
+    for (size_t k = 0; k < width; k++) {
+        present += results[k] != NO_SAMPLE;
+        stored += results[k] != NO_SAMPLE && is_stored(import, results[k]);
+    }
+    *(present == width ? &import->whole : &import->partial) += present;
+    if (present < width || stored == width)
         return;
-    planner_tell(import->planner, samples_add(samples, &sample), NULL);
-    import->added++;
+    uint32_t number = planner_number_trial(planner);
+    for (size_t k = 0; k < width; k++) {
+        struct sample sample = gathering_at(&import->gathering, results[k]);
+        sample.trial = number;
+        planner_tell(planner, samples_add(&planner->archive->samples, &sample), NULL);
+        import->added++;
+    }
+}
+
+static void suggest_trial(struct import *import, const size_t *results) {
+    struct planner *planner = import->planner;
+    while (*results == NO_SAMPLE)
+        results++;
+    struct sample sample = gathering_at(&import->gathering, *results);
+    if (space_reduce(&planner->config->space, sample.values, planner->point))
+        search_suggest(planner->contexts[sample.context].search, planner->point);
+}
+
+static void take_trials(struct import *import, bool suggest_first) {
+    size_t width = space_runs_per_point(&import->planner->config->space), *results = NULL;
+    size_t count = gathering_sort(&import->gathering, &results);
+    for (size_t i = 0; i < count; i++)
+        take_trial(import, results + i * width, width);
+    for (size_t i = 0; suggest_first && import->whole == 0 && i < count && i < MOST_SUGGESTED; i++)
+        suggest_trial(import, results + i * width);
+    free(results);
 }
 
 static bool import_sheet(struct import *import, const char *path, struct error *error) {
@@ -74,11 +123,13 @@ static bool import_sheet(struct import *import, const char *path, struct error *
                        (struct sample){.values = values,
                                        .outputs = points.outputs + i * config->simulator.n_outputs,
                                        .started = NAN,
+                                       .case_index = (int32_t)points.cases[i],
                                        .context = (int32_t)points.contexts[i]});
         else if (space_reduce(&config->space, values, planner->point))
             search_suggest(planner->contexts[points.contexts[i]].search, planner->point);
     }
     import->skipped = points.skipped;
+    take_trials(import, true);
     known_free(&points);
     return read;
 }
@@ -124,28 +175,62 @@ static bool fits_context(const struct space *space, size_t context, const double
     return space_in_context(space, context, values);
 }
 
+/* A result stays with the case of its name. Where cases or contexts have files of their own, only
+ * the name shows that they are the same. */
+static bool fits_names(const struct config *config, size_t scenario, const struct archive *old,
+                       size_t row) {
+    const struct space *space = &config->space, *before = &old->problem.space;
+    const char *context = before->context_names[old->samples.context[row]];
+    const char *name = before->n_cases ? before->case_names[samples_case(&old->samples, row)] : "";
+    size_t namesake = texts_find(&(struct texts){space->n_cases, space->case_names}, name);
+    if (config->simulator.varies &&
+        strcmp(context, space->context_names[scenario % space->n_contexts]) != 0)
+        return false;
+    return namesake == scenario / space->n_contexts ||
+           (namesake == space->n_cases && !config->simulator.varies);
+}
+
+static void translate_values(const struct space *space, const struct archive *old, size_t row,
+                             const size_t *columns, double *values) {
+    for (size_t i = 0; i < space->n_values; i++)
+        values[i] = translate(&old->problem.space.parameters[columns[i]], &space->parameters[i],
+                              samples_at(&old->samples, row).values[columns[i]]);
+}
+
 static void import_row(struct import *import, const struct archive *old, size_t row,
                        const size_t *columns, double *numbers) {
     const struct config *config = import->planner->config;
     const struct space *space = &config->space;
     struct sample sample = samples_at(&old->samples, row);
     bool usable = sample.status == SAMPLE_OK || sample.status == SAMPLE_INVALID;
-    for (size_t i = 0; i < space->n_values; i++)
-        numbers[i] = translate(&old->problem.space.parameters[columns[i]], &space->parameters[i],
-                               sample.values[columns[i]]);
+    translate_values(space, old, row, columns, numbers);
     for (size_t i = space->n_values; i < space->n_values + config->simulator.n_outputs; i++)
         usable &= isfinite(numbers[i] = sample.outputs[columns[i]]);
     usable = usable && space_reduce(space, numbers, import->planner->point);
     sample.values = numbers;
     sample.outputs = numbers + space->n_values;
     size_t takers = 0;
-    for (size_t context = 0; usable && context < space->n_contexts; context++)
-        if (fits_context(space, context, numbers)) {
-            sample.context = (int32_t)context;
+    for (size_t scenario = 0; usable && scenario < space_scenarios(space); scenario++)
+        if (fits_context(space, scenario, numbers) && fits_names(config, scenario, old, row)) {
+            sample.context = (int32_t)(scenario % space->n_contexts);
+            sample.case_index = (int32_t)(scenario / space->n_contexts);
             add_result(import, sample);
             takers++;
         }
     import->skipped += takers == 0;
+}
+
+/* When a case has been added, the old optima are the best places to start from. */
+static void suggest_optima(struct import *import, const struct archive *old, const size_t *columns,
+                           double *values) {
+    struct planner *planner = import->planner;
+    const struct space *space = &planner->config->space;
+    for (size_t i = 0; i < old->findings.n_optima; i++) {
+        translate_values(space, old, old->findings.optima[i].sample, columns, values);
+        for (size_t s = 0; s < space_scenarios(space); s++)
+            if (fits_context(space, s, values) && space_reduce(space, values, planner->point))
+                search_suggest(planner->contexts[s % space->n_contexts].search, planner->point);
+    }
 }
 
 static bool import_archive(struct import *import, const char *path, struct error *error) {
@@ -160,6 +245,9 @@ static bool import_archive(struct import *import, const char *path, struct error
                    error_prefix(error, "cannot start from %s", path);
     for (size_t row = 0; matched && row < old->samples.count; row++)
         import_row(import, old, row, columns, numbers);
+    take_trials(import, false);
+    if (import->partial > 0 && import->whole == 0)
+        suggest_optima(import, old, columns, numbers);
     free(columns);
     free(numbers);
     archive_free(old);
@@ -177,11 +265,16 @@ bool imports_apply(struct planner *planner, const char *path, struct error *erro
     struct import import = import_begin(planner);
     bool done = (known_is_archive(path) ? import_archive : import_sheet)(&import, path, error);
     free(import.sorted);
+    gathering_free(&import.gathering);
     if (done && import.added > 0)
         console_note("took %zu result%s from %s", import.added, text_plural(import.added), path);
     if (done && import.skipped > 0 && (import.added > 0 || planner->evaluations == 0))
         console_note(
             "left out %zu row%s of %s: failed, or outside this config's ranges and contexts",
             import.skipped, text_plural(import.skipped), path);
+    if (done && import.partial > 0 && (import.added > 0 || planner->evaluations == 0))
+        console_note("left out %zu result%s of %s: their points lack a case%s", import.partial,
+                     text_plural(import.partial), path,
+                     import.whole ? "" : ", so some of those points are simulated anew");
     return done;
 }

@@ -116,6 +116,10 @@ struct job *planner_continue(struct planner *planner, uint32_t slot) {
     return agenda_open_job(&planner->agenda, trial, chosen, slot);
 }
 
+uint32_t planner_number_trial(struct planner *planner) {
+    return planner->config->space.n_cases ? ++planner->last_trial : 0;
+}
+
 struct job *planner_ask(struct planner *planner, size_t context, uint32_t slot,
                         struct journal_record *record) {
     const struct space *space = &planner->config->space;
@@ -134,8 +138,8 @@ struct job *planner_ask(struct planner *planner, size_t context, uint32_t slot,
         return NULL;
     record->point_checksum =
         (uint32_t)crc32_z(0, (const Bytef *)planner->point, space->dim * sizeof(double));
-    planner->last_trial += space->n_cases > 0;
-    agenda_add_trial(&planner->agenda, context, planner->last_trial, proposal, planner->point);
+    agenda_add_trial(&planner->agenda, context, planner_number_trial(planner), proposal,
+                     planner->point);
     return planner_continue(planner, slot);
 }
 

@@ -65,6 +65,8 @@ enum stop_reason planner_stop_reason(const struct planner *planner);
 
 /* The parts of those, for restoring a planner. A slot must be free. */
 
+/* For a new trial. */
+uint32_t planner_number_trial(struct planner *planner);
 /* Asks one search, and fills in the journal's record of it. Returns the new trial's first job. */
 struct job *planner_ask(struct planner *planner, size_t context, uint32_t slot,
                         struct journal_record *record);

@@ -2,6 +2,7 @@
 
 #include "common/archive/agreement.h"
 #include "common/archive/problem.h"
+#include "common/archive/trials.h"
 #include "common/base/memory.h"
 #include "common/text/number.h"
 
@@ -15,7 +16,7 @@ static const double negligible_share = 1e-3;
 static const double unlikely = 1e-3;
 enum { LEAST_FAILURES = 3, MOST_FAILURES = 20 };
 /* More would keep a short launch with few workers from getting any further. */
-enum { MOST_CONTEXTS = 8 };
+enum { MOST_SCENARIOS = 8 };
 
 struct check {
     const char *import; /* the file that the row came from, or NULL for the run's own */
@@ -58,6 +59,11 @@ void recheck_free(struct recheck *recheck) {
     free(recheck);
 }
 
+static size_t scenario_of(const struct recheck *recheck, size_t row) {
+    return space_scenario(&recheck->config->space, (size_t)recheck->samples->context[row],
+                          samples_case(recheck->samples, row));
+}
+
 /* Sets the values to the row's point with the config's fixed values. False if the row has no result
  * that a search would use. */
 static bool restate(struct recheck *recheck, size_t row) {
@@ -65,10 +71,7 @@ static bool restate(struct recheck *recheck, size_t row) {
     struct sample sample = samples_at(recheck->samples, row);
     if (sample.status != SAMPLE_OK || !space_reduce(space, sample.values, recheck->point))
         return false;
-    const double *fixed = space->fixed + (size_t)sample.context * space->n_values;
-    for (size_t i = 0; i < space->n_values; i++)
-        recheck->values[i] = space->parameters[i].free ? sample.values[i] : fixed[i];
-    space_derive(space, recheck->values);
+    space_restate(space, scenario_of(recheck, row), sample.values, recheck->values);
     return true;
 }
 
@@ -76,7 +79,7 @@ static bool may_simulate(struct recheck *recheck, size_t row) {
     struct objective *objective = recheck->config->objective;
     if (!restate(recheck, row))
         return false;
-    size_t context = (size_t)recheck->samples->context[row];
+    size_t context = scenario_of(recheck, row);
     objective_screen(objective, context, recheck->values, recheck->scorer.screens);
     for (size_t i = 0; i < objective_shape(objective, context).n_screens; i++)
         if (!(recheck->scorer.screens[i] <= 0))
@@ -86,13 +89,13 @@ static bool may_simulate(struct recheck *recheck, size_t row) {
 
 static bool has_other_fixed_values(const struct recheck *recheck, size_t row) {
     struct sample sample = samples_at(recheck->samples, row);
-    return !space_in_context(&recheck->config->space, (size_t)sample.context, sample.values);
+    return !space_in_context(&recheck->config->space, scenario_of(recheck, row), sample.values);
 }
 
 /* Which rows compete to be simulated again. */
 struct candidates {
     struct row_range rows;
-    int32_t context;
+    size_t scenario;
     bool other_fixed; /* only those with other fixed values than the config */
 };
 
@@ -107,7 +110,9 @@ static bool comes_before(const struct recheck *recheck, size_t row, size_t other
     bool telling = fabs(samples->objective[row]) > floor;
     if (telling != (fabs(samples->objective[other]) > floor))
         return telling;
-    return samples_is_better(samples, row, other,
+    if (isnan(samples->objective[row]) || isnan(samples->objective[other]))
+        return !isnan(samples->objective[row]);
+    return samples_is_better(samples, trials_worst(samples, row), other,
                              objective_shape(recheck->config->objective, 0).maximize);
 }
 
@@ -116,7 +121,8 @@ static size_t choose_row(struct recheck *recheck, struct candidates from) {
     double floor = negligible_share * agreement_usual_objective(samples, from.rows);
     size_t chosen = NO_SAMPLE;
     for (size_t row = from.rows.first; row < from.rows.end; row++)
-        if (samples->context[row] == from.context && comes_before(recheck, row, chosen, floor) &&
+        if (scenario_of(recheck, row) == from.scenario &&
+            comes_before(recheck, row, chosen, floor) &&
             (!from.other_fixed || has_other_fixed_values(recheck, row)) &&
             may_simulate(recheck, row))
             chosen = row;
@@ -130,6 +136,7 @@ static bool add_check(struct recheck *recheck, struct candidates from, const cha
     if (row == NO_SAMPLE)
         return false;
     struct job *job = job_create(samples->n_values, samples->n_outputs);
+    job->scenario = scenario_of(recheck, row);
     restate(recheck, row);
     memcpy(job->values, recheck->values, samples->n_values * sizeof(double));
     RESERVE(recheck->checks, recheck->capacity, recheck->count + 1);
@@ -138,19 +145,22 @@ static bool add_check(struct recheck *recheck, struct candidates from, const cha
     return true;
 }
 
-/* Contexts often have data files of their own. Of many, the newest row picks where to
- * start, so that launches differ. `covered` marks those that have a check, and may be NULL. */
-static void add_checks_by_context(struct recheck *recheck, struct row_range rows,
-                                  const bool *covered, const char *import) {
-    size_t n_contexts = recheck->config->space.n_contexts, added = 0;
-    bool *present = NEW(bool, n_contexts);
+/* Contexts and cases often have data files of their own. Both change from one check to the next,
+ * and of many, the newest row picks where to start, so that launches differ. `covered` marks the
+ * scenarios that have a check, and may be NULL. */
+static void add_checks_by_scenario(struct recheck *recheck, struct row_range rows,
+                                   const bool *covered, const char *import) {
+    const struct space *space = &recheck->config->space;
+    size_t count = space_scenarios(space), width = space->n_contexts, added = 0;
+    bool *present = NEW(bool, count);
     for (size_t row = rows.first; row < rows.end; row++)
-        present[recheck->samples->context[row]] = true;
-    size_t first = rows.end > 0 ? (size_t)recheck->samples->context[rows.end - 1] : 0;
-    for (size_t i = 0; i < n_contexts && added < MOST_CONTEXTS; i++) {
-        size_t context = (first + i) % n_contexts;
-        if (present[context] && !(covered && covered[context]))
-            added += add_check(recheck, (struct candidates){rows, (int32_t)context, false}, import);
+        present[scenario_of(recheck, row)] = true;
+    size_t first = rows.end > 0 ? scenario_of(recheck, rows.end - 1) : 0;
+    for (size_t i = 0; i < count && added < MOST_SCENARIOS; i++) {
+        size_t k = (first / width + i / width + i % width) % space_runs_per_point(space);
+        size_t scenario = space_scenario(space, (first + i) % width, k);
+        if (present[scenario] && !(covered && covered[scenario]))
+            added += add_check(recheck, (struct candidates){rows, scenario, false}, import);
     }
     free(present);
 }
@@ -183,11 +193,15 @@ static bool refuse(const struct recheck *recheck, const struct check *check, con
     char *fixed = describe_fixed_change(recheck, check->row, values);
     char *where = check->import ? memory_printf("at one of its best points")
                                 : memory_printf("at sample %zu", check->row);
+    const struct space *space = &recheck->config->space;
     error_set(error, ERROR_USAGE,
               "the results in %s differ from those that this config gives now:\n"
-              "  %s, %s%s was %.9g and is now %.9g\n%s",
-              check->import ? check->import : recheck->config->run.archive, where, fixed, name,
-              difference.stored, difference.fresh, check->import ? import_ways_on : own_ways_on);
+              "  %s%s%s, %s%s was %.9g and is now %.9g\n%s",
+              check->import ? check->import : recheck->config->run.archive, where,
+              space->n_cases ? " in case " : "",
+              space->n_cases ? space->case_names[samples_case(recheck->samples, check->row)] : "",
+              fixed, name, difference.stored, difference.fresh,
+              check->import ? import_ways_on : own_ways_on);
     free(fixed);
     free(where);
     return false;
@@ -209,26 +223,25 @@ static bool scores_alike(struct recheck *recheck, size_t row, struct error *erro
 
 bool recheck_add_stored(struct recheck *recheck, size_t end, bool fixed_values_changed,
                         struct error *error) {
-    size_t n_contexts = recheck->config->space.n_contexts;
-    bool *changed = NEW(bool, n_contexts), alike = true;
+    size_t count = space_scenarios(&recheck->config->space);
+    bool *changed = NEW(bool, count), alike = true;
     for (size_t row = 0; alike && row < end; row++)
         if (has_other_fixed_values(recheck, row) && restate(recheck, row)) {
-            changed[recheck->samples->context[row]] = true;
+            changed[scenario_of(recheck, row)] = true;
             alike = scores_alike(recheck, row, error);
         }
     struct row_range rows = {0, end};
-    for (size_t context = 0; alike && context < n_contexts; context++)
-        changed[context] =
-            changed[context] && fixed_values_changed &&
-            add_check(recheck, (struct candidates){rows, (int32_t)context, true}, NULL);
+    for (size_t scenario = 0; alike && scenario < count; scenario++)
+        changed[scenario] = changed[scenario] && fixed_values_changed &&
+                            add_check(recheck, (struct candidates){rows, scenario, true}, NULL);
     if (alike)
-        add_checks_by_context(recheck, rows, changed, NULL);
+        add_checks_by_scenario(recheck, rows, changed, NULL);
     free(changed);
     return alike;
 }
 
 void recheck_add_imported(struct recheck *recheck, size_t first, size_t end, const char *path) {
-    add_checks_by_context(recheck, (struct row_range){first, end}, NULL, path);
+    add_checks_by_scenario(recheck, (struct row_range){first, end}, NULL, path);
 }
 
 struct job_queue recheck_jobs(struct recheck *recheck) {

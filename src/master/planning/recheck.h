@@ -1,7 +1,7 @@
 /* Tests whether stored results still come from this simulator, before a launch builds on them.
  * No list of files shows every change, so stored points are simulated again: in each of a few
- * contexts, one of the run's own and one from each file that is newly imported. These simulations
- * are no samples. */
+ * contexts and cases, one of the run's own and one from each file that is newly imported. These
+ * simulations are no samples. */
 #pragma once
 
 #include "master/job.h"

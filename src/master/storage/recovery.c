@@ -219,13 +219,20 @@ static bool salvage(struct recovery *recovery, struct error *error) {
                      recovery->archive_fault);
 }
 
+/* In its own case or in another of its trial. */
+static bool has_failed(const struct sample_table *samples, size_t row) {
+    size_t worst = trials_worst(samples, row);
+    return worst != NO_SAMPLE && samples->status[worst] != SAMPLE_OK &&
+           samples->status[worst] != SAMPLE_INVALID;
+}
+
 static bool has_success(const struct remains *remains) {
     const struct sample_table *samples = &remains->archive->samples;
     for (size_t slot = 0; slot < remains->tail.n_slots; slot++)
         if (remains->tail.slots[slot] && remains->tail.slots[slot]->sample.status == SAMPLE_OK)
             return true;
     for (size_t row = 0; row < samples->count; row++)
-        if (samples->status[row] == SAMPLE_OK || samples->status[row] == SAMPLE_INVALID)
+        if (!has_failed(samples, row))
             return true;
     return false;
 }

@@ -33,7 +33,8 @@ static double stamp_of(const struct sample_table *samples, size_t row) {
 
 static bool same_simulation(const struct sample_table *table, struct sample first,
                             struct sample second) {
-    return first.context == second.context && first.status == second.status &&
+    return first.context == second.context && first.case_index == second.case_index &&
+           first.status == second.status &&
            stamp_time(first.started) == stamp_time(second.started) &&
            !memcmp(first.values, second.values, table->n_values * sizeof(double)) &&
            !memcmp(first.outputs, second.outputs, table->n_outputs * sizeof(double));
@@ -55,6 +56,18 @@ static int32_t shifted(int32_t cluster, int32_t shift) {
     return cluster == NO_CLUSTER ? cluster : cluster + shift;
 }
 
+/* A trial keeps the table's number if the table has a row of it, and otherwise gets a new one. */
+static uint32_t *renumber_trials(const struct sample_table *table,
+                                 const struct sample_table *source, const size_t *rows) {
+    uint32_t *numbers = NEW(uint32_t, source->cases.n_trials + 1);
+    for (size_t trial = 1; trial < source->cases.n_trials; trial++)
+        numbers[trial] = (uint32_t)(table->cases.n_trials + trial);
+    for (size_t row = 0; row < source->count; row++)
+        if (rows[row] != NO_SAMPLE)
+            numbers[samples_at(source, row).trial] = samples_at(table, rows[row]).trial;
+    return numbers;
+}
+
 /* Returns the row that each of the source's has in the table. */
 static size_t *add_samples(struct sample_table *table, const struct sample_table *source,
                            int32_t shift) {
@@ -64,13 +77,17 @@ static size_t *add_samples(struct sample_table *table, const struct sample_table
         stamps[row] = (struct stamp){stamp_of(table, row), row};
     qsort(stamps, count, sizeof *stamps, compare_stamps);
     samples_reserve(table, count + source->count);
+    for (size_t row = 0; row < source->count; row++)
+        rows[row] = find_simulation(table, stamps, count, source, row);
+    uint32_t *numbers = renumber_trials(table, source, rows);
     for (size_t row = 0; row < source->count; row++) {
         struct sample sample = samples_at(source, row);
         sample.cluster = shifted(sample.cluster, shift);
-        rows[row] = find_simulation(table, stamps, count, source, row);
+        sample.trial = numbers[sample.trial];
         if (rows[row] == NO_SAMPLE)
             rows[row] = samples_add(table, &sample);
     }
+    free(numbers);
     free(stamps);
     return rows;
 }

@@ -207,10 +207,10 @@ static void explain_reach(const struct reach_question *question, struct explanat
 }
 
 static void explain_one(const struct territories *territories, size_t own,
-                        struct objective *objective, double drop, struct explanation *explanation) {
+                        struct trial_scorer *scorer, double drop, struct explanation *explanation) {
     const struct history *history = territories->landscape->history;
     struct reach_question question = {.landscape = territories->landscape,
-                                      .objective = objective,
+                                      .scorer = scorer,
                                       .optimum = territories->optima[own],
                                       .drop = drop,
                                       .n_rows =
@@ -240,6 +240,7 @@ static double choose_drop(const struct territories *territories) {
 struct explanation *explain_optima(const struct archive *archive, const struct config *config,
                                    const bool *wanted, double drop) {
     struct explanation *explanations = NEW(struct explanation, archive->findings.n_optima);
+    struct trial_scorer scorer = trial_scorer_make(config);
     for (size_t context = 0; context < archive->problem.space.n_contexts; context++) {
         struct optima_span span = optima_of_context(&archive->findings, context);
         if (!span.count || !memchr(wanted + span.first, true, span.count))
@@ -250,12 +251,12 @@ struct explanation *explain_optima(const struct archive *archive, const struct c
         territories_make(&territories, &landscape, span);
         for (size_t i = 0; i < territories.count; i++)
             if (wanted[territories.indices[i]])
-                explain_one(&territories, i, config->objective,
-                            drop > 0 ? drop : choose_drop(&territories),
+                explain_one(&territories, i, &scorer, drop > 0 ? drop : choose_drop(&territories),
                             &explanations[territories.indices[i]]);
         territories_free(&territories);
         landscape_free(&landscape);
     }
+    trial_scorer_free(&scorer);
     return explanations;
 }
 

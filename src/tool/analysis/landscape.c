@@ -1,5 +1,6 @@
 #include "tool/analysis/landscape.h"
 
+#include "common/archive/trials.h"
 #include "common/base/memory.h"
 #include "common/summary/findings.h"
 
@@ -32,6 +33,7 @@ void landscape_load(struct landscape *landscape, const struct archive *archive, 
     RESERVE(landscape->samples, capacity, 1);
     for (size_t sample = 0; sample < samples->count; sample++) {
         if ((size_t)samples->context[sample] != context ||
+            trials_worst(samples, sample) != sample ||
             !space_reduce(space, samples->values + sample * samples->n_values, point))
             continue;
         struct search_result result = {.stage = samples->stage[sample],
@@ -59,7 +61,8 @@ static int compare_rows(const void *left, const void *right) {
 
 struct optimum landscape_optimum(const struct landscape *landscape,
                                  const struct archive_optimum *optimum) {
-    const size_t *found = bsearch(&optimum->sample, landscape->samples, landscape->history->count,
+    size_t sample = trials_worst(&landscape->archive->samples, optimum->sample);
+    const size_t *found = bsearch(&sample, landscape->samples, landscape->history->count,
                                   sizeof *found, compare_rows);
     size_t row = found ? (size_t)(found - landscape->samples) : NO_ROW;
     double tolerance = optimum->tolerance;

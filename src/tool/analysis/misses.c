@@ -1,6 +1,7 @@
 #include "tool/analysis/misses.h"
 
 #include "common/archive/outputs.h"
+#include "common/archive/trials.h"
 #include "common/base/linalg.h"
 #include "common/base/memory.h"
 #include "common/config/config.h"
@@ -16,19 +17,20 @@ static const double share_of_usual_miss = 0.1; /* for a target far from 0, such 
 static const double share_for_zero = 0.001;    /* of the usual miss, for a target of 0 */
 static const double noise_deviations = 2;
 
-/* One context's targets. */
+/* One scenario's targets. */
 struct aims {
+    const struct archive *archive;
     const struct sample_table *samples;
     struct objective *objective;
-    size_t context, count;
+    size_t scenario, count;
     double *results, *misses; /* of the point that was read last */
 };
 
 static void find_misses(const struct aims *aims, const double *values, const double *outputs) {
     for (size_t i = 0; i < aims->count; i++) {
-        aims->results[i] = objective_measure(aims->objective, aims->context, i, values, outputs);
+        aims->results[i] = objective_measure(aims->objective, aims->scenario, i, values, outputs);
         aims->misses[i] =
-            target_miss(objective_target(aims->objective, aims->context, i), aims->results[i]);
+            target_miss(objective_target(aims->objective, aims->scenario, i), aims->results[i]);
     }
 }
 
@@ -55,7 +57,7 @@ static void find_margins(const struct aims *aims, double *margins) {
     double *sizes = NEW(double, MOST_EXPLORED * aims->count);
     size_t *counts = NEW(size_t, aims->count);
     for (size_t row = 0, used = 0; row < samples->count && used < MOST_EXPLORED; row++) {
-        if ((size_t)samples->context[row] != aims->context ||
+        if (archive_scenario(aims->archive, row) != aims->scenario ||
             samples->stage[row] != STAGE_EXPLORE || !read_misses(aims, row))
             continue;
         used++;
@@ -65,7 +67,7 @@ static void find_margins(const struct aims *aims, double *margins) {
     }
     for (size_t i = 0; i < aims->count; i++)
         margins[i] =
-            margin_of(objective_target(aims->objective, aims->context, i),
+            margin_of(objective_target(aims->objective, aims->scenario, i),
                       counts[i] ? values_quantile(counts[i], sizes + i * MOST_EXPLORED, 0.5) : NAN);
     free(counts);
     free(sizes);
@@ -73,7 +75,7 @@ static void find_margins(const struct aims *aims, double *margins) {
 
 static bool is_same_point(const struct sample_table *samples, size_t row, size_t other) {
     size_t width = samples->n_values;
-    return samples->context[row] == samples->context[other] &&
+    return samples_same_scenario(samples, row, other) &&
            !memcmp(samples->values + row * width, samples->values + other * width,
                    width * sizeof *samples->values);
 }
@@ -98,22 +100,28 @@ static double *find_deviations(const struct aims *aims, const struct archive_opt
 }
 
 /* Returns how many entries it has filled in. */
-static size_t measure_context(const struct archive *archive, const struct aims *aims,
-                              struct optima_span span, struct target_miss *misses) {
+static size_t measure_scenario(const struct archive *archive, const struct aims *aims,
+                               struct optima_span span, struct target_miss *misses) {
     double *margins = NEW(double, aims->count);
     size_t count = 0;
     find_margins(aims, margins);
     for (size_t index = span.first; index < span.first + span.count; index++) {
-        const struct archive_optimum *optimum = &archive->findings.optima[index];
+        struct archive_optimum in_case = archive->findings.optima[index], *optimum = &in_case;
+        size_t *rows = trials_rows(aims->samples, optimum->sample);
+        optimum->sample = rows[aims->scenario / archive->problem.space.n_contexts];
+        free(rows);
+        if (optimum->sample == NO_SAMPLE)
+            continue;
         double *deviations = find_deviations(aims, optimum);
         double *outputs = outputs_of_optimum(archive, optimum);
         find_misses(aims, samples_at(aims->samples, optimum->sample).values, outputs);
         for (size_t i = 0; i < aims->count; i++) {
-            const struct target *target = objective_target(aims->objective, aims->context, i);
+            const struct target *target = objective_target(aims->objective, aims->scenario, i);
             if (target->weight > 0)
-                misses[count++] =
-                    (struct target_miss){index, target, aims->results[i], aims->misses[i],
-                                         fmax(margins[i], noise_deviations * deviations[i])};
+                misses[count++] = (struct target_miss){
+                    index,           optimum->sample,
+                    target,          aims->results[i],
+                    aims->misses[i], fmax(margins[i], noise_deviations * deviations[i])};
         }
         free(outputs);
         free(deviations);
@@ -122,21 +130,39 @@ static size_t measure_context(const struct archive *archive, const struct aims *
     return count;
 }
 
+/* A counting sort, which keeps the order of cases and targets. */
+static void sort_by_optimum(struct target_miss *misses, size_t count, size_t n_optima) {
+    struct target_miss *copy = memory_clone(misses, count, sizeof *misses);
+    size_t *starts = NEW(size_t, n_optima + 1);
+    for (size_t i = 0; i < count; i++)
+        starts[copy[i].optimum + 1]++;
+    for (size_t i = 0; i < n_optima; i++)
+        starts[i + 1] += starts[i];
+    for (size_t i = 0; i < count; i++)
+        misses[starts[copy[i].optimum]++] = copy[i];
+    free(starts);
+    free(copy);
+}
+
 size_t misses_measure(const struct archive *archive, const struct config *config,
                       struct target_miss **misses) {
     size_t count = 0, capacity = 0;
     *misses = NULL;
-    for (size_t context = 0; context < archive->problem.space.n_contexts; context++) {
-        struct optima_span span = optima_of_context(&archive->findings, context);
-        size_t n_targets = objective_shape(config->objective, context).n_targets;
+    const struct space *space = &archive->problem.space;
+    for (size_t scenario = 0; scenario < space_scenarios(space); scenario++) {
+        struct optima_span span =
+            optima_of_context(&archive->findings, scenario % space->n_contexts);
+        size_t n_targets = objective_shape(config->objective, scenario).n_targets;
         if (!span.count || !n_targets)
             continue;
-        struct aims aims = {&archive->samples, config->objective,      context,
-                            n_targets,         NEW(double, n_targets), NEW(double, n_targets)};
+        struct aims aims = {archive,   &archive->samples,      config->objective,     scenario,
+                            n_targets, NEW(double, n_targets), NEW(double, n_targets)};
         RESERVE(*misses, capacity, count + span.count * n_targets);
-        count += measure_context(archive, &aims, span, *misses + count);
+        count += measure_scenario(archive, &aims, span, *misses + count);
         free(aims.results);
         free(aims.misses);
     }
+    if (count > 0)
+        sort_by_optimum(*misses, count, archive->findings.n_optima);
     return count;
 }

@@ -34,7 +34,7 @@ static void count_sample(struct tally *tally, const struct archive *archive, siz
     const struct sample_table *samples = &archive->samples;
     tally->samples++;
     tally->statuses[samples->status[row]]++;
-    tally->infeasible += samples->status[row] == SAMPLE_OK && !samples->feasible[row];
+    tally->infeasible += samples->violation[row] > 0;
     if (samples->feasible[row])
         note_objective(tally, archive->problem.maximize, samples->objective[row]);
     if (samples->stage[row] == STAGE_IMPORTED) {

@@ -4,6 +4,7 @@
  * well and the samples go a good part of the way. */
 #pragma once
 
+#include "common/archive/trial_scorer.h"
 #include "tool/analysis/landscape.h"
 
 /* This close to a bound, in the unit cube, a parameter counts as on it. */
@@ -27,7 +28,7 @@ struct reach {
 
 struct reach_question {
     const struct landscape *landscape;
-    struct objective *objective;
+    struct trial_scorer *scorer;
     struct optimum optimum;
     double drop;
     size_t n_rows;

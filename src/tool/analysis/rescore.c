@@ -22,9 +22,11 @@ static bool add_override(struct texts *overrides, const char *key, json_t *value
 
 static struct config *load(const struct archive *archive, struct config_source source,
                            const struct texts *overrides, struct error *error) {
+    bool own = source.text == archive->run.source.text;
     source.n_overrides = overrides->count;
     source.overrides = overrides->items;
-    return description_load(&source, archive->problem.description, error);
+    return (own ? description_load : description_load_other)(&source, archive->problem.description,
+                                                             error);
 }
 
 static json_t *all_constraints(const struct config *config, const struct goal_change *change) {
@@ -99,8 +101,9 @@ struct config *rescore_config(const struct archive *archive, const struct goal_c
 }
 
 void rescore_samples(struct archive *archive, const struct config *config) {
-    archive_problem_free(&archive->problem);
-    problem_describe(&archive->problem, config);
+    struct archive_problem problem;
+    problem_describe(&problem, config);
+    archive_set_problem(archive, &problem);
     struct scorer scorer = scorer_make(config);
     for (size_t row = 0; row < archive->samples.count; row++) {
         struct sample sample = samples_at(&archive->samples, row);

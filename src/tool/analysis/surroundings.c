@@ -1,5 +1,6 @@
 #include "tool/analysis/surroundings.h"
 
+#include "common/archive/trial_screens.h"
 #include "common/base/linalg.h"
 #include "common/base/memory.h"
 
@@ -54,35 +55,36 @@ static size_t thin_rows(const struct reach_question *question, size_t *rows, siz
 }
 
 /* Only residuals whose squares add up to the loss are modelled here. */
-static struct objective_shape modelled_shape(const struct reach_question *question) {
-    struct objective_shape shape =
-        objective_shape(question->objective, question->landscape->context);
-    shape.n_residuals = shape.groups ? 0 : shape.n_residuals;
+static struct trial_shape modelled_shape(const struct reach_question *question) {
+    struct trial_shape shape = trial_scorer_shape(question->scorer, question->landscape->context);
+    shape.n_terms = shape.groups ? 0 : shape.n_terms;
     return shape;
 }
 
 size_t surroundings_responses(const struct reach_question *question, size_t *first_excess) {
-    struct objective_shape shape = modelled_shape(question);
-    *first_excess = RESPONSE_RESIDUALS + shape.n_residuals;
+    struct trial_shape shape = modelled_shape(question);
+    *first_excess = RESPONSE_RESIDUALS + shape.n_terms;
     return *first_excess + shape.n_constraints + shape.n_screens;
 }
 
 void surroundings_respond(const struct reach_question *question, size_t row, double *responses) {
     const struct landscape *landscape = question->landscape;
-    struct objective_shape shape = modelled_shape(question);
-    struct sample sample = samples_at(&landscape->archive->samples, landscape->samples[row]);
+    const struct sample_table *samples = &landscape->archive->samples;
+    struct trial_scorer *scorer = question->scorer;
+    struct trial_shape shape = modelled_shape(question);
     double loss = surroundings_loss(question, row), *residuals = responses + RESPONSE_RESIDUALS;
-    struct score score = {.residuals = shape.groups ? NULL : residuals,
-                          .constraints = residuals + shape.n_residuals};
+    double *excesses = residuals + shape.n_terms;
     responses[RESPONSE_LOSS] = loss;
     responses[RESPONSE_SQUARE] = loss * fabs(loss);
-    objective_score(question->objective, landscape->context, sample.values, sample.outputs, &score);
-    objective_screen(question->objective, landscape->context, sample.values,
-                     score.constraints + shape.n_constraints);
-    for (size_t i = shape.n_residuals - shape.n_one_sided; i < shape.n_residuals; i++)
-        residuals[i] = fmax(residuals[i], 0);
-    for (size_t i = 0; i < shape.n_residuals; i++)
-        residuals[i] /= sqrt(question->drop);
+    trial_scorer_stack(scorer, samples, landscape->samples[row]);
+    for (size_t i = 0; i < shape.n_terms; i++)
+        residuals[i] =
+            (i < shape.n_terms - shape.n_one_sided ? scorer->terms[i] : fmax(scorer->terms[i], 0)) /
+            sqrt(question->drop);
+    vector_copy(shape.n_constraints, excesses, scorer->constraints);
+    trial_screens_evaluate(scorer->simulation.config, landscape->context,
+                           samples_at(samples, landscape->samples[row]).values,
+                           excesses + shape.n_constraints);
 }
 
 static void add_row(struct surroundings *surroundings, const struct reach_question *question,

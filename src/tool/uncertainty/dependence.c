@@ -1,5 +1,6 @@
 #include "tool/uncertainty/dependence.h"
 
+#include "common/archive/trial_screens.h"
 #include "common/base/linalg.h"
 #include "common/base/memory.h"
 #include "tool/analysis/landscape.h"
@@ -18,19 +19,20 @@ struct linearisation {
 static void evaluate(const struct config *config, size_t scenario, const double *point,
                      double *numbers) {
     space_expand(&config->space, scenario, point, numbers);
-    objective_screen(config->objective, scenario, numbers, numbers + config->space.n_values);
+    trial_screens_evaluate(config, scenario % config->space.n_contexts, numbers,
+                           numbers + config->space.n_values);
 }
 
 static struct linearisation differentiate(const struct config *config, size_t scenario,
                                           const double *values) {
     const struct space *space = &config->space;
-    size_t dim = space->dim, n_screens = objective_shape(config->objective, scenario).n_screens;
+    size_t dim = space->dim, n_screens = trial_screens_count(config, scenario % space->n_contexts);
     size_t count = space->n_values + n_screens;
     struct linearisation local = {dim, space->n_values, n_screens, NEW(double, count *dim),
                                   NEW(double, n_screens)};
     double *point = NEW(double, dim), *ends = NEW(double, 2 * count);
     space_reduce(space, values, point);
-    objective_screen(config->objective, scenario, values, local.excesses);
+    trial_screens_evaluate(config, scenario % config->space.n_contexts, values, local.excesses);
     for (size_t axis = 0; axis < dim; axis++) {
         if (!landscape_is_ordered(space, axis))
             continue;

@@ -67,6 +67,8 @@ struct config_node *backend_output_table(struct config_node *table, size_t outpu
 }
 
 bool backend_read_outputs(struct config_node *table, struct config *config, struct error *error) {
+    if (config->simulator.n_outputs > 0)
+        return true;
     if (!node_require(table, "outputs", "[\"jerk\", \"shift_time\"]", error))
         return false;
     struct config_node *outputs = node_find(table, "outputs");

@@ -4,6 +4,7 @@
 #include "common/config/config.h"
 #include "common/config/node.h"
 #include "common/sample.h"
+#include "worker/backends/variants.h"
 
 #include <stdio.h>
 
@@ -28,11 +29,13 @@ struct workplace {
 
 struct evaluation {
     const double *values;
-    double *outputs;    /* NaN at first */
-    struct error error; /* the cause of a failure */
-    int signal;         /* the signal that seems to have caused it, or 0 */
-    bool restart;       /* this process should not simulate another point */
-    bool quoted;        /* the error needs none of what the simulator printed */
+    size_t scenario;     /* see space.h */
+    const void *variant; /* the scenario's, or NULL if the back end's own settings hold */
+    double *outputs;     /* NaN at first */
+    struct error error;  /* the cause of a failure */
+    int signal;          /* the signal that seems to have caused it, or 0 */
+    bool restart;        /* this process should not simulate another point */
+    bool quoted;         /* the error needs none of what the simulator printed */
 };
 
 /* Only `name`, `settings_size`, `read` and `evaluate` are required. */
@@ -53,6 +56,13 @@ struct backend {
                  struct error *error);
     void (*release)(void *settings);
 
+    /* Reads again the keys that variants.h lets differ, beside settings that have been bound. A
+     * variant starts as zeros too. */
+    size_t variant_size;
+    bool (*read_variant)(void *variant, const void *settings, struct config_node *table,
+                         struct config *config, struct error *error);
+    void (*release_variant)(void *variant);
+
     /* Returns the state for the next three, or NULL. Without `open`, the settings are the state. */
     void *(*open)(void *settings, const struct config *config, const struct workplace *workplace,
                   struct error *error);
@@ -72,6 +82,7 @@ extern const struct backend plugin_backend;
 struct backend_settings {
     const struct backend *backend;
     void *own;
+    struct variants variants;
     double start_timeout;
     bool fresh_process;
     size_t keep_failed;
@@ -84,7 +95,8 @@ static inline const struct backend_settings *backend_settings(const struct confi
 }
 
 /* Fills the config's outputs from `outputs`, a list of names or a table with an entry for each.
- * An entry is a unit, or a table in which the back end may read keys other than `unit`. */
+ * An entry is a unit, or a table in which the back end may read keys other than `unit`. For a
+ * variant, it does nothing. */
 bool backend_read_outputs(struct config_node *table, struct config *config, struct error *error);
 /* The table that describes this output, or NULL if it has only a name. */
 struct config_node *backend_output_table(struct config_node *table, size_t output);

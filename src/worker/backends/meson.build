@@ -1,5 +1,5 @@
 backends_sources = files(
-  'backend.c', 'model.c', 'registry.c', 'simulator.c',
+  'backend.c', 'model.c', 'registry.c', 'simulator.c', 'variants.c',
 
   'builtin/builtin.c',
 

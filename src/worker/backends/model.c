@@ -46,10 +46,16 @@ static bool has_all_values(const struct space *space, struct evaluation *evaluat
     return true;
 }
 
+static void choose_variant(const struct model *model, struct evaluation *evaluation) {
+    evaluation->variant =
+        backend_settings(model->config)->variants.of_scenario[evaluation->scenario];
+}
+
 void model_evaluate(struct model *model, struct evaluation *evaluation, struct simulation *result) {
     const struct simulator_config *simulator = &model->config->simulator;
     double *outputs = evaluation->outputs;
     clear_outputs(simulator->n_outputs, outputs);
+    choose_variant(model, evaluation);
     evaluation->signal = 0;
     evaluation->restart = evaluation->quoted = false;
 
@@ -75,6 +81,7 @@ void model_evaluate(struct model *model, struct evaluation *evaluation, struct s
 void model_try_values(struct model *model, struct evaluation *evaluation,
                       struct simulation *result) {
     *result = (struct simulation){.status = SAMPLE_OK};
+    choose_variant(model, evaluation);
     if (!model->backend->keeps_values(model->state, evaluation))
         simulation_fail(result, SAMPLE_INVALID, evaluation->error.message, 0, NULL);
 }

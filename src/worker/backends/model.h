@@ -16,7 +16,7 @@ bool model_open(struct model *model, const struct config *config, const struct w
 void model_close(struct model *model);
 
 /* Times one evaluation. Outputs that are not all finite make it invalid, and unless it is ok they
- * are all NaN. The caller sets evaluation->values and ->outputs. */
+ * are all NaN. The caller sets evaluation->values, ->scenario and ->outputs. */
 void model_evaluate(struct model *model, struct evaluation *evaluation, struct simulation *result);
 
 /* As model_evaluate, but only asks the back end whether the model keeps the values. */

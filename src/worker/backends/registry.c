@@ -63,6 +63,7 @@ static bool schema_read(struct config_node *table, struct config *config, struct
     return node_duration(table, "timeout", &simulator->timeout, error) &&
            node_count(table, "retries", 0, 100, &simulator->retries, error) &&
            (!backend->isolated || read_isolation(table, simulator, settings, error)) &&
+           (!backend->read_variant || variants_begin(&settings->variants, table, config, error)) &&
            backend->read(settings->own, table, config, error);
 }
 
@@ -74,17 +75,20 @@ static void schema_describe(const struct config *config, const char *name,
 }
 
 static bool schema_bind(struct config_node *table, struct config *config, struct error *error) {
-    const struct backend_settings *settings = backend_settings(config);
+    struct backend_settings *settings = config->simulator.settings;
     for (size_t i = 0; i < config->space.n_values && !settings->backend->takes_text; i++)
         if (!parameter_check_numeric(&config->space.parameters[i], error))
             return node_blame(config->space.parameters[i].place, error);
-    return !settings->backend->bind || settings->backend->bind(settings->own, table, config, error);
+    return (!settings->backend->bind ||
+            settings->backend->bind(settings->own, table, config, error)) &&
+           variants_read(settings, table, config, error);
 }
 
 static void schema_release(void *pointer) {
     struct backend_settings *settings = pointer;
     if (!settings)
         return;
+    variants_free(settings);
     if (settings->backend->release)
         settings->backend->release(settings->own);
     free(settings->own);

@@ -56,6 +56,7 @@ size_t simulator_run(struct simulator *simulator, const struct simulator_batch *
             busy = 0;
         }
         evaluation.values = batch->values + i * config->space.n_values;
+        evaluation.scenario = batch->scenarios ? batch->scenarios[i] : 0;
         evaluation.outputs = batch->outputs + i * config->simulator.n_outputs;
         model_evaluate(&simulator->model, &evaluation, &batch->results[i]);
         busy += batch->results[i].seconds;
@@ -67,9 +68,9 @@ bool simulator_reads_back(const struct simulator *simulator) {
     return simulator->reads_back;
 }
 
-bool simulator_keeps_values(struct simulator *simulator, const double *values,
+bool simulator_keeps_values(struct simulator *simulator, size_t scenario, const double *values,
                             struct error *error) {
-    return supervisor_keeps_values(simulator->supervisor, values, error);
+    return supervisor_keeps_values(simulator->supervisor, scenario, values, error);
 }
 
 bool simulator_excuses_hang(struct simulator *simulator) {

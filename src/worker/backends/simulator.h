@@ -40,6 +40,7 @@ struct simulator_batch {
      * Returning false kills the running simulation and ends the batch. */
     bool (*keep_going)(void *context, size_t finished);
     void *context;
+    const size_t *scenarios; /* count; NULL if each is the first */
 };
 
 /* Simulates the points in order and returns how many finished. A crash, hang or error is that
@@ -50,7 +51,8 @@ size_t simulator_run(struct simulator *simulator, const struct simulator_batch *
 /* Whether the simulator can tell, without simulating, which values it holds. */
 bool simulator_reads_back(const struct simulator *simulator);
 /* For one that can: false if it is given these values and is found to hold others. */
-bool simulator_keeps_values(struct simulator *simulator, const double *values, struct error *error);
+bool simulator_keeps_values(struct simulator *simulator, size_t scenario, const double *values,
+                            struct error *error);
 
 /* Call after ending a batch because its running point took too long. True if a worn process may
  * be to blame: the point then has no status yet, and must come first in the next batch. */

@@ -30,7 +30,7 @@ static int enter_folder(void **state) {
         values[i][0] = FAULT_NONE;
         values[i][1] = (double)i;
     }
-    batch = (struct simulator_batch){0, values[0], outputs[0], results, INFINITY, NULL, NULL};
+    batch = (struct simulator_batch){0, values[0], outputs[0], results, INFINITY, NULL, NULL, NULL};
     return !mkdtemp(folder) || chdir(folder) || !folder_copy(PLUGIN, "model.so", COPY_ALL, &error);
 }
 

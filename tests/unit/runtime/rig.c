@@ -4,15 +4,15 @@
 #include "common/base/memory.h"
 #include "worker/backends/simulator.h"
 
-static struct config *make_config(const char *method, bool reproducible) {
-    char *text =
-        memory_printf("run = { max_evaluations = 1, reproducible = %s }\n"
-                      "parameters = { x = { min = -6, max = 6 }, y = { min = -6, max = 6 } }\n"
-                      "simulator.backend = 'formula'\n"
-                      "objective.minimize = '(x^2 + y - shift)^2 + (x + y^2 - 7)^2'\n"
-                      "search.method = '%s'\n"
-                      "contexts = [{ name = 'a', shift = 11 }, { name = 'b', shift = 9 }]\n",
-                      reproducible ? "true" : "false", method);
+static struct config *make_config(const char *method, bool reproducible, bool cases) {
+    char *text = memory_printf(
+        "run = { max_evaluations = 3, reproducible = %s }\n"
+        "parameters = { x = { min = -6, max = 6 }, y = { min = -6, max = 6 } }\n"
+        "simulator.backend = 'formula'\n"
+        "objective.minimize = '(x^2 + y - shift)^2 + (x + y^2 - 7)^2'\n"
+        "search.method = '%s'\n"
+        "contexts = [{ name = 'a', shift = 11 }, { name = 'b', shift = 9 }]\n%s",
+        reproducible ? "true" : "false", method, cases ? "cases.wear = [0, 1, 2]" : "");
     struct error error = {0};
     struct config *config = config_load(&(struct config_source){"rig.toml", "/", text, 0, NULL},
                                         &simulator_schema, &error);
@@ -24,9 +24,9 @@ static struct config *make_config(const char *method, bool reproducible) {
     return config;
 }
 
-void rig_init(struct rig *rig, const char *method, bool reproducible,
+void rig_init(struct rig *rig, const char *method, bool reproducible, bool cases,
               struct planner_settings settings) {
-    *rig = (struct rig){make_config(method, reproducible), settings,
+    *rig = (struct rig){make_config(method, reproducible, cases), settings,
                         .archive = NEW(struct archive, 1)};
     problem_describe(&rig->archive->problem, rig->config);
     archive_init_samples(rig->archive);
@@ -63,7 +63,8 @@ struct job *rig_answer(struct rig *rig, size_t index) {
     struct job *job = rig->planner.agenda.oldest;
     while (job->answered || index-- > 0)
         job = job->newer;
-    job->result = (struct simulation){job->values[0] > 5 ? SAMPLE_FAILED : SAMPLE_OK, 0, 1, ""};
+    job->result = (struct simulation){
+        job->values[0] > 5 - job->case_index ? SAMPLE_FAILED : SAMPLE_OK, 0, 1, ""};
     job_encode_result(job, &rig->planner.journal, &rig->journal);
     planner_receive(&rig->planner, job);
     return job;

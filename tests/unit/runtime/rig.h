@@ -14,7 +14,7 @@ struct rig {
 };
 
 /* Two contexts of a formula in two parameters. */
-void rig_init(struct rig *rig, const char *method, bool reproducible,
+void rig_init(struct rig *rig, const char *method, bool reproducible, bool cases,
               struct planner_settings settings);
 void rig_free(struct rig *rig);
 

@@ -2,6 +2,7 @@
 #include "check.h"
 #include "rig.h"
 
+#include "common/archive/trials.h"
 #include "common/base/memory.h"
 #include "common/base/rng.h"
 
@@ -34,7 +35,7 @@ static enum restore_outcome other_numbers(struct rig *rig, struct rng *rng,
     (void)rng, (void)next;
     rig->config->space.axes[1].max += 0.01;
     rig->config->space.parameters[1].axis.max += 0.01;
-    return RESTORE_DIVERGED;
+    return rig->config->space.n_cases ? RESTORE_RESTARTED : RESTORE_DIVERGED;
 }
 
 static enum restore_outcome other_release(struct rig *rig, struct rng *rng,
@@ -72,27 +73,31 @@ static size_t run(struct rig *rig, uint64_t seed, upset before_restart) {
         }
     }
     const struct sample_table *samples = &rig->archive->samples;
-    assert_int_equal(count, BUDGET);
-    assert_int_equal(samples->count, BUDGET);
-    for (size_t row = 0; row < BUDGET; row++)
+    /* Each context may be left with too little for a whole trial. */
+    assert_in_range(count, BUDGET - 2 * (space_runs_per_point(&rig->config->space) - 1), BUDGET);
+    assert_int_equal(samples->count, count);
+    for (size_t row = 0; row < count; row++) {
         stored[row] = samples->values[row * samples->n_values];
-    qsort(simulated, BUDGET, sizeof(double), compare_doubles);
-    qsort(stored, BUDGET, sizeof(double), compare_doubles);
-    assert_memory_equal(simulated, stored, sizeof stored);
+        assert_int_not_equal(trials_worst(samples, row), NO_SAMPLE);
+    }
+    qsort(simulated, count, sizeof(double), compare_doubles);
+    qsort(stored, count, sizeof(double), compare_doubles);
+    assert_memory_equal(simulated, stored, count * sizeof(double));
     return worst;
 }
 
 static void reproducible_runs_ignore_timing_and_kills(void **state) {
     (void)state;
-    for (size_t method = 0; method < LENGTH(methods); method++) {
+    for (size_t kind = 0; kind < 2 * LENGTH(methods); kind++) {
         struct rig calm, rig;
-        rig_init(&calm, methods[method], true, settings);
+        rig_init(&calm, methods[kind / 2], true, kind % 2, settings);
         run(&calm, SEEDS, NULL);
         for (uint64_t seed = 0; seed < SEEDS; seed++) {
-            rig_init(&rig, methods[method], true, settings);
+            rig_init(&rig, methods[kind / 2], true, kind % 2, settings);
             assert_true(run(&rig, seed, no_upset) > 0);
             assert_memory_equal(rig.archive->samples.values, calm.archive->samples.values,
-                                BUDGET * calm.archive->samples.n_values * sizeof(double));
+                                calm.archive->samples.count * calm.archive->samples.n_values *
+                                    sizeof(double));
             rig_free(&rig);
         }
         rig_free(&calm);
@@ -104,9 +109,9 @@ static void no_restart_loses_or_repeats_a_result(void **state) {
     const upset upsets[] = {no_upset, other_width, other_numbers, other_release};
     for (size_t method = 0; method < LENGTH(methods); method++)
         for (size_t kind = 0; kind < LENGTH(upsets); kind++)
-            for (uint64_t seed = 0; seed < SEEDS; seed++) {
+            for (uint64_t seed = 0; seed < 2 * (uint64_t)SEEDS; seed++) {
                 struct rig rig;
-                rig_init(&rig, methods[method], seed % 2, settings);
+                rig_init(&rig, methods[method], seed % 2, seed >= SEEDS, settings);
                 assert_true(run(&rig, seed, upsets[kind]) > 0);
                 rig_free(&rig);
             }
@@ -114,17 +119,19 @@ static void no_restart_loses_or_repeats_a_result(void **state) {
 
 static void a_lowered_budget_is_not_exceeded(void **state) {
     (void)state;
-    struct rig rig;
-    rig_init(&rig, "auto", false, settings);
-    for (int i = 0; i < 20; i++) {
-        rig_advance(&rig);
-        rig_answer(&rig, 0);
+    for (int cases = 0; cases < 2; cases++) {
+        struct rig rig;
+        rig_init(&rig, "auto", false, cases, settings);
+        for (int i = 0; i < 20; i++) {
+            rig_advance(&rig);
+            rig_answer(&rig, 0);
+        }
+        rig_restart(&rig, (struct planner_settings){22, 7});
+        for (rig_advance(&rig); rig_running(&rig) > 0; rig_advance(&rig))
+            rig_answer(&rig, 0);
+        assert_in_range(rig.archive->samples.count, cases ? 20 : 22, 22);
+        rig_free(&rig);
     }
-    rig_restart(&rig, (struct planner_settings){22, 7});
-    for (rig_advance(&rig); rig_running(&rig) > 0; rig_advance(&rig))
-        rig_answer(&rig, 0);
-    assert_int_equal(rig.archive->samples.count, 22);
-    rig_free(&rig);
 }
 
 /* Crashes come back long before the first honest run does. */
@@ -132,7 +139,7 @@ static void quick_failures_wait_for_the_first_point_and_spare_the_budget(void **
     (void)state;
     for (enum sample_status first = SAMPLE_OK; first <= SAMPLE_FAILED; first++) {
         struct rig rig;
-        rig_init(&rig, "sample", false, settings);
+        rig_init(&rig, "sample", false, false, settings);
         for (rig_advance(&rig); rig_running(&rig) > 1; rig_advance(&rig))
             rig_answer(&rig, 1)->result.status = SAMPLE_CRASHED;
         assert_false(rig.planner.given_up);

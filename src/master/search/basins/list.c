@@ -9,7 +9,8 @@
 static const double mostly_new = 0.5;
 /* Otherwise it must be this close to its bottom: in spread, or as a share of the span. */
 static const double arrived_spread = 1e-3, arrived_share = 1e-4;
-/* Points where a model got stuck, or whose evidence is weak, are listed only above this many sounder optima. */
+/* Points where a model got stuck, or whose evidence is weak, are listed only above this many
+ * sounder optima. */
 enum { ENOUGH_SOUND = 3 };
 /* An unfinished descent's optimum may lie this many spreads away. */
 static const double spreads_to_go = 3;
@@ -35,7 +36,8 @@ static bool is_credible(const struct registry *registry, const struct basin *bas
 
 /* Weak evidence is enough only for the best, as no better optimum is known to draw it. */
 static bool is_unproven(const struct registry *registry, const struct basin *basin) {
-    return basin->estimate.tentative && basin->is.reward < registry->seen.best - basins_tolerance(basin, basin) / 2;
+    return basin->estimate.tentative &&
+           basin->is.reward < registry->seen.best - basins_tolerance(basin, basin) / 2;
 }
 
 static struct claim claim_of(const struct registry *registry, size_t index) {

@@ -53,7 +53,8 @@ bool sameness_holds(const struct search_core *core, const struct claim *better,
     const struct optimum *first = &better->optimum, *second = &worse->optimum;
     double distance = core_distance(core, first->row, second->row);
     /* A valley that runs across a parameter's steps has a best point on each of them. */
-    if (distance <= hypot(1, steepest_stairs) * sameness_stair_length(core, first->row, second->row))
+    if (distance <=
+        hypot(1, steepest_stairs) * sameness_stair_length(core, first->row, second->row))
         return true;
     if (!second->converged)
         return distance <= worse->reach;

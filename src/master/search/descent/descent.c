@@ -39,8 +39,9 @@ static void conclude(struct descent *descent, struct registry *registry, enum ba
 
 static bool adds_to_the_list(const struct descent *descent, struct registry *registry) {
     const struct descent_plan *plan = &descent->plan;
-    return plan->shift == 0 || regions_judge_shift(registry, plan->like, plan->shift, descent->basin,
-                                                   descent->ending == BASIN_CONVERGED);
+    return plan->shift == 0 ||
+           regions_judge_shift(registry, plan->like, plan->shift, descent->basin,
+                               descent->ending == BASIN_CONVERGED);
 }
 
 /* Goes on to the first examination from this phase on that needs simulations. */

@@ -126,9 +126,12 @@ static void queue_check(struct revisits *checks, struct registry *registry, size
         return;
     struct reward_scale scale = registry_scale(registry);
     double priority = basin->is.flatness == FLAT_NEARBY ? INFINITY
-                      : basin->is.returns               ? -INFINITY
-                                                        : basin->estimate.tentative + 1 / (1 + fabs(scale.best - basin->is.reward) / scale.span);
-    seed_queue_insert(&checks->queue, (struct seed){.row = basin->row, .basin = index, .priority = priority});
+                      : basin->is.returns
+                          ? -INFINITY
+                          : basin->estimate.tentative +
+                                1 / (1 + fabs(scale.best - basin->is.reward) / scale.span);
+    seed_queue_insert(&checks->queue,
+                      (struct seed){.row = basin->row, .basin = index, .priority = priority});
 }
 
 static void note_unchecked(void *state, struct start_context *context,

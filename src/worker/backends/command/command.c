@@ -88,6 +88,16 @@ static void command_release(void *settings) {
     template_free(command->request);
 }
 
+static bool command_read_variant(void *variant, const void *settings, struct config_node *table,
+                                 struct config *config, struct error *error) {
+    (void)settings;
+    return results_read(variant, table, config, error);
+}
+
+static void command_release_variant(void *variant) {
+    results_free(variant);
+}
+
 static bool passes_on(const struct command *command, size_t value) {
     bool used = command->request && template_uses(command->request, value, value + 1);
     for (size_t i = 0; i < command->program.count && !used; i++)
@@ -183,7 +193,7 @@ static char *read_printed(size_t *size, struct error *error) {
 /* A persistent program's reply stands for its standard output. */
 static bool read_outputs(const struct command *command, const char *reply, time_t oldest,
                          struct evaluation *evaluation) {
-    const struct results *results = &command->results;
+    const struct results *results = evaluation->variant ? evaluation->variant : &command->results;
     struct error *error = &evaluation->error;
     bool ok = true;
     for (size_t i = 0; i < results->count && ok; i = results_next_file(results, i)) {
@@ -299,6 +309,9 @@ const struct backend command_backend = {
     .read = command_read,
     .bind = command_bind,
     .release = command_release,
+    .variant_size = sizeof(struct results),
+    .read_variant = command_read_variant,
+    .release_variant = command_release_variant,
     .open = command_open,
     .evaluate = command_evaluate,
     .close = command_close,

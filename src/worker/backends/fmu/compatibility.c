@@ -122,7 +122,7 @@ bool fmu_check_parameter(struct fmu_element element, const struct space *space, 
     if (parameter->free)
         return fmu_check_value(variable, parameter->axis.min, error) &&
                fmu_check_value(variable, axis_from_unit(&parameter->axis, 1), error);
-    for (size_t i = 0; i < space->n_contexts && ok; i++)
+    for (size_t i = 0; i < space_scenarios(space) && ok; i++)
         ok = fmu_check_value(variable, space->fixed[i * space->n_values + index], error);
     return ok;
 }

@@ -209,6 +209,21 @@ static bool load_feeds(struct experiment *experiment, const char *path, struct e
     return ok;
 }
 
+/* All that may differ between variants. */
+static bool read_course(struct experiment *experiment, struct config_node *table,
+                        struct config *config, struct error *error) {
+    char *inputs = NULL;
+    bool ok = read_probes(experiment, table, config, error) &&
+              read_times(experiment, table, error) &&
+              node_existing_path(table, "inputs", &inputs, error) &&
+              (!inputs || load_feeds(experiment, inputs, error) ||
+               node_blame(node_find(table, "inputs"), error));
+    if (ok && inputs)
+        backend_add_file(config, inputs);
+    free(inputs);
+    return ok;
+}
+
 bool experiment_read(void *settings, struct config_node *table, struct config *config,
                      struct error *error) {
     struct experiment *experiment = settings;
@@ -220,16 +235,7 @@ bool experiment_read(void *settings, struct config_node *table, struct config *c
     if (!load_model(experiment, interface, error))
         return node_blame(node_find(table, "model"), error);
     backend_add_file(config, experiment->path);
-    char *inputs = NULL;
-    bool ok = read_probes(experiment, table, config, error) &&
-              read_times(experiment, table, error) &&
-              node_existing_path(table, "inputs", &inputs, error) &&
-              (!inputs || load_feeds(experiment, inputs, error) ||
-               node_blame(node_find(table, "inputs"), error));
-    if (ok && inputs)
-        backend_add_file(config, inputs);
-    free(inputs);
-    return ok;
+    return read_course(experiment, table, config, error);
 }
 
 void experiment_describe(const void *settings, const char *name, struct parameter *defaults) {
@@ -257,11 +263,14 @@ bool experiment_bind(void *settings, struct config_node *table, struct config *c
     experiment->parameters = NEW(struct slot, space->n_values);
     for (size_t i = 0; i < space->n_values; i++) {
         const char *name = space->parameters[i].name;
-        struct config_node *node = node_find(node_find(table->parent, "parameters"), name);
-        node = node ? node : node_find(table, "model");
+        const struct config_node *node = node_find(node_find(table->parent, "parameters"), name);
+        node = node ? node : space->parameters[i].place;
         struct fmu_element element;
-        if (!fmu_description_find(&experiment->description, name, &element, error) ||
-            !fmu_check_parameter(element, space, i, error))
+        bool exists = fmu_description_find(&experiment->description, name, &element, error);
+        experiment->parameters[i].port = NO_PORT;
+        if (!exists && variants_use(&backend_settings(config)->variants, name))
+            continue;
+        if (!exists || !fmu_check_parameter(element, space, i, error))
             return node_blame(node, error);
         experiment->parameters[i] = ports_add(&experiment->written, element);
         if (is_taken(experiment, i, experiment->parameters[i]))
@@ -270,19 +279,35 @@ bool experiment_bind(void *settings, struct config_node *table, struct config *c
     return true;
 }
 
-void experiment_release(void *settings) {
-    struct experiment *experiment = settings;
+bool experiment_read_variant(void *variant, const void *settings, struct config_node *table,
+                             struct config *config, struct error *error) {
+    const struct experiment *first = settings;
+    *(struct experiment *)variant = (struct experiment){.path = first->path,
+                                                        .library = first->library,
+                                                        .description = first->description,
+                                                        .interface = first->interface};
+    return read_course(variant, table, config, error) &&
+           experiment_bind(variant, table, config, error);
+}
+
+void experiment_release_variant(void *variant) {
+    struct experiment *experiment = variant;
     for (size_t i = 0; i < experiment->n_feeds; i++)
         free(experiment->feeds[i].signal.value);
     for (size_t i = 0; i < experiment->n_probes; i++)
         measure_free(&experiment->probes[i].measure);
     ports_free(&experiment->written);
     ports_free(&experiment->read);
-    fmu_description_free(&experiment->description);
-    free(experiment->path);
-    free(experiment->library);
     free(experiment->parameters);
     free(experiment->feeds);
     free(experiment->feed_times);
     free(experiment->probes);
+}
+
+void experiment_release(void *settings) {
+    struct experiment *experiment = settings;
+    experiment_release_variant(experiment);
+    fmu_description_free(&experiment->description);
+    free(experiment->path);
+    free(experiment->library);
 }

@@ -10,6 +10,9 @@
 /* Times that differ by less than this share of a step differ by rounding only. */
 #define FMU_STEP_SLACK 1e-9
 
+/* The port of a value that serves only to choose a file or a time. */
+#define NO_PORT SIZE_MAX
+
 struct feed {
     struct slot slot;
     struct signal signal;
@@ -48,3 +51,7 @@ void experiment_describe(const void *settings, const char *name, struct paramete
 bool experiment_bind(void *settings, struct config_node *table, struct config *config,
                      struct error *error);
 void experiment_release(void *settings);
+/* A variant is an experiment that borrows the first one's model. */
+bool experiment_read_variant(void *variant, const void *settings, struct config_node *table,
+                             struct config *config, struct error *error);
+void experiment_release_variant(void *variant);

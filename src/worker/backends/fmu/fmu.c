@@ -55,15 +55,31 @@ static void fmu_close(void *state) {
     free(fmu);
 }
 
+static void take_up(struct fmu *fmu, const struct experiment *experiment) {
+    fmu->experiment = experiment;
+    fmu->setup =
+        (struct instance_setup){experiment->start, experiment->stop, experiment->tolerance};
+    if (experiment->interface == FMU_CO_SIMULATION)
+        fmu->setup.stop = co_simulation_stop_time(experiment);
+    recording_init(&fmu->recording, experiment, fmu->workplace->trace != NULL);
+}
+
+static void take_values(struct fmu *fmu, const struct evaluation *evaluation) {
+    const struct experiment *experiment =
+        evaluation->variant ? evaluation->variant : backend_settings(fmu->config)->own;
+    if (experiment != fmu->experiment) {
+        recording_free(&fmu->recording);
+        take_up(fmu, experiment);
+    }
+    parameters_take(experiment, &fmu->config->space, evaluation->values);
+}
+
 static void *fmu_open(void *settings, const struct config *config,
                       const struct workplace *workplace, struct error *error) {
     const struct experiment *experiment = settings;
     struct fmu *fmu = NEW(struct fmu, 1);
-    *fmu = (struct fmu){experiment, config, workplace,
-                        .setup = {experiment->start, experiment->stop, experiment->tolerance}};
-    if (experiment->interface == FMU_CO_SIMULATION)
-        fmu->setup.stop = co_simulation_stop_time(experiment);
-    recording_init(&fmu->recording, experiment, workplace->trace != NULL);
+    *fmu = (struct fmu){.config = config, .workplace = workplace};
+    take_up(fmu, experiment);
 
     char *folder = memory_printf("%s/fmu", workplace->scratch);
     bool ok = unpack(experiment->path, folder, error) &&
@@ -188,9 +204,9 @@ static enum sample_status fmu_evaluate(void *state, struct evaluation *evaluatio
     struct fmu *fmu = state;
     struct error *error = &evaluation->error;
     FILE *trace = fmu->workplace->trace;
+    take_values(fmu, evaluation);
     if (trace)
         explain(fmu->experiment, trace);
-    parameters_take(fmu->experiment, &fmu->config->space, evaluation->values);
     fmu->recording.rows = 0;
     bool ok = start(fmu, error) && simulate(fmu, error);
     if (!ok) {
@@ -206,7 +222,7 @@ static enum sample_status fmu_evaluate(void *state, struct evaluation *evaluatio
 static bool fmu_keeps_values(void *state, struct evaluation *evaluation) {
     struct fmu *fmu = state;
     struct error *error = &evaluation->error;
-    parameters_take(fmu->experiment, &fmu->config->space, evaluation->values);
+    take_values(fmu, evaluation);
     bool started = initialize(fmu, error);
     if (!started && fmu->workplace->trace)
         fprintf(fmu->workplace->trace, "Nothing can be read back there: %s\n", error->message);
@@ -226,6 +242,9 @@ const struct backend fmu_backend = {
     .describe = experiment_describe,
     .bind = experiment_bind,
     .release = experiment_release,
+    .variant_size = sizeof(struct experiment),
+    .read_variant = experiment_read_variant,
+    .release_variant = experiment_release_variant,
     .open = fmu_open,
     .evaluate = fmu_evaluate,
     .keeps_values = fmu_keeps_values,

@@ -11,6 +11,8 @@ void parameters_take(const struct experiment *experiment, const struct space *sp
                      const double *values) {
     for (size_t i = 0; i < space->n_values; i++) {
         struct slot slot = experiment->parameters[i];
+        if (slot.port == NO_PORT)
+            continue;
         struct port *port = &experiment->written.items[slot.port];
         port->text = parameter_label(&space->parameters[i], values[i]);
         port->values[slot.index] =
@@ -57,6 +59,8 @@ enum read_back parameters_read_back(const struct experiment *experiment, const s
     enum read_back worst = READ_BACK_SAME;
     for (size_t i = 0; i < space->n_values; i++) {
         struct slot slot = experiment->parameters[i];
+        if (slot.port == NO_PORT)
+            continue;
         const struct port *port = &experiment->written.items[slot.port];
         if (port->variable->type == FMU_STRING)
             continue;

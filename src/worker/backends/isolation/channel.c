@@ -8,7 +8,7 @@
 
 static size_t point_size(const struct config *config) {
     return (config->space.n_values + config->simulator.n_outputs) * sizeof(double) +
-           sizeof(struct simulation);
+           sizeof(size_t) + sizeof(struct simulation);
 }
 
 static size_t capacity(const struct config *config) {
@@ -21,7 +21,8 @@ size_t channel_size(const struct config *config) {
 
 struct channel_view channel_view(struct channel *shared, const struct config *config) {
     struct channel_view view = {.shared = shared, .capacity = capacity(config)};
-    view.values = shared->rows;
+    view.scenarios = (void *)shared->rows;
+    view.values = (void *)(view.scenarios + view.capacity);
     view.outputs = view.values + view.capacity * config->space.n_values;
     view.results = (void *)(view.outputs + view.capacity * config->simulator.n_outputs);
     return view;

@@ -55,6 +55,7 @@ struct channel {
 struct channel_view {
     struct channel *shared;
     size_t capacity; /* points */
+    size_t *scenarios;
     double *values, *outputs;
     struct simulation *results;
 };

@@ -62,6 +62,7 @@ static void work(struct model *model, struct leak_watch *leaks, double *values, 
         capture_clear(FILE_STDOUT);
         capture_clear(FILE_STDERR);
         memcpy(values, channel.values + i * n_values, n_values * sizeof *values);
+        evaluation.scenario = channel.scenarios[i];
         shared->began = clock_now();
         struct simulation result;
         if (shared->values_only)

@@ -240,6 +240,9 @@ static void load_points(struct link *link, struct progress *progress, size_t mos
     progress->count = left < most ? left : most;
     memcpy(link->channel.values, progress->batch->values + progress->first * n_values,
            progress->count * n_values * sizeof(double));
+    const size_t *scenarios = progress->batch->scenarios;
+    for (size_t i = 0; i < progress->count; i++)
+        link->channel.scenarios[i] = scenarios ? scenarios[progress->first + i] : 0;
     link->channel.shared->count = progress->count;
     link->channel.shared->finished = 0;
 }
@@ -323,12 +326,13 @@ size_t supervisor_run(struct supervisor *supervisor, const struct simulator_batc
     return finished;
 }
 
-bool supervisor_keeps_values(struct supervisor *supervisor, const double *values,
+bool supervisor_keeps_values(struct supervisor *supervisor, size_t scenario, const double *values,
                              struct error *error) {
     struct link *link = &supervisor->link;
     struct simulation result = {0};
     struct simulator_batch batch = {.count = 1,
                                     .values = values,
+                                    .scenarios = &scenario,
                                     .outputs = NEW(double, link->config->simulator.n_outputs),
                                     .results = &result,
                                     .timeout = supervisor->settings->start_timeout};
