@@ -89,14 +89,17 @@ def config_text(design: Design, start: Array, seed: int) -> str:
     return "\n".join(lines)
 
 
-def run_mmopt(program: Path, design: Design, start: Array, seed: int) -> Array:
+def run_mmopt(program: Path, design: Design, start: Array, seed: int) -> tuple[Array, Array]:
+    """The outputs of each point, and whether it was one of the exploration."""
     with tempfile.TemporaryDirectory() as folder:
         config = Path(folder, "run.toml")
         config.write_text(config_text(design, Record(design).point(start), seed))
         subprocess.run([program, config], check=True, capture_output=True)
         with h5py.File(config.with_suffix(".h5")) as file:
-            outputs = file["samples/outputs"][()]
-    return np.asarray(outputs.reshape(-1, len(design.cases), len(design.outputs)))
+            outputs, stages = file["samples/outputs"][()], file["samples/stage"]
+            explored = stages[()] == h5py.check_enum_dtype(stages.dtype)["explore"]
+    count = len(design.cases)
+    return outputs.reshape(-1, count, len(design.outputs)), explored[::count]
 
 
 def usual_objective(design: Design) -> float:
@@ -114,7 +117,7 @@ def points_needed(scores: Array, goal: float) -> int:
 def compare(program: Path, design: Design, seeds: int) -> float:
     """Prints a row of the table, and returns the ratio of the medians."""
     starts = np.random.default_rng(7).random((seeds, len(design.ranges)))
-    runs = [[score(design, run_mmopt(program, design, start, seed)),
+    runs = [[score(design, run_mmopt(program, design, start, seed)[0]),
              score(design, run_scipy(design, start, seed))] for seed, start in enumerate(starts)]
     best = min(scores.min() for pair in runs for scores in pair)
     goal = best + GAP * (usual_objective(design) - best)
