@@ -81,7 +81,8 @@ def config_text(design: Design, start: Array, seed: int) -> str:
     lines += [f"simulator.outputs.y{j} = '{text}'" for j, text in enumerate(design.outputs)]
     if not design.truth:
         limits = [f"y{j} <= 0" for j in range(1, len(design.outputs))]
-        lines += [f"objective = {{ minimize = 'y0', over_cases = 'worst', constraints = {limits} }}"]
+        lines += ["[objective]", "minimize = 'y0'", "over_cases = 'worst'",
+                  f"constraints = {limits}"]
     for k, case in enumerate(design.cases):
         lines += ["[[cases]]", *(f"{name} = {value}" for name, value in case.items())]
         if design.truth:

@@ -19,12 +19,12 @@ def count_skipped(design: Design, outputs: Array, explored: Array) -> Array:
     costs = (((outputs - design.measurements())**2).sum(axis=2) if design.truth
              else outputs[:, :, 0])
     broken = (outputs[:, :, 1:] > SLACK).any(axis=2) & (not design.truth)
-    combine = np.add if design.truth else np.maximum
     times_worst, skipped = np.zeros(len(design.cases)), np.zeros(len(outputs))
     earlier: list[float] = []
     for point in np.flatnonzero(explored):
         order = np.argsort(-times_worst, kind="stable")
-        so_far = combine.accumulate(costs[point, order])
+        own = costs[point, order]
+        so_far = np.cumsum(own) if design.truth else np.maximum.accumulate(own)
         lost = broken[point, order] | (so_far > (np.median(earlier) if earlier else np.inf))
         skipped[point] = len(order) - 1 - lost.argmax() if lost.any() else 0
         times_worst[np.where(broken[point], np.inf, costs[point]).argmax()] += 1

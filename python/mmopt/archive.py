@@ -68,9 +68,14 @@ def _read_samples(file: h5py.File, users: Record) -> pd.DataFrame:
     contexts = file["contexts/names"].asstr(errors="replace")[:]
     if contexts[0]:
         before["context"] = _texts(samples["context"][:], contexts)
+    own: tuple[str, ...] = ()
+    if "cases" in file:
+        before["case"] = _texts(samples["case"][:], file["cases/names"].asstr(errors="replace")[:])
+        before["trial"] = samples["trial"][:]
+        own = ("case_objective", "case_violation")
     after = {name: _column(samples[name]) for name in (
-        "objective", "status", "feasible", "violation", "stage", "cluster", "worker", "started",
-        "seconds")}
+        *own, "objective", "status", "feasible", "violation", "stage", "cluster", "worker",
+        "started", "seconds")}
     after["feasible"] = after["feasible"].astype(bool)
     for name in ("cluster", "worker"):
         after[name] = np.where(after[name] < 0, np.nan, after[name])

@@ -147,7 +147,7 @@ def test_each_context_has_its_own_measured_file(programs):
 
 
 @pytest.mark.parametrize("cases, message", [
-    ("[cases]\nrig = ['slow', 'fats']", r'run.toml:2: .*fats.csv: No such .*\(in case "rig=fats"\)'),
+    ("[cases]\nrig = ['slow', 'fats']", r'run.toml:2: .*fats.csv: No .*\(in case "rig=fats"\)'),
     ("[cases]\nrug = ['slow', 'fast']", r"run.toml:2: .*\{\{rig\}\} has no value"),
 ])
 def test_a_case_s_files_are_checked_before_any_simulation(programs, cases, message):

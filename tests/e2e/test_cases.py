@@ -126,7 +126,10 @@ run.max_evaluations = 90
 parameters.x = { min = 0, max = 1 }
 objective.minimize = "f + x"
 cases.code = [0, 3]
-simulator = { backend = "command", command = ["sh", "-c", "echo f=1; exit {{code}}"], outputs = "f" }
+[simulator]
+backend = "command"
+command = ["sh", "-c", "echo f=1; exit {{code}}"]
+outputs = ["f"]
 """)
     assert "in case code=3" in programs.run("run.toml", expect=1).stderr
     assert "starts anew" in programs.run("run.toml", "--set", "cases.code=[0]").stderr
@@ -187,7 +190,8 @@ def test_eval_combines_the_cases_or_shows_one(programs):
     assert "objective of this case = 2 " in text and "right" not in text
     assert "objective = 10 " in programs.tool("eval", "run.toml", "x=-1", "y=0", "b=1").stdout
     write(programs, cost="sqrt(-b)")
-    assert "case top ended with status invalid" in programs.tool("check", "run.toml", expect=1).stderr
+    error = programs.tool("check", "run.toml", expect=1).stderr
+    assert "case top ended with status invalid" in error
 
 
 def test_merged_runs_keep_their_trials_apart(programs):
@@ -202,3 +206,42 @@ def test_merged_runs_keep_their_trials_apart(programs):
     assert best["objective"] == pytest.approx(8 / 3 + 2 / 9, abs=1e-4)
     programs.run("run.toml", "--set", "run.archive=both.h5", "--set", "run.max_evaluations=660")
     assert_whole(samples(programs, "both.h5"), 3)
+
+
+def test_noisy_cases_are_averaged_over_whole_trials(programs):
+    programs.write("noisy.py", """import json, random, sys
+random.seed(1)
+for request in sys.stdin:
+    x, y, _ = json.loads(request).values()
+    print(json.dumps({"cost": x * x + y * y + random.gauss(0, 0.5)}), flush=True)
+""")
+    programs.write("run.toml", """
+run = { max_evaluations = 1500, reproducible = true, in_flight = 3 }
+parameters = { x = { min = -3, max = 3 }, y = { min = -3, max = 3 } }
+objective.minimize = "cost + load"
+cases.load = [0, 10]
+[simulator]
+backend = "command"
+command = ["python3", "noisy.py"]
+files = ["noisy.py"]
+persistent = true
+outputs = ["cost"]
+""")
+    programs.run("run.toml")
+    best = optima(programs)[0]
+    assert best["repeats"] > 1 and best["objective"] == pytest.approx(5, abs=0.6)
+    assert np.mean([case["outputs"]["cost"] for case in best["cases"]]) == pytest.approx(
+        best["objective"] - 5)
+    assert_whole(samples(programs), 2)
+
+
+@pytest.mark.parametrize("objective, words", [
+    (WORST, "as the worst of the cases"), ("targets = { reach = 0, y = 0 }", "reach in left (")])
+def test_the_page_shows_the_cases(programs, objective, words):
+    solve(programs, objective, cost="(x - a)^2 + (y - b)^2 + 0 * sqrt(6 - x - 3 * b)")
+    programs.call([programs.build / "src/tool/mmopt-report", "run.h5", "-o", "page.html"])
+    page = (programs.folder / "page.html").read_text()
+    assert words in page
+    cases = page.split("The best optimum in each case")[1].split("</table>")[0]
+    assert re.findall(r'<th scope="row">(\w+)', cases) == ["left", "right", "top"]
+    assert cases.count(">worst<") == 1

@@ -5,6 +5,7 @@ import pytest
 
 from analysis_runs import (CONTEXT, HIMMELBLAU, LABEL, UNIT, records, rows, start_slow_run,
                            troubled_run)
+from casework import solve
 from package import mmopt
 
 
@@ -38,6 +39,13 @@ def test_contexts_choices_failures_and_clashing_names(programs):
     assert LABEL in set(run.samples["mode"])
     ok = run.samples.query("status == 'ok'")
     assert np.allclose(ok["seconds"], -ok["x"]) and (ok["seconds_"] > 0).all()
+
+
+def test_cases(programs):
+    solve(programs, budget=60)
+    run = mmopt.open(programs.folder / "run.h5")
+    assert_same_as_the_tool(programs, run.samples, "export", "run.h5")
+    assert run.optima["worst_case"][0] == run.samples["case"][run.optima["sample"][0]]
 
 
 def test_a_live_and_then_killed_run_has_what_only_its_journal_does(programs):

@@ -17,9 +17,10 @@ LATE_SHARE, EARLY_SHARE = 0.5, 0.2
 TIME_BINS, MOST_WORKER_ROWS = 500, 128
 
 
-def evaluations_by(run: Run, rows: Array, samples: Array) -> Array:
+def evaluations_by(run: Run, context: Context, samples: Array) -> Array:
     """How many of the context's rows had been simulated by each of these rows of the archive."""
-    simulated = rows[run.samples["stage"][rows] != run.stages["imported"]]
+    simulated = np.flatnonzero((run.samples["context"] == context.index)
+                               & (run.samples["stage"] != run.stages["imported"]))
     return np.asarray(np.searchsorted(simulated, samples, side="right"))
 
 
@@ -29,7 +30,7 @@ def draw_best(axes: Any, run: Run, context: Context, rows: Array, total: int) ->
     best = better.accumulate(run.samples["objective"][feasible])
     steps = np.flatnonzero(np.diff(best, prepend=np.nan) != 0)
     steps = np.unique(np.concatenate([steps[:1], thin(steps, MOST_STEPS), steps[-1:]]))
-    axes.step(np.append(evaluations_by(run, rows, feasible[steps]), total),
+    axes.step(np.append(evaluations_by(run, context, feasible[steps]), total),
               np.append(best[steps], best[-1]), where="post", color=RANK_COLOURS[0])
     if context.start >= 0 and run.samples["status"][context.start] == 0:
         axes.axhline(run.samples["objective"][context.start], color=START_COLOUR, linewidth=1,
@@ -71,8 +72,8 @@ def progress(run: Run, context: Context) -> Chart:
     rows = run.rows(context)
     if not run.samples["feasible"][rows].any():
         return Chart("", "No feasible result has come in.")
-    total = int(evaluations_by(run, rows, rows[-1:])[0])
-    reached = evaluations_by(run, rows, first_reached(run, context))
+    total = int(evaluations_by(run, context, np.array([len(run.samples["stage"])]))[0])
+    reached = evaluations_by(run, context, first_reached(run, context))
     left, right = panels(2, sharex=True)
     draw_best(left, run, context, rows, total)
     draw_arrivals(right, reached, total)
@@ -104,7 +105,7 @@ def clusters(run: Run, context: Context) -> Chart:
     shown = [*thin(ids[~np.isin(ids, list(colours))], MOST_CLUSTERS),
              *(each for each in colours if each in ids)]
     tracks = [thin(events[history["cluster"][events] == each], MOST_STEPS) for each in shown]
-    times = evaluations_by(run, run.rows(context), history["samples"].astype(np.int64) - 1)
+    times = evaluations_by(run, context, history["samples"].astype(np.int64) - 1)
     titles = {"objective": "Each cluster's best objective",
               "spread": "Spread of its policy (each range counts as 1)"}
     both = panels(2, sharex=True)

@@ -46,6 +46,8 @@ def describe_context(run: Run, context: Context, most: int, charted: bool) -> Re
         "has_misses": any(map(verdict.missed, context.optima[:most])),
         "notes": {note for each in context.optima[:most] for note in tables.notes(run, each)},
         "table": tables.optima_table(run, context, most),
+        "cases": (tables.cases_table(run, context.optima[0])
+                  if charted and context.optima and "cases" in context.optima[0] else None),
         "parallel": parallel.parallel_coordinates(run, context, most) if has_lines else None,
     }
 

@@ -87,7 +87,10 @@ class Run:
         return self.contexts[int(self.samples["context"][optimum["sample"]])]
 
     def rows(self, context: Context) -> Array:
-        return np.flatnonzero(self.samples["context"] == context.index)
+        """One for each point: with cases, that of its worst."""
+        rows = np.flatnonzero(self.samples["context"] == context.index)
+        worst = self.samples.get("worst_sample")
+        return rows if worst is None else np.asarray(rows[worst[rows] == rows])
 
     def places(self, rows: Array) -> Array:
         """The rows' free parameters, each from 0 to 1."""
@@ -112,7 +115,7 @@ def read_contexts(file: h5py.File, parameters: list[Parameter]) -> list[Context]
     group = file["contexts"]
     fixed, targets = group["parameters"][:], group["targets"][:]
     varying = [each for each in parameters if np.ptp(fixed[:, each.column]) > 0]
-    names = list(group["targets"].attrs["names"])
+    names = [] if "cases" in file else list(group["targets"].attrs["names"])
     starts, bests = group["start_sample"][:], group["best_sample"][:]
     return [
         Context(index, name, [(each, fixed[index, each.column]) for each in varying],
@@ -145,7 +148,8 @@ def read_run(file: h5py.File, path: Path, status: Record, names: list[str],
     problem, samples, outputs = file["problem"], file["samples"], file["samples/outputs"]
     free = problem["parameters/free"][:]
     return Run(
-        path, dict(file.attrs), status, bool(problem.attrs["maximize"]),
+        path, {**file.attrs, **(file["cases"].attrs if "cases" in file else {})},
+        status, bool(problem.attrs["maximize"]),
         problem.attrs["objective"], list(problem.attrs["constraints"]),
         [each for each in parameters if free[each.column]],
         list(zip(outputs.attrs["names"], outputs.attrs["units"])),
@@ -165,6 +169,8 @@ def add_optima(run: Run, source: Path) -> None:
         known[optimum.get("context"), optimum["rank"]] = optimum
     if not run.objective:
         for target in records_of("targets", source):
+            if "case" in target:
+                target["name"] += f" in {target['case']}"
             known[target.get("context"), target["rank"]]["targets"][target["name"]] = target
 
 

@@ -10,7 +10,7 @@ from .run import Context, Record, Run
 from .verdict import target_text
 from .wording import number, share
 
-RESULTS = ["objective", "gain over start", "breadth", "note"]
+RESULTS = ["objective", "gain over start", "breadth", "worst case", "note"]
 
 
 @dataclass
@@ -102,6 +102,8 @@ def optimum_result(run: Run, optimum: Record) -> dict[str, Cell]:
     # With targets, the objective says how far off an optimum is, and every gain is much the same.
     if optimum["gain_over_start"] is not None and not optimum["targets"]:
         cells["gain over start"] = number_cell(optimum["gain_over_start"])
+    if "worst_case" in optimum:
+        cells["worst case"] = Cell(optimum["worst_case"])
     if optimum.get("breadth") is not None:
         cells["breadth"] = Cell(share(optimum["breadth"]), optimum["breadth"])
     return cells
@@ -135,6 +137,16 @@ def target_rows(context: Context, columns: list[Column]) -> list[Row]:
                 | {name: target_text(each) for name, each in judged.items()}),
             row("margin", {name: f"±{number(each['margin'], 2)}" for name, each in judged.items()})]
     return [each for each in rows if any(cell.text for cell in each.cells)]
+
+
+def cases_table(run: Run, optimum: Record) -> Table:
+    outputs = [Column(name, unit, "output") for name, unit in run.outputs]
+    table = Table("case", {"Result": [Column("objective"), Column("note")], "Outputs": outputs})
+    for case in optimum["cases"]:
+        note = Cell("worst" if case["name"] == optimum["worst_case"] else "")
+        values = [number_cell(case["outputs"][each.name]) for each in outputs]
+        table.rows.append(Row(case["name"], [number_cell(case["objective"]), note, *values]))
+    return table
 
 
 def optima_table(run: Run, context: Context, most: int) -> Table:
