@@ -45,7 +45,8 @@ static bool time_config(const struct config *config, struct error *error) {
     draw_values(&config->space, &rng, values);
     struct simulator_batch batch = {.count = 1,
                                     .values = values,
-                                    .outputs = NEW(double, MAX_BATCH * config->simulator.n_outputs),
+                                    .outputs =
+                                        NEW(double, MAX_BATCH *simulator_width(&config->simulator)),
                                     .results = NEW(struct simulation, MAX_BATCH),
                                     .timeout = INFINITY};
     printf("%-16s", config->source.path);

@@ -1,6 +1,8 @@
 /* What can be said of one simulation. The values are stored in archives: only add at the end. */
 #pragma once
 
+#include <stddef.h>
+
 enum sample_status {
     SAMPLE_OK,
     SAMPLE_FAILED,  /* the simulator reported an error, or its results could not be read */
@@ -8,6 +10,12 @@ enum sample_status {
     SAMPLE_TIMEOUT,
     SAMPLE_INVALID, /* an output, the objective or a constraint is not finite */
     SAMPLE_STATUS_COUNT,
+};
+
+/* The residuals behind the outputs that compare traces; see problem/trace_fit.h. */
+struct trace_terms {
+    const double *values; /* NaN if the result came without them */
+    size_t count;
 };
 
 struct simulation {

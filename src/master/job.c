@@ -3,11 +3,15 @@
 #include "common/base/memory.h"
 
 #include <math.h>
+#include <string.h>
 
-struct job *job_create(size_t n_values, size_t n_outputs) {
-    struct job *job = memory_new(1, sizeof *job + (n_values + n_outputs) * sizeof(double));
+struct job *job_create(const struct config *config) {
+    size_t n_values = config->space.n_values, width = simulator_width(&config->simulator);
+    struct job *job = memory_new(1, sizeof *job + (n_values + width) * sizeof(double));
     job->values = (double *)(job + 1);
     job->outputs = job->values + n_values;
+    job->traces = (struct trace_terms){job->outputs + config->simulator.n_outputs,
+                                       config->simulator.fits.n_terms};
     return job;
 }
 
@@ -15,6 +19,7 @@ struct sample job_sample(const struct job *job) {
     return (struct sample){
         .values = job->values,
         .outputs = job->outputs,
+        .traces = job->traces,
         .message = job->result.message,
         .objective = NAN,
         .violation = NAN,
@@ -28,6 +33,12 @@ struct sample job_sample(const struct job *job) {
         .case_index = job->case_index,
         .trial = job->trial->number,
     };
+}
+
+void job_restore_outputs(struct job *job, const struct sample *sample) {
+    size_t n_outputs = (size_t)(job->traces.values - job->outputs);
+    memcpy(job->outputs, sample->outputs, n_outputs * sizeof(double));
+    trace_terms_copy(job->outputs + n_outputs, job->traces.count, sample->traces);
 }
 
 void job_encode_result(const struct job *job, const struct journal_header *header,

@@ -34,6 +34,7 @@ struct job {
     struct job *next; /* in whichever queue holds it */
     struct simulation result;
     double *outputs;
+    struct trace_terms traces; /* right after the outputs */
     int32_t rank;
     size_t retries, losses;
     size_t suspect; /* a worker whose failure another is to confirm */
@@ -45,10 +46,12 @@ struct job_queue {
 };
 
 /* Release with free(). */
-struct job *job_create(size_t n_values, size_t n_outputs);
+struct job *job_create(const struct config *config);
 /* Without a score. */
 struct sample job_sample(const struct job *job);
 /* Appends the journal record of its result. */
+/* Takes them from a result that was saved. */
+void job_restore_outputs(struct job *job, const struct sample *sample);
 void job_encode_result(const struct job *job, const struct journal_header *header,
                        struct codec *out);
 

@@ -97,7 +97,8 @@ static void schedule(struct chore *chore, const struct planning_loop *loop, doub
 static void schedule_checkpoint(struct planning_loop *loop, double began, double interval) {
     const struct sample_table *samples = &loop->planner->archive->samples;
     interval = fmin(interval, loop->planner->config->run.checkpoint_interval);
-    if (samples->count * (samples->n_values + samples->n_outputs) >= large_archive)
+    if (samples->count * (samples->n_values + samples->n_outputs + samples->n_trace_terms) >=
+        large_archive)
         interval = fmax(interval, saver_cost(loop->saver) / chore_share);
     schedule(&loop->checkpoint, loop, began, interval);
 }

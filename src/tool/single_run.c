@@ -199,7 +199,7 @@ static struct single_case case_of(const struct single_run *run, size_t k) {
     struct single_case one = {run->config,
                               space_scenario(space, run->context, k),
                               NEW(double, space->n_values),
-                              NEW(double, run->config->simulator.n_outputs),
+                              NEW(double, simulator_width(&run->config->simulator)),
                               {0}};
     space_restate(space, one.scenario, run->values, one.values);
     for (size_t i = 0; i < space->n_values; i++)

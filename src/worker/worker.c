@@ -123,10 +123,10 @@ static bool attend(struct worker *worker) {
 static void report(struct worker *worker, size_t finished) {
     if (finished <= worker->reported)
         return;
-    size_t n_outputs = worker->config->simulator.n_outputs;
+    size_t width = simulator_width(&worker->config->simulator);
     struct codec body = codec_saver();
     for (size_t i = worker->reported; i < finished; i++)
-        message_result(&body, &worker->results[i], worker->outputs + i * n_outputs, n_outputs);
+        message_result(&body, &worker->results[i], worker->outputs + i * width, width);
     worker->reported = finished;
     worker->point_started = awake_now(&worker->clock);
     say(worker, MESSAGE_RESULTS, &body);
@@ -160,9 +160,9 @@ static void record_overdue(struct worker *worker, size_t index) {
     *result = (struct simulation){SAMPLE_TIMEOUT, clock_unix() - seconds, seconds,
                                   "ended as hung, for it ran far longer than any successful run; "
                                   "set simulator.timeout to allow more time"};
-    size_t n_outputs = worker->config->simulator.n_outputs;
-    for (size_t i = 0; i < n_outputs; i++)
-        worker->outputs[index * n_outputs + i] = NAN;
+    size_t width = simulator_width(&worker->config->simulator);
+    for (size_t i = 0; i < width; i++)
+        worker->outputs[index * width + i] = NAN;
 }
 
 /* Every worker finds this out for itself, and the first tells for all. */
@@ -182,7 +182,7 @@ static void tell_of_wear(struct worker *worker) {
 static size_t simulate(struct worker *worker, const struct work *work, size_t first) {
     size_t count = work->count - first;
     const struct simulator_config *simulator = &worker->config->simulator;
-    RESERVE(worker->outputs, worker->outputs_capacity, count * simulator->n_outputs);
+    RESERVE(worker->outputs, worker->outputs_capacity, count * simulator_width(simulator));
     RESERVE(worker->results, worker->results_capacity, count);
     worker->reported = 0;
     worker->overdue = false;

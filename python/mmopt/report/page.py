@@ -9,7 +9,7 @@ import jinja2
 from markupsafe import Markup
 
 from ..program import ArchiveError
-from . import effects, history, maps, parallel, tables, verdict, wording
+from . import effects, history, maps, parallel, tables, traces, verdict, wording
 from .drawing import Chart
 from .run import Context, Record, Run
 
@@ -31,7 +31,8 @@ def draw_context(run: Run, context: Context) -> dict[str, Chart]:
     return {"Progress": history.progress(run, context),
             "Map of the samples": maps.sample_map(run, context),
             "Clusters": history.clusters(run, context),
-            "Sensitivity": effects.sensitivity(run, context)}
+            "Sensitivity": effects.sensitivity(run, context),
+            **traces.fits(run, context)}
 
 
 def describe_context(run: Run, context: Context, most: int, charted: bool) -> Record:

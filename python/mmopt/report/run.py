@@ -77,6 +77,7 @@ class Run:
     contexts: list[Context]
     charted: list[Context]
     explained: Future[list[Record]]  # worked out while the charts are drawn
+    file: h5py.File
     csv_heading: str = ""
 
     def add_explanations(self) -> None:
@@ -153,10 +154,11 @@ def read_run(file: h5py.File, path: Path, status: Record, names: list[str],
         problem.attrs["objective"], list(problem.attrs["constraints"]),
         [each for each in parameters if free[each.column]],
         list(zip(outputs.attrs["names"], outputs.attrs["units"])),
-        {name: table[:] for name, table in samples.items() if name != "messages"},
+        {name: table[:] for name, table in samples.items()
+         if name not in ("messages", "trace_terms")},
         h5py.check_enum_dtype(samples["stage"].dtype),
         {name: table[:] for name, table in file["clusters/history"].items()},
-        contexts, charted, explained)
+        contexts, charted, explained, file)
 
 
 def add_optima(run: Run, source: Path) -> None:

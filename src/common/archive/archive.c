@@ -50,6 +50,7 @@ void archive_problem_free(struct archive_problem *problem) {
                              &problem->files,        &problem->file_checksums};
     for (size_t i = 0; i < LENGTH(lists); i++)
         texts_free(lists[i]);
+    trace_fits_free(&problem->fits);
     free(problem->objective);
     free(problem->targets);
     free(problem->weights);
@@ -116,10 +117,22 @@ static struct case_rule rule_of(const struct archive_problem *problem) {
 void archive_init_samples(struct archive *archive) {
     const struct archive_problem *problem = &archive->problem;
     samples_init(&archive->samples, problem->space.n_values, problem->output_names.count);
+    samples_keep_trace_terms(&archive->samples, problem->fits.n_terms);
     trials_set_rule(&archive->samples, rule_of(problem));
 }
 
+/* The samples' trace terms stay as they are, so their description is replaced only by a whole one
+ * of the same size. */
+static void keep_stored_fits(struct trace_fits *stored, struct trace_fits *next) {
+    if (next->count && next->n_terms == stored->n_terms && next->items[0].length)
+        return;
+    trace_fits_free(next);
+    *next = *stored;
+    *stored = (struct trace_fits){0};
+}
+
 void archive_set_problem(struct archive *archive, struct archive_problem *problem) {
+    keep_stored_fits(&archive->problem.fits, &problem->fits);
     archive_problem_free(&archive->problem);
     archive->problem = *problem;
     *problem = (struct archive_problem){0};

@@ -42,6 +42,7 @@ void texts_free(struct texts *texts);
 struct archive_problem {
     struct space space;
     struct texts output_names, output_units;
+    struct trace_fits fits; /* only those that the samples have terms of */
     bool maximize;
     enum over_cases over_cases;
     char *objective; /* the formula; "" with targets */

@@ -14,7 +14,10 @@ struct frame {
 };
 
 static const unsigned char MARKER[4] = {0xF5, 'm', 'm', 'j'};
-enum { MAX_PAYLOAD = (CONFIG_MAX_VALUES + CONFIG_MAX_OUTPUTS) * sizeof(double) + 1024 };
+enum {
+    MAX_NUMBERS = CONFIG_MAX_VALUES + CONFIG_MAX_OUTPUTS + CONFIG_MAX_TRACE_TERMS,
+    MAX_PAYLOAD = MAX_NUMBERS * sizeof(double) + 1024,
+};
 
 static size_t frame_begin(struct codec *out) {
     struct frame frame = {0};
@@ -67,10 +70,17 @@ static void transfer_result(struct codec *codec, const struct journal_header *he
     codec_bytes(codec, (char *)sample->message, length);
     if (codec->loading)
         ((char *)sample->message)[length] = '\0';
-    if (codec->loading ? codec->position < codec->size : sample->trial > 0) {
+    if (codec->loading ? codec->position < codec->size
+                       : sample->trial > 0 || sample->traces.count > 0) {
         CODEC_VALUE(codec, sample->case_index);
         CODEC_VALUE(codec, sample->trial);
     }
+    if (codec->loading && !codec->failed) /* the trace terms fill the rest */
+        sample->traces = (struct trace_terms){sample->outputs + header->n_outputs,
+                                              (codec->size - codec->position) / sizeof(double)};
+    if (sample->traces.count &&
+        codec_require(codec, sample->traces.count <= CONFIG_MAX_TRACE_TERMS))
+        codec_doubles(codec, (double *)sample->traces.values, sample->traces.count);
 }
 
 static bool transfer_record(struct codec *codec, const struct journal_header *header,
@@ -111,7 +121,7 @@ void journal_open_records(struct journal_reader *reader, const struct journal_he
                           FILE *file) {
     *reader = (struct journal_reader){.header = *header, .file = file};
     reader->payload = NEW(unsigned char, MAX_PAYLOAD);
-    reader->numbers = NEW(double, CONFIG_MAX_VALUES + CONFIG_MAX_OUTPUTS);
+    reader->numbers = NEW(double, MAX_NUMBERS);
     if (file && fseeko(file, 0, SEEK_END) == 0)
         reader->end = (uint64_t)ftello(file);
     journal_seek(reader, 0);

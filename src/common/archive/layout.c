@@ -84,7 +84,7 @@ static void read_samples(struct store *store, struct sample_table *table,
                          enum archive_detail detail) {
     size_t count = 0;
     store_count(store, "/samples/status", &count);
-    size_t width = table->n_values + table->n_outputs + 1;
+    size_t width = table->n_values + table->n_outputs + table->n_trace_terms + 1;
     if (!store_require(store, count <= store->max_items / width, "/samples"))
         return;
     samples_reserve(table, count + 1);
@@ -93,6 +93,7 @@ static void read_samples(struct store *store, struct sample_table *table,
     free(table->outputs);
     table->values = NEW(double, table->capacity * table->n_values);
     table->outputs = NEW(double, table->capacity * table->n_outputs);
+    samples_keep_trace_terms(table, table->n_trace_terms);
     table->count = count;
     parts_samples(store, table, detail);
     if (store->failed)
@@ -130,6 +131,9 @@ static void read_whole_row(struct store *store, struct sample_table *table, size
         return;
     store_read_row(store, "/samples/parameters", table->values, table->n_values, row);
     store_read_row(store, "/samples/outputs", table->outputs, table->n_outputs, row);
+    if (table->n_trace_terms)
+        store_read_row(store, "/samples/trace_terms", table->trace_terms, table->n_trace_terms,
+                       row);
     store_require(store, samples_intact(table, row), "/samples");
 }
 
@@ -253,6 +257,11 @@ struct archive *layout_read(const char *path, struct layout_request request,
 void layout_salvage(const char *path, struct archive *archive) {
     struct store store = store_open(path, true);
     parts_seal(&store, &archive->problem);
+    if (!store.failed && store_has(&store, "/samples/status") &&
+        !store_has(&store, "/samples/trace_terms")) {
+        trace_fits_free(&archive->problem.fits);
+        samples_keep_trace_terms(&archive->samples, 0);
+    }
     read_samples(&store, &archive->samples, ARCHIVE_FULL);
     parts_messages(&store, &archive->samples);
     store_close(&store);

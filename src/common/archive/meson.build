@@ -8,6 +8,6 @@ zlib_dep = dependency('zlib')
 
 archive_lib = static_library('archive', 'agreement.c', 'archive.c', 'disk.c', 'files.c', 'journal.c',
   'layout.c', 'lock.c', 'lock_holder.c', 'outputs.c', 'parts.c', 'problem.c', 'samples.c', 'store.c', 'tail.c',
-  'trial_scorer.c', 'trial_screens.c', 'trials.c',
+  'traces.c', 'trial_scorer.c', 'trial_screens.c', 'trials.c',
   dependencies: [config_dep, hdf5_dep, zlib_dep, dependency('threads')])
 archive_dep = declare_dependency(link_with: archive_lib, dependencies: [config_dep, zlib_dep])

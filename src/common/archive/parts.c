@@ -1,6 +1,7 @@
 #include "common/archive/parts.h"
 
 #include "common/archive/problem.h"
+#include "common/archive/traces.h"
 #include "common/base/memory.h"
 
 #include <stdio.h>
@@ -153,6 +154,7 @@ void parts_problem(struct store *store, struct archive_problem *problem) {
     store_require(store, problem->files.count == problem->file_checksums.count, "/problem/files");
     struct space *space = &problem->space;
     transfer_parameters(store, space);
+    traces_transfer(store, &problem->fits);
 
     store_group(store, "/contexts");
     store_texts(store, "/contexts/names", NULL, &space->n_contexts, &space->context_names);
@@ -195,6 +197,9 @@ void parts_samples(struct store *store, struct sample_table *table, enum archive
     if (detail >= ARCHIVE_OUTPUTS)
         store_array(store, "/samples/outputs", STORE_DOUBLE, table->outputs,
                     STORE_MATRIX(table->count, table->n_outputs));
+    if (detail >= ARCHIVE_FULL && table->n_trace_terms)
+        store_array(store, "/samples/trace_terms", STORE_DOUBLE, table->trace_terms,
+                    STORE_MATRIX(table->count, table->n_trace_terms));
     if (detail >= ARCHIVE_FULL)
         store_array(store, "/samples/parameters", STORE_DOUBLE, table->values,
                     STORE_MATRIX(table->count, table->n_values));

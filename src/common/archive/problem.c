@@ -83,6 +83,7 @@ void problem_describe(struct archive_problem *problem, const struct config *conf
                          clone_texts(simulator->outputs, simulator->n_outputs)},
         .output_units = {simulator->n_outputs,
                          clone_texts(simulator->output_units, simulator->n_outputs)},
+        .fits = trace_fits_clone(&simulator->fits),
         .maximize = shape.maximize,
         .over_cases = config->over_cases,
         .objective = memory_printf("%s", formula ? formula : ""),
@@ -158,6 +159,7 @@ void scorer_score(struct scorer *scorer, struct sample *sample) {
     struct objective *objective = scorer->config->objective;
     size_t context =
         space_scenario(&scorer->config->space, (size_t)sample->context, (size_t)sample->case_index);
+    scorer->score.traces = sample->traces;
     if (!has_outputs(sample, scorer->config->simulator.n_outputs) ||
         !objective_score(objective, context, sample->values, sample->outputs, &scorer->score)) {
         sample->objective = sample->violation = scorer->score.reward = NAN;

@@ -26,12 +26,12 @@ void samples_init(struct sample_table *table, size_t n_values, size_t n_outputs)
 
 void samples_free(struct sample_table *table) {
     const struct case_columns *cases = &table->cases;
-    void *columns[] = {table->values,    table->outputs,   table->objective, table->violation,
-                       table->started,   table->seconds,   table->context,   table->cluster,
-                       table->worker,    table->message,   table->status,    table->stage,
-                       table->feasible,  table->checksum,  cases->index,     cases->trial,
-                       cases->objective, cases->violation, cases->worst,     cases->earlier,
-                       cases->latest};
+    void *columns[] = {table->values,    table->outputs,    table->objective, table->violation,
+                       table->started,   table->seconds,    table->context,   table->cluster,
+                       table->worker,    table->message,    table->status,    table->stage,
+                       table->feasible,  table->checksum,   cases->index,     cases->trial,
+                       cases->objective, cases->violation,  cases->worst,     cases->earlier,
+                       cases->latest,    table->trace_terms};
     for (size_t i = 0; i < LENGTH(columns); i++)
         free(columns[i]);
     for (size_t i = 0; i < table->n_messages; i++)
@@ -58,6 +58,7 @@ void samples_reserve(struct sample_table *table, size_t count) {
     size_t rows = count > 2 * table->capacity ? count : 2 * table->capacity;
     GROW(table->values, table->n_values);
     GROW(table->outputs, table->n_outputs);
+    GROW(table->trace_terms, table->n_trace_terms);
     GROW(table->objective, 1);
     GROW(table->violation, 1);
     GROW(table->started, 1);
@@ -73,6 +74,25 @@ void samples_reserve(struct sample_table *table, size_t count) {
     table->capacity = rows;
     if (table->cases.rule.count)
         samples_fit_case_columns(table);
+}
+
+void samples_keep_trace_terms(struct sample_table *table, size_t count) {
+    free(table->trace_terms);
+    table->n_trace_terms = count;
+    table->trace_terms = NEW(double, table->capacity *count);
+}
+
+void trace_terms_copy(double *room, size_t count, struct trace_terms terms) {
+    for (size_t i = 0; i < count; i++)
+        room[i] = terms.count == count ? terms.values[i] : NAN;
+}
+
+bool samples_have_trace_terms(const struct sample_table *table, size_t count) {
+    bool all = table->n_trace_terms == count;
+    for (size_t row = 0; all && count && row < table->count; row++)
+        all = isnan(table->outputs[row * table->n_outputs]) ||
+              !isnan(table->trace_terms[row * count]);
+    return all;
 }
 
 #define CLONE(column, count) ((column) = memory_clone(column, count, sizeof *(column)))
@@ -134,6 +154,9 @@ static uint32_t row_checksum(const struct sample_table *table, size_t row) {
                         table->n_values * sizeof(double));
     sum = crc32_z(sum, (const Bytef *)(table->outputs + row * table->n_outputs),
                   table->n_outputs * sizeof(double));
+    if (sample.traces.count)
+        sum =
+            crc32_z(sum, (const Bytef *)sample.traces.values, sample.traces.count * sizeof(double));
     uint32_t place[] = {(uint32_t)sample.case_index, sample.trial};
     if (table->cases.rule.count)
         sum = crc32_z(sum, (const Bytef *)place, sizeof place);
@@ -170,6 +193,8 @@ size_t samples_add(struct sample_table *table, const struct sample *sample) {
     if (table->n_outputs > 0)
         memcpy(table->outputs + row * table->n_outputs, sample->outputs,
                table->n_outputs * sizeof(double));
+    trace_terms_copy(table->trace_terms + row * table->n_trace_terms, table->n_trace_terms,
+                     sample->traces);
     table->started[row] = sample->started;
     table->seconds[row] = sample->seconds;
     table->context[row] = sample->context;
@@ -192,6 +217,7 @@ struct sample samples_at(const struct sample_table *table, size_t row) {
     return (struct sample){
         .values = table->values + row * table->n_values,
         .outputs = table->outputs + row * table->n_outputs,
+        .traces = {table->trace_terms + row * table->n_trace_terms, table->n_trace_terms},
         .message = message < table->n_messages ? table->messages[message] : "",
         .objective = cases ? cases->objective[row] : table->objective[row],
         .violation = cases ? cases->violation[row] : table->violation[row],

@@ -25,6 +25,7 @@ struct sample {
     uint8_t status; /* enum sample_status */
     uint8_t stage;  /* enum stage */
     int32_t case_index;
+    struct trace_terms traces;
     uint32_t trial; /* from 1, and the same for the cases of one point; 0 without cases */
 };
 
@@ -49,10 +50,11 @@ struct case_columns {
 /* The objective, violation and feasibility are those of the row's whole trial. The first two are
  * NaN until all of its cases have succeeded. */
 struct sample_table {
-    size_t n_values, n_outputs;
+    size_t n_values, n_outputs, n_trace_terms;
     size_t count, capacity;
-    double *values;  /* count x n_values */
-    double *outputs; /* count x n_outputs */
+    double *values;      /* count x n_values */
+    double *outputs;     /* count x n_outputs */
+    double *trace_terms; /* count x n_trace_terms */
     double *objective, *violation, *started, *seconds;
     int32_t *context, *cluster, *worker;
     int32_t *message; /* an index into `messages`, or NO_MESSAGE */
@@ -67,6 +69,12 @@ struct sample_table {
 
 void samples_init(struct sample_table *table, size_t n_values, size_t n_outputs);
 void samples_free(struct sample_table *table);
+/* Gives an empty table room for these. */
+void samples_keep_trace_terms(struct sample_table *table, size_t count);
+/* Fills `count` numbers, with NaN unless there are just so many terms. */
+void trace_terms_copy(double *room, size_t count, struct trace_terms terms);
+/* Whether it has this many, and so has every row that has outputs. */
+bool samples_have_trace_terms(const struct sample_table *table, size_t count);
 /* Makes room for this many rows in all. Columns move only when the table has to grow. */
 void samples_reserve(struct sample_table *table, size_t count);
 /* Gives the case columns the table's capacity. */

@@ -27,14 +27,16 @@ static void hold(struct tail *tail, const struct journal_header *header,
     RESERVE(tail->slots, tail->capacity, (size_t)record->slot + 1);
     while (tail->n_slots <= record->slot)
         tail->slots[tail->n_slots++] = NULL;
-    size_t size = ((size_t)header->n_values + header->n_outputs) * sizeof(double);
+    size_t size =
+        (record->sample.traces.count + header->n_values + header->n_outputs) * sizeof(double);
     struct waiting_result *result =
         memory_resize(tail->slots[record->slot], 1, sizeof *result + size);
-    memcpy(result->numbers, record->sample.values, size); /* the outputs follow the values */
+    memcpy(result->numbers, record->sample.values, size); /* the outputs and trace terms follow */
     memcpy(result->message, record->sample.message, strlen(record->sample.message) + 1);
     result->sample = record->sample;
     result->sample.values = result->numbers;
     result->sample.outputs = result->numbers + header->n_values;
+    result->sample.traces.values = result->sample.outputs + header->n_outputs;
     result->sample.message = result->message;
     tail->slots[record->slot] = result;
 }

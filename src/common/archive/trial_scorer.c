@@ -3,7 +3,8 @@
  *     mean   sum over k and g of max_p f_kgp / K: each case brings its own groups
  *     worst  max over k, and over every choice of one piece from each group, of their sum
  *
- * With targets, the cases' residuals are simply stacked. */
+ * With targets, the cases' residuals are simply stacked. So are those of a mean of trace fits, each
+ * divided by sqrt(K). */
 #include "common/archive/trial_scorer.h"
 
 #include "common/archive/trial_screens.h"
@@ -21,9 +22,10 @@ enum stacking { STACK_AS_IS, STACK_RESIDUALS, STACK_MEAN, STACK_WORST };
 static enum stacking stacking_of(const struct config *config) {
     if (config->space.n_cases < 2)
         return STACK_AS_IS;
-    return config->over_cases == OVER_SUM    ? STACK_RESIDUALS
-           : config->over_cases == OVER_MEAN ? STACK_MEAN
-                                             : STACK_WORST;
+    if (config->over_cases == OVER_WORST)
+        return STACK_WORST;
+    bool grouped = config->over_cases == OVER_MEAN && objective_shape(config->objective, 0).groups;
+    return grouped ? STACK_MEAN : STACK_RESIDUALS;
 }
 
 static struct objective_shape case_shape(const struct config *config, size_t context, size_t k) {
@@ -61,7 +63,7 @@ static double sum_choice(struct objective_shape shape, const double *pieces, siz
 static size_t count_terms(enum stacking stacking, struct objective_shape shape) {
     if (stacking == STACK_WORST)
         return count_choices(shape) ? count_choices(shape) : 1;
-    return stacking == STACK_MEAN && !shape.groups ? 0 : shape.n_residuals;
+    return shape.n_residuals;
 }
 
 struct trial_shape trial_scorer_shape(const struct trial_scorer *scorer, size_t context) {
@@ -133,6 +135,9 @@ static void stack_case(const struct config *config, struct objective_shape shape
     else if (stacking == STACK_MEAN)
         for (size_t i = 0; i < count; i++)
             *ends->terms++ = score->residuals[i] / (double)config->space.n_cases;
+    else if (stacking == STACK_RESIDUALS && config->over_cases == OVER_MEAN)
+        for (size_t i = 0; i < count; i++)
+            *ends->terms++ = score->residuals[i] / sqrt((double)config->space.n_cases);
     else
         ends->terms = append(ends->terms, score->residuals, count);
     if (shape.n_one_sided)
@@ -164,4 +169,15 @@ void trial_scorer_screen(struct trial_scorer *scorer, size_t context, const doub
     const struct config *config = scorer->simulation.config;
     space_expand(&config->space, context, point, scorer->values);
     trial_screens_evaluate(config, context, scorer->values, excesses);
+}
+
+double trial_scorer_least_cost(const struct trial_scorer *scorer, size_t context) {
+    const struct config *config = scorer->simulation.config;
+    size_t count = space_runs_per_point(&config->space);
+    if (!objective_formula(config->objective) || (count > 1 && config->over_cases != OVER_MEAN))
+        return 0;
+    double sum = 0;
+    for (size_t k = 0; k < count; k++)
+        sum += case_shape(config, context, k).least_cost;
+    return sum / (double)count;
 }

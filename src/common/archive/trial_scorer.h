@@ -20,6 +20,8 @@ struct trial_scorer trial_scorer_make(const struct config *config);
 void trial_scorer_free(struct trial_scorer *scorer);
 
 struct trial_shape trial_scorer_shape(const struct trial_scorer *scorer, size_t context);
+/* What a search's cost lacks of the objective's, so that it is 0 where all residuals are. */
+double trial_scorer_least_cost(const struct trial_scorer *scorer, size_t context);
 /* Returns the reward of this row's trial. Unless that is NaN, fills the terms and constraints. */
 double trial_scorer_stack(struct trial_scorer *scorer, const struct sample_table *samples,
                           size_t row);

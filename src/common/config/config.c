@@ -155,6 +155,7 @@ void config_free(struct config *config) {
     free(config->run.archive);
     free_texts(config->run.start_from, config->run.n_start_from);
     objective_free(config->objective);
+    trace_fits_free(&simulator->fits);
     space_free(&config->space);
     for (size_t i = 0; i < config->n_sheets; i++) {
         free(config->sheets[i].name);

@@ -14,6 +14,7 @@
 #define CONFIG_MAX_OUTPUTS 10000
 #define CONFIG_MAX_CONTEXTS 1000 /* and as many cases */
 #define CONFIG_MAX_SCENARIOS 10000
+#define CONFIG_MAX_TRACE_TERMS 130000
 #define CONFIG_MAX_CHOICES 1000
 #define CONFIG_MAX_CONSTRAINTS 1000
 #define CONFIG_MAX_TARGETS 100000 /* over all scenarios */
@@ -52,13 +53,20 @@ struct simulator_config {
     size_t n_outputs;
     char **outputs;
     char **output_units; /* "" if none */
-    double timeout;      /* seconds; 0 if unset */
+    struct trace_fits fits;
+    size_t latest_variant; /* the one being read; 0 for the back end's own settings */
+    double timeout;        /* seconds; 0 if unset */
     size_t retries;
     size_t n_files; /* files that decide the results: library, program, templates, FMU */
     char **files;
     bool varies;    /* scenarios with the same values may differ in their outputs, by their files */
     void *settings; /* the back end's own; see struct simulator_schema */
 };
+
+/* How many numbers one simulation gives: the outputs, and then the trace terms. */
+static inline size_t simulator_width(const struct simulator_config *simulator) {
+    return simulator->n_outputs + simulator->fits.n_terms;
+}
 
 /* The back ends read their own keys, so the config knows none of them. */
 struct simulator_schema {

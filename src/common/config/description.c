@@ -103,8 +103,8 @@ static bool is_neutral(const struct config_node *node, const char *name) {
         if (strcmp(name, names[i]) == 0)
             return true;
     const struct config_node *list = node->parent->parent;
-    return node->key && strcmp(node->key, "unit") == 0 && list && list->key &&
-           strcmp(list->key, "outputs") == 0;
+    return node->key && (strcmp(node->key, "unit") == 0 || strcmp(node->key, "sigma") == 0) &&
+           list && list->key && strcmp(list->key, "outputs") == 0;
 }
 
 /* Of a variable for the simulator, only the name is kept. Returns whether there was one. */

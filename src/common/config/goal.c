@@ -25,24 +25,33 @@ static bool read_aim(struct config_node *item, struct target *target, struct err
 
 static bool read_weight(struct config_node *item, struct target *target, struct error *error) {
     struct config_node *weight = node_find(item, "weight"), *sigma = node_find(item, "sigma");
-    if (weight && sigma)
-        return node_fail(sigma, error, "give either weight or sigma, which means 1 / sigma^2");
-    if (weight)
-        target->sigma = NAN;
+    double of_trace = target_fit(target) ? target->fit->sigma : NAN;
+    if (weight && (sigma || !isnan(of_trace)))
+        return node_fail(weight, error, "give either weight or sigma, which means 1 / sigma^2");
+    target->sigma = weight ? NAN : isnan(target->sigma) ? of_trace : target->sigma;
     if (!node_number(weight, NULL, 0, 1e300, &target->weight, error) ||
         !node_number(sigma, NULL, 1e-150, 1e150, &target->sigma, error))
         return false;
-    if (sigma)
-        target->weight = 1 / (target->sigma * target->sigma);
+    if (!isnan(target->sigma))
+        target_set_sigma(target, target->sigma);
     return true;
+}
+
+static bool check_sigma(const struct config_node *item, const struct target *target,
+                        struct error *error) {
+    return isnan(target->sigma) || target_count_points(target) > 0 ||
+           node_fail(item, error,
+                     "sigma needs to know the measured points beforehand; write the trace's from "
+                     "and to as dates");
 }
 
 static bool read_target(struct config_node *item, struct target *target, struct error *error) {
     if (!read_aim(item, target, error))
         return false;
     if (item->kind != NODE_TABLE)
-        return true;
-    return read_weight(item, target, error) && node_check_keys(item, error) &&
+        return read_weight(NULL, target, error) && check_sigma(item, target, error);
+    return read_weight(item, target, error) && check_sigma(item, target, error) &&
+           node_check_keys(item, error) &&
            (!isnan(target->value) || target_count_limits(target) ||
             node_fail(item, error, "value is missing; add value = 0, or a limit such as max = 14"));
 }
@@ -144,8 +153,8 @@ static bool read_over_cases(struct config_node *table, struct config *config, st
 }
 
 bool objective_read(struct config_node *table, struct config *config, struct error *error) {
-    config->objective =
-        objective_create(&config->space, config->simulator.n_outputs, config->simulator.outputs);
+    config->objective = objective_create(&config->space, config->simulator.n_outputs,
+                                         config->simulator.outputs, &config->simulator.fits);
     return read_goal(table, config->objective, error) &&
            read_scenario_goals(table ? table : config->root, config, error) &&
            read_over_cases(table, config, error) &&

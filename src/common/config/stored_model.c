@@ -27,6 +27,40 @@ static void add_sheets(json_t *model, const struct config *config) {
     json_object_set_new(model, "sheets", sheets);
 }
 
+/* A sigma of 0 stands for none. */
+static json_t *describe_fits(const struct trace_fits *fits) {
+    json_t *list = json_array(), *variants = json_array();
+    for (size_t i = 0; i < fits->n_scenarios; i++)
+        json_array_append_new(variants, json_integer((json_int_t)fits->variants[i]));
+    for (const struct trace_fit *fit = fits->items; fit < fits->items + fits->count; fit++)
+        json_array_append_new(list,
+                              json_pack("[IIiIIf]", (json_int_t)fit->output,
+                                        (json_int_t)fit->variant, fit->kind, (json_int_t)fit->count,
+                                        (json_int_t)fit->n_points, fmax(fit->sigma, 0)));
+    return json_pack("{soso}", "fits", list, "variants", variants);
+}
+
+static bool read_fits(json_t *traces, struct simulator_config *simulator) {
+    json_t *list = json_object_get(traces, "fits"), *variants = json_object_get(traces, "variants");
+    trace_fits_vary(&simulator->fits, json_array_size(variants));
+    for (size_t i = 0; i < json_array_size(variants); i++)
+        simulator->fits.variants[i] = (size_t)json_integer_value(json_array_get(variants, i));
+    for (size_t i = 0; i < json_array_size(list); i++) {
+        json_int_t output = 0, variant = 0, count = 0, n_points = 0;
+        int kind = 0;
+        double sigma = 0;
+        if (json_unpack(json_array_get(list, i), "[IIiIIF]", &output, &variant, &kind, &count,
+                        &n_points, &sigma) != 0 ||
+            (size_t)output >= simulator->n_outputs || count < 1 || count > CONFIG_MAX_TRACE_TERMS)
+            return false;
+        trace_fits_add(&simulator->fits,
+                       (struct trace_fit){(size_t)output, (size_t)variant, kind,
+                                          .count = (size_t)count, .n_points = (size_t)n_points,
+                                          .sigma = sigma > 0 ? sigma : NAN});
+    }
+    return true;
+}
+
 json_t *stored_model_make(const struct config *config) {
     const struct simulator_config *simulator = &config->simulator;
     json_t *outputs = json_array(), *parameters = json_object();
@@ -48,6 +82,8 @@ json_t *stored_model_make(const struct config *config) {
                               "parameters", parameters);
     if (config->n_sheets)
         add_sheets(model, config);
+    if (simulator->fits.count)
+        json_object_set_new(model, "traces", describe_fits(&simulator->fits));
     return model;
 }
 
@@ -67,7 +103,7 @@ static bool read_outputs(struct config_node *table, struct config *config, struc
         simulator->outputs[j] = memory_printf("%s", name);
         simulator->output_units[j] = memory_printf("%s", unit);
     }
-    return sound ||
+    return (sound && read_fits(json_object_get(simulator->settings, "traces"), simulator)) ||
            error_set(error, ERROR_RUNTIME, "the archive's description of its config is damaged");
 }
 

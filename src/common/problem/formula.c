@@ -11,6 +11,7 @@
 
 #include <ctype.h>
 #include <math.h>
+#include <stdint.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -366,6 +367,10 @@ bool formula_uses(const struct formula *formula, size_t first, size_t end) {
         if (formula->used[v].name >= first && formula->used[v].name < end)
             return true;
     return false;
+}
+
+size_t formula_sole_name(const struct formula *formula) {
+    return formula->evaluator ? SIZE_MAX : formula->used[0].name;
 }
 
 bool formula_is_whole(const struct formula *formula, const bool *whole) {

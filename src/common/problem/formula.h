@@ -29,6 +29,8 @@ void formula_free(struct formula *formula);
 double formula_evaluate(struct formula *formula, const double *values);
 /* Whether it uses any of the names from `first` up to, but not including, `end`. */
 bool formula_uses(const struct formula *formula, size_t first, size_t end);
+/* The name that is all of the formula, or SIZE_MAX. */
+size_t formula_sole_name(const struct formula *formula);
 /* Whether its form makes it a whole number, given which of the names are: `2 * n + 1` or
  * `ceil(x / 3)`, but not `n / 2` or `1.0 * n`. */
 bool formula_is_whole(const struct formula *formula, const bool *whole);

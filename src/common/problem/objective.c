@@ -1,6 +1,7 @@
 #include "common/problem/objective.h"
 
 #include "common/base/memory.h"
+#include "common/problem/fit_formula.h"
 
 #include <math.h>
 #include <string.h>
@@ -18,24 +19,47 @@ struct terms {
 struct objective {
     struct scope scope;
     double *row; /* room for the scope's values */
+    const struct trace_fits *fits;
+    bool ignores_traces;
     bool maximize;
     const char *text;
     struct formula *formula; /* NULL with targets */
     struct pieces pieces;    /* of the cost that the formula gives */
-    struct terms shared;     /* each context starts with a copy, and borrows their measures */
+    struct fit_formula
+        *fit_formulas;   /* of each context; they take their place if they have terms */
+    struct terms shared; /* each context starts with a copy, and borrows their measures */
     struct terms *contexts;
     struct constraints constraints;      /* of every context */
     struct constraints *own_constraints; /* of each */
 };
 
 struct objective *objective_create(const struct space *space, size_t n_outputs,
-                                   char *const *outputs) {
+                                   char *const *outputs, const struct trace_fits *fits) {
     struct objective *objective = NEW(struct objective, 1);
     objective->scope = scope_make(space, n_outputs, outputs);
+    objective->fits = fits;
+    objective->fit_formulas = NEW(struct fit_formula, space_scenarios(space));
     objective->row = NEW(double, objective->scope.n_names);
     objective->own_constraints = NEW(struct constraints, space_scenarios(space));
     objective->contexts = NEW(struct terms, space_scenarios(space));
     return objective;
+}
+
+static void drop_fit_formulas(struct objective *objective) {
+    for (size_t c = 0; c < space_scenarios(objective->scope.space); c++)
+        fit_formula_free(&objective->fit_formulas[c]);
+}
+
+/* All contexts get one or none does, as cases must have terms of one kind. */
+static void make_fit_formulas(struct objective *objective) {
+    bool all = true;
+    for (size_t c = 0; all && c < space_scenarios(objective->scope.space); c++) {
+        objective->fit_formulas[c] = fit_formula_make(&objective->scope, objective->fits, c,
+                                                      objective->formula, objective->maximize);
+        all = objective->fit_formulas[c].n_fits > 0;
+    }
+    if (!all)
+        drop_fit_formulas(objective);
 }
 
 bool objective_set_formula(struct objective *objective, const char *text, bool maximize,
@@ -43,9 +67,18 @@ bool objective_set_formula(struct objective *objective, const char *text, bool m
     objective->text = text;
     objective->maximize = maximize;
     objective->formula = scope_compile(&objective->scope, text, error);
-    if (objective->formula)
-        objective->pieces = pieces_of_sum(&objective->scope, objective->formula, maximize);
-    return objective->formula != NULL;
+    if (!objective->formula)
+        return false;
+    objective->pieces = pieces_of_sum(&objective->scope, objective->formula, maximize);
+    make_fit_formulas(objective);
+    return true;
+}
+
+/* The fit whose output is all of the formula, or NULL. */
+static const struct trace_fit *fit_named(const struct objective *objective, size_t context,
+                                         const struct formula *formula) {
+    size_t name = formula_sole_name(formula), n_values = objective->scope.space->n_values;
+    return name >= n_values ? trace_fits_find(objective->fits, context, name - n_values) : NULL;
 }
 
 void objective_inherit(struct objective *objective, size_t context) {
@@ -53,6 +86,12 @@ void objective_inherit(struct objective *objective, size_t context) {
     objective->contexts[context] =
         (struct terms){shared->count, shared->count,
                        memory_clone(shared->items, shared->count, sizeof *shared->items)};
+    for (size_t i = 0; i < shared->count; i++) {
+        struct term *term = &objective->contexts[context].items[i];
+        term->target.fit = fit_named(objective, context, term->measure);
+        if (!isnan(term->target.sigma))
+            target_set_sigma(&term->target, term->target.sigma);
+    }
 }
 
 struct target *objective_aim(struct objective *objective, size_t context, char *name,
@@ -69,6 +108,7 @@ struct target *objective_aim(struct objective *objective, size_t context, char *
         return NULL;
     RESERVE(terms->items, terms->capacity, terms->count + 1);
     terms->items[terms->count] = (struct term){target_blank(name), measure};
+    terms->items[terms->count].target.fit = fit_named(objective, shared ? 0 : context, measure);
     return &terms->items[terms->count++].target;
 }
 
@@ -101,12 +141,28 @@ void objective_free(struct objective *objective) {
     terms_free(&objective->shared, 0);
     constraints_free(&objective->constraints);
     pieces_free(&objective->pieces);
+    drop_fit_formulas(objective);
+    free(objective->fit_formulas);
     free(objective->own_constraints);
     formula_free(objective->formula);
     free(objective->contexts);
     free(objective->scope.names);
     free(objective->row);
     free(objective);
+}
+
+void objective_ignore_traces(struct objective *objective) {
+    objective->ignores_traces = true;
+    drop_fit_formulas(objective);
+}
+
+static const struct trace_fit *modelled_fit(const struct objective *objective,
+                                            const struct target *target) {
+    return objective->ignores_traces ? NULL : target_fit(target);
+}
+
+static size_t count_points(const struct trace_fit *fit) {
+    return fit && fit->kind != FIT_KGE ? fit->n_points : 1;
 }
 
 struct objective_shape objective_shape(const struct objective *objective, size_t context) {
@@ -124,11 +180,20 @@ struct objective_shape objective_shape(const struct objective *objective, size_t
         const struct target *target = &terms->items[i].target;
         size_t n_limits = target_count_limits(target);
         shape.n_one_sided += n_limits;
-        shape.n_residuals += n_limits ? n_limits : 1;
+        const struct trace_fit *fit = modelled_fit(objective, target);
+        shape.n_residuals += fit ? fit->count : n_limits ? n_limits : 1;
         if (n_limits || target->weight == 0)
             continue;
-        shape.n_observations++;
+        shape.n_observations += count_points(fit);
         shape.has_sigmas &= !isnan(target->sigma);
+    }
+    const struct fit_formula *formula = &objective->fit_formulas[context];
+    for (size_t k = 0; k < formula->n_fits; k++)
+        shape.n_observations += count_points(formula->fits[k]);
+    if (formula->n_fits) {
+        shape.n_residuals = formula->n_terms;
+        shape.groups = NULL;
+        shape.least_cost = formula->least_cost;
     }
     return shape;
 }
@@ -146,12 +211,17 @@ static double term_cost(const struct term *term, const double *row) {
     return target_cost(&term->target, formula_evaluate(term->measure, row));
 }
 
-static void write_residuals(const struct terms *terms, const double *row, double *residuals) {
+static void write_residuals(const struct objective *objective, const struct terms *terms,
+                            const double *row, const double *trace_terms, double *residuals) {
     const struct term *end = terms->items + terms->count;
-    for (const struct term *term = terms->items; term < end; term++)
-        if (!isnan(term->target.value))
+    for (const struct term *term = terms->items; term < end; term++) {
+        const struct trace_fit *fit = modelled_fit(objective, &term->target);
+        if (fit)
+            residuals = trace_fit_residuals(fit, trace_terms, term_cost(term, row), residuals);
+        else if (!isnan(term->target.value))
             *residuals++ = sqrt(term->target.weight) *
                            (formula_evaluate(term->measure, row) - term->target.value);
+    }
     for (const struct term *term = terms->items; term < end; term++)
         if (isnan(term->target.value))
             residuals = target_limit_residuals(&term->target, formula_evaluate(term->measure, row),
@@ -183,8 +253,13 @@ bool objective_score(struct objective *objective, size_t context, const double *
     for (size_t i = 0; i < terms->count; i++)
         score->objective += term_cost(&terms->items[i], row);
     score->reward = objective->maximize ? score->objective : -score->objective;
+    const double *trace_terms =
+        score->traces.count == objective->fits->n_terms ? score->traces.values : NULL;
     if (score->residuals && terms->count)
-        write_residuals(terms, row, score->residuals);
+        write_residuals(objective, terms, row, trace_terms, score->residuals);
+    else if (score->residuals && objective->fit_formulas[context].n_fits)
+        fit_formula_residuals(&objective->fit_formulas[context], row, trace_terms,
+                              score->residuals);
     else if (score->residuals)
         pieces_evaluate(&objective->pieces, row, score->residuals);
 

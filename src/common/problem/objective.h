@@ -16,6 +16,8 @@ struct objective_shape {
      * match the targets one to one. */
     size_t n_residuals, n_one_sided;
     const size_t *groups;  /* the objective's own, or NULL */
+    double least_cost;     /* the cost is this plus the squares of the residuals, as for maximize =
+                              "nse" */
     size_t n_observations; /* the measured numbers behind the residuals that are not one-sided */
     bool has_sigmas;       /* each of those is weighted by its stated standard deviation */
     size_t n_constraints;  /* the smooth pieces of those that need outputs */
@@ -24,9 +26,10 @@ struct objective_shape {
 
 /* A constraint's excess is at most 0 where it holds. */
 struct score {
-    double objective;    /* with the user's sign */
-    double reward;       /* higher is better */
-    bool feasible;       /* constraints and screens all hold */
+    struct trace_terms traces; /* from the caller: the sample's, if it wants the residuals */
+    double objective;          /* with the user's sign */
+    double reward;             /* higher is better */
+    bool feasible;             /* constraints and screens all hold */
     double violation;    /* the sum of the amounts by which they are broken, as they were written */
     double *residuals;   /* see the shape; room from the caller, or NULL */
     double *constraints; /* excesses; room from the caller, or NULL */
@@ -36,6 +39,9 @@ struct objective_shape objective_shape(const struct objective *objective, size_t
 /* False if anything it computes is not finite. */
 bool objective_score(struct objective *objective, size_t context, const double *values,
                      const double *outputs, struct score *score);
+/* From now on, each comparison of traces is one number to the search. For runs that have results
+ * without trace terms, which would mislead a model of them. */
+void objective_ignore_traces(struct objective *objective);
 void objective_screen(struct objective *objective, size_t context, const double *values,
                       double *excesses);
 
@@ -56,9 +62,10 @@ const char *objective_screen_text(const struct objective *objective, size_t cont
 double objective_excess(struct objective *objective, const struct constraint *constraint,
                         const double *values, const double *outputs);
 
-/* Building. The space, and every name and text but a constraint's, must outlive the objective. */
+/* Building. The space, the fits, and every name and text but a constraint's, must outlive the
+ * objective. */
 struct objective *objective_create(const struct space *space, size_t n_outputs,
-                                   char *const *outputs);
+                                   char *const *outputs, const struct trace_fits *fits);
 void objective_free(struct objective *objective);
 bool objective_set_formula(struct objective *objective, const char *text, bool maximize,
                            struct error *error);

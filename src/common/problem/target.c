@@ -6,6 +6,19 @@ struct target target_blank(char *name) {
     return (struct target){name, .value = NAN, .min = NAN, .max = NAN, .weight = 1, .sigma = NAN};
 }
 
+const struct trace_fit *target_fit(const struct target *target) {
+    return target->fit && target->value == trace_fit_ideal(target->fit) ? target->fit : NULL;
+}
+
+size_t target_count_points(const struct target *target) {
+    return target_fit(target) && target->fit->kind <= FIT_LOG_ERROR ? target->fit->n_points : 1;
+}
+
+void target_set_sigma(struct target *target, double sigma) {
+    target->sigma = sigma;
+    target->weight = (double)target_count_points(target) / (sigma * sigma);
+}
+
 size_t target_count_limits(const struct target *target) {
     return (size_t)!isnan(target->min) + !isnan(target->max);
 }

@@ -1,7 +1,7 @@
 /* What an output should be, and the residuals whose squares say how far off it is. */
 #pragma once
 
-#include <stddef.h>
+#include "common/problem/trace_fit.h"
 
 /* It has a value, or else one or both limits. What it lacks is NaN. */
 struct target {
@@ -9,9 +9,16 @@ struct target {
     double value, min, max;
     double weight;
     double sigma; /* the measurement's standard deviation, if the weight comes from one */
+    const struct trace_fit *fit; /* if it names an output that compares traces */
 };
 
 struct target target_blank(char *name);
+/* The fit whose terms are its residuals, which they are if it asks for a perfect one. Or NULL. */
+const struct trace_fit *target_fit(const struct target *target);
+/* How many measured numbers it stands for; 0 if only a simulation can tell. */
+size_t target_count_points(const struct target *target);
+/* Sets the weight so that each of those numbers adds (miss / sigma)^2. */
+void target_set_sigma(struct target *target, double sigma);
 size_t target_count_limits(const struct target *target);
 /* The measure less the value, or less the limit that it passes; 0 inside the limits. */
 double target_miss(const struct target *target, double measure);

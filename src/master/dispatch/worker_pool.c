@@ -72,7 +72,7 @@ static void take_results(struct worker_pool *pool, size_t worker, struct codec *
     struct scheduler *scheduler = &pool->scheduler;
     struct job *job;
     while (body->position < body->size && (job = scheduler_awaited(scheduler, worker))) {
-        message_result(body, &job->result, job->outputs, pool->config->simulator.n_outputs);
+        message_result(body, &job->result, job->outputs, simulator_width(&pool->config->simulator));
         if (body->failed)
             return;
         secrets_mask(pool->secrets, job->result.message);

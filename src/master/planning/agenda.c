@@ -107,7 +107,7 @@ static void take_slot(struct agenda *agenda, struct job *job) {
 struct job *agenda_open_job(struct agenda *agenda, struct trial *trial, size_t case_index,
                             uint32_t slot) {
     const struct space *space = &agenda->config->space;
-    struct job *job = job_create(space->n_values, agenda->config->simulator.n_outputs);
+    struct job *job = job_create(agenda->config);
     job->trial = trial;
     job->slot = slot;
     job->case_index = (int32_t)case_index;

@@ -244,7 +244,7 @@ static void receive_waiting(struct planner *planner, const struct tail *tail) {
         const struct sample *sample = &waiting->sample;
         job->result = (struct simulation){sample->status, sample->started, sample->seconds, ""};
         memcpy(job->result.message, sample->message, strlen(sample->message) + 1);
-        memcpy(job->outputs, sample->outputs, planner->journal.n_outputs * sizeof(double));
+        job_restore_outputs(job, sample);
         job->rank = sample->worker;
         planner_receive(planner, job);
     }

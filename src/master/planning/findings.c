@@ -4,7 +4,8 @@
 
 #include <math.h>
 
-static double objective_of(const struct planner *planner, double reward) {
+static double objective_of(const struct planner *planner, size_t context, double reward) {
+    reward -= trial_scorer_least_cost(&planner->scorer, context);
     return planner->archive->problem.maximize ? reward : 0 - reward;
 }
 
@@ -22,7 +23,7 @@ static void gather_optima(const struct planner *planner, size_t index,
     for (const struct optimum *optimum = optima; count-- > 0; optimum++)
         findings->optima[findings->n_optima++] = (struct archive_optimum){
             .sample = sample_of(context, optimum->row),
-            .objective = objective_of(planner, optimum->reward),
+            .objective = objective_of(planner, index, optimum->reward),
             .standard_error = optimum->standard_error,
             .tolerance = optimum->tolerance,
             .repeats = optimum->repeats,
@@ -69,7 +70,7 @@ static void gather_events(const struct planner *planner, size_t index,
             .cluster = event->cluster,
             .state = (uint8_t)event->state,
             .samples = sample_of(context, event->rows - 1) + 1, /* 0 before the first row */
-            .objective = objective_of(planner, event->reward),
+            .objective = objective_of(planner, index, event->reward),
             .spread = event->spread,
         };
 }

@@ -18,6 +18,7 @@ struct import {
     size_t n_sorted, added, skipped;
     struct gathering gathering;
     size_t whole, partial; /* results of points that have every case, and of the others */
+    bool with_traces;
 };
 
 static int compare_samples(const struct sample_table *table, const struct sample *sample,
@@ -50,6 +51,7 @@ static struct import import_begin(struct planner *planner) {
     struct import import = {planner, NEW(size_t, samples->count), samples->count,
                             .gathering =
                                 gathering_make(&planner->config->space, samples->n_outputs)};
+    samples_keep_trace_terms(&import.gathering.results, samples->n_trace_terms);
     for (size_t row = 0; row < samples->count; row++)
         import.sorted[row] = row;
     qsort_r(import.sorted, import.n_sorted, sizeof *import.sorted, compare_rows, samples);
@@ -58,6 +60,7 @@ static struct import import_begin(struct planner *planner) {
 
 static void add_result(struct import *import, struct sample sample) {
     sample.message = "";
+    sample.traces.count = import->with_traces ? sample.traces.count : 0;
     sample.objective = sample.violation = NAN;
     sample.cluster = NO_CLUSTER;
     sample.worker = NO_WORKER;
@@ -243,6 +246,7 @@ static bool import_archive(struct import *import, const char *path, struct error
     double *numbers = NEW(double, width);
     bool matched = match_columns(config, &old->problem, columns, error) ||
                    error_prefix(error, "cannot start from %s", path);
+    import->with_traces = trace_fits_same(&config->simulator.fits, &old->problem.fits);
     for (size_t row = 0; matched && row < old->samples.count; row++)
         import_row(import, old, row, columns, numbers);
     take_trials(import, false);
@@ -252,6 +256,32 @@ static bool import_archive(struct import *import, const char *path, struct error
     free(numbers);
     archive_free(old);
     return matched;
+}
+
+/* A file that cannot be read has no results here; importing it reports why. */
+static bool lacks_trace_terms(const struct config *config, const char *path) {
+    struct error ignored;
+    bool lacks = false;
+    if (known_is_archive(path)) {
+        struct archive *old = archive_read(path, ARCHIVE_FULL, &ignored);
+        lacks = old && !(trace_fits_same(&config->simulator.fits, &old->problem.fits) &&
+                         samples_have_trace_terms(&old->samples, config->simulator.fits.n_terms));
+        archive_free(old);
+        return lacks;
+    }
+    struct known_points points = {0};
+    for (size_t i = 0, count = known_read(config, path, &points, &ignored) ? points.count : 0;
+         i < count; i++)
+        lacks |= points.simulated[i];
+    known_free(&points);
+    return lacks;
+}
+
+bool imports_have_trace_terms(const struct config *config) {
+    bool all = true;
+    for (size_t i = 0; all && config->simulator.fits.count && i < config->run.n_start_from; i++)
+        all = !lacks_trace_terms(config, config->run.start_from[i]);
+    return all;
 }
 
 void imports_suggest_start(struct planner *planner) {

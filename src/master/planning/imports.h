@@ -7,3 +7,5 @@
 void imports_suggest_start(struct planner *planner);
 /* Adds the file's results that the archive lacks, and suggests its points that have none. */
 bool imports_apply(struct planner *planner, const char *path, struct error *error);
+/* Whether every result in the files of run.start_from has the trace terms of this config. */
+bool imports_have_trace_terms(const struct config *config);

@@ -3,6 +3,7 @@
 #include "common/archive/tail.h"
 #include "common/archive/trials.h"
 #include "common/base/memory.h"
+#include "master/planning/imports.h"
 
 #include <math.h>
 #include <zlib.h>
@@ -67,6 +68,9 @@ static struct search *create_search(struct planner *planner, size_t context, siz
 void planner_init(struct planner *planner, const struct config *config, struct archive *archive,
                   struct planner_settings settings) {
     const struct space *space = &config->space;
+    if (!samples_have_trace_terms(&archive->samples, config->simulator.fits.n_terms) ||
+        !imports_have_trace_terms(config))
+        objective_ignore_traces(config->objective);
     *planner = (struct planner){
         .config = config,
         .archive = archive,
@@ -212,7 +216,8 @@ static void show_trial(struct planner *planner, size_t row, uint64_t ticket, sea
     RESERVE(context->rows, context->rows_capacity, context->n_rows + 1);
     context->rows[context->n_rows++] = trials_worst(samples, row);
     context->paused = false;
-    double reward = trial_scorer_stack(&planner->scorer, samples, row);
+    double reward = trial_scorer_stack(&planner->scorer, samples, row) +
+                    trial_scorer_least_cost(&planner->scorer, (size_t)samples->context[row]);
     tell(context->search,
          &(struct search_result){ticket, (enum stage)sample.stage, planner->point, reward,
                                  planner->scorer.terms, planner->scorer.constraints});

@@ -135,7 +135,7 @@ static bool add_check(struct recheck *recheck, struct candidates from, const cha
     size_t row = samples->n_outputs > 0 ? choose_row(recheck, from) : NO_SAMPLE;
     if (row == NO_SAMPLE)
         return false;
-    struct job *job = job_create(samples->n_values, samples->n_outputs);
+    struct job *job = job_create(recheck->config);
     job->scenario = scenario_of(recheck, row);
     restate(recheck, row);
     memcpy(job->values, recheck->values, samples->n_values * sizeof(double));

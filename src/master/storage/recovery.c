@@ -64,6 +64,7 @@ static bool is_sound(const struct archive *archive, size_t row) {
 static void keep_sound_rows(struct archive *archive, size_t end) {
     struct sample_table sound;
     samples_init(&sound, archive->samples.n_values, archive->samples.n_outputs);
+    samples_keep_trace_terms(&sound, archive->samples.n_trace_terms);
     trials_set_rule(&sound, archive->samples.cases.rule);
     for (size_t row = 0; row < end && row < archive->samples.count; row++)
         if (is_sound(archive, row)) {

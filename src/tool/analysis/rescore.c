@@ -97,6 +97,8 @@ struct config *rescore_config(const struct archive *archive, const struct goal_c
         config_free(config);
         return NULL;
     }
+    if (config && !samples_have_trace_terms(&archive->samples, config->simulator.fits.n_terms))
+        objective_ignore_traces(config->objective);
     return config;
 }
 

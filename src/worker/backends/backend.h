@@ -31,7 +31,7 @@ struct evaluation {
     const double *values;
     size_t scenario;     /* see space.h */
     const void *variant; /* the scenario's, or NULL if the back end's own settings hold */
-    double *outputs;     /* NaN at first */
+    double *outputs;     /* and then the trace terms; NaN at first */
     struct error error;  /* the cause of a failure */
     int signal;          /* the signal that seems to have caused it, or 0 */
     bool restart;        /* this process should not simulate another point */

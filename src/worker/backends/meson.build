@@ -22,7 +22,7 @@ backends_sources = files(
   'isolation/run_snapshot.c', 'isolation/supervisor.c', 'isolation/wear.c',
 
   'signal/columns.c', 'signal/matlab.c', 'signal/matrix.c', 'signal/measure.c',
-  'signal/measure_keys.c', 'signal/measured.c', 'signal/modelica.c', 'signal/recording.c',
+  'signal/measure_keys.c', 'signal/measured.c', 'signal/misfit.c', 'signal/modelica.c', 'signal/projection.c', 'signal/recording.c',
   'signal/signal.c', 'signal/timeline.c', 'signal/trace.c',
 
   'system/capture.c', 'system/folder.c', 'system/leak_watch.c', 'system/process.c',

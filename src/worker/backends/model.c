@@ -54,7 +54,7 @@ static void choose_variant(const struct model *model, struct evaluation *evaluat
 void model_evaluate(struct model *model, struct evaluation *evaluation, struct simulation *result) {
     const struct simulator_config *simulator = &model->config->simulator;
     double *outputs = evaluation->outputs;
-    clear_outputs(simulator->n_outputs, outputs);
+    clear_outputs(simulator_width(simulator), outputs);
     choose_variant(model, evaluation);
     evaluation->signal = 0;
     evaluation->restart = evaluation->quoted = false;
@@ -75,7 +75,8 @@ void model_evaluate(struct model *model, struct evaluation *evaluation, struct s
                       simulator->outputs[i], isnan(outputs[i]) ? "NaN or unset" : "infinite");
         }
     if (status != SAMPLE_OK)
-        simulation_fail(result, status, evaluation->error.message, simulator->n_outputs, outputs);
+        simulation_fail(result, status, evaluation->error.message, simulator_width(simulator),
+                        outputs);
 }
 
 void model_try_values(struct model *model, struct evaluation *evaluation,

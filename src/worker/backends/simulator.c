@@ -57,7 +57,7 @@ size_t simulator_run(struct simulator *simulator, const struct simulator_batch *
         }
         evaluation.values = batch->values + i * config->space.n_values;
         evaluation.scenario = batch->scenarios ? batch->scenarios[i] : 0;
-        evaluation.outputs = batch->outputs + i * config->simulator.n_outputs;
+        evaluation.outputs = batch->outputs + i * simulator_width(&config->simulator);
         model_evaluate(&simulator->model, &evaluation, &batch->results[i]);
         busy += batch->results[i].seconds;
     }

@@ -33,7 +33,7 @@ void simulator_close(struct simulator *simulator);
 struct simulator_batch {
     size_t count;
     const double *values;       /* count x space.n_values */
-    double *outputs;            /* count x n_outputs; NaN unless ok */
+    double *outputs;            /* count x simulator_width; NaN unless ok */
     struct simulation *results; /* count */
     double timeout;             /* seconds for each point; may be infinite */
     /* Optional. Called at least every 50 ms of waiting, with the number of points finished.

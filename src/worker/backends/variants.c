@@ -117,6 +117,7 @@ static bool read_variant(struct backend_settings *settings, struct config_node *
     struct variants *variants = &settings->variants;
     void *variant = memory_new(1, settings->backend->variant_size);
     variants->items[variants->count++] = variants->of_scenario[scenario] = variant;
+    config->simulator.latest_variant = config->simulator.fits.variants[scenario] = variants->count;
     return settings->backend->read_variant(variant, settings->own, table, config, error);
 }
 
@@ -125,6 +126,8 @@ static bool read_each(struct backend_settings *settings, struct config_node *tab
     struct variants *variants = &settings->variants;
     size_t count = space_scenarios(&config->space);
     char **signatures = NEW(char *, count);
+    struct trace_fits *fits = &config->simulator.fits;
+    trace_fits_vary(fits, count);
     signatures[0] = signature(variants);
     bool ok = true;
     for (size_t scenario = 1, twin; ok && scenario < count; scenario++) {
@@ -133,6 +136,7 @@ static bool read_each(struct backend_settings *settings, struct config_node *tab
         for (twin = 0; strcmp(signatures[twin], signatures[scenario]) != 0;)
             twin++;
         variants->of_scenario[scenario] = variants->of_scenario[twin];
+        fits->variants[scenario] = fits->variants[twin];
         ok = ok && (twin < scenario || read_variant(settings, table, config, scenario, error) ||
                     scenario_blame(config, scenario, error));
     }

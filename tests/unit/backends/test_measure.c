@@ -27,7 +27,7 @@ static struct measure over(enum measure_kind kind, double from, double to) {
 
 static double take(struct measure measure, struct signal signal) {
     double result = 0;
-    if (!measure_take(&measure, &signal, &result, &error))
+    if (!measure_take(&measure, &signal, &result, NULL, &error))
         fail_msg("%s", error.message);
     return result;
 }
@@ -38,7 +38,7 @@ static double whole(enum measure_kind kind, struct signal signal) {
 
 static void assert_refused(struct measure measure, struct signal signal, const char *words) {
     double result = 0;
-    assert_false(measure_take(&measure, &signal, &result, &error));
+    assert_false(measure_take(&measure, &signal, &result, NULL, &error));
     assert_non_null(strstr(error.message, words));
 }
 

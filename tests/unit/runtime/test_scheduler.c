@@ -21,7 +21,7 @@ static void world_init(struct world *world, uint64_t seed, size_t n_workers, siz
     *world = (struct world){.rng = rng_make(seed, 0), .seconds = 1};
     scheduler_init(&world->scheduler, n_workers, retries);
     for (size_t i = 0; i < N_JOBS; i++) {
-        world->jobs[i] = job_create(1, 1);
+        world->jobs[i] = job_create(&(struct config){.space.n_values = 1});
         world->jobs[i]->slot = (uint32_t)i;
         world->jobs[i]->values[0] = rng_uniform(&world->rng);
     }

@@ -30,6 +30,7 @@ struct document {
     struct finding *pairs; /* for each source */
     json_t *json;
     struct recording *recording;
+    double *trace_terms;
     FILE *trace;
 };
 
@@ -159,11 +160,11 @@ static bool take_pair(struct document *document, const struct source *source, do
 static bool measure_signal(const struct document *document, const struct source *source,
                            const struct measure *measure, const struct trace *trace, double *value,
                            struct error *error) {
-    if (!measure_take_trace(measure, trace, value, NULL, error))
+    if (!measure_take_trace(measure, trace, value, document->trace_terms, NULL, error))
         return false;
     if (document->trace) {
         trace_value(document, source, *value);
-        measure_take_trace(measure, trace, value, document->trace, error);
+        measure_take_trace(measure, trace, value, NULL, document->trace, error);
         fputc('\n', document->trace);
     }
     return true;
@@ -254,6 +255,7 @@ bool results_extract(const struct results *results, size_t first, const char *or
                                 .sources = results->sources + first,
                                 .by_key = results->by_key + first,
                                 .recording = recording_open(origin, text, size, error),
+                                .trace_terms = outputs + results->count,
                                 .trace = trace};
     if (!document.recording)
         return false;

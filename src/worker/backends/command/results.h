@@ -32,8 +32,8 @@ void results_free(struct results *results);
 /* The index of the first source after those that share this one's file. */
 size_t results_next_file(const struct results *results, size_t first);
 
-/* Fills the outputs whose file is that of source `first`, from this text, which it may change.
- * text[size] must exist. `origin` is the file's path, or else names the text in messages and in the
- * optional trace. */
+/* Fills the outputs and trace terms whose file is that of source `first`, from this text, which it
+ * may change. text[size] must exist. `origin` is the file's path, or else names the text in
+ * messages and in the optional trace. */
 bool results_extract(const struct results *results, size_t first, const char *origin, char *text,
                      size_t size, double *outputs, FILE *trace, struct error *error);

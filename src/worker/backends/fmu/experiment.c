@@ -105,6 +105,7 @@ static bool set_unit(char **unit, const struct fmu_variable *variable, enum meas
     const char *suffix = kind == MEASURE_INTEGRAL ? ".s" : kind == MEASURE_PEAK_RATE ? "/s" : "";
     if (kind == MEASURE_OVERSHOOT || kind == MEASURE_RISE_TIME || kind == MEASURE_SETTLING_TIME)
         own = kind == MEASURE_OVERSHOOT ? "%" : "s";
+    own = kind > MEASURE_ERROR ? "" : own;
     if ((*unit)[0])
         return suffix[0] || fmu_check_unit(*unit, own, error);
     free(*unit);

@@ -160,7 +160,8 @@ static bool measure_outputs(const struct fmu *fmu, double *outputs, struct error
         const struct probe *probe = &fmu->experiment->probes[i];
         const char *output = fmu->config->simulator.outputs[i];
         struct signal signal = recording_signal(&fmu->recording, i);
-        if (!measure_take(&probe->measure, &signal, &outputs[i], error))
+        if (!measure_take(&probe->measure, &signal, &outputs[i],
+                          outputs + fmu->experiment->n_probes, error))
             return error_prefix(error, "output \"%s\"", output);
         if (trace) {
             fprintf(trace, "Read %s = %s from the FMU, ", output, number_format(outputs[i]).text);

@@ -7,7 +7,7 @@
 #include <sys/socket.h>
 
 static size_t point_size(const struct config *config) {
-    return (config->space.n_values + config->simulator.n_outputs) * sizeof(double) +
+    return (config->space.n_values + simulator_width(&config->simulator)) * sizeof(double) +
            sizeof(size_t) + sizeof(struct simulation);
 }
 
@@ -24,7 +24,7 @@ struct channel_view channel_view(struct channel *shared, const struct config *co
     view.scenarios = (void *)shared->rows;
     view.values = (void *)(view.scenarios + view.capacity);
     view.outputs = view.values + view.capacity * config->space.n_values;
-    view.results = (void *)(view.outputs + view.capacity * config->simulator.n_outputs);
+    view.results = (void *)(view.outputs + view.capacity * simulator_width(&config->simulator));
     return view;
 }
 

@@ -56,7 +56,7 @@ static enum phase await_order(void) {
 static void work(struct model *model, struct leak_watch *leaks, double *values, double *outputs) {
     struct channel *shared = channel.shared;
     size_t n_values = model->config->space.n_values;
-    size_t n_outputs = model->config->simulator.n_outputs;
+    size_t width = simulator_width(&model->config->simulator);
     struct evaluation evaluation = {.values = values, .outputs = outputs};
     for (size_t i = shared->finished; i < shared->count; i++) {
         capture_clear(FILE_STDOUT);
@@ -73,7 +73,7 @@ static void work(struct model *model, struct leak_watch *leaks, double *values, 
             _exit(0); /* the simulator forked, and its child returned too */
         fflush(stdout);
 
-        memcpy(channel.outputs + i * n_outputs, outputs, n_outputs * sizeof *outputs);
+        memcpy(channel.outputs + i * width, outputs, width * sizeof *outputs);
         channel.results[i] = result;
         shared->signal = evaluation.signal;
         shared->quoted = evaluation.quoted;
@@ -103,7 +103,7 @@ void host_serve(struct channel *shared, const struct config *config, const char 
 
     /* The simulator gets copies, so that running off their ends harms no other point. */
     double *values = NEW(double, config->space.n_values);
-    double *outputs = NEW(double, config->simulator.n_outputs);
+    double *outputs = NEW(double, simulator_width(&config->simulator));
     struct leak_watch leaks = {.pid = getpid()};
     for (go_idle(); await_order() == PHASE_WORKING; go_idle())
         work(&model, &leaks, values, outputs);

@@ -53,12 +53,12 @@ static bool keep_going(const struct progress *progress) {
 static void collect(struct supervisor *supervisor, struct progress *progress) {
     const struct link *link = &supervisor->link;
     const struct channel_view *channel = &link->channel;
-    size_t n_outputs = link->config->simulator.n_outputs;
+    size_t width = simulator_width(&link->config->simulator);
     size_t finished = channel->shared->finished;
     for (size_t i = progress->finished - progress->first;
          i < finished && i < progress->count && channel->results[i].status == SAMPLE_OK; i++) {
-        memcpy(progress->batch->outputs + progress->finished * n_outputs,
-               channel->outputs + i * n_outputs, n_outputs * sizeof(double));
+        memcpy(progress->batch->outputs + progress->finished * width, channel->outputs + i * width,
+               width * sizeof(double));
         struct simulation *result = &progress->batch->results[progress->finished++];
         *result = (struct simulation){.started = channel->results[i].started,
                                       .seconds = channel->results[i].seconds};
@@ -193,7 +193,7 @@ static void charge(struct supervisor *supervisor, struct progress *progress, str
                    double started, double seconds) {
     struct link *link = &supervisor->link;
     const struct simulator_batch *batch = progress->batch;
-    size_t n_outputs = link->config->simulator.n_outputs;
+    size_t width = simulator_width(&link->config->simulator);
     size_t point = progress->finished;
     bool fatal =
         !link->host || link->channel.shared->restart || link->channel.shared->program_ended;
@@ -205,8 +205,8 @@ static void charge(struct supervisor *supervisor, struct progress *progress, str
         add_last_words(link, &halt->error, halt->status != SAMPLE_INVALID);
     struct simulation *result = &batch->results[point];
     *result = (struct simulation){.started = started, .seconds = seconds};
-    simulation_fail(result, halt->status, halt->error.message, n_outputs,
-                    batch->outputs + point * n_outputs);
+    simulation_fail(result, halt->status, halt->error.message, width,
+                    batch->outputs + point * width);
     if (!supervisor->options.trace && !supervisor->options.keep_folder)
         snapshot_save_failed(link, &supervisor->n_failed_folders,
                              batch->values + point * link->config->space.n_values, result);
@@ -333,7 +333,8 @@ bool supervisor_keeps_values(struct supervisor *supervisor, size_t scenario, con
     struct simulator_batch batch = {.count = 1,
                                     .values = values,
                                     .scenarios = &scenario,
-                                    .outputs = NEW(double, link->config->simulator.n_outputs),
+                                    .outputs =
+                                        NEW(double, simulator_width(&link->config->simulator)),
                                     .results = &result,
                                     .timeout = supervisor->settings->start_timeout};
     retire_host(link); /* some models get only one instance in a process */

@@ -1,12 +1,15 @@
 #include "worker/backends/signal/measure.h"
 
+#include "common/base/memory.h"
 #include "common/text/unit.h"
+#include "worker/backends/signal/misfit.h"
 
 #include <math.h>
 
 const char *const measure_names[MEASURE_COUNT + 1] = {
-    "final",    "value",     "min",       "max",       "peak",          "mean",  "rms",
-    "integral", "peak_rate", "overshoot", "rise_time", "settling_time", "error", NULL};
+    "final", "value",     "min",       "max",       "peak",      "mean",
+    "rms",   "integral",  "peak_rate", "overshoot", "rise_time", "settling_time",
+    "error", "log_error", "nse",       "kge",       NULL};
 
 struct measure measure_default(void) {
     return (struct measure){
@@ -131,10 +134,17 @@ static bool take_response(const struct measure *measure, const struct window *wi
                           : "does not settle at its target");
 }
 
-/* The root mean square over the measured samples. */
-static bool take_error(const struct measure *measure, const struct trace *trace, double *result,
-                       struct error *error) {
+/* The simulated and measured values at the measured times in the window. */
+struct pairs {
+    size_t count;
+    double *simulated, *measured;
+    double *residuals; /* at every measured time; 0 outside the window */
+};
+
+static bool pair_up(const struct measure *measure, const struct trace *trace, struct pairs *pairs,
+                    struct error *error) {
     const struct signal *signal = &trace->signal, *measured = &measure->measured.signal;
+    enum fit_kind kind = measure_fit_kind(measure);
     double shift = 0;
     if (!trace_align(trace, &measure->measured.base, "the measured trace", &shift, error))
         return false;
@@ -143,29 +153,47 @@ static bool take_error(const struct measure *measure, const struct trace *trace,
                          "the measured trace is in %s, but the signal in %s; no unit is converted, "
                          "so make the two agree",
                          measure->measured.unit, trace->unit);
-    double sum = 0;
-    size_t count = 0;
     for (size_t i = 0; i < measured->count; i++) {
         double time = measured->time[i] + shift;
         if (time < measure->from || time > measure->to)
             continue;
         if (!covers(signal, time, error))
             return error_prefix(error, "set from and to to compare a part of the measured trace");
-        double difference = signal_at(signal, time) - measured->value[i];
-        sum += difference * difference;
-        count++;
+        double value = signal_at(signal, time);
+        if (kind == FIT_LOG_ERROR && value <= 0)
+            return error_set(error, ERROR_RUNTIME,
+                             "log_error needs values above 0, but at time %g the signal is %g",
+                             time, value);
+        pairs->simulated[pairs->count] = value;
+        pairs->measured[pairs->count++] = measured->value[i];
+        pairs->residuals[i] = misfit_residual(kind, value, measured->value[i]);
     }
-    *result = sqrt(sum / (double)count);
-    return count > 0 ||
+    return pairs->count > 0 ||
            error_set(error, ERROR_RUNTIME, "no measured sample lies between from and to");
+}
+
+static bool take_misfit(const struct measure *measure, const struct trace *trace, double *result,
+                        double *trace_terms, struct error *error) {
+    size_t count = measure->measured.signal.count;
+    double *room = NEW(double, 3 * count),
+           *terms = trace_terms ? trace_terms + measure->first_term : NULL;
+    struct pairs pairs = {0, room, room + count, room + 2 * count};
+    bool paired = pair_up(measure, trace, &pairs, error);
+    if (paired)
+        *result = misfit_take(measure_fit_kind(measure), pairs.count, pairs.simulated,
+                              pairs.measured, terms);
+    if (paired && terms && measure->kind != MEASURE_KGE)
+        projection_apply(&measure->projection, pairs.residuals + measure->first_sample, terms);
+    free(room);
+    return paired;
 }
 
 /* The measure's times are on the trace's base. */
 static bool take(const struct measure *measure, const struct trace *trace, double *result,
-                 struct error *error) {
+                 double *trace_terms, struct error *error) {
     const struct signal *signal = &trace->signal;
-    if (measure->kind == MEASURE_ERROR)
-        return take_error(measure, trace, result, error);
+    if (measure->kind >= MEASURE_ERROR)
+        return take_misfit(measure, trace, result, trace_terms, error);
     if (measure->kind == MEASURE_VALUE) {
         *result = signal_at(signal, measure->at);
         return covers(signal, measure->at, error);
@@ -233,13 +261,13 @@ static void explain_trace(const struct measure *measure, const struct trace *tra
     }
     if (trace->signal.count > 1)
         fprintf(stream, ", %zu rows", trace->signal.count);
-    if (measure->kind == MEASURE_ERROR)
+    if (measure->kind >= MEASURE_ERROR)
         fprintf(stream, ", against %zu measured in %s", measure->measured.signal.count,
                 measure->measured.name);
 }
 
 bool measure_take_trace(const struct measure *measure, const struct trace *trace, double *result,
-                        FILE *stream, struct error *error) {
+                        double *trace_terms, FILE *stream, struct error *error) {
     double shift = 0;
     if (measure->window_base.dated &&
         !trace_align(trace, &measure->window_base, "the config", &shift, error))
@@ -248,7 +276,7 @@ bool measure_take_trace(const struct measure *measure, const struct trace *trace
     aligned.from += shift;
     aligned.to += shift;
     aligned.at += shift;
-    if (!take(&aligned, trace, result, error))
+    if (!take(&aligned, trace, result, trace_terms, error))
         return false;
     if (stream)
         explain_trace(&aligned, trace, stream);
@@ -256,9 +284,9 @@ bool measure_take_trace(const struct measure *measure, const struct trace *trace
 }
 
 bool measure_take(const struct measure *measure, const struct signal *signal, double *result,
-                  struct error *error) {
+                  double *trace_terms, struct error *error) {
     return measure_take_trace(measure, &(struct trace){.signal = *signal, .base.unit = 1}, result,
-                              NULL, error);
+                              trace_terms, NULL, error);
 }
 
 void measure_explain(const struct measure *measure, const char *name, const struct signal *signal,

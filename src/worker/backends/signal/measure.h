@@ -2,6 +2,7 @@
 #pragma once
 
 #include "common/config/config.h"
+#include "worker/backends/signal/projection.h"
 #include "worker/backends/signal/trace.h"
 
 #include <stdio.h>
@@ -19,7 +20,10 @@ enum measure_kind {
     MEASURE_OVERSHOOT,
     MEASURE_RISE_TIME,
     MEASURE_SETTLING_TIME,
-    MEASURE_ERROR,
+    MEASURE_ERROR, /* from here on they compare with a measured trace, in the order of fit_kind */
+    MEASURE_LOG_ERROR,
+    MEASURE_NSE,
+    MEASURE_KGE,
     MEASURE_COUNT,
 };
 
@@ -33,10 +37,17 @@ struct measure {
     double target;         /* where a step response heads; NaN for its final value */
     double band;           /* for settling, as a share of the step */
     double otherwise;      /* the time of a response that never rises or settles; NaN to fail */
-    struct trace measured; /* for MEASURE_ERROR */
+    struct trace measured; /* from MEASURE_ERROR on, like the next three */
+    struct projection projection; /* of the measured samples that the window can hold */
+    size_t first_sample;          /* of those */
+    size_t first_term;            /* its place among the trace terms */
     struct time_base window_base; /* dated if from, to or at are dates */
     enum date_order date_order;
 };
+
+static inline enum fit_kind measure_fit_kind(const struct measure *measure) {
+    return (enum fit_kind)(measure->kind - MEASURE_ERROR);
+}
 
 /* The final value, with every setting at its default. */
 struct measure measure_default(void);
@@ -53,12 +64,13 @@ bool column_choice_read(struct config_node *table, const char *key, struct colum
 /* Fills in what the measure asks of the signal that is selected from a file. */
 void measure_select(const struct measure *measure, struct selection *selection);
 
-/* Time is in seconds. A NaN in the window gives NaN. Fails where the measure is not defined. */
+/* Time is in seconds. A NaN in the window gives NaN. Fails where the measure is not defined. Also
+ * fills in its part of the trace terms, unless they are NULL. */
 bool measure_take(const struct measure *measure, const struct signal *signal, double *result,
-                  struct error *error);
+                  double *trace_terms, struct error *error);
 /* The same for a signal that may have dates. Also explains it to the stream, if there is one. */
 bool measure_take_trace(const struct measure *measure, const struct trace *trace, double *result,
-                        FILE *stream, struct error *error);
+                        double *trace_terms, FILE *stream, struct error *error);
 /* "peak of speed from 0.1 to 0.5", for a trace. */
 void measure_explain(const struct measure *measure, const char *name, const struct signal *signal,
                      FILE *stream);

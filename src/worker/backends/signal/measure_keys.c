@@ -56,9 +56,13 @@ bool measure_read(struct measure *measure, struct config_node *table, const char
         !read_date_order(measure, table, error))
         return false;
     measure->kind = kind;
-    if (implied != MEASURE_FINAL && kind != implied)
-        return node_fail(node_find(table, "measure"), error, "must be \"%s\" to go with `%s`",
-                         measure_names[implied], implied == MEASURE_VALUE ? "at" : "measured");
+    if (implied == MEASURE_ERROR ? kind < MEASURE_ERROR
+                                 : implied != MEASURE_FINAL && kind != implied)
+        return node_fail(
+            node_find(table, "measure"), error, "must be %s",
+            implied == MEASURE_VALUE
+                ? "\"value\" to go with `at`"
+                : "\"error\", \"log_error\", \"nse\" or \"kge\" to go with `measured`");
     if (kind == MEASURE_VALUE)
         return node_require(table, "at", "0.5", error) &&
                read_time(measure, table, "at", &measure->at, error);
@@ -68,7 +72,7 @@ bool measure_read(struct measure *measure, struct config_node *table, const char
         return false;
     if (measure->to <= measure->from)
         return node_fail(node_find(table, "to"), error, "must be later than from");
-    if (kind == MEASURE_ERROR)
+    if (kind >= MEASURE_ERROR)
         return measured_read(measure, table, signal, config, error);
     return (kind < MEASURE_OVERSHOOT ||
             node_number(table, "target", NODE_ANY, &measure->target, error)) &&
@@ -80,4 +84,5 @@ bool measure_read(struct measure *measure, struct config_node *table, const char
 
 void measure_free(struct measure *measure) {
     trace_free(&measure->measured);
+    projection_free(&measure->projection);
 }
