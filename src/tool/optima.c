@@ -76,7 +76,7 @@ static struct archive *load(const struct request *request, struct config **confi
     }
     struct archive *archive = archive_read(request->path, ARCHIVE_FULL, error);
     *config = archive ? rescore_config(archive, &request->change, error) : NULL;
-    if (*config && request->uncertainty && !uncertainty_applies(*config, error)) {
+    if (*config && request->uncertainty && !uncertainty_applies(archive, *config, error)) {
         config_free(*config);
         *config = NULL;
     }

@@ -216,6 +216,12 @@ command = ['awk', '-v', 'a={{{{a}}}}', '-v', 'k={{{{k}}}}', '-f', '{script}']
     assert list(errors_of(best).values()) == pytest.approx(exact, rel=0.05)
 
 
+def test_a_trace_without_its_residuals_is_refused(programs):
+    archive = programs.root / "tests/fixtures/format-1-trace/run.h5"
+    assert "needs the residuals" in programs.tool("optima", archive, "--uncertainty",
+                                                  expect=2).stderr
+
+
 def test_an_objective_that_is_no_fit_is_refused(programs):
     programs.write("fit.toml", f"[run]\nmax_evaluations = 20\n[parameters]\n{DECAY}\n"
                                "[simulator]\nbackend = 'formula'\n[objective]\nminimize = 'a * k'")

@@ -1,7 +1,7 @@
 #include "tool/uncertainty/combinations.h"
 
-#include "common/base/memory.h"
 #include "common/base/linalg.h"
+#include "common/base/memory.h"
 
 #include <stdio.h>
 

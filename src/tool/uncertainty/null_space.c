@@ -1,7 +1,7 @@
 #include "tool/uncertainty/null_space.h"
 
-#include "common/base/memory.h"
 #include "common/base/linalg.h"
+#include "common/base/memory.h"
 
 /* A change counts from this many times its error, but within these shares of the gradient. */
 static const double significance = 4, least_share = 1e-5, most_share = 0.5;

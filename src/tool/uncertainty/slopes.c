@@ -10,8 +10,8 @@
  * the restricted likelihood. Matrices in this file are column-major. */
 #include "tool/uncertainty/slopes.h"
 
-#include "common/base/memory.h"
 #include "common/base/linalg.h"
+#include "common/base/memory.h"
 
 #include <cblas.h>
 #include <float.h>

@@ -38,7 +38,26 @@ static struct measurements count_measurements(const struct config *config, size_
     return measurements;
 }
 
-bool uncertainty_applies(const struct config *config, struct error *error) {
+/* In format 1, only an output's key in the description shows that it compares traces. */
+static bool lacks_trace_residuals(const struct archive *archive, const struct config *config) {
+    const struct trace_fits *fits = &config->simulator.fits;
+    bool lacks = !samples_have_trace_terms(&archive->samples, fits->n_terms);
+    for (size_t i = 0; !fits->count && i < config->simulator.n_outputs; i++) {
+        char *key =
+            memory_printf("\"simulator.outputs.%s.measured\":", config->simulator.outputs[i]);
+        lacks |= strstr(archive->problem.description, key) != NULL;
+        free(key);
+    }
+    return lacks;
+}
+
+bool uncertainty_applies(const struct archive *archive, const struct config *config,
+                         struct error *error) {
+    if (lacks_trace_residuals(archive, config))
+        return error_set(error, ERROR_USAGE,
+                         "--uncertainty needs the residuals of the measured traces, which results "
+                         "from a CSV file, from format 1 or from other measured files lack. Start "
+                         "a new run with the best optimum as its start values");
     struct trial_scorer scorer = trial_scorer_make(config);
     bool applies = true;
     for (size_t context = 0; applies && context < config->space.n_contexts; context++) {

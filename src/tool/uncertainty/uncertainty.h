@@ -52,8 +52,10 @@ struct uncertainties {
     struct uncertainty *optima; /* `bars` is NULL in those that were not wanted */
 };
 
-/* Fails unless the objective is a sum of squared misses from measured values. */
-bool uncertainty_applies(const struct config *config, struct error *error);
+/* Fails unless the objective is a sum of squared misses from measured values, and the archive has
+ * each of those misses. */
+bool uncertainty_applies(const struct archive *archive, const struct config *config,
+                         struct error *error);
 /* The archive must have been read in full. */
 struct uncertainties *uncertainties_find(const struct archive *archive, const struct config *config,
                                          const bool *wanted);
