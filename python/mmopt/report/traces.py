@@ -116,7 +116,8 @@ def draw(traces: list[Trace]) -> Any:
                                bottom=0.5 / height, wspace=0.25, hspace=0.38)
     for index, trace in enumerate(traces):
         pair = grid[index].subgridspec(2, 1, height_ratios=[2.5, 1], hspace=0.08)
-        draw_trace(*pair.subplots(sharex=True), trace)
+        upper, lower = pair.subplots(sharex=True)
+        draw_trace(upper, lower, trace)
     return figure.axes[0]
 
 

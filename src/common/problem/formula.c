@@ -184,8 +184,8 @@ static bool translate_text_test(struct translation *t, const struct operand *fir
     fputs(*after(first) == '!' ? "(0==(" : "((", t->output);
     if (first->parameter && second.parameter)
         write_shared_choices(t, first, &second);
-    else if (!write_choice(t, first->quoted ? &second : first, first->quoted ? first : &second,
-                           error))
+    else if ((first->parameter && !write_choice(t, first, &second, error)) ||
+             (second.parameter && !write_choice(t, &second, first, error)))
         return false;
     fputs("))", t->output);
     t->at = after(&second);
