@@ -5,6 +5,7 @@ import time
 import numpy as np
 import pytest
 
+from casework import assert_whole, samples
 from running import (RECHECK, Job, attribute, calls, exported, faults, points, read, wait_for,
                      write_config)
 
@@ -52,6 +53,21 @@ def test_the_archive_of_such_a_stop_is_whole_without_its_journal(programs):
     programs.run("run.toml")
     assert points(programs)[: len(before)] == before
     assert len(points(programs)) == 100 and len(calls(programs)) == 100 + RECHECK
+
+
+@pytest.mark.parametrize("keeps_journal", [True, False])
+def test_such_a_stop_between_the_cases_of_a_point(programs, keeps_journal):
+    write_config(programs, 120, run=RUN + "\nrecheck = false", rest="[cases]\nload = [1, 2, 3]")
+    with stuck_job(programs, 38) as job:
+        wait_for((programs.folder / "stuck").exists)
+        job.process.send_signal(signal.SIGUSR1)
+        assert "in the middle of a long step" in job.finish(75)
+    assert np.isnan(read(programs, "samples/objective")).any()
+    if not keeps_journal:
+        (programs.folder / "run.h5.journal").unlink()
+    assert ("starts again" in programs.run("run.toml").stderr) != keeps_journal
+    assert_whole(samples(programs), 3)
+    assert len(points(programs)) == len(calls(programs)) == 120
 
 
 def test_a_stop_does_not_wait_for_a_resume_to_load(programs):

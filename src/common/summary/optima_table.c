@@ -55,8 +55,9 @@ static void print_without_optima(struct listing *listing) {
     const struct archive *archive = listing->archive;
     size_t best = archive_best_sample(archive, listing->context);
     if (best == NO_SAMPLE) {
-        fputs("No optimum: no simulation has succeeded. `mmopt status` gives the causes.\n",
-              listing->stream);
+        fprintf(listing->stream, "No optimum: no %s. `mmopt status` gives the causes.\n",
+                archive->problem.space.n_cases ? "point has succeeded in every case"
+                                               : "simulation has succeeded");
         return;
     }
     if (archive->samples.feasible[best])

@@ -9,8 +9,10 @@ struct agenda agenda_make(const struct config *config) {
 }
 
 void agenda_free(struct agenda *agenda) {
-    while (agenda->newest_trial)
-        agenda_cancel(agenda, agenda->newest_trial);
+    for (struct trial *trial = agenda->newest_trial, *older; trial; trial = older) {
+        older = trial->older;
+        agenda_cancel(agenda, trial);
+    }
     free(agenda->booked);
     free(agenda->slots);
     free(agenda->free_slots);

@@ -168,8 +168,12 @@ static bool affords_trial(const struct planner *planner) {
     return planner_budget_left(planner) >= (double)runs_per_point(planner);
 }
 
+/* The contexts may each be left with less than a trial takes. */
 bool planner_is_spent(const struct planner *planner) {
-    return !planner->agenda.oldest_trial && !affords_trial(planner);
+    size_t affordable = 0;
+    for (size_t context = 0; context < planner->config->space.n_contexts; context++)
+        affordable += affordable_trials(planner, context, simulations_used(planner, context));
+    return !planner->agenda.oldest_trial && (!affords_trial(planner) || affordable == 0);
 }
 
 static struct job *start_trial(struct planner *planner) {
@@ -332,12 +336,9 @@ enum stop_reason planner_stop_reason(const struct planner *planner) {
     if (planner->given_up || (streak->failures > 0 && streak->failures == streak->trials &&
                               planner->archive->samples.count == planner->evaluations))
         return STOP_ERROR;
-    size_t n_contexts = planner->config->space.n_contexts, affordable = 0;
-    for (size_t context = 0; context < n_contexts; context++)
-        affordable += affordable_trials(planner, context, simulations_used(planner, context));
-    if (!affords_trial(planner) || affordable == 0)
+    if (planner_is_spent(planner))
         return STOP_MAX_EVALUATIONS;
-    for (size_t context = 0; context < n_contexts; context++)
+    for (size_t context = 0; context < planner->config->space.n_contexts; context++)
         if (search_exhausted(planner->contexts[context].search))
             return STOP_EXHAUSTED;
     return STOP_CONVERGED;
