@@ -14,6 +14,11 @@ static const double worse_neighbours = 8, worse_share = 0.05;
 /* Neighbours within this share of the way to a better point say nothing: a search leaves tight
  * clumps on what is now a slope. */
 static const double clump_share = 0.25;
+/* Worse neighbours can all lie on one side, as on a descent's path. So one must be on the way to the
+ * better point, which it lengthens by at most this share. More admits points on slopes. */
+static const double detour_share = 0.05;
+/* Beyond this many reaches none need be: with many parameters, hardly any sample is on a way. */
+static const double far_apart = 4;
 /* The moves over which a reward counts as 0, and which may be left undone. */
 static const double zero_move = 1e-6, ceiling_move = 1e-4;
 
@@ -108,27 +113,34 @@ static double choose_landmarks(const struct history *history, size_t n_ranked,
     return cut;
 }
 
-/* The distance to the nearest better point; 0 if one is within the cut, or is the same optimum. */
-static double isolation(const struct search_core *core, const struct ranked *ranking,
-                        const struct ranked *own, double reach, double cut) {
+/* The nearest better point, or NO_ROW if one is within the cut or is the same optimum. */
+static size_t nearest_rival(const struct search_core *core, const struct ranked *ranking,
+                            const struct ranked *own, double reach, double cut) {
     struct claim claim = {own->optimum, reach};
     double gap = INFINITY;
+    size_t rival = NO_ROW;
     for (const struct ranked *better = own; better-- > ranking;) {
-        gap = fmin(gap, core_distance(core, own->optimum.row, better->optimum.row));
-        if (gap <= cut || sameness_holds(core, &(struct claim){better->optimum, reach}, &claim))
-            return 0;
+        double distance = core_distance(core, own->optimum.row, better->optimum.row);
+        if (distance <= cut || sameness_holds(core, &(struct claim){better->optimum, reach}, &claim))
+            return NO_ROW;
+        rival = distance < gap ? better->optimum.row : rival;
+        gap = fmin(gap, distance);
     }
-    return gap;
+    return rival;
 }
 
-static bool has_worse_neighbours(const struct history *history, size_t row, double gap) {
+static bool stands_out(const struct history *history, size_t row, size_t rival, double reach) {
     double needed = clamp(worse_share * (double)history->count, 1, worse_neighbours);
-    for (size_t other = 0; other < history->count && needed > 0; other++) {
+    double gap = history_distance(history, row, rival);
+    bool valley = gap >= far_apart * reach;
+    for (size_t other = 0; other < history->count && (needed > 0 || !valley); other++) {
         double distance = history_distance(history, row, other);
-        needed -=
-            distance < gap && distance > clump_share * gap && history_better(history, row, other);
+        if (distance >= gap || distance <= clump_share * gap || !history_better(history, row, other))
+            continue;
+        needed--;
+        valley |= distance + history_distance(history, other, rival) < (1 + detour_share) * gap;
     }
-    return needed <= 0;
+    return needed <= 0 && valley;
 }
 
 size_t peaks_find(const struct search_core *core, double reach, size_t most, struct claim **peaks) {
@@ -140,12 +152,12 @@ size_t peaks_find(const struct search_core *core, double reach, size_t most, str
     *peaks = NEW(struct claim, n_places);
     for (size_t i = 0; i < n_places && count < most && rejections < MOST_REJECTIONS; i++) {
         struct ranked *own = &ranking[places[i]];
-        double gap = isolation(core, ranking, own, reach, cut);
-        if (i == 0 || (gap > 0 && has_worse_neighbours(history, own->optimum.row, gap))) {
+        size_t rival = nearest_rival(core, ranking, own, reach, cut);
+        if (i == 0 || (rival != NO_ROW && stands_out(history, own->optimum.row, rival, reach))) {
             own->optimum.tolerance = peaks_tolerance(core, own->optimum.row);
             (*peaks)[count++] = (struct claim){own->optimum, reach};
         } else {
-            rejections += gap > 0;
+            rejections += rival != NO_ROW;
         }
     }
     free(ranking);
