@@ -6,8 +6,8 @@
 #include <cblas.h>
 #include <math.h>
 
-const char *const driver_stage_names[STAGE_COUNT] = {"start", "imported", "explore", "policy",
-                                                     "model", "probe",    "repeat",  "hop"};
+const char *const driver_stage_names[STAGE_COUNT] = {
+    "start", "imported", "explore", "policy", "model", "probe", "repeat", "hop", "population"};
 
 void driver_open(struct driver *driver, const struct search_problem *problem) {
     openblas_set_num_threads(1);

@@ -10,7 +10,7 @@ import results
 from results import Milestone, Run
 
 SHARES = (0.01, 0.1, 0.5, 1)
-STAGES = ("explore", "policy", "model", "probe", "repeat", "hop")
+STAGES = ("explore", "policy", "model", "probe", "repeat", "hop", "population")
 
 
 def print_table(rows: list[list[str]]) -> None:

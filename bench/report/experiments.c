@@ -9,7 +9,7 @@
 
 static const char usage[] =
     "Usage: experiments [OPTION]... [EXPERIMENT]...\n"
-    "Runs the source report's experiments and prints the tables of docs/report-methods.md.\n"
+    "Runs the source report's experiments and prints their tables.\n"
     "Experiments: modes camel prior peaks start stages pi gearshift competition; default: all.\n"
     "\n"
     "  --seeds N      default 20\n"

@@ -27,14 +27,15 @@ struct simulation {
 
 /* Why the point was proposed. */
 enum stage {
-    STAGE_START,    /* the user suggested it */
-    STAGE_IMPORTED, /* it came with its result, and costs no evaluation */
-    STAGE_EXPLORE,  /* drawn over the whole box */
-    STAGE_POLICY,   /* drawn from a cluster's policy */
-    STAGE_MODEL,    /* chosen by a model of a cluster */
-    STAGE_PROBE,    /* tests a basin: is it smooth, flat, or the same as another? */
-    STAGE_REPEAT,   /* simulated again to measure noise */
-    STAGE_HOP,      /* placed by the pattern of the known optima */
+    STAGE_START,      /* the user suggested it */
+    STAGE_IMPORTED,   /* it came with its result, and costs no evaluation */
+    STAGE_EXPLORE,    /* drawn over the whole box */
+    STAGE_POLICY,     /* drawn from a cluster's policy */
+    STAGE_MODEL,      /* chosen by a model of a cluster */
+    STAGE_PROBE,      /* tests a basin: is it smooth, flat, or the same as another? */
+    STAGE_REPEAT,     /* simulated again to measure noise */
+    STAGE_HOP,        /* placed by the pattern of the known optima */
+    STAGE_POPULATION, /* bred from a population, or drawn from a mixture that was fitted to one */
     STAGE_COUNT,
 };
 

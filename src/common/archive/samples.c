@@ -10,8 +10,8 @@
 enum { RECENT_MESSAGES = 64 };
 
 const char *const sample_status_names[] = {"ok", "failed", "crashed", "timeout", "invalid", NULL};
-const char *const stage_names[] = {"start", "imported", "explore", "policy", "model",
-                                   "probe", "repeat",   "hop",     NULL};
+const char *const stage_names[] = {"start", "imported", "explore", "policy",     "model",
+                                   "probe", "repeat",   "hop",     "population", NULL};
 const char *const cluster_state_names[] = {"active", "paused", "converged", "merged", NULL};
 const char *const over_cases_names[] = {"mean", "worst", "sum", NULL};
 

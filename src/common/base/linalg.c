@@ -65,7 +65,10 @@ double matrix_invert(size_t dim, double *matrix) {
     factor_upper(dim, matrix);
     for (size_t i = 0; i < dim; i++)
         log_determinant -= 2 * log(matrix[i * dim + i]);
-    LAPACKE_dpotri_work(LAPACK_COL_MAJOR, 'L', (int)dim, matrix, (int)dim);
+    if (LAPACKE_dpotri_work(LAPACK_COL_MAJOR, 'L', (int)dim, matrix, (int)dim)) {
+        matrix_set_identity(dim, matrix, 1);
+        return 0;
+    }
     for (size_t i = 0; i < dim; i++)
         for (size_t j = 0; j < i; j++)
             matrix[i * dim + j] = matrix[j * dim + i];

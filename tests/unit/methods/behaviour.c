@@ -214,6 +214,33 @@ static void a_checkpoint_takes_a_larger_budget_but_no_other_stages(void **state)
     drive_end(&drive);
 }
 
+static size_t count_peaks(const struct search *search) {
+    struct optimum *peaks;
+    size_t count = search_peaks(search, 0, NULL, 10, &peaks);
+    free(peaks);
+    return count;
+}
+
+static void store(struct search *search, double x, double y, double reward) {
+    search_recall(search, &(struct search_result){NO_TICKET, STAGE_IMPORTED, (double[]){x, y},
+                                                  .reward = reward});
+}
+
+static void the_end_of_a_path_is_a_peak_only_behind_a_valley(void **state) {
+    (void)state;
+    struct search_problem problem = {2, (struct axis[]){{.max = 1}, {.max = 1}},
+                                     .options = search_options_default()};
+    problem.options.within = INFINITY;
+    struct search *search = search_create(&problem);
+    store(search, 0.7, 0.5, 1);
+    for (int step = 0; step < 200; step++)
+        store(search, 0.5 - 1e-3 * step, 0.5, -step);
+    assert_int_equal(count_peaks(search), 1);
+    store(search, 0.6, 0.51, -50);
+    assert_int_equal(count_peaks(search), 2);
+    search_destroy(search);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(hierarchical_lists_the_four_roots_and_no_others),
@@ -224,6 +251,7 @@ int main(void) {
         cmocka_unit_test(niching_keeps_what_plain_methods_lose),
         cmocka_unit_test(sample_fills_space_evenly_and_marks_nothing_converged),
         cmocka_unit_test(a_checkpoint_takes_a_larger_budget_but_no_other_stages),
+        cmocka_unit_test(the_end_of_a_path_is_a_peak_only_behind_a_valley),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -3,7 +3,7 @@
 #include "common/base/linalg.h"
 #include "common/base/memory.h"
 #include "master/search/core/scale.h"
-#include "master/search/starts/cluster/nearest_better.h"
+#include "master/search/starts/cluster/clusterer.h"
 
 /* Bounds on the work, which only ever cut off the poor end of the list. Of fewer samples than the
  * last, those that are not wanted count too, as they show how far apart samples usually are. */
@@ -14,8 +14,8 @@ static const double worse_neighbours = 8, worse_share = 0.05;
 /* Neighbours within this share of the way to a better point say nothing: a search leaves tight
  * clumps on what is now a slope. */
 static const double clump_share = 0.25;
-/* Worse neighbours can all lie on one side, as on a descent's path. So one must be on the way to the
- * better point, which it lengthens by at most this share. More admits points on slopes. */
+/* Worse neighbours can all lie on one side, as on a descent's path. So one must be on the way to
+ * the better point, which it lengthens by at most this share. More admits points on slopes. */
 static const double detour_share = 0.05;
 /* Beyond this many reaches none need be: with many parameters, hardly any sample is on a way. */
 static const double far_apart = 4;
@@ -121,7 +121,8 @@ static size_t nearest_rival(const struct search_core *core, const struct ranked 
     size_t rival = NO_ROW;
     for (const struct ranked *better = own; better-- > ranking;) {
         double distance = core_distance(core, own->optimum.row, better->optimum.row);
-        if (distance <= cut || sameness_holds(core, &(struct claim){better->optimum, reach}, &claim))
+        if (distance <= cut ||
+            sameness_holds(core, &(struct claim){better->optimum, reach}, &claim))
             return NO_ROW;
         rival = distance < gap ? better->optimum.row : rival;
         gap = fmin(gap, distance);
@@ -135,7 +136,8 @@ static bool stands_out(const struct history *history, size_t row, size_t rival, 
     bool valley = gap >= far_apart * reach;
     for (size_t other = 0; other < history->count && (needed > 0 || !valley); other++) {
         double distance = history_distance(history, row, other);
-        if (distance >= gap || distance <= clump_share * gap || !history_better(history, row, other))
+        if (distance >= gap || distance <= clump_share * gap ||
+            !history_better(history, row, other))
             continue;
         needed--;
         valley |= distance + history_distance(history, other, rival) < (1 + detour_share) * gap;

@@ -49,9 +49,9 @@ struct open_proposal *open_set_add(struct open_set *set, struct proposal proposa
     vector_copy(set->dim, open->coordinates, coordinates);
     set->items = memory_reserve(set->items, &set->capacity, set->count + 1, sizeof(void *));
     set->items[set->count++] = open;
-    tsearch(open, &set->by_ticket, compare_tickets);
+    memory_require(tsearch(open, &set->by_ticket, compare_tickets));
     if (!repeat)
-        tsearch(open, &set->by_point, compare_points);
+        memory_require(tsearch(open, &set->by_point, compare_points));
     return open;
 }
 

@@ -67,7 +67,7 @@ static const struct method methods[METHOD_COUNT] = {
                                    .finishes_niches = true, .partition.max_clusters = 1}},
 
     [METHOD_SAMPLE] = {.traits.ignores_results = true,
-                       .starts = population_starts,
+                       .starts = (const struct start *const[]){&round_start, NULL},
                        .round = {&halton_explorer, .until_gathered = true}},
 };
 

@@ -7,7 +7,12 @@
 #include <lapacke.h>
 #include <math.h>
 
-static const double least_variance = 1e-40;
+static const double least_variance = 1e-40, most_variance = 1e100;
+/* A point with less than this share of the weight adds nothing but time. */
+static const double least_weight = 1e-18;
+/* A singular covariance's diagonal is lifted by this share of its mean, growing by the factor until
+ * it is regular. A lift as large as the mean gives way to a sphere. */
+static const double first_lift = 1e-14, lift_growth = 100;
 
 double weighted_moments(const struct weighted_points *data, double *mean, double *scatter) {
     size_t dim = data->dim;
@@ -21,7 +26,7 @@ double weighted_moments(const struct weighted_points *data, double *mean, double
     double *rows = memory_resize(NULL, data->count * dim, sizeof *rows);
     size_t used = 0;
     for (size_t i = 0; i < data->count; i++) {
-        if (!(data->weights[i] > 1e-18 * total))
+        if (!(data->weights[i] > least_weight * total))
             continue;
         double root = sqrt(data->weights[i]), *row = rows + used++ * dim;
         for (size_t j = 0; j < dim; j++)
@@ -75,11 +80,12 @@ static bool try_cholesky(struct gaussian *gaussian) {
 
 void gaussian_factorize(struct gaussian *gaussian) {
     size_t dim = gaussian->dim;
-    double variance = clamp(matrix_mean_diagonal(dim, gaussian->covariance), least_variance, 1e100);
-    for (int attempt = 0; !try_cholesky(gaussian); attempt++) {
+    double variance =
+        clamp(matrix_mean_diagonal(dim, gaussian->covariance), least_variance, most_variance);
+    for (double lift = first_lift; !try_cholesky(gaussian); lift *= lift_growth) {
         for (size_t i = 0; i < dim; i++)
-            gaussian->covariance[i * dim + i] += variance * 1e-14 * pow(100, attempt);
-        if (attempt == 7)
+            gaussian->covariance[i * dim + i] += variance * lift;
+        if (lift >= 1)
             matrix_set_identity(dim, gaussian->covariance, variance);
     }
 }

@@ -12,7 +12,7 @@ struct weighted_points {
 
 /* The scatter is the sum of weight * (x - mean)(x - mean)'. Returns the sum of the weights. */
 double weighted_moments(const struct weighted_points *data, double *mean, double *scatter);
-/* How many equally weighted points the data are worth. */
+/* How many equally weighted points the data are worth: (sum w)^2 / sum w^2. */
 double weighted_size(const struct weighted_points *data);
 double matrix_mean_diagonal(size_t dim, const double *matrix);
 

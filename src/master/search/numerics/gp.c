@@ -9,9 +9,17 @@
 
 static const double least_noise = 1e-10, most_noise = 10;
 static const double least_signal = 1e-300;
+/* The floor of a correlation's logarithm, which keeps slow subnormal numbers out of the factor. */
+static const double least_log_correlation = -70;
+/* Tuning starts from this noise, and keeps the lengths within this factor of the data's radius. */
+static const double first_noise = 1e-2, length_range = 100;
+/* Rprop (Riedmiller and Braun 1993), in logarithms: the first steps of a length and of the noise,
+ * the factors for a slope that keeps or changes its sign, and the longest step. */
+static const double first_length_step = 0.5, first_noise_step = -1;
+static const double step_growth = 1.2, step_shrink = 0.5, longest_step = 2;
 
 void gp_init(struct gp *gp, size_t dim, size_t capacity) {
-    *gp = (struct gp){.dim = dim, .capacity = capacity, .noise = 1e-6, .signal = 1};
+    *gp = (struct gp){.dim = dim, .capacity = capacity, .noise = first_noise, .signal = 1};
     gp->lengths = NEW(double, 2 * dim + capacity * (dim + capacity + 1));
     gp->centre = gp->lengths + dim;
     gp->scaled = gp->centre + dim;
@@ -44,8 +52,7 @@ static void correlate(const struct gp *gp, size_t count, const double *scaled, d
         double half = vector_dot(dim, scaled + i * dim, scaled + i * dim) / 2;
         double *row = rows + i * gp->capacity;
         for (size_t j = 0; j < (scaled == gp->scaled ? i + 1 : gp->count); j++)
-            /* The floor keeps slow subnormal numbers out of the factor. */
-            row[j] = exp(clamp(row[j] - half - halves[j], -70, 0));
+            row[j] = exp(clamp(row[j] - half - halves[j], least_log_correlation, 0));
     }
     free(halves);
 }
@@ -107,8 +114,8 @@ double gp_log_likelihood(const struct gp *gp) {
 }
 
 /* Twice the likelihood's slopes in the logs of the lengths, then of the noise (their equation
- * 5.9). It spoils the factor. */
-static void likelihood_slopes(struct gp *gp, double *slopes) {
+ * 5.9). It spoils the factor. False if that is singular. */
+static bool likelihood_slopes(struct gp *gp, double *slopes) {
     size_t count = gp->count, dim = gp->dim, stride = gp->capacity;
     double *pull = memory_new(count * (stride + dim + 2), sizeof(double)),
            *mixed = pull + count * stride;
@@ -116,7 +123,8 @@ static void likelihood_slopes(struct gp *gp, double *slopes) {
     vector_copy(count, alpha, gp->whitened);
     cblas_dtrsv(CblasRowMajor, CblasLower, CblasTrans, CblasNonUnit, (int)count, gp->factor,
                 (int)stride, alpha, 1);
-    LAPACKE_dpotri_work(LAPACK_COL_MAJOR, 'U', (int)count, gp->factor, (int)stride);
+    bool inverted =
+        !LAPACKE_dpotri_work(LAPACK_COL_MAJOR, 'U', (int)count, gp->factor, (int)stride);
     correlate(gp, count, gp->scaled, pull);
     vector_fill(dim + 1, slopes, 0);
     for (size_t i = 0; i < count; i++) {
@@ -136,6 +144,7 @@ static void likelihood_slopes(struct gp *gp, double *slopes) {
             slopes[j] += 2 * coordinate * (sums[i] * coordinate - mixed[i * dim + j]);
         }
     free(pull);
+    return inverted;
 }
 
 static double data_radius(struct gp *gp, size_t count, const double *points) {
@@ -146,9 +155,9 @@ static double data_radius(struct gp *gp, size_t count, const double *points) {
     return sum > 0 ? sqrt(sum / (double)count) : 1;
 }
 
-/* Rprop: a step in the log that grows while the slope keeps its sign. Returns the factor. */
 static double next_factor(double *step, double slope) {
-    *step = copysign(fmin(fabs(*step) * (*step * slope > 0 ? 1.2 : 0.5), 2), slope);
+    *step = copysign(
+        fmin(fabs(*step) * (*step * slope > 0 ? step_growth : step_shrink), longest_step), slope);
     return exp(*step);
 }
 
@@ -159,9 +168,9 @@ void gp_tune(struct gp *gp, size_t count, const double *points, const double *va
     double radius = data_radius(gp, count, points), highest = -INFINITY;
     vector_fill(dim, gp->lengths, radius);
     vector_fill(dim, best, radius);
-    gp->noise = best[dim] = 1e-2;
-    vector_fill(dim, moves, 0.5);
-    moves[dim] = -1;
+    gp->noise = best[dim] = first_noise;
+    vector_fill(dim, moves, first_length_step);
+    moves[dim] = first_noise_step;
     for (int step = 0; step < steps; step++) {
         gp_train(gp, count, points, values);
         double likelihood = gp_log_likelihood(gp), shared = 0;
@@ -170,12 +179,14 @@ void gp_tune(struct gp *gp, size_t count, const double *points, const double *va
             vector_copy(dim, best, gp->lengths);
             best[dim] = gp->noise;
         }
-        likelihood_slopes(gp, slopes);
+        if (!likelihood_slopes(gp, slopes))
+            break;
         for (size_t j = 0; j < dim; j++)
             shared += slopes[j];
         for (size_t j = 0; j < dim; j++) {
             double factor = next_factor(&moves[j], per_axis ? slopes[j] : shared);
-            gp->lengths[j] = clamp(gp->lengths[j] * factor, radius / 100, radius * 100);
+            gp->lengths[j] =
+                clamp(gp->lengths[j] * factor, radius / length_range, radius * length_range);
         }
         gp->noise =
             clamp(gp->noise * next_factor(&moves[dim], slopes[dim]), least_noise, most_noise);
@@ -217,8 +228,7 @@ void gp_predict(const struct gp *gp, size_t count, const double *points, double 
     for (size_t i = 0; i < count; i++) {
         const double *row = rows + i * gp->capacity;
         means[i] = gp->mean + vector_dot(gp->count, row, gp->whitened);
-        if (variances)
-            variances[i] = gp->signal * fmax(0, 1 - vector_dot(gp->count, row, row));
+        variances[i] = gp->signal * fmax(0, 1 - vector_dot(gp->count, row, row));
     }
     free(rows);
     free(scaled);

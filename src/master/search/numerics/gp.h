@@ -27,9 +27,10 @@ void gp_tune(struct gp *gp, size_t count, const double *points, const double *va
 /* Extends the factor in count^2 steps; the mean stays. False if it is full or the point is
  * indistinguishable from those it has. */
 bool gp_add(struct gp *gp, const double *point, double value);
-/* The variances are the function's, without the noise; they may be NULL. */
+/* Their equations 2.25 and 2.26. The variances are the function's, without the noise. */
 void gp_predict(const struct gp *gp, size_t count, const double *points, double *means,
                 double *variances);
+/* Their equation 2.30. */
 double gp_log_likelihood(const struct gp *gp);
 /* Loads into a process that gp_init made with the same sizes. */
 void gp_transfer(struct gp *gp, struct codec *codec);

@@ -5,6 +5,7 @@
 
 #include <math.h>
 
+/* Of Lloyd's iteration. It only starts a mixture, so it need not converge. */
 enum { ROUNDS = 8 };
 
 /* An index drawn in proportion to its weight; 0 if all are zero. */

@@ -1,4 +1,5 @@
-/* Weighted k-means with the k-means++ start. */
+/* Weighted k-means with the k-means++ start (Arthur and Vassilvitskii 2007): each centre is drawn
+ * in proportion to weight times the squared distance from the earlier ones. */
 #pragma once
 
 #include "master/search/numerics/gaussian.h"

@@ -6,7 +6,10 @@
 
 #include <math.h>
 
-static const double least_mass = 1e-5;
+/* A component with less mass is removed, and odds below e to the second number count as 0. */
+static const double least_mass = 1e-5, least_log_odds = -40;
+/* Corduneanu and Bishop leave the means almost free. */
+static const double free_mean_precision = 1e-3;
 /* As a share of the mean variance. It keeps the prior proper when the data lie in a subspace. */
 static const double prior_ridge = 1e-3;
 
@@ -23,8 +26,7 @@ void variational_init(struct variational *mixture, const struct weighted_points 
                       size_t capacity, double dirichlet_prior) {
     size_t dim = data->dim;
     *mixture = (struct variational){.data = *data,
-                                    /* Corduneanu and Bishop leave the means almost free. */
-                                    .mean_precision = dirichlet_prior > 0 ? 1 : 1e-3,
+                                    .mean_precision = dirichlet_prior > 0 ? 1 : free_mean_precision,
                                     .dirichlet_prior = dirichlet_prior,
                                     .components = NEW(struct component, capacity),
                                     .responsibilities = NEW(double, capacity * data->count)};
@@ -105,7 +107,7 @@ static void expect(struct variational *mixture) {
         for (size_t k = 0; k < end; k += stride)
             highest = column[k] > highest ? column[k] : highest;
         for (size_t k = 0; k < end; k += stride) {
-            column[k] = column[k] - highest > -40 ? exp(column[k] - highest) : 0;
+            column[k] = column[k] - highest > least_log_odds ? exp(column[k] - highest) : 0;
             sum += column[k];
         }
         for (size_t k = 0; k < end; k += stride)
@@ -158,7 +160,7 @@ static void variational_cluster(const struct cluster_task *task, double dirichle
         for (size_t i = 0; i < task->data.count; i++)
             row[i] = labels[i] == k;
     }
-    variational_fit(&mixture, VARIATIONAL_ITERATIONS, 1e-2);
+    variational_fit(&mixture, VARIATIONAL_ITERATIONS, VARIATIONAL_TOLERANCE);
     variational_label(&mixture, labels);
     variational_free(&mixture);
 }

@@ -6,6 +6,8 @@
 
 /* A needless component can take a few hundred iterations to fade. */
 #define VARIATIONAL_ITERATIONS 300
+/* In points. Less waits longer for such a component. */
+#define VARIATIONAL_TOLERANCE 1e-2
 
 struct component {
     struct gaussian posterior; /* Bishop's m and W^-1 */

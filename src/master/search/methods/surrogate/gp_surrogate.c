@@ -2,6 +2,8 @@
 #include "master/search/methods/surrogate/surrogate.h"
 #include "master/search/numerics/gp.h"
 
+/* More steps fit better, at count^3 each. With fewer points for each axis, they share one length.
+ */
 enum { TUNING_STEPS = 20, POINTS_PER_LENGTH = 8 };
 
 static void *create(size_t dim, size_t capacity) {

@@ -8,8 +8,13 @@
 #include <cblas.h>
 #include <math.h>
 
+/* More networks know their doubt better, and more units and steps fit finer detail. All cost time.
+ */
 enum { NETWORKS = 5, WIDTH = 24, UNITS = NETWORKS * WIDTH, FIT_STEPS = 300, REFRESH_STEPS = 2 };
-static const double learning_rate = 0.03;
+/* Adam's alpha, beta1, beta2 and epsilon. */
+static const double learning_rate = 0.03, first_decay = 0.9, second_decay = 0.999, guard = 1e-8;
+/* Inputs span this, over the root of their number. More starts the networks off more wavy. */
+static const double input_span = 4;
 
 struct ensemble {
     size_t dim, n_weights;
@@ -45,7 +50,7 @@ static struct pass pass_make(size_t dim, size_t count, const double *points) {
     struct pass pass = {.inputs = memory_new(count * (dim + 1 + UNITS + NETWORKS), sizeof(double))};
     pass.hidden = pass.inputs + count * (dim + 1);
     pass.outputs = pass.hidden + count * UNITS;
-    double scale = 4 / sqrt((double)dim);
+    double scale = input_span / sqrt((double)dim);
     for (size_t i = 0; i < count; i++) {
         for (size_t j = 0; j < dim; j++)
             pass.inputs[i * (dim + 1) + j] = scale * (points[i * dim + j] - 0.5);
@@ -100,12 +105,13 @@ static void train(struct ensemble *ensemble, const struct training_set *set, int
         forward(ensemble, set->count, &pass);
         backward(ensemble, set, &pass, slopes);
         double age = (double)++ensemble->steps;
-        double rate = learning_rate * sqrt(1 - pow(0.999, age)) / (1 - pow(0.9, age));
+        double rate =
+            learning_rate * sqrt(1 - pow(second_decay, age)) / (1 - pow(first_decay, age));
         double *first = ensemble->first_moments, *second = ensemble->second_moments;
         for (size_t i = 0; i < ensemble->n_weights; i++) {
-            first[i] += 0.1 * (slopes[i] - first[i]);
-            second[i] += 0.001 * (slopes[i] * slopes[i] - second[i]);
-            ensemble->weights[i] -= rate * first[i] / (sqrt(second[i]) + 1e-8);
+            first[i] += (1 - first_decay) * (slopes[i] - first[i]);
+            second[i] += (1 - second_decay) * (slopes[i] * slopes[i] - second[i]);
+            ensemble->weights[i] -= rate * first[i] / (sqrt(second[i]) + guard);
         }
     }
     free(slopes);

@@ -14,3 +14,15 @@ typedef void clusterer(const struct cluster_task *task, struct rng *rng, size_t 
 
 clusterer cluster_by_vbem, cluster_by_corduneanu_bishop, cluster_by_splitting,
     cluster_by_nearest_better;
+
+/* The steps of nearest-better clustering. */
+struct better_edge {
+    size_t parent; /* the nearest earlier point; the first point is its own parent */
+    double length; /* infinite for the first point */
+};
+
+/* The points are sorted best first. */
+void nearest_better_edges(size_t count, size_t dim, const double *points,
+                          struct better_edge *edges);
+/* The length past which an edge is cut: twice the mean. */
+double nearest_better_cut(size_t count, const struct better_edge *edges);

@@ -1,5 +1,5 @@
-#include "master/search/starts/cluster/nearest_better.h"
-
+/* Nearest-better clustering (Preuss 2015): each point joins the nearest point that is better, and
+ * the long edges are cut, as they cross from one basin to another. Takes count^2 x dim steps. */
 #include "common/base/linalg.h"
 #include "common/base/memory.h"
 #include "master/search/starts/cluster/clusterer.h"

@@ -8,7 +8,7 @@
 enum {
     /* The eigenmap takes the cube of this in steps. */
     MOST_SAMPLES = 400,
-    FEWEST_SAMPLES = 8,
+    FEWEST_SAMPLES = 8, /* however small the share, or there would be no shape to fit */
     /* Osa and Sugiyama, arXiv 1711.10173. */
     NEIGHBOURS = 25,
     VECTORS = 8,

@@ -60,7 +60,7 @@ static void try_split(struct variational *mixture, size_t index) {
     start_halves(&halves);
     double variance = mixture->components[index].prior_variance =
         halves.components[0].prior_variance;
-    variational_fit(&halves, VARIATIONAL_ITERATIONS, 1e-3);
+    variational_fit(&halves, VARIATIONAL_ITERATIONS, VARIATIONAL_TOLERANCE / 10);
     if (halves.count == 2 && pays_its_way(&halves)) {
         double *added = variational_add(mixture, variance);
         for (size_t i = 0; i < count; i++) {
@@ -82,7 +82,7 @@ void cluster_by_splitting(const struct cluster_task *task, struct rng *rng, size
         before = mixture.count;
         for (size_t k = 0; k < before && mixture.count < task->max_clusters; k++)
             try_split(&mixture, k);
-        variational_fit(&mixture, VARIATIONAL_ITERATIONS, 1e-2);
+        variational_fit(&mixture, VARIATIONAL_ITERATIONS, VARIATIONAL_TOLERANCE);
     }
     variational_label(&mixture, labels);
     variational_free(&mixture);

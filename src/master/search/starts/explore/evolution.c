@@ -47,7 +47,7 @@ void evolution_breed(struct exploration *exploration, bool niching, double mutat
         candidate->point[i] = i == forced || rng_uniform(rng) < crossover ? mutant : parent[i];
     }
     domain_repair(&exploration->core->problem, candidate->point);
-    candidate->stage = STAGE_POLICY;
+    candidate->stage = STAGE_POPULATION;
 }
 
 size_t evolution_select(struct exploration *exploration, const struct outcome *outcome) {

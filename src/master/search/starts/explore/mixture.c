@@ -42,7 +42,7 @@ static void ask(struct exploration *exploration, struct candidate *candidate) {
     gaussian_draw(&mixture->clusters[chosen].gaussian, rng, point);
     /* Mirrored at the bounds: with many parameters, a wide mixture hardly ever draws inside. */
     domain_mirror(&exploration->core->problem, point);
-    candidate->stage = STAGE_POLICY;
+    candidate->stage = STAGE_POPULATION;
     candidate->tag = pack_density(log_density(mixture, point));
 }
 
