@@ -325,7 +325,7 @@ size_t search_peaks(const struct search *search, size_t n_known, const struct op
 size_t search_join(const struct search *search, size_t n_runs, const size_t *lengths,
                    struct optimum *optima) {
     const struct search_core *core = &search->core;
-    struct claim *claims = NULL;
+    struct claim *claims = NEW(struct claim, 0);
     size_t count = 0;
     for (size_t run = 0; run < n_runs; count += lengths[run++]) {
         claims = memory_resize(claims, count + lengths[run], sizeof *claims);

@@ -23,7 +23,8 @@ static const struct method methods[METHOD_COUNT] = {
     /* Algorithm 4 (section 4.4): DE/nrand/1 finds the basins, and weighted VBEM parts them. */
     [METHOD_NICHING_CE] = {.traits.ends_by_itself = true,
                            .starts = cluster_starts,
-                           .round = {&de_nrand_explorer, .population = {100}, .generations = {11},
+                           .round = {&de_nrand_explorer, .population = {100, 0},
+                                     .generations = {11, 0},
                                      .partition = {.weighted = true, .share = 1}},
                            .policy = POLICY_CE},
 
@@ -32,7 +33,7 @@ static const struct method methods[METHOD_COUNT] = {
     [METHOD_TWO_PHASE_CE] = {.traits.ends_by_itself = true,
                              .starts = cluster_starts,
                              .round = {&mixture_explorer, .population = {200, 20},
-                                       .generations = {4},
+                                       .generations = {4, 0},
                                        .partition = {.weighted = true, .share = 1, .cut = 0.15}},
                              .policy = POLICY_CE},
 
@@ -59,12 +60,13 @@ static const struct method methods[METHOD_COUNT] = {
     /* Differential evolution (section 3.3.2): DE/rand/1/bin, and its niching form. */
     [METHOD_DE] = {.traits.ends_by_itself = true,
                    .starts = population_starts,
-                   .round = {&de_explorer, .population = {100}, .until_gathered = true,
+                   .round = {&de_explorer, .population = {100, 0}, .until_gathered = true,
                              .partition.max_clusters = 1}},
     [METHOD_DE_NRAND] = {.traits.ends_by_itself = true,
                          .starts = population_starts,
-                         .round = {&de_nrand_explorer, .population = {100}, .until_gathered = true,
-                                   .finishes_niches = true, .partition.max_clusters = 1}},
+                         .round = {&de_nrand_explorer, .population = {100, 0},
+                                   .until_gathered = true, .finishes_niches = true,
+                                   .partition.max_clusters = 1}},
 
     [METHOD_SAMPLE] = {.traits.ignores_results = true,
                        .starts = (const struct start *const[]){&round_start, NULL},

@@ -139,7 +139,7 @@ static void begin_descent(struct multistart *search, const struct offer *offer, 
 }
 
 bool multistart_ask(struct multistart *search, struct candidate *candidate) {
-    double bounds[MOST_STARTS];
+    double bounds[MOST_STARTS] = {0};
     for (unsigned spent_offers = 0;;) {
         size_t start = find_bounds(search, spent_offers, bounds);
         size_t place = choose_descent(search, bounds, bounds[start]);

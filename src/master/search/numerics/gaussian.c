@@ -82,7 +82,8 @@ void gaussian_factorize(struct gaussian *gaussian) {
     size_t dim = gaussian->dim;
     double variance =
         clamp(matrix_mean_diagonal(dim, gaussian->covariance), least_variance, most_variance);
-    for (double lift = first_lift; !try_cholesky(gaussian); lift *= lift_growth) {
+    for (int attempt = 0; !try_cholesky(gaussian); attempt++) {
+        double lift = first_lift * pow(lift_growth, attempt);
         for (size_t i = 0; i < dim; i++)
             gaussian->covariance[i * dim + i] += variance * lift;
         if (lift >= 1)

@@ -117,7 +117,8 @@ void mixture_free(struct mixture *mixture) {
     for (size_t k = 0; k < mixture->capacity; k++)
         gaussian_free(&mixture->clusters[k].gaussian);
     free(mixture->clusters);
-    *mixture = (struct mixture){0};
+    mixture->clusters = NULL;
+    mixture->count = mixture->capacity = 0;
 }
 
 void mixture_transfer(struct mixture *mixture, const struct history *history, struct codec *codec) {
