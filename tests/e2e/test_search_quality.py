@@ -267,10 +267,13 @@ def test_a_failing_zone_of_15_percent_is_avoided(programs, zone, lost):
                        [x for i, x in enumerate(HIMMELBLAU_MINIMA) if i != lost], 0.01)
 
 
-def test_the_rim_of_a_failing_zone_is_no_optimum(programs):
+def test_the_best_point_on_the_rim_of_a_failing_zone_is_listed_and_marked(programs):
     formula = f"{HIMMELBLAU} + 0 * sqrt(max(abs(x - 3), abs(y - 2.5)) - 2.324)"
-    optima, _ = solve(programs, HIMMELBLAU_BOX, f'minimize = "{formula}"', 1000, "within = inf")
-    assert_same_points(optima.parameters, HIMMELBLAU_MINIMA[1:], 0.01)
+    optima, _ = solve(programs, HIMMELBLAU_BOX, f'minimize = "{formula}"', 2000, "within = inf")
+    assert_same_points(optima.parameters[optima.on_rim == 0], HIMMELBLAU_MINIMA[1:], 0.01)
+    # The zone's left side is x = 0.676, where the cost is least at this root of its slope.
+    left = [0.676, np.roots([4, 0, 4 * 0.676 - 26, 2 * 0.676**2 - 22]).real.max()]
+    assert_same_points(optima.parameters[optima.on_rim == 1], [left], 0.02)
 
 
 def test_a_failing_slab_is_avoided_in_10_dimensions(programs):
@@ -278,6 +281,7 @@ def test_a_failing_slab_is_avoided_in_10_dimensions(programs):
     # The slab is centred on the first well, and holds no other.
     axis = np.abs(centres[1:] - centres[0]).min(axis=0).argmax()
     zone = f"abs(x{axis + 1} - {centres[0, axis]}) - 0.075"
-    optima, samples = solve(programs, cube(10), f'{objective[:-1]} + 0 * sqrt({zone})"', 3000)
+    optima, samples = solve(programs, cube(10), f'{objective[:-1]} + 0 * sqrt({zone})"', 3000,
+                            "within = 0")
     assert 0 < np.mean(samples.status != 0) < 0.15
     assert_same_points(optima.parameters, centres[1:], 0.01)

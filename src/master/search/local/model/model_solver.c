@@ -53,7 +53,7 @@ static const double visible_rise = 15, longest_noisy_probe = 0.07, least_longest
 static const double noisy_forecast = 5;
 /* Once every sample in the model is from one level, more teach it nothing: this many for each
  * parameter and two more. An infeasible descent must cut its violation by the share meanwhile. */
-static const double level_samples = 6, least_restoring = 0.02;
+static const double level_samples = 6, least_restoring = 1e-3;
 
 /* A gain of this many precisions is large enough that one more step must show nothing is left. */
 static const double large_gain = 1e3;

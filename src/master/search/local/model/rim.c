@@ -10,10 +10,15 @@
  * and learns a straight one more slowly. */
 static const double bend_radius = 1;
 /* What the sphere leaves unexplained, as a share of that curvature. */
-static const double misfit_share = 0.3;
+static const double misfit_share = 0.15;
 /* Draws are this many of the barrier's standard deviations wide. Wider ones are surer not to stop
  * early, and fail more often. */
-static const double draw_width = 0.7;
+static const double draw_width = 0.6;
+/* The failures together weigh this many times the successes, which would otherwise press the rim
+ * against them. More fails less often, and approaches the rim more slowly. */
+static const double failures_weight = 3;
+/* The rim is expected within a few units, and a draw keeps this share of the centre's clearance. */
+static const double offset_precision = 0.1, least_clearance = 0.25;
 /* Each stage narrows the slack by this factor. */
 static const double narrowing = 0.2;
 enum { STAGES = 12, NEWTON_STEPS = 3 };
@@ -22,11 +27,11 @@ enum { STAGES = 12, NEWTON_STEPS = 3 };
  * barrier -log(z + slack) + slack^2 / 2 s^2 leaves the slope -1 / u, u = (z + sqrt(z^2 + 4 s^2))
  * / 2. */
 struct cuts {
-    size_t size, count;
+    size_t size, count, n_successes;
     double *sides; /* count x size, scaled by each sample's distance */
     double *slacks;
     double *priors; /* the precision of each coefficient */
-    double least_slack;
+    double least_slack, failure_weight;
 };
 
 static void add_cuts(struct cuts *cuts, const struct local_model *model,
@@ -63,10 +68,11 @@ static double barrier(const struct cuts *cuts, const double *w, double *gradient
         double z = vector_dot(size, side, w), slack = fmax(cuts->slacks[i], cuts->least_slack);
         double root = hypot(z, 2 * slack),
                u = z > 0 ? (z + root) / 2 : 2 * slack * slack / (root - z);
-        value += pow(slack / u, 2) / 2 - log(u);
+        double weight = i < cuts->n_successes ? 1 : cuts->failure_weight;
+        value += weight * (pow(slack / u, 2) / 2 - log(u));
         if (gradient) {
-            vector_add(size, gradient, -1 / u, side);
-            matrix_add_outer(size, hessian, 1 / (u * root), side);
+            vector_add(size, gradient, -weight / u, side);
+            matrix_add_outer(size, hessian, weight / (u * root), side);
         }
     }
     return value;
@@ -92,11 +98,13 @@ void rim_draw(struct rim *rim, const struct local_model *model) {
     cuts.priors = cuts.slacks + most;
     double *step = cuts.priors + size, *factor = step + size, *w = rim->coefficients;
     add_cuts(&cuts, model, &near->samples, -1);
+    cuts.n_successes = cuts.count;
+    cuts.failure_weight = fmax(1, failures_weight * (double)cuts.count / (double)near->failures.count);
     add_cuts(&cuts, model, &near->failures, 1);
     /* A precision of one for each cut makes |a| about 1. */
     vector_fill(dim, cuts.priors, (double)most);
     cuts.priors[dim] = pow(bend_radius / near->fitted.unit, 2);
-    cuts.priors[dim + 1] = 0.1;
+    cuts.priors[dim + 1] = offset_precision;
     vector_fill(size, w, 0);
     rim->active = true;
     for (int round = 0; round < STAGES * NEWTON_STEPS && rim->active; round++) {
@@ -110,7 +118,7 @@ void rim_draw(struct rim *rim, const struct local_model *model) {
                 step, 1);
     vector_add(size, w, draw_width, step);
     /* The centre has succeeded. */
-    w[dim + 1] = fmax(w[dim + 1], clearance / 4);
+    w[dim + 1] = fmax(w[dim + 1], least_clearance * clearance);
     free(cuts.sides);
 }
 
