@@ -34,28 +34,34 @@ static bool is_credible(const struct registry *registry, const struct basin *bas
            (isfinite(basin->estimate.remaining) || to_best < arrived_share * scale.span);
 }
 
-/* Weak evidence is enough only for the best, as no better optimum is known to draw it. */
-static bool is_unproven(const struct registry *registry, const struct basin *basin) {
-    return basin->estimate.tentative &&
-           basin->is.reward < registry->seen.best - basins_tolerance(basin, basin) / 2;
+/* Weak evidence is enough only for the best and its exact ties, as no better optimum draws them. */
+static bool is_proven(const struct basin *basin, double best) {
+    if (basin->is.state == BASIN_ACTIVE)
+        return basin->estimate.arrived && basin->is.reward >= best;
+    return basin->is.state == BASIN_CONVERGED &&
+           (!basin->estimate.tentative ||
+            basin->is.reward >= best - (basin->noise.reward > 0 || basin->noise.random
+                                            ? 0
+                                            : basin->estimate.tolerance));
 }
 
-static struct claim claim_of(const struct registry *registry, size_t index) {
+static struct claim claim_of(const struct registry *registry, size_t index, double best) {
     const struct basin *basin = &registry->basins[index];
     double root = sqrt((double)registry->core->problem.dim);
     double unknown = sameness_default_reach(registry->core);
-    bool converged = basin->is.state == BASIN_CONVERGED && !is_unproven(registry, basin);
-    return (struct claim){
-        {.row = basin->row,
-         .reward = basin->is.reward,
-         .standard_error = basin->is.repeats ? basin->is.standard_error : 0,
-         .repeats = basin->is.repeats ? basin->is.repeats : 1,
-         .cluster = (int32_t)index,
-         .converged = converged,
-         .on_rim = basin->estimate.on_rim,
-         .tolerance = basins_tolerance(basin, basin)},
-        converged ? converged_reach
-                  : unknown / 2 + fmin(spreads_to_go * basin->estimate.spread * root, unknown)};
+    bool converged = is_proven(basin, best);
+    return (struct claim){{.row = basin->row,
+                           .reward = basin->is.reward,
+                           .standard_error = basin->is.repeats ? basin->is.standard_error : 0,
+                           .repeats = basin->is.repeats ? basin->is.repeats : 1,
+                           .cluster = (int32_t)index,
+                           .converged = converged,
+                           .on_rim = basin->estimate.on_rim,
+                           .tolerance = basins_tolerance(basin, basin)},
+                          converged && basin->is.state != BASIN_ACTIVE
+                              ? converged_reach
+                              : unknown / 2 +
+                                    fmin(spreads_to_go * basin->estimate.spread * root, unknown)};
 }
 
 static bool is_stall(const struct registry *registry, const struct optimum *optimum) {
@@ -84,9 +90,14 @@ size_t list_optima(const struct registry *registry, double novelty, size_t n_gue
                    const struct claim *guesses, struct optimum **optima) {
     struct claim *claims = NEW(struct claim, registry->count + n_guesses + 1);
     size_t count = 0, listed = 0, sound = 0;
+    double best = -INFINITY;
     for (size_t i = 0; i < registry->count; i++)
-        if (is_credible(registry, &registry->basins[i], novelty) && registry_wants(registry, i))
-            claims[count++] = claim_of(registry, i);
+        if (is_credible(registry, &registry->basins[i], novelty) && registry_wants(registry, i)) {
+            claims[count++].optimum.cluster = (int32_t)i;
+            best = fmax(best, registry->basins[i].is.reward);
+        }
+    for (size_t i = 0; i < count; i++)
+        claims[i] = claim_of(registry, (size_t)claims[i].optimum.cluster, best);
     count = regions_thin(registry, count, claims);
     for (size_t i = 0; i < n_guesses && !(registry->seen.noisy && count); i++)
         claims[count++] = guesses[i];
@@ -94,7 +105,8 @@ size_t list_optima(const struct registry *registry, double novelty, size_t n_gue
     count = sameness_keep_distinct(registry->core, count, claims);
     *optima = NEW(struct optimum, count);
     for (size_t i = 0; i < count; i++) {
-        bool stall = is_stall(registry, &claims[i].optimum);
+        bool stall = is_stall(registry, &claims[i].optimum) &&
+                     claims[i].optimum.reward < best - claims[i].optimum.tolerance;
         if (!stall || sound < ENOUGH_SOUND)
             (*optima)[listed++] = claims[i].optimum;
         sound += !stall;

@@ -17,7 +17,10 @@ static const double least_gap = 0.05;
 static const double least_noisy_gap = 0.25;
 static const double short_shift = 0.005, long_shift = 0.15;
 /* A longer one passes more stairs and pits, and more real ridges. */
-static const double proving_shift = 0.03;
+static const double proving_shift = 0.03, drift_share = 0.7;
+static const double near_tie = 2000; /* tolerances */
+/* Members with evidence of their own, beside which presumed ones are not listed. */
+enum { ENOUGH_EVIDENCE = 4 };
 /* A descent has stayed where it was put if it ends between these multiples of the shift away. */
 static const double short_stay = 0.15, long_stay = 0.4, farthest_stay = 3;
 
@@ -58,6 +61,12 @@ static bool is_underdetermined(const struct search_core *core, const struct basi
 
 void regions_review(struct registry *registry, size_t index) {
     struct basin *basin = &registry->basins[index];
+    /* So close to the best and yet no tie, it may have stopped early in the same flat valley. */
+    double gap = registry->seen.best - basin->is.reward;
+    if (!basin->is.proofs && gap > basins_tolerance(basin, basin) &&
+        registry->core->problem.options.tolerance == 0 &&
+        gap < near_tie * basin->estimate.tolerance && !basin->estimate.population)
+        basin->estimate.tentative = true;
     /* A flat optimum that no straight line joins to its neighbour lies on a curve. */
     if (!is_underdetermined(registry->core, basin) &&
         (basin->is.flatness != FLAT_FAR || basin->region != NO_BASIN))
@@ -89,12 +98,20 @@ double regions_next_shift(const struct registry *registry, size_t index) {
     return basin->is.flatness == FLAT_NEARBY ? long_shift : short_shift;
 }
 
-bool regions_judge_shift(struct registry *registry, size_t index, double shift, size_t landed,
-                         bool converged) {
+bool regions_judge_shift(struct registry *registry, size_t index, double shift, size_t start,
+                         size_t landed, bool converged) {
     struct basin *basin = &registry->basins[index];
     const struct basin *other = &registry->basins[landed];
     double gap = core_distance(registry->core, basin->row, other->row) / shift;
     bool is_long = shift == long_shift;
+    double moved = core_distance(registry->core, basin->row, start);
+    /* Under noise it is one of many equal points if a long shift stays where it was put. */
+    bool adrift = shift == proving_shift && moved > 2 * shift && converged && ties(basin, other) &&
+                  core_distance(registry->core, start, other->row) < drift_share * moved;
+    if (adrift && basin->region == NO_BASIN && registry_is_current(registry, index, basin->row)) {
+        registry_settle(registry, index, BASIN_MERGED);
+        return registry->basins[landed].is.reward > registry->seen.best;
+    }
     if (!is_long && registry_is_current(registry, index, basin->row) &&
         registry_clearly_better(registry, landed, index)) {
         registry_settle(registry, index, BASIN_MERGED);
@@ -104,6 +121,7 @@ bool regions_judge_shift(struct registry *registry, size_t index, double shift, 
                   (is_long ? gap > long_stay && gap < farthest_stay : gap > short_stay);
     if (shift == proving_shift) {
         basin->estimate.tentative = stayed = false;
+        basin->is.proofs++;
     } else if (stayed) {
         basin->is.flatness = is_long || basin->is.flatness == FLAT_FAR ? FLAT_FAR : FLAT_NEARBY;
         registry->seen.flats++;
@@ -191,6 +209,9 @@ size_t regions_thin(const struct registry *registry, size_t count, struct claim 
     const struct search_core *core = registry->core;
     struct region_member *members = NEW(struct region_member, count);
     size_t n_members = 0, kept = 0, n_regions = 0;
+    size_t evident = 0;
+    for (size_t i = 0; i < count; i++)
+        evident += registry->basins[claims[i].optimum.cluster].is.flatness != FLAT_NOWHERE;
     bool idle = memchr(core->effects, EFFECT_NONE, core->problem.dim);
     for (size_t i = 0; i < count; i++) {
         size_t region = regions_find(registry, (size_t)claims[i].optimum.cluster);
@@ -203,7 +224,8 @@ size_t regions_thin(const struct registry *registry, size_t count, struct claim 
             claims[i].reach = fmax(claims[i].reach, least_gap);
         if (region == NO_BASIN)
             claims[kept++] = claims[i];
-        else
+        else if (basin->is.flatness != FLAT_NOWHERE ||
+                 (evident < ENOUGH_EVIDENCE && !basin->is.returns))
             members[n_members++] = (struct region_member){region, claims[i], INFINITY};
     }
     qsort(members, n_members, sizeof *members, compare_members);

@@ -18,8 +18,8 @@ void regions_review(struct registry *registry, size_t index);
 double regions_next_shift(const struct registry *registry, size_t index);
 /* Returns whether the basin in which the descent landed adds to the list. If that is clearly
  * better, the optimum was none. */
-bool regions_judge_shift(struct registry *registry, size_t index, double shift, size_t landed,
-                         bool converged);
+bool regions_judge_shift(struct registry *registry, size_t index, double shift, size_t start,
+                         size_t landed, bool converged);
 /* Forgets what was taken for a continuum, once a parameter has turned out to have no effect. */
 void regions_forget(struct registry *registry);
 /* The first basin of its region, or NO_BASIN. */

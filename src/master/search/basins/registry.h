@@ -28,6 +28,7 @@ struct basin_estimate {
     double grain, violation_grain; /* what rounding to the parameters' steps can change there */
     uint64_t population;           /* of its policy; 0 if it has none */
     uint32_t on_rim;               /* the way on leads into failures */
+    uint64_t arrived;   /* the solver has converged, though its descent may still be testing */
     uint32_t tentative; /* its evidence is weak, until a descent from beside it finds no better */
 };
 
@@ -45,7 +46,7 @@ struct basin {
         int32_t state, flatness;
         int32_t returns; /* descents that started beside it and came back */
         int32_t members; /* of its flat region, if it is the first */
-        int32_t resumes;
+        int32_t resumes, proofs;
         int32_t doubtful; /* its repeats do not show that it meets the constraints in the mean */
     } is;
 };

@@ -7,7 +7,6 @@
 
 /* For each parameter. More drops more repeats, and more close neighbours. */
 static const double default_reach = 0.05;
-/* Fewer levels than this are alternatives rather than a scale. */
 enum { LEAST_ORDERED_LEVELS = 6 };
 /* Along a valley that crosses steps, the other parameters move at most this many times as far. */
 static const double steepest_stairs = 3;
@@ -28,6 +27,10 @@ double sameness_reach_in_list(const struct search_core *core, size_t count,
     return reach;
 }
 
+bool sameness_is_ordered(const struct axis *axis) {
+    return axis->step > 0 && axis_levels(axis) >= LEAST_ORDERED_LEVELS;
+}
+
 double sameness_stair_length(const struct search_core *core, size_t row, size_t other) {
     const double *here = history_point(&core->history, row);
     const double *there = history_point(&core->history, other);
@@ -36,7 +39,7 @@ double sameness_stair_length(const struct search_core *core, size_t row, size_t 
         const struct axis *axis = &core->problem.axes[i];
         if (axis->step == 0 || here[i] == there[i] || core->effects[i] == EFFECT_NONE)
             continue;
-        if (axis_levels(axis) < LEAST_ORDERED_LEVELS ||
+        if (!sameness_is_ordered(axis) ||
             axis_neighbour(axis, here[i], there[i] > here[i] ? 1 : -1) != there[i])
             return 0;
         sum += pow(here[i] - there[i], 2);

@@ -40,7 +40,7 @@ static void conclude(struct descent *descent, struct registry *registry, enum ba
 static bool adds_to_the_list(const struct descent *descent, struct registry *registry) {
     const struct descent_plan *plan = &descent->plan;
     return plan->shift == 0 ||
-           regions_judge_shift(registry, plan->like, plan->shift, descent->basin,
+           regions_judge_shift(registry, plan->like, plan->shift, plan->start, descent->basin,
                                descent->ending == BASIN_CONVERGED);
 }
 
@@ -151,6 +151,7 @@ static void follow_solver(struct descent *descent, struct descents *descents) {
     struct solver_aim aim = {&descent->noise, resumed ? resumed_share : first_share, wanted,
                              wanted && is_hurried(descent, descents->core)};
     enum verdict verdict = run->solver->advance(run->state, &aim, &descent->batch, &run->status);
+    run->status.estimate.arrived = verdict == VERDICT_CONVERGED;
     registry_update(registry, descent->basin, descent->best, run->status.estimate);
     descent->now.met_roughness |= verdict == VERDICT_ROUGH;
     if (verdict == VERDICT_GO_ON && !was_test && descent->batch.stage != STAGE_PROBE)
@@ -206,7 +207,7 @@ static void follow_arrival(struct descent *descent, struct descents *descents) {
 static void follow_start(struct descent *descent, struct descents *descents) {
     if (descent->phase == PHASE_SHIFT &&
         row_succeeded(&descents->core->history, descent->batch.rows[0]))
-        descent->best = descent->batch.rows[0];
+        descent->best = descent->plan.start = descent->batch.rows[0];
     if (!descent->first) {
         descent->ending = (size_t)descent_basin(descent, descents->registry)->is.state;
         floor_inherit(descent, descents->registry);

@@ -12,7 +12,7 @@ static const double long_move = 0.382;
 static const double suspect_variance = 10;
 /* A shift goes at most this share of the way to a better optimum, which is short of the ridge. */
 static const double towards_share = 0.3;
-enum { POWER_ITERATIONS = 4 };
+enum { POWER_ITERATIONS = 4, RIVAL_LUCK = 3 };
 
 bool effects_plan(struct descent *descent, const struct registry *registry) {
     const struct search_core *core = registry->core;
@@ -57,7 +57,8 @@ void effects_take(const struct descent *descent, struct registry *registry) {
 }
 
 /* Power iteration turns a random move towards the softest directions. It points inwards. */
-static void find_soft_move(const struct basin *basin, struct search_core *core, double *move, double *scratch) {
+static void find_soft_move(const struct basin *basin, struct search_core *core, double *move,
+                           double *scratch) {
     size_t dim = core->problem.dim;
     const double *origin = history_point(&core->history, basin->row);
     double inwards = 0;
@@ -77,19 +78,59 @@ static void find_soft_move(const struct basin *basin, struct search_core *core, 
         move[i] *= copysign(1, inwards);
 }
 
+/* The nearest basin whose mean is better. The tree knows only single samples. */
+static bool find_rival(const struct registry *registry, struct row_query query, size_t own,
+                       struct row_match *rival) {
+    struct row_match matches[MOST_COMPARED];
+    double least = query.least_reward;
+    query.least_reward -= RIVAL_LUCK * registry->basins[own].noise.reward;
+    size_t count = registry_nearest(registry, query, LENGTH(matches), matches);
+    for (size_t k = 0; k < count; k++)
+        if (matches[k].label != own && registry->basins[matches[k].label].is.reward > least) {
+            *rival = matches[k];
+            return true;
+        }
+    return false;
+}
+
+/* Where some parameters are continuous, the move is one step of those with steps that differ most.
+ * The others then follow by a descent, as no single probe can show where they should be. */
+static bool step_towards(const struct search_core *core, const double *from, const double *to,
+                         double *move) {
+    const struct axis *axes = core->problem.axes;
+    double most = 0;
+    for (size_t i = 0; i < core->problem.dim && isinf(domain_size(&core->problem)); i++)
+        if (sameness_is_ordered(&axes[i]))
+            most = fmax(most, fabs(to[i] - from[i]) / axis_step_size(&axes[i], from[i]));
+    for (size_t i = 0; i < core->problem.dim && most > 0; i++) {
+        bool moves = sameness_is_ordered(&axes[i]) &&
+                     2 * fabs(to[i] - from[i]) > most * axis_step_size(&axes[i], from[i]);
+        move[i] = moves ? axis_neighbour(&axes[i], from[i], to[i] > from[i] ? 1 : -1) - from[i] : 0;
+    }
+    return most > 0;
+}
+
 void effects_plan_shift(struct descent *descent, const struct registry *registry) {
     struct search_core *core = registry->core;
     const struct basin *basin = &registry->basins[descent->plan.like];
     size_t dim = core->problem.dim;
     struct row_query query = row_query_near(history_point(&core->history, basin->row));
     struct row_match better;
-    query.least_reward = basin->is.reward + basins_tolerance(basin, basin);
+    bool noisy = basin->noise.reward > 0 || basin->noise.random;
+    query.least_reward = basin->is.reward + (noisy ? 0 : basins_tolerance(basin, basin));
     batch_begin(&descent->batch, STAGE_PROBE);
-    double *point = batch_add(&descent->batch), *move = NEW(double, dim), length = descent->plan.shift;
-    if (basin->estimate.tentative && registry_nearest(registry, query, 1, &better)) {
+    double *point = batch_add(&descent->batch), *move = NEW(double, dim),
+           length = descent->plan.shift;
+    if (basin->estimate.tentative && find_rival(registry, query, descent->plan.like, &better)) {
         vector_copy(dim, move, history_point(&core->history, better.row));
         vector_add(dim, move, -1, query.point);
-        length = fmin(length, towards_share * vector_orthonormalize(dim, move, 0, NULL));
+        double share = towards_share * vector_orthonormalize(dim, move, 0, NULL);
+        /* Only a long shift shows whether noise has left two ties in one flat valley. */
+        bool tie = noisy && !registry_clearly_better(registry, better.label, descent->plan.like);
+        length = tie ? share : fmin(length, share);
+        if (!tie &&
+            step_towards(core, query.point, history_point(&core->history, better.row), move))
+            length = 1;
     } else {
         find_soft_move(basin, core, move, point);
     }

@@ -23,6 +23,9 @@ static bool is_hopeless(const struct descent *descent, const struct descents *de
         return false;
     double span = registry_scale(registry).span, forecast = descent->run.status.estimate.remaining;
     const struct caution *caution = &for_policies;
+    /* The last digits on a rim cost many failures, so they get no benefit of the doubt. */
+    if (descent->run.status.estimate.on_rim)
+        return shortfall > descent->plan.patience * forecast;
     if (!descent->run.solver->averages) {
         double pace = history->rewards[descent->best] - descent->now.earlier_reward;
         if (shortfall <

@@ -83,6 +83,7 @@ void descent_start_solver(struct descent *descent, struct descents *descents,
     struct solver_start start = {
         .row = descent->best,
         .radius = radius,
+        .hold_steps = descent->plan.shift > 0 && !descent->now.evaluations,
         .shape = shape,
         .policy = descent->first_policy,
         .population = descent->plan.population,

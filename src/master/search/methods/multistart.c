@@ -82,8 +82,14 @@ static void advance(struct multistart *search, size_t place) {
     descents_remove(&search->descents, place);
 }
 
-/* The oldest descent with a point to offer, as one finished optimum is worth more than two half
- * done. One whose start has fallen far behind the best waits. */
+static bool goes_before(const struct search_core *core, const struct descent *descent,
+                        const struct descent *other) {
+    bool leads = descent->best == core->history.best;
+    return leads != (other->best == core->history.best) ? leads : descent->basin < other->basin;
+}
+
+/* The best descent, or else the oldest with a point to offer, as one finished optimum is worth more
+ * than two half done. One whose start has fallen far behind the best waits. */
 static size_t choose_descent(const struct multistart *search, const double *bounds,
                              double best_bound) {
     struct descent *const *all = search->descents.all;
@@ -98,7 +104,7 @@ static size_t choose_descent(const struct multistart *search, const double *boun
                            descent->batch.issued || closing;
         double bound = bounds[descent->owner];
         if ((wrapping_up || bound == 0 || stickiness * bound >= best_bound) &&
-            (chosen == count || descent->basin < all[chosen]->basin))
+            (chosen == count || goes_before(search->core, descent, all[chosen])))
             chosen = place;
     }
     return chosen;

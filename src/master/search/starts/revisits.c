@@ -14,6 +14,7 @@ static const double wanted_priors[] = {3, 100}, other_priors[] = {0.05, 1};
 static const double proof_priors[] = {0.2, 5}, proof_share = 0.3;
 /* The prior of checks for flatness halves after this many. */
 static const double many_checks = 7;
+static const double suspicious_crowd = 5;
 /* An optimum that misses a tie by fewer tolerances may have converged too soon. */
 static const double near_miss = 100;
 /* A model can be stuck at the very tip of a cone, which only a policy can confirm. That is tried
@@ -64,8 +65,10 @@ static void note_paused(void *state, struct start_context *context, const struct
     bool on_tip = basin->is.state == BASIN_ROUGH && shortfall <= 0 && gap < tip_share &&
                   registry->curved_region == NO_BASIN &&
                   component_on(context->core, COMPONENT_POLICY);
+    /* Of those that found nothing feasible, only the nearest miss is worth refining. */
+    const struct history *history = &context->core->history;
     if ((basin->is.state != BASIN_PAUSED && !nearly_ties && !on_tip) ||
-        context->core->history.violations[basin->row] > 0)
+        (history->violations[basin->row] > 0 && basin->row != history->best))
         return;
     if (shortfall <= 0)
         seed.priority = wanted_priority - resumes - fmax(gap, 0);
@@ -93,7 +96,7 @@ static enum offer_kind offer_resume(void *state, struct start_context *context,
     if (!seed_queue_take_current(&((struct revisits *)state)->queue, context->registry, &seed))
         return OFFER_NONE;
     const struct basin *basin = &context->registry->basins[seed.basin];
-    bool rough = basin->is.state == BASIN_ROUGH;
+    bool rough = basin->is.state == BASIN_ROUGH || core->history.violations[basin->row] > 0;
     double spread = (basin->estimate.population ? 1 : model_widening) * basin->estimate.spread;
     if (rough)
         spread = clamp(tip_widening * spread, least_tip_spread, most_tip_spread);
@@ -150,6 +153,10 @@ static double prior_of_check(const void *state, const struct start_context *cont
     /* A sign of flatness is followed up at once, as it changes what the other descents mean. */
     if (checks->queue.heap[0].priority == INFINITY && context->registry->curved_region == NO_BASIN)
         return wanted_priors[is_late(core)];
+    /* So is a crowd of optima that outgrows the checks. */
+    if ((double)checks->queue.count >=
+        ldexp(suspicious_crowd, (int)fmin((double)checks->count, 30)))
+        return wanted_priors[is_late(core)];
     if (checks->queue.heap[0].priority > 1)
         return proof_priors[(double)core->spent > proof_share * (double)core->problem.budget];
     return other_priors[is_late(core)] / (1 + (double)checks->count / many_checks);
@@ -187,8 +194,7 @@ static double prior_of_best_sample(const void *state, const struct start_context
     const struct registry *registry = context->registry;
     const struct history *history = &context->core->history;
     size_t best = history->best;
-    if (registry->seen.noisy || !isfinite(registry->seen.best) ||
-        best + 1 == *(const uint64_t *)state ||
+    if (registry->seen.noisy || !registry->optima.count || best + 1 == *(const uint64_t *)state ||
         !(history->rewards[best] > registry->seen.best + registry->seen.best_tolerance))
         return 0;
     for (size_t i = 0; i < context->descents->count; i++)

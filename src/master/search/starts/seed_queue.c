@@ -59,6 +59,9 @@ static void rate(struct seed *seed, const struct registry *registry, struct seed
     if (history->violations[seed->row] == 0) {
         gap = clamp((scale.best - reward) / scale.span, smallest_gap, largest_gap);
         share = 1 - (double)ranking_below(&core->explored, reward) / ranked;
+    } else {
+        /* The less it breaks the constraints beside the nearest miss, the better. */
+        gap *= 1 + log1p(history->violations[seed->row] / (history->violations[history->best] + 1));
     }
     seed->priority = weights.isolation * log(seed->isolation + 1e-300) - weights.rank * log(share) -
                      weights.gap * log(gap) - weights.tries * log1p(seed->tries);

@@ -123,7 +123,7 @@ enum verdict model_confirm(struct model_state *state, const struct solver_aim *a
     batch_begin(batch, STAGE_PROBE);
     if (*task == TASK_DESCEND) {
         state->now.descent_unit = near->fitted.unit;
-        state->now.rounds = 0;
+        state->now.rounds = state->now.hold_steps = 0;
         if (!aim->noise->random)
             near->centre = state->best;
         *task = TASK_NEIGHBOURS;

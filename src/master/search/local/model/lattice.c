@@ -105,7 +105,7 @@ static bool pin_beyond(const struct local_model *model, double radius, bool *pin
 void lattice_solve(const struct subproblem *problem, struct trial *trial) {
     const struct local_model *model = problem->model;
     bool *pinned = NEW(bool, model->dim);
-    if (!pin_beyond(model, problem->radius, pinned, trial)) {
+    if (!pin_beyond(model, problem->hold_steps ? 0 : problem->radius, pinned, trial)) {
         subproblem_solve(problem, pinned, trial);
         free(pinned);
         return;
@@ -139,12 +139,12 @@ static void add_ranked(struct batch *batch, double *bounds, size_t most, const d
     batch->count -= batch->count > most;
 }
 
-static bool is_untried(const struct search_core *core, double *unit) {
+/* Moves the point to where it would be simulated. */
+static size_t find_row(const struct search_core *core, double *unit) {
     double *point = NEW(double, core->problem.dim);
-    bool allowed = domain_repair(&core->problem, unit);
     domain_snap(&core->problem, unit, point);
     free(point);
-    return allowed && history_find(&core->history, unit) == NO_ROW;
+    return history_find(&core->history, unit);
 }
 
 /* One round's candidates. */
@@ -157,15 +157,24 @@ struct neighbours {
     struct trial trial, other;
 };
 
-/* Plans the trial if it must be tried, or is new and could beat the centre. */
+/* Plans the trial if it must be tried, could beat the centre, or is known to. */
 static void consider(struct neighbours *round, bool must) {
     struct local_model *model = round->problem.model;
+    const struct search_core *core = model->core;
     struct trial *trial = &round->trial;
+    size_t centre = model->near->centre, row = find_row(core, trial->point);
+    if (row != NO_ROW) {
+        if (must || history_better(&core->history, row, centre))
+            add_ranked(round->batch, round->bounds, round->most, trial->point, INFINITY);
+        return;
+    }
     if (trial->blocked && !must)
         return;
     double bound = optimism * local_model_doubt(model, trial->white) - trial->prediction.cost;
-    bool promising = bound > round->problem.precision || model->core->history.violations[model->near->centre] > 0;
-    if (must ? domain_repair(&model->core->problem, trial->point) : promising && is_untried(model->core, trial->point))
+    bool promising =
+        must || bound > round->problem.precision || core->history.violations[centre] > 0;
+    if (promising && domain_repair(&core->problem, trial->point) &&
+        (must || find_row(core, trial->point) == NO_ROW))
         add_ranked(round->batch, round->bounds, round->most, trial->point, bound);
 }
 
@@ -176,7 +185,9 @@ static void consider_single(struct neighbours *round, size_t i, int side, bool f
     if (next == centre_of(model)[i])
         return;
     round->problem.radius = following * (first ? white_step(model, i) : lattice_spacing(model));
-    for (int tries = 0; tries == 0 || (tries < WIDENINGS && round->n_stepped < model->dim && round->trial.on_edge); tries++) {
+    for (int tries = 0;
+         tries == 0 || (tries < WIDENINGS && round->n_stepped < model->dim && round->trial.on_edge);
+         tries++) {
         round->problem.radius *= tries ? widening : 1;
         pin_beyond(model, first ? 0 : round->problem.radius, round->pinned, &round->trial);
         round->pinned[i] = true;
@@ -191,14 +202,17 @@ static void consider_combinations(struct neighbours *round) {
     struct local_model *model = round->problem.model;
     size_t count = round->n_stepped;
     double all = pow(3, (double)count);
-    double most = (count == model->dim ? PURE_COMBINATIONS : MIXED_COMBINATIONS) * fmin(1, 8 / (double)model->dim);
+    double most = (count == model->dim ? PURE_COMBINATIONS : MIXED_COMBINATIONS) *
+                  fmin(1, 8 / (double)model->dim);
     round->problem.radius = following * lattice_spacing(model) * sqrt((double)count);
     for (size_t index = 0; (double)index < fmin(all, most) && count > 1; index++) {
         pin_beyond(model, 0, round->pinned, &round->trial);
         for (size_t k = 0, digits = index; k < count; k++, digits /= 3) {
             size_t i = round->stepped[k];
             size_t digit = all <= most ? digits % 3
-                           : rng_below(&model->core->rng, count) < MOVED_TOGETHER ? 2 * rng_below(&model->core->rng, 2) : 1;
+                           : rng_below(&model->core->rng, count) < MOVED_TOGETHER
+                               ? 2 * rng_below(&model->core->rng, 2)
+                               : 1;
             round->trial.point[i] =
                 axis_neighbour(&model->core->problem.axes[i], centre_of(model)[i], (int)digit - 1);
         }
@@ -207,10 +221,13 @@ static void consider_combinations(struct neighbours *round) {
     }
 }
 
-void lattice_plan_neighbours(const struct subproblem *problem, bool first, bool thorough, struct batch *batch) {
+void lattice_plan_neighbours(const struct subproblem *problem, bool first, bool thorough,
+                             struct batch *batch) {
     const struct search_core *core = problem->model->core;
     size_t dim = core->problem.dim;
-    struct neighbours round = {*problem, batch, first ? 2 * dim : (size_t)fmax(ROUND_SIZE, (double)core->problem.in_flight),
+    struct neighbours round = {*problem, batch,
+                               first ? 2 * dim
+                                     : (size_t)fmax(ROUND_SIZE, (double)core->problem.in_flight),
                                .stepped = NEW(size_t, dim), .pinned = NEW(bool, dim)};
     round.bounds = NEW(double, round.most + 1);
     trial_init(&round.trial, problem->model);

@@ -6,6 +6,9 @@
 #include <cblas.h>
 #include <lapacke.h>
 
+/* A logarithmic scale is considered once an excess varies by this much, and is taken on trust from
+ * the second number on. */
+static const double soaring_excess = 10, soaring_without_evidence = 1e9;
 /* The smoothness is tried this factor up or down, and changes for this gain in likelihood. */
 static const double smoothness_factor = 2.2, smoothness_hysteresis = 0.25;
 /* With few samples the signal's variance is guessed as this share of what the slope suggests. */
@@ -38,6 +41,7 @@ void local_model_init(struct local_model *model, struct search_core *core) {
     model->n_costs = n_terms ? n_terms : 1;
     model->n_outputs = model->n_costs + core->history.n_constraints;
     model->whiten = NEW(double, 6 * square + (model->n_outputs + 2) * dim);
+    model->compressed = NEW(bool, core->history.n_constraints);
     model->unwhiten = model->whiten + square;
     model->axes = model->unwhiten + square;
     model->covariance = model->axes + square;
@@ -52,6 +56,7 @@ void local_model_free(struct local_model *model) {
     taylor_gp_free(&model->gp);
     free(model->whiten);
     free(model->values);
+    free(model->compressed);
 }
 
 static bool factor_metric(struct local_model *model, const struct neighbourhood *near) {
@@ -152,8 +157,11 @@ static void place_samples(struct local_model *model, struct neighbourhood *near)
 
 static double output_at(const struct local_model *model, size_t output, size_t row) {
     const struct history *history = &model->core->history;
-    if (output >= model->n_costs)
-        return history->constraints[row * history->n_constraints + output - model->n_costs];
+    if (output >= model->n_costs) {
+        double excess =
+            history->constraints[row * history->n_constraints + output - model->n_costs];
+        return model->compressed[output - model->n_costs] ? asinh(excess) : excess;
+    }
     return model->n_residuals || model->groups ? history->residuals[row * model->n_costs + output]
                                                : -history->rewards[row];
 }
@@ -214,11 +222,38 @@ static void combine_outputs(const struct local_model *model, const struct neighb
         vector_add(count, combined, output_weight(model, near, k), columns + k * count);
 }
 
+/* An excess that soars, as an exponential or near a pole, is modelled on a logarithmic scale where
+ * that is likelier (Bagheri and others, SACOBRA, 2017). Near 0 both scales are the same. */
+static bool fits_better_compressed(struct local_model *model, size_t constraint) {
+    const struct history *history = &model->core->history;
+    const double *excesses = history->constraints + constraint;
+    size_t count = model->gp.count;
+    double centre = excesses[model->near->centre * history->n_constraints], largest = 0,
+           log_slopes = 0;
+    double *plain = model->values, *compressed = plain + count;
+    for (size_t i = 0; i < count; i++) {
+        plain[i] = excesses[model->near->samples.rows[i] * history->n_constraints] - centre;
+        largest = fmax(largest, fabs(plain[i]));
+    }
+    if (largest < soaring_excess)
+        return false;
+    if (taylor_gp_freedom(&model->gp) < 1)
+        return fmax(largest, fabs(centre)) > soaring_without_evidence;
+    for (size_t i = 0; i < count; i++) {
+        compressed[i] = asinh(centre + plain[i]) - asinh(centre);
+        log_slopes -= log(hypot(1, centre + plain[i])) / (double)count;
+    }
+    return log(taylor_gp_misfit(&model->gp, 1, compressed)) - 2 * log_slopes <
+           log(taylor_gp_misfit(&model->gp, 1, plain));
+}
+
 static void gather_values(struct local_model *model, struct neighbourhood *near) {
     const struct history *history = &model->core->history;
     size_t count = model->gp.count, length = (model->n_outputs + 1) * count;
     RESERVE(model->values, model->values_capacity, 2 * length);
     model->weights = model->values + length;
+    for (size_t j = 0; j < model->core->problem.n_constraints; j++)
+        model->compressed[j] = fits_better_compressed(model, j);
     for (size_t k = 0; k < model->n_outputs; k++)
         for (size_t i = 0; i < count; i++)
             model->values[k * count + i] =

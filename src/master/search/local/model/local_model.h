@@ -23,6 +23,7 @@ struct local_model {
     double *directions, *curvatures; /* the Hessian's eigenvectors and eigenvalues */
     double *values, *weights;        /* of the samples, for each output and then combined */
     size_t values_capacity;
+    bool *compressed; /* each constraint: it is modelled as asinh(excess) */
 };
 
 /* The model at one offset. The caller provides the room. */

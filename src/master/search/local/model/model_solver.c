@@ -56,7 +56,7 @@ static const double noisy_forecast = 5;
 static const double level_samples = 6, least_restoring = 1e-3;
 
 /* A gain of this many precisions is large enough that one more step must show nothing is left. */
-static const double large_gain = 1e3;
+static const double large_gain = 1e3, unsolved_loss = 10;
 /* A rim is known only by bisection, so its tolerance is this many times as wide, and this many
  * steps in a row must expect nothing. */
 static const double rim_tolerance = 30;
@@ -114,7 +114,9 @@ static void *create(struct search_core *core, void *workspace, const struct solv
         .work = workspace,
         .merit = {NEW(struct penalty, history->n_constraints), history->n_constraints, false},
         .best = start->row,
-        .now = {.trust.radius = start->radius, .level = INFINITY}};
+        .now = {.trust.radius = start->radius,
+                .level = INFINITY,
+                .hold_steps = start->hold_steps && isinf(domain_size(&core->problem))}};
     neighbourhood_init(near, history, start->row, start->radius);
     if (start->shape)
         neighbourhood_shape(near, history->dim, start->shape);
@@ -159,7 +161,8 @@ struct subproblem model_subproblem(const struct model_state *state, const struct
     return (struct subproblem){
         &work->model,         &work->rim,
         aim->noise,           state->now.trust.radius / state->near.fitted.unit,
-        state->now.precision, settings_for(&work->model)->sacrifice};
+        state->now.precision, settings_for(&work->model)->sacrifice,
+        state->now.hold_steps};
 }
 
 /* How much better than the centre a sample is, in the terms of the model's predictions. */
@@ -169,8 +172,8 @@ static double gain_at(const struct model_state *state, const struct history *his
         return -INFINITY;
     double cost =
         warp_apply(&state->near.fitted.warp, -history->rewards[centre], -history->rewards[row]);
-    return merit_of(&state->merit, 0, history->constraints + centre * count) -
-           merit_of(&state->merit, cost, history->constraints + row * count);
+    return merit_of(&state->merit, 0, history->constraints + centre * count, true) -
+           merit_of(&state->merit, cost, history->constraints + row * count, true);
 }
 
 static void take_samples(struct model_state *state, const struct batch *batch) {
@@ -351,7 +354,10 @@ static void assess(struct iteration *iteration, const struct solver_aim *aim,
                                      : !(step->gain > 0) && expected < state->now.precision;
     iteration->informed = taylor_gp_freedom(&model->gp) >= (step->length > 0 ? 1 : -1) ||
                           (iteration->hidden == 0 && !(step->gain > 0));
-    estimate->tentative = iteration->noise > 0 || estimate->on_rim || lattice_spacing(model) > 0;
+    /* A step that loses shows only that the subproblem was not solved. */
+    bool unsolved = step->trial.blocked || step->gain < -unsolved_loss * state->now.precision;
+    estimate->tentative =
+        unsolved || iteration->noise > 0 || estimate->on_rim || lattice_spacing(model) > 0;
     estimate->remaining = INFINITY;
     if (iteration->informed && !step->trial.on_edge && !state->merit.restoring)
         estimate->remaining = fmax(expected, iteration->trust->last_gain / 2) *

@@ -12,11 +12,13 @@ static const double farthest_limit = 1e3;
 static const double retry_share = 0.25, shortening = 0.6;
 enum { MOST_TRIES = 4 };
 
-double merit_of(const struct merit *merit, double cost, const double *excesses) {
+double merit_of(const struct merit *merit, double cost, const double *excesses, bool simulated) {
     double total = 0;
     for (size_t j = 0; j < merit->count; j++) {
         const struct penalty *penalty = &merit->penalties[j];
-        double excess = fmax(excesses[j] + penalty->margin, 0);
+        double excess = fmax((simulated && penalty->compressed ? asinh(excesses[j]) : excesses[j]) +
+                                 penalty->margin,
+                             0);
         if (excess > 0)
             total +=
                 merit->restoring ? pow(excess / penalty->steepness, 2) : penalty->weight * excess;
@@ -43,6 +45,7 @@ static void update_merit(struct merit *merit, struct neighbourhood *near,
         /* Without noise, a centre that meets a constraint gains nothing by going further inside. */
         bool counts =
             trial_excesses(centre, model)[j] > 0 || noise_of_constraint(problem->noise, j) > 0;
+        penalty->compressed = model->compressed[j];
         penalty->margin = counts ? trial->margins[j] : 0;
         /* The radius, when it binds, inflates the multipliers: leave that part out. */
         near->multipliers[j] =
@@ -52,8 +55,8 @@ static void update_merit(struct merit *merit, struct neighbourhood *near,
 
 static double gain_of(const struct merit *merit, const struct local_model *model,
                       const struct trial *centre, const struct trial *trial) {
-    return merit_of(merit, 0, trial_excesses(centre, model)) -
-           merit_of(merit, trial->prediction.cost, trial_excesses(trial, model));
+    return merit_of(merit, 0, trial_excesses(centre, model), false) -
+           merit_of(merit, trial->prediction.cost, trial_excesses(trial, model), false);
 }
 
 /* Rounds that do not settle can end above the centre. They do settle in a smaller ball. */

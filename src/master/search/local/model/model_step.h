@@ -10,7 +10,8 @@
 /* Plain data, for each constraint. */
 struct penalty {
     double weight, margin;
-    double steepness; /* of the excess, whitened */
+    double steepness;    /* of the excess, whitened */
+    uint64_t compressed; /* as in the model that made the step */
 };
 
 struct merit {
@@ -25,7 +26,8 @@ struct model_step {
     double length; /* in the metric */
 };
 
-double merit_of(const struct merit *merit, double cost, const double *excesses);
+/* The excesses are `simulated`, or else on the model's scales. */
+double merit_of(const struct merit *merit, double cost, const double *excesses, bool simulated);
 /* Also updates the merit and the neighbourhood's multipliers. */
 void model_step_find(struct model_step *step, const struct subproblem *problem,
                      struct neighbourhood *near, struct merit *merit);
