@@ -94,6 +94,33 @@ def test_a_few_simulations_fit_as_well_as_the_truth(programs, measure, goal, poi
     assert np.abs(found["outputs"] - ideal).min() <= abs(at_truth - ideal)
 
 
+def test_an_fmu_is_fitted_to_its_own_trace(programs):
+    shutil.copy(programs.build / "examples/simulators/pi/pi.fmu", programs.folder)
+    programs.write("run.toml", """
+run.max_evaluations = 40
+parameters = { "controller.kp" = {}, "controller.ki" = {} }
+objective.targets.fit = 0
+[simulator]
+backend = "fmu"
+model = "pi.fmu"
+outputs.top = { signal = "plant.y", measure = "max" }
+outputs.fit = { signal = "plant.y", measured = "rig.csv" }
+""")
+
+    def write_trace(values):
+        programs.write("rig.csv", "time,y\n" + "".join(
+            f"{index / 10},{value}\n" for index, value in enumerate(values)))
+
+    write_trace([0] * 50)  # so that the residuals are the simulated trace
+    programs.run("run.toml", "--set=run.archive=rig.h5", "--set=run.max_evaluations=1",
+                 "--set=parameters.'controller.kp'.start=0.8",
+                 "--set=parameters.'controller.ki'.start=0.4")
+    write_trace(samples(programs, "rig.h5")["trace_terms"][0])
+    programs.run("run.toml")
+    found = samples(programs)
+    assert found["parameters"][found["objective"].argmin()] == pytest.approx([0.8, 0.4], rel=1e-3)
+
+
 def test_the_listed_objective_is_the_users_own(programs):
     write_fit(programs, keys=", measure = 'nse'", goal="maximize = '100 * fit'", budget=60)
     programs.run("run.toml")
