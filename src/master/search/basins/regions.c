@@ -19,6 +19,8 @@ static const double short_shift = 0.005, long_shift = 0.15;
 /* A longer one passes more stairs and pits, and more real ridges. */
 static const double proving_shift = 0.03, drift_share = 0.7;
 static const double near_tie = 2000; /* tolerances */
+/* A proof that ends elsewhere shows nothing, and is tried again. */
+enum { MOST_PROOFS = 2 };
 /* Members with evidence of their own, beside which presumed ones are not listed. */
 enum { ENOUGH_EVIDENCE = 4 };
 /* A descent has stayed where it was put if it ends between these multiples of the shift away. */
@@ -88,9 +90,22 @@ static bool can_check(const struct registry *registry, size_t index) {
            isinf(domain_size(&registry->core->problem));
 }
 
+size_t regions_next_stairs(const struct registry *registry, size_t index) {
+    const struct search_problem *problem = &registry->core->problem;
+    const struct basin *basin = &registry->basins[index];
+    int32_t left = basin->is.proofs / 2;
+    for (size_t i = 0; i < problem->dim && basin->is.reward >= registry->seen.best; i++)
+        if (sameness_has_stairs(problem, i) && registry->core->effects[i] != EFFECT_NONE && left-- == 0)
+            return i;
+    return problem->dim;
+}
+
 double regions_next_shift(const struct registry *registry, size_t index) {
     const struct basin *basin = &registry->basins[index];
-    if (basin->estimate.tentative)
+    /* One that shares the lead needs no proof, and the check for flatness does as well. */
+    bool leads = basin->is.reward >= registry->seen.best - basin->estimate.tolerance && can_check(registry, index);
+    if ((basin->estimate.tentative && !leads && basin->is.proofs < MOST_PROOFS) ||
+        regions_next_stairs(registry, index) < registry->core->problem.dim)
         return proving_shift;
     if (basin->is.flatness == FLAT_FAR || !can_check(registry, index) ||
         basin->is.returns >= (registry->curved_region == NO_BASIN ? RETURNS : RETURNS_AMONG_FLATS))
@@ -120,7 +135,8 @@ bool regions_judge_shift(struct registry *registry, size_t index, double shift, 
     bool stayed = converged && ties(basin, other) &&
                   (is_long ? gap > long_stay && gap < farthest_stay : gap > short_stay);
     if (shift == proving_shift) {
-        basin->estimate.tentative = stayed = false;
+        basin->estimate.tentative &= !ties(basin, other);
+ stayed = false;
         basin->is.proofs++;
     } else if (stayed) {
         basin->is.flatness = is_long || basin->is.flatness == FLAT_FAR ? FLAT_FAR : FLAT_NEARBY;

@@ -16,6 +16,9 @@ void regions_review(struct registry *registry, size_t index);
  * A tentative optimum must first withstand a shift towards the nearest better one.
  * Returns 0 if no check is needed. */
 double regions_next_shift(const struct registry *registry, size_t index);
+/* The best optimum has no better one to be shifted towards, so it tries each parameter with stairs
+ * in turn, a step down and a step up. Returns the next, or dim. */
+size_t regions_next_stairs(const struct registry *registry, size_t index);
 /* Returns whether the basin in which the descent landed adds to the list. If that is clearly
  * better, the optimum was none. */
 bool regions_judge_shift(struct registry *registry, size_t index, double shift, size_t start,

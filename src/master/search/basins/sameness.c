@@ -7,9 +7,12 @@
 
 /* For each parameter. More drops more repeats, and more close neighbours. */
 static const double default_reach = 0.05;
+/* Fewer levels than this are alternatives rather than a scale. */
 enum { LEAST_ORDERED_LEVELS = 6 };
 /* Along a valley that crosses steps, the other parameters move at most this many times as far. */
 static const double steepest_stairs = 3;
+/* An axis with this many times the levels can follow the steps of another. */
+static const double much_finer = 3;
 /* Two converged points at one optimum agree to within this many tolerances. */
 static const double agreement = 1000;
 
@@ -27,8 +30,15 @@ double sameness_reach_in_list(const struct search_core *core, size_t count,
     return reach;
 }
 
-bool sameness_is_ordered(const struct axis *axis) {
+static bool is_ordered(const struct axis *axis) {
     return axis->step > 0 && axis_levels(axis) >= LEAST_ORDERED_LEVELS;
+}
+
+bool sameness_has_stairs(const struct search_problem *problem, size_t axis) {
+    for (size_t i = 0; i < problem->dim && is_ordered(&problem->axes[axis]); i++)
+        if (axis_levels(&problem->axes[i]) > much_finer * axis_levels(&problem->axes[axis]))
+            return true;
+    return false;
 }
 
 double sameness_stair_length(const struct search_core *core, size_t row, size_t other) {
@@ -39,7 +49,7 @@ double sameness_stair_length(const struct search_core *core, size_t row, size_t 
         const struct axis *axis = &core->problem.axes[i];
         if (axis->step == 0 || here[i] == there[i] || core->effects[i] == EFFECT_NONE)
             continue;
-        if (!sameness_is_ordered(axis) ||
+        if (!is_ordered(axis) ||
             axis_neighbour(axis, here[i], there[i] > here[i] ? 1 : -1) != there[i])
             return 0;
         sum += pow(here[i] - there[i], 2);

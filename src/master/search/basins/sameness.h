@@ -15,8 +15,8 @@ double sameness_default_reach(const struct search_core *core);
  * most half way to the next. */
 double sameness_reach_in_list(const struct search_core *core, size_t count,
                               const struct optimum *list, size_t index);
-/* Whether an axis has steps, and enough of them to be a scale rather than alternatives. */
-bool sameness_is_ordered(const struct axis *axis);
+/* Whether a valley can run across this axis's steps, as some other parameter is much finer. */
+bool sameness_has_stairs(const struct search_problem *problem, size_t axis);
 /* How far apart two rows are along ordered axes, if by at most one step on each; else 0. */
 double sameness_stair_length(const struct search_core *core, size_t row, size_t other);
 bool sameness_holds(const struct search_core *core, const struct claim *better,

@@ -12,6 +12,8 @@ static const double long_move = 0.382;
 static const double suspect_variance = 10;
 /* A shift goes at most this share of the way to a better optimum, which is short of the ridge. */
 static const double towards_share = 0.3;
+/* Steps of at least this share of the one that was taken are held with it. */
+static const double held_share = 0.5;
 enum { POWER_ITERATIONS = 4, RIVAL_LUCK = 3 };
 
 bool effects_plan(struct descent *descent, const struct registry *registry) {
@@ -93,51 +95,66 @@ static bool find_rival(const struct registry *registry, struct row_query query, 
     return false;
 }
 
-/* Where some parameters are continuous, the move is one step of those with steps that differ most.
- * The others then follow by a descent, as no single probe can show where they should be. */
-static bool step_towards(const struct search_core *core, const double *from, const double *to,
-                         double *move) {
-    const struct axis *axes = core->problem.axes;
+/* One step of a parameter, which is then held while finer ones follow by a descent. No single probe
+ * can show where they should be. */
+static void step_aside(struct descent *descent, const struct axis *axes, size_t i, double side, double *point) {
+    descent->now.held_step = held_share * axis_step_size(&axes[i], point[i]);
+    point[i] = axis_neighbour(&axes[i], point[i], side > 0 ? 1 : -1);
+}
+
+/* Of the parameters that finer ones can follow, the one that differs by most steps; or dim. */
+static size_t farthest_stairs(const struct search_problem *problem, const double *from, const double *to) {
+    size_t chosen = problem->dim;
     double most = 0;
-    for (size_t i = 0; i < core->problem.dim && isinf(domain_size(&core->problem)); i++)
-        if (sameness_is_ordered(&axes[i]))
-            most = fmax(most, fabs(to[i] - from[i]) / axis_step_size(&axes[i], from[i]));
-    for (size_t i = 0; i < core->problem.dim && most > 0; i++) {
-        bool moves = sameness_is_ordered(&axes[i]) &&
-                     2 * fabs(to[i] - from[i]) > most * axis_step_size(&axes[i], from[i]);
-        move[i] = moves ? axis_neighbour(&axes[i], from[i], to[i] > from[i] ? 1 : -1) - from[i] : 0;
+    for (size_t i = 0; i < problem->dim; i++) {
+        double steps = sameness_has_stairs(problem, i) ? fabs(to[i] - from[i]) / axis_step_size(&problem->axes[i], from[i]) : 0;
+        chosen = steps > most ? i : chosen;
+        most = fmax(most, steps);
     }
-    return most > 0;
+    return chosen;
+}
+
+static void shift_point(size_t dim, double *point, double length, const double *move) {
+    /* A bound would swallow its part of the shift. */
+    for (size_t i = 0; i < dim; i++)
+        point[i] += fabs(point[i] + length * move[i] - 0.5) > 0.5 ? -length * move[i] : length * move[i];
+}
+
+static void shift_towards(struct descent *descent, const struct registry *registry,
+                          const struct row_match *rival, double *point, double *move) {
+    const struct search_problem *problem = &registry->core->problem;
+    const double *to = history_point(&registry->core->history, rival->row);
+    size_t stairs = farthest_stairs(problem, point, to);
+    vector_copy(problem->dim, move, to);
+    vector_add(problem->dim, move, -1, point);
+    double length = towards_share * vector_orthonormalize(problem->dim, move, 0, NULL);
+    /* Only a long shift shows whether noise has left two ties in one flat valley. */
+    if (!registry_clearly_better(registry, rival->label, descent->plan.like))
+        shift_point(problem->dim, point, length, move);
+    else if (stairs < problem->dim)
+        step_aside(descent, problem->axes, stairs, move[stairs], point);
+    else
+        shift_point(problem->dim, point, fmin(length, descent->plan.shift), move);
 }
 
 void effects_plan_shift(struct descent *descent, const struct registry *registry) {
     struct search_core *core = registry->core;
     const struct basin *basin = &registry->basins[descent->plan.like];
-    size_t dim = core->problem.dim;
+    size_t dim = core->problem.dim, stairs = regions_next_stairs(registry, descent->plan.like);
     struct row_query query = row_query_near(history_point(&core->history, basin->row));
-    struct row_match better;
+    struct row_match rival;
     bool noisy = basin->noise.reward > 0 || basin->noise.random;
     query.least_reward = basin->is.reward + (noisy ? 0 : basins_tolerance(basin, basin));
     batch_begin(&descent->batch, STAGE_PROBE);
-    double *point = batch_add(&descent->batch), *move = NEW(double, dim),
-           length = descent->plan.shift;
-    if (basin->estimate.tentative && find_rival(registry, query, descent->plan.like, &better)) {
-        vector_copy(dim, move, history_point(&core->history, better.row));
-        vector_add(dim, move, -1, query.point);
-        double share = towards_share * vector_orthonormalize(dim, move, 0, NULL);
-        /* Only a long shift shows whether noise has left two ties in one flat valley. */
-        bool tie = noisy && !registry_clearly_better(registry, better.label, descent->plan.like);
-        length = tie ? share : fmin(length, share);
-        if (!tie &&
-            step_towards(core, query.point, history_point(&core->history, better.row), move))
-            length = 1;
+    double *point = batch_add(&descent->batch), *move = NEW(double, 2 * dim);
+    vector_copy(dim, point, query.point);
+    if (stairs < dim) {
+        step_aside(descent, core->problem.axes, stairs, basin->is.proofs % 2, point);
+    } else if (basin->estimate.tentative && find_rival(registry, query, descent->plan.like, &rival)) {
+        shift_towards(descent, registry, &rival, point, move);
     } else {
-        find_soft_move(basin, core, move, point);
-    }
-    for (size_t i = 0; i < dim; i++) {
-        double part = length * move[i];
-        /* A bound would swallow its part of the shift. */
-        point[i] = query.point[i] + (fabs(query.point[i] + part - 0.5) > 0.5 ? -part : part);
+        find_soft_move(basin, core, move, move + dim);
+        shift_point(dim, point, descent->plan.shift, move);
     }
     domain_repair(&core->problem, point);
     free(move);

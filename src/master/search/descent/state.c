@@ -83,7 +83,7 @@ void descent_start_solver(struct descent *descent, struct descents *descents,
     struct solver_start start = {
         .row = descent->best,
         .radius = radius,
-        .hold_steps = descent->plan.shift > 0 && !descent->now.evaluations,
+        .held_step = descent->now.evaluations ? 0 : descent->now.held_step,
         .shape = shape,
         .policy = descent->first_policy,
         .population = descent->plan.population,

@@ -61,7 +61,7 @@ struct descent {
         uint64_t tested_row;                          /* where it last thought of a test */
         uint64_t compared[MOST_COMPARED], n_compared; /* basins shown to differ from its own */
         double logged_reward, earlier_reward;         /* at the last two entries in its history */
-        double tested_gap;
+        double tested_gap, held_step;
         double absorbed_reward;        /* of the best known optimum that it has replaced */
         double spacing, finer_scatter; /* of the jitter test's line, and of the one before */
         int32_t restarts, rounded;     /* after noise was measured; the jitter test met ties */

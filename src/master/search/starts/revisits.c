@@ -131,7 +131,7 @@ static void queue_check(struct revisits *checks, struct registry *registry, size
     double priority = basin->is.flatness == FLAT_NEARBY ? INFINITY
                       : basin->is.returns
                           ? -INFINITY
-                          : basin->estimate.tentative +
+                          : (basin->estimate.tentative || basin->is.proofs) +
                                 1 / (1 + fabs(scale.best - basin->is.reward) / scale.span);
     seed_queue_insert(&checks->queue,
                       (struct seed){.row = basin->row, .basin = index, .priority = priority});

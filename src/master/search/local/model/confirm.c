@@ -48,7 +48,7 @@ static void plan_neighbours(struct model_state *state, const struct solver_aim *
 
 /* Where the cost is nearly flat, a slope that the samples are too close together to show can still
  * lead far down. */
-static void plan_soft_probes(struct model_state *state, struct batch *batch) {
+static void plan_soft_probes(struct model_state *state, struct batch *batch, struct basin_estimate *estimate) {
     const struct local_model *model = &state->work->model;
     const struct search_core *core = model->core;
     size_t dim = model->dim;
@@ -57,6 +57,8 @@ static void plan_soft_probes(struct model_state *state, struct batch *batch) {
         double length =
             fmin(sqrt(2 * telling_rise * state->now.precision / fabs(model->curvatures[k])),
                  longest_probe / local_model_direction(model, k, move));
+        /* On a plateau no straight probe can show that nothing lies beyond. */
+        estimate->tentative |= length > unexplored_units && length * vector_length(dim, move) > longest_probe / 2;
         for (int side = -1; side <= 1 && length > unexplored_units; side += 2) {
             double *point = batch_add(batch);
             vector_copy(dim, point, history_point(&core->history, state->near.centre));
@@ -123,7 +125,8 @@ enum verdict model_confirm(struct model_state *state, const struct solver_aim *a
     batch_begin(batch, STAGE_PROBE);
     if (*task == TASK_DESCEND) {
         state->now.descent_unit = near->fitted.unit;
-        state->now.rounds = state->now.hold_steps = 0;
+        state->now.rounds = 0;
+ state->now.held_step = 0;
         if (!aim->noise->random)
             near->centre = state->best;
         *task = TASK_NEIGHBOURS;
@@ -145,7 +148,7 @@ enum verdict model_confirm(struct model_state *state, const struct solver_aim *a
         return VERDICT_STALLED;
     if (!batch->count && *task < TASK_SOFT_PROBES && exact) {
         *task = TASK_SOFT_PROBES;
-        plan_soft_probes(state, batch);
+        plan_soft_probes(state, batch, estimate);
     }
     if (!batch->count && *task < TASK_LINE_TEST && exact && !model->groups &&
         (state->now.trust.misses > doubtful_misses || state->now.trust.rough_marks)) {

@@ -105,7 +105,10 @@ static bool pin_beyond(const struct local_model *model, double radius, bool *pin
 void lattice_solve(const struct subproblem *problem, struct trial *trial) {
     const struct local_model *model = problem->model;
     bool *pinned = NEW(bool, model->dim);
-    if (!pin_beyond(model, problem->hold_steps ? 0 : problem->radius, pinned, trial)) {
+    bool loose = pin_beyond(model, problem->radius, pinned, trial);
+    for (size_t i = 0; i < model->dim && problem->held_step > 0; i++)
+        pinned[i] |= axis_step_size(&model->core->problem.axes[i], centre_of(model)[i]) >= problem->held_step;
+    if (!loose) {
         subproblem_solve(problem, pinned, trial);
         free(pinned);
         return;
@@ -186,7 +189,7 @@ static void consider_single(struct neighbours *round, size_t i, int side, bool f
         return;
     round->problem.radius = following * (first ? white_step(model, i) : lattice_spacing(model));
     for (int tries = 0;
-         tries == 0 || (tries < WIDENINGS && round->n_stepped < model->dim && round->trial.on_edge);
+         tries == 0 || (tries < WIDENINGS && round->trial.on_edge);
          tries++) {
         round->problem.radius *= tries ? widening : 1;
         pin_beyond(model, first ? 0 : round->problem.radius, round->pinned, &round->trial);

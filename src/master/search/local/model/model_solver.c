@@ -116,7 +116,7 @@ static void *create(struct search_core *core, void *workspace, const struct solv
         .best = start->row,
         .now = {.trust.radius = start->radius,
                 .level = INFINITY,
-                .hold_steps = start->hold_steps && isinf(domain_size(&core->problem))}};
+                .held_step = start->held_step}};
     neighbourhood_init(near, history, start->row, start->radius);
     if (start->shape)
         neighbourhood_shape(near, history->dim, start->shape);
@@ -162,7 +162,7 @@ struct subproblem model_subproblem(const struct model_state *state, const struct
         &work->model,         &work->rim,
         aim->noise,           state->now.trust.radius / state->near.fitted.unit,
         state->now.precision, settings_for(&work->model)->sacrifice,
-        state->now.hold_steps};
+        state->now.held_step};
 }
 
 /* How much better than the centre a sample is, in the terms of the model's predictions. */

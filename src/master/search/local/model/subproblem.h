@@ -14,7 +14,7 @@ struct subproblem {
     double radius;    /* whitened */
     double precision; /* a cost that does not matter */
     double sacrifice; /* the share of its gain that a step gives up to be much shorter */
-    bool hold_steps;  /* parameters with steps stay where they are */
+    double held_step; /* if not 0, parameters with steps this large stay where they are */
 };
 
 /* The limits are the constraints, then the rim. */
