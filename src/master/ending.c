@@ -83,6 +83,8 @@ static int save(struct master *master) {
         return report_error(failed ? &master->error : &error);
     }
     unlink(master->files.journal);
+    if (failed && !saver_check(master->saver, &error))
+        ending_add_way_on(&master->error);
     if (failed)
         return report_error(&master->error);
     ending_tell(archive, master->files.archive, master->spent);

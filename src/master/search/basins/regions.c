@@ -26,8 +26,12 @@ enum { ENOUGH_EVIDENCE = 4 };
 /* A descent has stayed where it was put if it ends between these multiples of the shift away. */
 static const double short_stay = 0.15, long_stay = 0.4, farthest_stay = 3;
 
+/* Policies that stop on one kinked continuum agree only to this share. */
+static const double policy_tie = 0;
+
 static bool ties(const struct basin *first, const struct basin *second) {
-    return fabs(first->is.reward - second->is.reward) <= 2 * basins_tolerance(first, second);
+    return fabs(first->is.reward - second->is.reward) <= 2 * basins_tolerance(first, second) +
+           (first->estimate.population || second->estimate.population ? policy_tie * fabs(first->is.reward) : 0);
 }
 
 bool regions_join(struct registry *registry, size_t basin, size_t other) {
@@ -83,10 +87,11 @@ void regions_review(struct registry *registry, size_t index) {
     registry->seen.flats++;
 }
 
-/* The check needs a model to descend by, and a parameter to shift. */
+/* The check needs a parameter to shift. By policy it needs the default tolerance, as a coarser one
+ * ends a narrow policy at once. */
 static bool can_check(const struct registry *registry, size_t index) {
     const struct basin *basin = &registry->basins[index];
-    return basin->noise.reward == 0 && !basin->noise.random && !basin->estimate.population &&
+    return !basin->noise.random && (!basin->estimate.population || registry->core->problem.options.tolerance == 0) &&
            isinf(domain_size(&registry->core->problem));
 }
 
@@ -135,7 +140,9 @@ bool regions_judge_shift(struct registry *registry, size_t index, double shift, 
     bool stayed = converged && ties(basin, other) &&
                   (is_long ? gap > long_stay && gap < farthest_stay : gap > short_stay);
     if (shift == proving_shift) {
-        basin->estimate.tentative &= !ties(basin, other);
+        /* On a plateau every point ties, so there it must also have come back. */
+        bool located = gap < short_stay || !can_check(registry, index) || basin->estimate.grain > 0 || basin->estimate.on_rim;
+        basin->estimate.tentative &= !(ties(basin, other) && located);
  stayed = false;
         basin->is.proofs++;
     } else if (stayed) {

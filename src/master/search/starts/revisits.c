@@ -15,6 +15,8 @@ static const double proof_priors[] = {0.2, 5}, proof_share = 0.3;
 /* The prior of checks for flatness halves after this many. */
 static const double many_checks = 7;
 static const double suspicious_crowd = 5;
+/* A policy that checks starts this share of the shift wide, or it would forget where it began. */
+static const double check_policy_radius = 0.3;
 /* An optimum that misses a tie by fewer tolerances may have converged too soon. */
 static const double near_miss = 100;
 /* A model can be stuck at the very tip of a cone, which only a policy can confirm. That is tried
@@ -171,6 +173,10 @@ static enum offer_kind offer_check(void *state, struct start_context *context,
         if (shift == 0 || !registry_wants(context->registry, seed.basin))
             continue;
         offer_descent(offer, context->core, seed.row, shift);
+        if (context->registry->basins[seed.basin].estimate.population) {
+            offer->solver = &cma_solver;
+            offer->plan.radius *= check_policy_radius;
+        }
         offer->plan.shift = shift;
         offer->plan.like = seed.basin;
         offer->plan.eagerness = 0;

@@ -13,6 +13,8 @@ enum { LATTICE_ROUNDS = 12 };
 static const double telling_rise = 100;
 /* but no farther than this in the cube, and only if that is this many units beyond its samples. */
 static const double longest_probe = 0.05, unexplored_units = 10;
+/* A direction in which it must go this far is a plateau. */
+static const double plateau_length = 0.004;
 enum { SOFT_DIRECTIONS = 2 };
 /* Above this share of poor steps it may sit on a kink. A line through it must then be a parabola,
  * to within the second share. */
@@ -58,7 +60,7 @@ static void plan_soft_probes(struct model_state *state, struct batch *batch, str
             fmin(sqrt(2 * telling_rise * state->now.precision / fabs(model->curvatures[k])),
                  longest_probe / local_model_direction(model, k, move));
         /* On a plateau no straight probe can show that nothing lies beyond. */
-        estimate->tentative |= length > unexplored_units && length * vector_length(dim, move) > longest_probe / 2;
+        estimate->tentative |= length > unexplored_units && length * vector_length(dim, move) > plateau_length;
         for (int side = -1; side <= 1 && length > unexplored_units; side += 2) {
             double *point = batch_add(batch);
             vector_copy(dim, point, history_point(&core->history, state->near.centre));

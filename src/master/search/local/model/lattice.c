@@ -14,6 +14,8 @@ static const double following = 1.5;
 /* If that cuts them short, they get this many times as much, a few times over. */
 static const double widening = 3;
 enum { WIDENINGS = 3 };
+static const double leap_growth = 2;
+enum { LEAPS = 5 };
 /* Neighbours in one later round, unless more workers wait. */
 enum { ROUND_SIZE = 3 };
 /* Combinations of steps that a round rates, in up to eight dimensions: without continuous
@@ -224,6 +226,16 @@ static void consider_combinations(struct neighbours *round) {
     }
 }
 
+/* A valley that runs across the lattice may have its next good point many steps away. */
+static void consider_leaps(struct neighbours *round) {
+    round->problem.radius = lattice_spacing(round->problem.model);
+    for (int k = 0; k < LEAPS; k++) {
+        lattice_solve(&round->problem, &round->trial);
+        consider(round, false);
+        round->problem.radius *= leap_growth;
+    }
+}
+
 void lattice_plan_neighbours(const struct subproblem *problem, bool first, bool thorough,
                              struct batch *batch) {
     const struct search_core *core = problem->model->core;
@@ -240,6 +252,8 @@ void lattice_plan_neighbours(const struct subproblem *problem, bool first, bool 
             round.stepped[round.n_stepped++] = i;
     for (size_t move = 0; move < 2 * round.n_stepped; move++)
         consider_single(&round, round.stepped[move / 2], move % 2 ? 1 : -1, first);
+    if (!first)
+        consider_leaps(&round);
     if (!first && thorough)
         consider_combinations(&round);
     trial_free(&round.trial);

@@ -451,6 +451,10 @@ static enum verdict descend(struct model_state *state, const struct solver_aim *
                    ? VERDICT_CONVERGED
                    : VERDICT_ROUGH;
     if (iteration.negligible && iteration.informed && has_settled(&iteration)) {
+        if (model->core->problem.options.tolerance == 0 && fabs(cost) < state->now.precision) {
+            trust->misses = trust->rough_marks = 0;
+            return VERDICT_CONVERGED;
+        }
         /* The gain may be negligible only because the radius has collapsed. */
         bool stuck = work->step.trial.on_edge &&
                      work->step.gain > large_gain * trust->radius * state->now.precision;
