@@ -27,6 +27,13 @@ def test_an_equality_on_parameters_holds_in_every_simulation(programs):
     assert best == pytest.approx([0.5, 0.4, 0.1], abs=1e-4)
 
 
+def test_two_equalities_on_parameters_hold_together(programs):
+    points, best = solve(programs, X, "y = 'x1'", "maximize = 'y'\nconstraints = "
+                         "['x1 + x2 + x3 == 1.2', 'x1^2 + x2^2 + x3^2 == 0.6']")
+    assert points.sum(axis=1) == pytest.approx(1.2, abs=3e-12)
+    assert best[0] == pytest.approx(0.4 + 0.08 ** 0.5, abs=1e-6)
+
+
 def test_an_equality_on_an_output_holds_at_the_optimum(programs):
     _, best = solve(programs, X, BOWL + ", s = 'x1^2 + x2^2 + x3^2'",
                     "minimize = 'y'\nconstraints = 's == 1'")

@@ -4,7 +4,12 @@
 #include "common/base/memory.h"
 #include "master/search/core/history.h"
 
-enum { REPAIR_ROUNDS = 60, BOUND_TRIES = 3 };
+enum {
+    REPAIR_ROUNDS = 60,
+    BOUND_TRIES = 3,
+    BAND_ROUNDS = 12, /* after so many, a step may move the axes that have steps */
+};
+static const double band_width = 1e-8, screen_clearance = 1e-13, least_independence = 1e-6;
 static const double difference_step = 1e-8, second_difference_step = 1e-4;
 /* More ends a repair sooner, and less keeps it inside a thin band. */
 static const double overshoot_growth = 0.03;
@@ -89,6 +94,84 @@ void domain_screen_hessian(const struct search_problem *problem, const double *u
     free(moved);
 }
 
+/* An equality is two screens in a row that leave only a sliver between them. */
+static bool opens_band(size_t dim, size_t count, const double *excesses, const double *slopes,
+                       size_t j) {
+    double width = j + 1 < count ? -(excesses[j] + excesses[j + 1]) : 0;
+    if (!(width > 0 && width <= band_width))
+        return false;
+    const double *slope = slopes + j * dim;
+    double steepness2 = vector_dot(dim, slope, slope);
+    return fabs(vector_dot(dim, slope, slope + dim) + steepness2) < least_independence * steepness2;
+}
+
+/* The shortest move that changes some linear functions by given amounts, built up one function at
+ * a time by Gram-Schmidt. */
+struct least_move {
+    size_t dim, rank;
+    double *move, *basis; /* dim, and dim + 1 rows of dim */
+    bool *pinned;         /* axes that would leave the cube */
+};
+
+static void demand_change(struct least_move *least, const double *slope, double change) {
+    size_t dim = least->dim;
+    double *row = least->basis + least->rank * dim;
+    for (size_t i = 0; i < dim; i++)
+        row[i] = least->pinned[i] ? 0 : slope[i];
+    for (const double *other = least->basis; other < row; other += dim)
+        vector_add(dim, row, -vector_dot(dim, row, other), other);
+    double length = sqrt(vector_dot(dim, row, row));
+    if (least->rank == dim || !(length > least_independence * sqrt(vector_dot(dim, slope, slope))))
+        return;
+    for (size_t i = 0; i < dim; i++)
+        row[i] /= length;
+    vector_add(dim, least->move, (change - vector_dot(dim, slope, least->move)) / length, row);
+    least->rank++;
+}
+
+/* To the middle of every band, and just inside each other screen that has been broken. */
+static void aim_at_bands(struct least_move *least, size_t count, const double *excesses,
+                         const double *slopes, const bool *broken) {
+    least->rank = 0;
+    vector_fill(least->dim, least->move, 0);
+    for (size_t j = 0; j < count; j++)
+        if (opens_band(least->dim, count, excesses, slopes, j))
+            demand_change(least, slopes + j * least->dim, (excesses[j + 1] - excesses[j]) / 2);
+    for (size_t j = 0; j < count; j++)
+        if (broken[j] && excesses[j] > -band_width)
+            demand_change(least, slopes + j * least->dim, -excesses[j] - screen_clearance);
+}
+
+/* One Newton step onto all equalities at once, as steps onto each in turn would zigzag for ever.
+ * False if there is none. */
+static bool step_onto_bands(const struct search_problem *problem, double *unit,
+                            const double *excesses, const double *slopes, bool *broken) {
+    size_t dim = problem->dim, count = problem->n_screens;
+    bool any = false, again = true;
+    for (size_t j = 0; j < count; j++) {
+        any |= opens_band(dim, count, excesses, slopes, j);
+        broken[j] |= excesses[j] > 0;
+    }
+    if (!any)
+        return false;
+    struct least_move least = {dim, 0, NEW(double, (dim + 2) * dim), NULL, NEW(bool, dim)};
+    least.basis = least.move + dim;
+    for (size_t i = 0; i < dim; i++)
+        least.pinned[i] = problem->axes[i].step > 0;
+    while (again) {
+        aim_at_bands(&least, count, excesses, slopes, broken);
+        again = false;
+        for (size_t i = 0; i < dim; i++)
+            if (least.move[i] != 0 && unit[i] == (least.move[i] > 0 ? 1 : 0))
+                again = least.pinned[i] = true;
+    }
+    vector_add(dim, unit, 1, least.move);
+    vector_clamp_to_cube(dim, unit);
+    free(least.move);
+    free(least.pinned);
+    return least.rank > 0;
+}
+
 /* Newton steps onto the most broken screen. They overshoot more each round, which ends the
  * zigzag between two screens and carries a point over the axes' steps. */
 bool domain_repair(const struct search_problem *problem, double *unit) {
@@ -98,7 +181,7 @@ bool domain_repair(const struct search_problem *problem, double *unit) {
         return true;
     double *point = NEW(double, (2 + count) * dim + count), *snapped = point + dim;
     double *slopes = snapped + dim, *excesses = slopes + count * dim;
-    bool allowed = false;
+    bool allowed = false, *broken = NEW(bool, count);
     for (int round = 0; round < REPAIR_ROUNDS; round++) {
         vector_copy(dim, snapped, unit);
         domain_snap(problem, snapped, point);
@@ -106,6 +189,9 @@ bool domain_repair(const struct search_problem *problem, double *unit) {
         if (allowed)
             break;
         domain_screen_slopes(problem, snapped, excesses, slopes);
+        if (round % BAND_ROUNDS != BAND_ROUNDS - 1 &&
+            step_onto_bands(problem, unit, excesses, slopes, broken))
+            continue;
         size_t worst = 0;
         for (size_t j = 1; j < count; j++)
             worst = excesses[j] > excesses[worst] ? j : worst;
@@ -120,6 +206,7 @@ bool domain_repair(const struct search_problem *problem, double *unit) {
         vector_add(dim, unit, -distance / steepness, slope);
         vector_clamp_to_cube(dim, unit);
     }
+    free(broken);
     free(point);
     return allowed;
 }
