@@ -14,7 +14,8 @@ static const double arrived_spread = 1e-3, arrived_share = 1e-4;
 enum { ENOUGH_SOUND = 3 };
 /* An unfinished descent's optimum may lie this many spreads away. */
 static const double spreads_to_go = 3;
-/* Converged optima have passed valley tests, so only those this close are the same. */
+/* Converged optima have passed valley tests. Those can miss a twin along an idle parameter, or
+ * where probes are refused, and then optima this close are the same. */
 static const double converged_reach = 1e-3;
 
 static bool is_credible(const struct registry *registry, const struct basin *basin,
@@ -22,7 +23,8 @@ static bool is_credible(const struct registry *registry, const struct basin *bas
     if (!basin_stands(basin) || basin->is.doubtful ||
         registry->core->history.violations[basin->row] > 0)
         return false;
-    if (basin->noise.random || (registry->seen.noisy && basin->is.state != BASIN_CONVERGED))
+    if (basin->noise.random || (registry->seen.noisy_constraints && !basin->is.exact) ||
+        (registry->seen.noisy && basin->is.state != BASIN_CONVERGED))
         return basin->is.repeats > 0;
     if (basin->is.state == BASIN_CONVERGED || basin->is.state == BASIN_ROUGH)
         return true;
@@ -50,6 +52,9 @@ static struct claim claim_of(const struct registry *registry, size_t index, doub
     double root = sqrt((double)registry->core->problem.dim);
     double unknown = sameness_default_reach(registry->core);
     bool converged = is_proven(basin, best);
+    bool blind = memchr(registry->core->effects, EFFECT_NONE, registry->core->problem.dim) ||
+                 basin->estimate.tentative || basin->is.proofs ||
+                 registry->core->history.n_constraints;
     return (struct claim){{.row = basin->row,
                            .reward = basin->is.reward,
                            .standard_error = basin->is.repeats ? basin->is.standard_error : 0,
@@ -59,7 +64,7 @@ static struct claim claim_of(const struct registry *registry, size_t index, doub
                            .on_rim = basin->estimate.on_rim,
                            .tolerance = basins_tolerance(basin, basin)},
                           converged && basin->is.state != BASIN_ACTIVE
-                              ? converged_reach
+                              ? (blind ? converged_reach : 0)
                               : unknown / 2 +
                                     fmin(spreads_to_go * basin->estimate.spread * root, unknown)};
 }
@@ -74,7 +79,8 @@ static bool is_stall(const struct registry *registry, const struct optimum *opti
 /* The best sample may be one that no descent has gone on from, such as the user's start point. */
 static size_t add_best_sample(const struct registry *registry, size_t count, struct claim *claims) {
     const struct history *history = &registry->core->history;
-    if (history->best == NO_ROW || (registry->seen.noisy && count))
+    if (history->best == NO_ROW || (registry->seen.noisy && count) ||
+        registry->seen.noisy_constraints)
         return count;
     double reward = history->rewards[history->best];
     for (size_t i = 0; i < count; i++)

@@ -26,12 +26,8 @@ enum { ENOUGH_EVIDENCE = 4 };
 /* A descent has stayed where it was put if it ends between these multiples of the shift away. */
 static const double short_stay = 0.15, long_stay = 0.4, farthest_stay = 3;
 
-/* Policies that stop on one kinked continuum agree only to this share. */
-static const double policy_tie = 0;
-
 static bool ties(const struct basin *first, const struct basin *second) {
-    return fabs(first->is.reward - second->is.reward) <= 2 * basins_tolerance(first, second) +
-           (first->estimate.population || second->estimate.population ? policy_tie * fabs(first->is.reward) : 0);
+    return fabs(first->is.reward - second->is.reward) <= 2 * basins_tolerance(first, second);
 }
 
 bool regions_join(struct registry *registry, size_t basin, size_t other) {
@@ -82,7 +78,7 @@ void regions_review(struct registry *registry, size_t index) {
         (registry_better(registry, index, known) && !ties(basin, &registry->basins[known])))
         known = registry->curved_region = index;
     basin->is.flatness = FLAT_FAR;
-    basin->is.returns = 0;
+    basin->is.returns = basin->is.came_back = 0;
     basin->region = ties(basin, &registry->basins[known]) ? known : index;
     registry->seen.flats++;
 }
@@ -91,7 +87,8 @@ void regions_review(struct registry *registry, size_t index) {
  * ends a narrow policy at once. */
 static bool can_check(const struct registry *registry, size_t index) {
     const struct basin *basin = &registry->basins[index];
-    return !basin->noise.random && (!basin->estimate.population || registry->core->problem.options.tolerance == 0) &&
+    return !basin->noise.random &&
+           (!basin->estimate.population || registry->core->problem.options.tolerance == 0) &&
            isinf(domain_size(&registry->core->problem));
 }
 
@@ -100,7 +97,8 @@ size_t regions_next_stairs(const struct registry *registry, size_t index) {
     const struct basin *basin = &registry->basins[index];
     int32_t left = basin->is.proofs / 2;
     for (size_t i = 0; i < problem->dim && basin->is.reward >= registry->seen.best; i++)
-        if (sameness_has_stairs(problem, i) && registry->core->effects[i] != EFFECT_NONE && left-- == 0)
+        if (sameness_has_stairs(problem, i) && registry->core->effects[i] != EFFECT_NONE &&
+            left-- == 0)
             return i;
     return problem->dim;
 }
@@ -108,7 +106,8 @@ size_t regions_next_stairs(const struct registry *registry, size_t index) {
 double regions_next_shift(const struct registry *registry, size_t index) {
     const struct basin *basin = &registry->basins[index];
     /* One that shares the lead needs no proof, and the check for flatness does as well. */
-    bool leads = basin->is.reward >= registry->seen.best - basin->estimate.tolerance && can_check(registry, index);
+    bool leads = basin->is.reward >= registry->seen.best - basin->estimate.tolerance &&
+                 can_check(registry, index);
     if ((basin->estimate.tentative && !leads && basin->is.proofs < MOST_PROOFS) ||
         regions_next_stairs(registry, index) < registry->core->problem.dim)
         return proving_shift;
@@ -141,9 +140,10 @@ bool regions_judge_shift(struct registry *registry, size_t index, double shift, 
                   (is_long ? gap > long_stay && gap < farthest_stay : gap > short_stay);
     if (shift == proving_shift) {
         /* On a plateau every point ties, so there it must also have come back. */
-        bool located = gap < short_stay || !can_check(registry, index) || basin->estimate.grain > 0 || basin->estimate.on_rim;
+        bool located = gap < short_stay || !can_check(registry, index) ||
+                       basin->estimate.grain > 0 || basin->estimate.on_rim;
         basin->estimate.tentative &= !(ties(basin, other) && located);
- stayed = false;
+        stayed = false;
         basin->is.proofs++;
     } else if (stayed) {
         basin->is.flatness = is_long || basin->is.flatness == FLAT_FAR ? FLAT_FAR : FLAT_NEARBY;
@@ -151,6 +151,7 @@ bool regions_judge_shift(struct registry *registry, size_t index, double shift, 
         registry->seen.flat_reward = fmax(registry->seen.flat_reward, basin->is.reward);
     } else {
         basin->is.returns++;
+        basin->is.came_back += converged && gap < short_stay;
     }
     return converged &&
            ((stayed && is_long) || gap > farthest_stay || registry_better(registry, landed, index));
@@ -169,7 +170,7 @@ void regions_forget(struct registry *registry) {
 size_t regions_find(const struct registry *registry, size_t index) {
     const struct basin *basin = &registry->basins[index];
     size_t curved = registry->curved_region;
-    if (curved != NO_BASIN && basin->is.returns < RETURNS_AMONG_FLATS &&
+    if (curved != NO_BASIN && basin->is.came_back < RETURNS_AMONG_FLATS - 1 &&
         ties(basin, &registry->basins[curved]))
         return curved;
     return basin->region;

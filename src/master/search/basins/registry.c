@@ -83,6 +83,9 @@ void registry_set_noise(struct registry *registry, size_t index, const struct no
     struct basin *basin = &registry->basins[index];
     noise_copy(&basin->noise, noise, &registry->core->history);
     registry->seen.noisy |= noise->random;
+    registry->seen.noisy_constraints |=
+        noise->constraints &&
+        excess_sum(registry->core->history.n_constraints, noise->constraints) > 0;
     registry->seen.jittery |= !noise->random && noise->reward > 0;
     if (!repeats)
         return;
@@ -166,7 +169,8 @@ void registry_add_landmark(struct registry *registry, size_t row) {
     registry->seen.failing |= !row_succeeded(&registry->core->history, row);
 }
 
-void registry_note_exact(struct registry *registry) {
+void registry_note_exact(struct registry *registry, size_t index) {
+    registry->basins[index].is.exact = true;
     registry->seen.exact = true;
 }
 

@@ -47,7 +47,9 @@ struct basin {
         int32_t returns; /* descents that started beside it and came back */
         int32_t members; /* of its flat region, if it is the first */
         int32_t resumes, proofs;
-        int32_t doubtful; /* its repeats do not show that it meets the constraints in the mean */
+        int32_t came_back; /* those of the returns that ended at its very point */
+        int32_t exact;     /* a repeat of its optimum gave the same */
+        int32_t doubtful;  /* its repeats do not show that it meets the constraints in the mean */
     } is;
 };
 
@@ -64,7 +66,8 @@ struct registry {
         double flat_reward;            /* the highest at which a short shift has stayed */
         uint64_t flats;                /* signs of a continuum */
         int32_t exact, noisy, jittery; /* what the simulator has proved to be in some basin */
-        int32_t failing;               /* some simulation has failed */
+        int32_t noisy_constraints;
+        int32_t failing; /* some simulation has failed */
     } seen;
 };
 
@@ -96,8 +99,8 @@ void registry_count_evaluation(struct registry *registry, size_t index);
 void registry_count_policy_searches(struct registry *registry, size_t index, double searches);
 /* Adds a sample that later seeds should keep their distance from. */
 void registry_add_landmark(struct registry *registry, size_t row);
-/* Notes that the simulator has shown no noise where it was tried. */
-void registry_note_exact(struct registry *registry);
+/* Notes that the simulator has shown no noise in this basin. */
+void registry_note_exact(struct registry *registry, size_t index);
 void registry_log(const struct registry *registry, size_t index);
 
 /* Questions. */

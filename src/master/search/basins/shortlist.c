@@ -4,7 +4,8 @@
 #include <string.h>
 
 /* In standard errors. */
-static const double clear_difference = 4;
+static const double clear_difference = 4, lucky_mean = 2.5;
+static const double much_surer = 3;
 
 int shortlist_compare(const void *left, const void *right) {
     const struct optimum *first = left, *second = right;
@@ -25,14 +26,19 @@ bool shortlist_is_closer_tie(const struct search_core *core, const struct optimu
                core_distance(core, core->start_row, rival->row);
 }
 
-static void put_closest_first(const struct search_core *core, size_t count,
-                              struct optimum *optima) {
+static void choose_first(const struct search_core *core, size_t count, struct optimum *optima) {
     size_t first = 0;
     for (size_t i = 1; i < count; i++)
         first = shortlist_is_closer_tie(core, optima, &optima[i], &optima[first]) ? i : first;
-    struct optimum closest = optima[first];
+    /* A noisy mean may be lucky, so a much surer optimum that it does not clearly beat goes first.
+     */
+    for (size_t i = 1; i < count && first == 0; i++)
+        if (much_surer * optima[i].standard_error < optima[0].standard_error &&
+            optima[0].reward - optima[i].reward < lucky_mean * optima[0].standard_error)
+            first = i;
+    struct optimum chosen = optima[first];
     memmove(optima + 1, optima, first * sizeof *optima);
-    optima[0] = closest;
+    optima[0] = chosen;
 }
 
 static size_t drop_unusable(const struct history *history, size_t count, struct optimum *optima) {
@@ -69,6 +75,6 @@ size_t shortlist_optima(const struct search_core *core, size_t count, struct opt
             optima[i].row = NO_ROW;
     }
     count = drop_unusable(&core->history, count, optima);
-    put_closest_first(core, count, optima);
+    choose_first(core, count, optima);
     return keep_separate(core, count, optima);
 }

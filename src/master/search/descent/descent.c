@@ -93,6 +93,8 @@ static void note_results(struct descent *descent, struct registry *registry) {
     bool averages = descent->run.solver->averages;
     for (size_t i = 0; i < descent->batch.count; i++) {
         size_t row = descent->batch.rows[i];
+        descent->now.failures_in_a_row =
+            row_succeeded(history, row) ? 0 : descent->now.failures_in_a_row + (row != NO_ROW);
         /* A new policy may leave its start behind, so it does not claim that sample. */
         bool leaving =
             averages && descent->best == descent->plan.start && descent->plan.basin == NO_BASIN;

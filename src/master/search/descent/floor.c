@@ -75,8 +75,8 @@ static void plan_all_repeats(struct descent *descent, struct search_core *core) 
     free(point);
 }
 
-/* Convergence to the tolerance is itself evidence that there is no noise, unless only the
- * neighbours on a lattice were compared. */
+/* Convergence to the tolerance is itself evidence that there is no noise, unless it is
+ * tentative. It says nothing of a constraint that one draw has met. */
 bool floor_plan_repeats(struct descent *descent, struct descents *descents) {
     struct search_core *core = descents->core;
     struct registry *registry = descents->registry;
@@ -84,8 +84,9 @@ bool floor_plan_repeats(struct descent *descent, struct descents *descents) {
     if (finite && registry->seen.exact && !registry->seen.noisy)
         return false;
     if (descent->ending == BASIN_CONVERGED && !descent->noise.random &&
-        descent->noise.reward == 0 && !finite) {
-        registry_note_exact(registry);
+        descent->noise.reward == 0 && !descent->run.status.estimate.tentative &&
+        !core->problem.n_constraints) {
+        registry_note_exact(registry, descent->basin);
         return false;
     }
     if ((descent->first && !registry_wants(registry, descent->basin)) || !can_afford_tests(core))
@@ -118,7 +119,7 @@ enum floor_result floor_take_repeats(struct descent *descent, struct descents *d
             plan_all_repeats(descent, descents->core);
             return FLOOR_MEASURING;
         }
-        registry_note_exact(registry);
+        registry_note_exact(registry, descent->basin);
     }
     bool first_sign = !registry->seen.noisy;
     struct repeats repeats = noise_measure(&descent->noise, history, &descent->batch);

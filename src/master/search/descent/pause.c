@@ -14,6 +14,9 @@ static const double pace_share = 0.15, pace_span_share = 0.05;
  * candidates. The best basin so far gets more, as the others are measured against it. */
 static const double turn_share = 0.125, leader_share = 0.4, least_turn = 30;
 
+/* A descent that is wedged in a failing zone must not look like a simulator that has died. */
+enum { MOST_FAILURES = 20 };
+
 static bool is_hopeless(const struct descent *descent, const struct descents *descents) {
     const struct registry *registry = descents->registry;
     const struct history *history = &descents->core->history;
@@ -46,6 +49,7 @@ bool pause_is_due(const struct descent *descent, const struct descents *descents
     double share = descent->best == core->history.best ? leader_share : turn_share;
     double turn =
         fmax(share * (double)core->problem.budget, least_turn * (double)core->problem.dim);
-    return (double)descent->now.evaluations > turn || is_hopeless(descent, descents) ||
+    return (double)descent->now.evaluations > turn ||
+           descent->now.failures_in_a_row > MOST_FAILURES || is_hopeless(descent, descents) ||
            registry_is_closing(descents->registry);
 }

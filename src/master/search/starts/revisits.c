@@ -155,7 +155,11 @@ static double prior_of_check(const void *state, const struct start_context *cont
     /* A sign of flatness is followed up at once, as it changes what the other descents mean. */
     if (checks->queue.heap[0].priority == INFINITY && context->registry->curved_region == NO_BASIN)
         return wanted_priors[is_late(core)];
-    /* So is a crowd of optima that outgrows the checks. */
+    /* Policies leave few optima, so there two are reason enough for the first checks. */
+    if (context->registry->basins[checks->queue.heap[0].basin].estimate.population &&
+        checks->queue.count > 1 && !checks->count)
+        return wanted_priors[is_late(core)];
+    /* A crowd of optima that outgrows the checks may be one continuum. */
     if ((double)checks->queue.count >=
         ldexp(suspicious_crowd, (int)fmin((double)checks->count, 30)))
         return wanted_priors[is_late(core)];

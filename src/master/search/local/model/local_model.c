@@ -22,7 +22,7 @@ static const double softest_ratio = 0.125, stiffest_ratio = 24;
 static const double metric_floor = 1e-10;
 /* Moves in the cube too short to matter, along the softest direction, the stiffest, and a slope.
  * Longer ones stop sooner, and fail first in a box that is far too wide. */
-static const double soft_zero = 3e-5, stiff_zero = 1e-8, slope_zero = 1e-9;
+static const double soft_zero = 5e-6, stiff_zero = 1e-8, slope_zero = 1e-9;
 /* The longest moves that may be left undone, along a middling direction and a slope. */
 static const double typical_ceiling = 3e-4, slope_ceiling = 1e-6;
 

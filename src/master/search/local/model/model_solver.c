@@ -114,9 +114,7 @@ static void *create(struct search_core *core, void *workspace, const struct solv
         .work = workspace,
         .merit = {NEW(struct penalty, history->n_constraints), history->n_constraints, false},
         .best = start->row,
-        .now = {.trust.radius = start->radius,
-                .level = INFINITY,
-                .held_step = start->held_step}};
+        .now = {.trust.radius = start->radius, .level = INFINITY, .held_step = start->held_step}};
     neighbourhood_init(near, history, start->row, start->radius);
     if (start->shape)
         neighbourhood_shape(near, history->dim, start->shape);
@@ -186,6 +184,16 @@ static void take_samples(struct model_state *state, const struct batch *batch) {
     neighbourhood_find_cliffs(&state->near, history);
 }
 
+static bool leaves_held_steps(const struct model_state *state, size_t row) {
+    const struct search_core *core = state->work->model.core;
+    const double *centre = history_point(&core->history, state->near.centre);
+    for (size_t i = 0; i < core->problem.dim && state->now.held_step > 0; i++)
+        if (axis_step_size(&core->problem.axes[i], centre[i]) >= state->now.held_step &&
+            history_point(&core->history, row)[i] != centre[i])
+            return true;
+    return false;
+}
+
 static void move_centre(struct model_state *state, const struct batch *batch, double noise) {
     const struct history *history = &state->work->model.core->history;
     struct trust *trust = &state->now.trust;
@@ -199,7 +207,8 @@ static void move_centre(struct model_state *state, const struct batch *batch, do
         if (isinf(gain) && gain < 0)
             failed = is_step ? 1 : fmin(1, failed + 1 / (double)batch->count);
         /* A probe may cross a constraint that has no penalty yet. */
-        if (gain > most && (is_step || history->violations[row] <= history->violations[centre])) {
+        if (gain > most && !leaves_held_steps(state, row) &&
+            (is_step || history->violations[row] <= history->violations[centre])) {
             most = gain;
             best = row;
         }

@@ -11,12 +11,16 @@ enum { FAILURES_KEPT = 6 };
 /* A cliff is this many times as high as anything below it: among samples that span the space, and
  * against the centre's own cost. */
 static const double cliff_ratio = 1e4, lone_cliff_ratio = 1e12;
+/* It is also at least this share of all that the descent has gained. */
+static const double least_cliff = 0.01;
 
 void neighbourhood_init(struct neighbourhood *near, const struct history *history, size_t centre,
                         double unit) {
     size_t dim = history->dim;
     *near = (struct neighbourhood){.centre = centre,
-                                   .fitted = {.unit = unit, .smoothness = first_smoothness * unit}};
+                                   .fitted = {.first_reward = history->rewards[centre],
+                                              .unit = unit,
+                                              .smoothness = first_smoothness * unit}};
     near->metric = NEW(double, dim *dim + multiplier_count(history));
     near->multipliers = near->metric + dim * dim;
     matrix_set_identity(dim, near->metric, 1);
@@ -84,7 +88,8 @@ void neighbourhood_find_cliffs(struct neighbourhood *near, const struct history 
         if (i > history->dim + 1 && rises[i - 1].height > 0)
             limit = fmin(limit, cliff_ratio * rises[i - 1].height *
                                     fmax(1, pow(rises[i].distance2 / farthest2, 2)));
-        if (rises[i].height > limit && limit > 0 && (centre != 0 || i > history->dim + 1))
+        if (rises[i].height > fmax(limit, least_cliff * fabs(centre - near->fitted.first_reward)) &&
+            limit > 0 && (centre != 0 || i > history->dim + 1))
             cliff = rises[i].height;
     }
     size_t kept = 0;

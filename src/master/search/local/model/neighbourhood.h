@@ -16,6 +16,7 @@ struct neighbourhood {
     double *metric;           /* dim x dim, with determinant 1; follows the Hessian */
     double *multipliers;      /* of the constraints, the rim, and each term of a group */
     struct {
+        double first_reward;
         double unit;       /* the length of 1 in whitened coordinates */
         double smoothness; /* the length over which the Hessian changes */
         double signal;     /* the standard deviation of an entry of the Hessian, per length^2 */
