@@ -77,10 +77,10 @@ minimize = "wear"
     def oils(condition):
         return {row["oil"] for row in rows(programs, "export", archive, "--where", condition)}
 
-    assert oils("oil == 0") == {"0"}
+    assert oils("oil == 0") == oils("'0' == oil") == {"0"}
     assert oils("soil == 1 && (oil=='5W 30' or oil == 2)") == {"5W 30", "2"}
     assert oils('oil != "oil == 0"') == {"2", "0", "5W 30"}
-    for condition, words in [("oil == 1", 'never "1"'), ("oil < 2", "is text"),
+    for condition, words in [("oil == 1", 'oil: "1" is not a choice'), ("oil < 2", "is text"),
                              ("2 == oil", "is text")]:
         assert words in programs.tool("export", archive, "--where", condition, expect=2).stderr
 

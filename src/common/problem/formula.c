@@ -34,6 +34,7 @@ struct formula {
 struct translation {
     const char *at;
     const struct space *space; /* or NULL */
+    bool filter;
     size_t n_names;
     const char *const *names;
     struct formula *formula;
@@ -126,7 +127,7 @@ struct operand {
     size_t length; /* 0 if there is neither */
     size_t name;
     const struct parameter *parameter; /* if the name's values are text */
-    bool quoted;
+    bool quoted, bare;                 /* it is text, with or without quotes */
 };
 
 static struct operand read_operand(const struct translation *t, const char *at) {
@@ -149,12 +150,21 @@ static const char *after(const struct operand *operand) {
     return skip_blanks(operand->at + operand->length);
 }
 
+static struct operand read_second(const struct translation *t, const struct operand *first) {
+    const char *at = skip_blanks(after(first) + 2);
+    struct operand second = read_operand(t, at);
+    if (t->filter && first->parameter && !second.quoted)
+        return (struct operand){.at = at, .length = strcspn(at, " )&|?"), .bare = true};
+    return second;
+}
+
 static bool compares_texts(const struct translation *t, const struct operand *first) {
     const char *sign = after(first);
     if (!match(sign, "==") && !match(sign, "!="))
         return false;
-    struct operand second = read_operand(t, skip_blanks(sign + 2));
-    return first->parameter ? second.parameter || second.quoted : first->quoted && second.parameter;
+    struct operand second = read_second(t, first);
+    return first->parameter ? second.parameter || second.quoted || second.bare
+                            : first->quoted && second.parameter;
 }
 
 /* Two parameters may list the same text at different places. */
@@ -169,8 +179,9 @@ static void write_shared_choices(struct translation *t, const struct operand *on
 }
 
 static bool write_choice(struct translation *t, const struct operand *named,
-                         const struct operand *quoted, struct error *error) {
-    char *label = memory_printf("%.*s", (int)quoted->length - 2, quoted->at + 1);
+                         const struct operand *text, struct error *error) {
+    char *label =
+        memory_printf("%.*s", (int)text->length - 2 * text->quoted, text->at + text->quoted);
     double index = 0;
     bool known = parameter_parse(named->parameter, label, &index, error);
     free(label);
@@ -180,7 +191,7 @@ static bool write_choice(struct translation *t, const struct operand *named,
 
 static bool translate_text_test(struct translation *t, const struct operand *first,
                                 struct error *error) {
-    struct operand second = read_operand(t, skip_blanks(after(first) + 2));
+    struct operand second = read_second(t, first);
     fputs(*after(first) == '!' ? "(0==(" : "((", t->output);
     if (first->parameter && second.parameter)
         write_shared_choices(t, first, &second);
@@ -191,6 +202,15 @@ static bool translate_text_test(struct translation *t, const struct operand *fir
     t->at = after(&second);
     t->after_value = true;
     return true;
+}
+
+/* In a filter a text's index would pass for a number, and select the wrong rows without a word. */
+static bool check_index_use(const struct translation *t, const struct parameter *parameter,
+                            struct error *error) {
+    if (!t->filter)
+        return parameter_check_numeric(parameter, error);
+    return error_set(error, ERROR_USAGE, "%s is text; compare it with == or !=, as in %s == \"%s\"",
+                     parameter->name, parameter->name, parameter->labels[0]);
 }
 
 /* A name, a number, a constant or a function. The longest reading wins. */
@@ -212,7 +232,7 @@ static bool translate_word(struct translation *t, struct error *error) {
 
     const struct function *function = NULL;
     if (name_length > length || (name_length == length && length && !call && !numeral)) {
-        if (first.parameter && !parameter_check_numeric(first.parameter, error))
+        if (first.parameter && !check_index_use(t, first.parameter, error))
             return false;
         fprintf(t->output, "v%zu", variable_for(t, name));
         length = name_length;
@@ -297,24 +317,34 @@ static bool build_evaluator(struct formula *formula, struct error *error) {
     return formula->evaluator != NULL;
 }
 
-struct formula *formula_compile_over(const struct space *space, const char *text, size_t n_names,
-                                     const char *const *names, struct error *error) {
-    if (strlen(text) > FORMULA_MAX_LENGTH) {
+static struct formula *compile(struct translation *t, struct error *error) {
+    if (strlen(t->at) > FORMULA_MAX_LENGTH) {
         error_set(error, ERROR_USAGE, "the formula is longer than the limit of %d characters",
                   FORMULA_MAX_LENGTH);
         return NULL;
     }
-    struct formula *formula = NEW(struct formula, 1);
-    struct translation t = {
-        .at = text, .space = space, .n_names = n_names, .names = names, .formula = formula};
+    struct formula *formula = t->formula = NEW(struct formula, 1);
     size_t size = 0;
-    t.output = memory_require(open_memstream(&formula->spelling, &size));
-    bool done = translate(&t, error);
-    fclose(t.output);
+    t->output = memory_require(open_memstream(&formula->spelling, &size));
+    bool done = translate(t, error);
+    fclose(t->output);
     if (done && (strcmp(formula->spelling, "v0") == 0 || build_evaluator(formula, error)))
         return formula;
     formula_free(formula);
     return NULL;
+}
+
+struct formula *formula_compile_over(const struct space *space, const char *text, size_t n_names,
+                                     const char *const *names, struct error *error) {
+    struct translation t = {.at = text, .space = space, .n_names = n_names, .names = names};
+    return compile(&t, error);
+}
+
+struct formula *formula_compile_filter(const struct space *space, const char *text, size_t n_names,
+                                       const char *const *names, struct error *error) {
+    struct translation t = {
+        .at = text, .space = space, .filter = true, .n_names = n_names, .names = names};
+    return compile(&t, error);
 }
 
 struct formula *formula_compile(const char *text, size_t n_names, const char *const *names,

@@ -18,6 +18,10 @@ struct formula *formula_compile(const char *text, size_t n_names, const char *co
  * text, as in `oil == "5W30"`, and are refused where their index is surely not meant. */
 struct formula *formula_compile_over(const struct space *space, const char *text, size_t n_names,
                                      const char *const *names, struct error *error);
+/* The same for a filter on the command line. A text needs no quotes, as in `oil != 5W30`, and never
+ * stands for its index. */
+struct formula *formula_compile_filter(const struct space *space, const char *text, size_t n_names,
+                                       const char *const *names, struct error *error);
 /* The formula without blanks, with one spelling for each operator and with "v<i>" for names. */
 const char *formula_spelling(const struct formula *formula);
 /* Compiles text that is put together from parts of a formula's spelling. NULL if it is too long. */
