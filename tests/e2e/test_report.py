@@ -214,6 +214,7 @@ def test_rims_and_idle_parameters_are_named(browser, programs):
     assert shown(browser, "#verdict p") == [
         "1 parameter had no effect at the optima, and may have any value: spare."]
     assert shown(browser, "#card .leeway")[1] == "no effect"
+    assert "not an error bar" in shown(browser, "#card .note")[0]
 
 
 @pytest.mark.parametrize("constraint", ["reach >= 0.5", "x^2 + y^2 >= 0.5"])

@@ -38,8 +38,8 @@ def neighbour_facts(optimum: Record) -> list[str]:
 
 def leeway_note(run: Run, optimum: Record) -> str:
     note = ("A band shows how far that parameter can move, with the others held, before the "
-            f"objective worsens by {number(optimum['drop'])} or a constraint breaks. An underlined "
-            "value sits on a bound.")
+            f"objective worsens by {number(optimum['drop'])} or a constraint breaks. It is not an "
+            "error bar. An underlined value sits on a bound.")
     if any(optimum["leeway"][each.name]["width"] is None and not each.choices for each in run.free):
         note += (" Where the samples cannot tell (?), mmopt optima --probes gives the points to "
                  "simulate.")
