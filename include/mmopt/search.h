@@ -51,6 +51,8 @@ int mmopt_search_out_of_memory(const struct mmopt_search *search);
 /* Values are min + k * step, or continuous if step is 0. `scale` is an enum mmopt_scale. */
 int mmopt_search_add_parameter(struct mmopt_search *search, double min, double max, double step,
                                int scale);
+/* The max_evaluations that a config has by default, for the parameters added so far. */
+size_t mmopt_search_usual_budget(const struct mmopt_search *search);
 /* max_evaluations  how many points ask gives; required
  * seed             default 1
  * in_flight        how many points you mean to evaluate at once; default 1

@@ -21,6 +21,7 @@ SIGNATURES: dict[str, list[Any]] = {
     "error": [c_char_p, c_void_p],
     "out_of_memory": [c_int, c_void_p],
     "add_parameter": [c_int, c_void_p, c_double, c_double, c_double, c_int],
+    "usual_budget": [c_size_t, c_void_p],
     "set_number": [c_int, c_void_p, c_char_p, c_double],
     "set_choice": [c_int, c_void_p, c_char_p, c_char_p],
     "set_screen": [c_int, c_void_p, c_size_t, Screen, c_void_p],

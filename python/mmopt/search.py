@@ -16,7 +16,6 @@ from .handle import Handle
 from .results import Optimum, Result, Sample, Vector
 
 Indices = NDArray[np.intp]
-DEFAULT_EVALUATIONS_PER_PARAMETER = 1000  # as for a config
 _pack_number = struct.Struct("d").pack
 
 
@@ -63,9 +62,6 @@ class Search:
         ranges = self._ranges = read_bounds(bounds, integrality)
         self._template = np.array([(each.min + each.max) / 2 for each in ranges])
         self._free = np.flatnonzero([each.min < each.max for each in ranges])
-        if max_evaluations is None:
-            max_evaluations = DEFAULT_EVALUATIONS_PER_PARAMETER * len(self._free)
-        self.max_evaluations = max_evaluations
         self.samples: list[Sample] = []  # in the order told or added
         self.nfev = 0
         self.done = False  # no point is open, and none will come
@@ -77,6 +73,9 @@ class Search:
         self._handle = Handle()
         for each in (ranges[index] for index in self._free):
             self._handle.call("add_parameter", each.min, each.max, each.step, bool(each.log))
+        if max_evaluations is None:
+            max_evaluations = self._handle.call("usual_budget")
+        self.max_evaluations = max_evaluations
         options.update(max_evaluations=max_evaluations, residuals=residuals, constraints=excesses,
                        in_flight=in_flight)
         for name, value in options.items():

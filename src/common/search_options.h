@@ -4,6 +4,8 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+enum { DEFAULT_EVALUATIONS_PER_PARAMETER = 1000 };
+
 enum search_method {
     METHOD_AUTO,
     METHOD_HIERARCHICAL,

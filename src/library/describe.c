@@ -67,6 +67,10 @@ int mmopt_search_add_parameter(struct mmopt_search *search, double min, double m
     return handle_call(search, append_axis, &axis);
 }
 
+size_t mmopt_search_usual_budget(const struct mmopt_search *search) {
+    return search ? DEFAULT_EVALUATIONS_PER_PARAMETER * search->problem.dim : 0;
+}
+
 int mmopt_search_set_screen(struct mmopt_search *search, size_t count, mmopt_screen *screen,
                             void *context) {
     if (!may_describe(search))

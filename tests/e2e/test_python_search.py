@@ -174,6 +174,7 @@ def test_failures_are_avoided():
 
 
 def test_a_parameter_without_effect_is_named():
+    assert mmopt.Search([(2, 2), (-4, 4), (0, 1)]).max_evaluations == 2000
     result = mmopt.minimize(lambda x: (x[1] - 1)**2, [(2, 2), (-4, 4), (0, 1)], max_evaluations=600)
     assert result.idle == [2]
 

@@ -11,8 +11,6 @@
 #include <libgen.h>
 #include <string.h>
 
-enum { DEFAULT_EVALUATIONS_PER_PARAMETER = 1000 };
-
 static char **copy_texts(char *const *texts, size_t count) {
     char **copy = NEW(char *, count);
     for (size_t i = 0; i < count; i++)
