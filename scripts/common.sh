@@ -80,6 +80,12 @@ test_python() {
     fi
 }
 
+# run_pytest BUILD_FOLDER [PYTEST ARGUMENT]...
+run_pytest() {
+    MMOPT_BUILD=$1 "$(test_python)" -m pytest -q -ra -n auto --maxprocesses 8 -p no:cacheprovider \
+        "${@:2}"
+}
+
 # Open MPI otherwise refuses root, and more ranks than cores. The last is for version 5.
 allow_mpirun() {
     export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1

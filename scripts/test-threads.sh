@@ -18,9 +18,9 @@ mkdir "$reports"
 export TSAN_OPTIONS="log_path=$reports/report:suppressions=$PWD/tests/thread-suppressions.txt"
 
 # The sanitizer needs an address space that newer kernels randomise too widely.
+export -f run_pytest test_python
 status=0
-MMOPT_BUILD=$build setarch -R "$(test_python)" -m pytest -q -ra -n auto --maxprocesses 8 \
-    -p no:cacheprovider tests/e2e/test_{run,stopping,stalls,known_points}.py \
+setarch -R bash -c 'run_pytest "$@"' - "$build" tests/e2e/test_{run,stopping,stalls,known_points}.py \
     tests/e2e/test_kills.py::test_kills_at_random_moments || status=1
 if compgen -G "$reports/*" >/dev/null; then
     cat "$reports"/*

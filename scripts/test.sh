@@ -21,13 +21,11 @@ install_packages build report test
 configure "$build" "$@"
 ninja -C "$build" -k 0
 
-python=$(test_python)
 unit=$build/meson-logs/testlog.junit.xml
 end_to_end=$build/meson-logs/pytest.junit.xml
 rm -f "$unit" "$end_to_end"
 status=0
 meson test -C "$build" --no-rebuild --print-errorlogs --timeout-multiplier 10 || status=1
-MMOPT_BUILD=$build "$python" -m pytest tests/e2e -q -ra -n auto --maxprocesses 8 \
-    -p no:cacheprovider --junitxml "$end_to_end" || status=1
-"$python" scripts/count_tests.py "$unit" "$end_to_end"
+run_pytest "$build" tests/e2e --junitxml "$end_to_end" || status=1
+"$(test_python)" scripts/count_tests.py "$unit" "$end_to_end"
 exit "$status"
