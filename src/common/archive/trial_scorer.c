@@ -76,6 +76,7 @@ struct trial_shape trial_scorer_shape(const struct trial_scorer *scorer, size_t 
         shape.n_one_sided += own.n_one_sided;
         shape.n_constraints += own.n_constraints;
     }
+    shape.rooted = case_shape(config, context, 0).rooted;
     if (stacking == STACK_AS_IS)
         shape.groups = case_shape(config, context, 0).groups;
     else if (stacking != STACK_RESIDUALS && shape.n_terms > 0)

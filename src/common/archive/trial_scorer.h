@@ -7,6 +7,7 @@
 struct trial_shape {
     size_t n_terms, n_one_sided, n_constraints, n_screens;
     const size_t *groups; /* the scorer's; NULL if the terms are residuals */
+    bool rooted;
 };
 
 struct trial_scorer {

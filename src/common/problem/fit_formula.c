@@ -47,6 +47,8 @@ static bool rises_with_each_fit(struct fit_formula *formula, size_t scenario) {
             rises = share > before;
             before = share;
         }
+        formula->rooted &= ideal == 0 && share_of(formula, row, perfect, k, 2) <
+                                             3 * share_of(formula, row, perfect, k, 1);
     }
     free(row);
     return rises;
@@ -54,7 +56,7 @@ static bool rises_with_each_fit(struct fit_formula *formula, size_t scenario) {
 
 struct fit_formula fit_formula_make(const struct scope *scope, const struct trace_fits *fits,
                                     size_t scenario, struct formula *formula, bool maximize) {
-    struct fit_formula made = {formula, scope, .sign = maximize ? -1 : 1};
+    struct fit_formula made = {formula, scope, .sign = maximize ? -1 : 1, .rooted = true};
     size_t n_values = scope->space->n_values;
     for (size_t i = 0; i < fits->count && fits->items[i].variant == 0; i++) {
         size_t output = fits->items[i].output;

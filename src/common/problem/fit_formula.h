@@ -12,6 +12,7 @@ struct fit_formula {
     double sign;            /* that makes it a cost */
     double least_cost;      /* that of a perfect fit; 0 if the formula is not of this kind */
     size_t n_fits, n_terms; /* 0 if the formula is not of this kind */
+    bool rooted;            /* it grows as the errors do, and not as their squares */
     const struct trace_fit **fits;
 };
 

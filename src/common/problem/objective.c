@@ -194,6 +194,7 @@ struct objective_shape objective_shape(const struct objective *objective, size_t
         shape.n_residuals = formula->n_terms;
         shape.groups = NULL;
         shape.least_cost = formula->least_cost;
+        shape.rooted = formula->rooted;
     }
     return shape;
 }

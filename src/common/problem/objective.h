@@ -15,9 +15,10 @@ struct objective_shape {
     /* The smooth terms that the cost follows from, as struct search_problem has them. They do not
      * match the targets one to one. */
     size_t n_residuals, n_one_sided;
-    const size_t *groups;  /* the objective's own, or NULL */
-    double least_cost;     /* the cost is this plus the squares of the residuals, as for maximize =
-                              "nse" */
+    const size_t *groups; /* the objective's own, or NULL */
+    double least_cost;    /* the cost is this plus the squares of the residuals, as for maximize =
+                             "nse" */
+    bool rooted;
     size_t n_observations; /* the measured numbers behind the residuals that are not one-sided */
     bool has_sigmas;       /* each of those is weighted by its stated standard deviation */
     size_t n_constraints;  /* the smooth pieces of those that need outputs */

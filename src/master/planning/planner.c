@@ -52,6 +52,7 @@ static struct search *create_search(struct planner *planner, size_t context, siz
         .axes = config->space.axes,
         .n_residuals = shape.n_terms,
         .n_one_sided = shape.n_one_sided,
+        .rooted = shape.rooted,
         .groups = shape.groups,
         .n_constraints = shape.n_constraints,
         .n_screens = shape.n_screens,

@@ -20,6 +20,8 @@ struct search_problem {
      * Without `groups` they are residuals, and it is the sum of their squares. */
     size_t n_residuals;
     size_t n_one_sided; /* the last residuals, which count only where they are positive */
+    /* The cost is a cone, as a root mean square: each residual times its root is smooth. */
+    bool rooted;
     /* Optional and copied: the group of each term, ascending from 0. The cost is then the sum over
      * the groups of their largest term, as for a worst case or a sum of absolute values. */
     const size_t *groups;

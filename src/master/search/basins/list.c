@@ -42,9 +42,7 @@ static bool is_proven(const struct basin *basin, double best) {
         return basin->estimate.arrived && basin->is.reward >= best;
     return basin->is.state == BASIN_CONVERGED &&
            (!basin->estimate.tentative ||
-            basin->is.reward >= best - (basin->noise.reward > 0 || basin->noise.random
-                                            ? 0
-                                            : basin->estimate.tolerance));
+            basin->is.reward >= best - (basin->noise.random ? 0 : basins_tolerance(basin, basin)));
 }
 
 static struct claim claim_of(const struct registry *registry, size_t index, double best) {

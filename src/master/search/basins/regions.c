@@ -22,12 +22,21 @@ static const double near_tie = 2000; /* tolerances */
 /* A proof that ends elsewhere shows nothing, and is tried again. */
 enum { MOST_PROOFS = 2 };
 /* Members with evidence of their own, beside which presumed ones are not listed. */
-enum { ENOUGH_EVIDENCE = 4 };
+enum { ENOUGH_EVIDENCE = 3 };
 /* A descent has stayed where it was put if it ends between these multiples of the shift away. */
 static const double short_stay = 0.15, long_stay = 0.4, farthest_stay = 3;
 
-static bool ties(const struct basin *first, const struct basin *second) {
-    return fabs(first->is.reward - second->is.reward) <= 2 * basins_tolerance(first, second);
+/* Along a continuum the optima agree less well than each has converged. */
+static double tie_margin(const struct registry *registry, const struct basin *first,
+                         const struct basin *second) {
+    double tolerance = fmax(first->estimate.tolerance, second->estimate.tolerance);
+    return fmax(2 * basins_tolerance(first, second),
+                registry->core->problem.options.tolerance > 0 ? 0 : SLIGHT_GAIN * tolerance);
+}
+
+static bool ties(const struct registry *registry, const struct basin *first,
+                 const struct basin *second) {
+    return fabs(first->is.reward - second->is.reward) <= tie_margin(registry, first, second);
 }
 
 bool regions_join(struct registry *registry, size_t basin, size_t other) {
@@ -35,7 +44,7 @@ bool regions_join(struct registry *registry, size_t basin, size_t other) {
     double gap = newer->noise.reward > 0 || newer->noise.random
                      ? least_noisy_gap * sqrt((double)registry->core->problem.dim)
                      : 2 * least_gap;
-    if (older->is.state != BASIN_CONVERGED || !ties(newer, older) ||
+    if (older->is.state != BASIN_CONVERGED || !ties(registry, newer, older) ||
         core_distance(registry->core, newer->row, older->row) < gap)
         return false;
     if (older->region == NO_BASIN)
@@ -44,6 +53,7 @@ bool regions_join(struct registry *registry, size_t basin, size_t other) {
         registry->basins[older->region].is.members++;
     newer->region = older->region;
     newer->is.flatness = older->is.flatness = FLAT_FAR;
+    registry->seen.flat_reward = fmax(registry->seen.flat_reward, newer->is.reward);
     registry->seen.flats++;
     return true;
 }
@@ -65,7 +75,7 @@ void regions_review(struct registry *registry, size_t index) {
     struct basin *basin = &registry->basins[index];
     /* So close to the best and yet no tie, it may have stopped early in the same flat valley. */
     double gap = registry->seen.best - basin->is.reward;
-    if (!basin->is.proofs && gap > basins_tolerance(basin, basin) &&
+    if (!basin->is.proofs && gap > tie_margin(registry, basin, basin) &&
         registry->core->problem.options.tolerance == 0 &&
         gap < near_tie * basin->estimate.tolerance && !basin->estimate.population)
         basin->estimate.tentative = true;
@@ -74,12 +84,12 @@ void regions_review(struct registry *registry, size_t index) {
         (basin->is.flatness != FLAT_FAR || basin->region != NO_BASIN))
         return;
     size_t known = registry->curved_region;
-    if (known == NO_BASIN ||
-        (registry_better(registry, index, known) && !ties(basin, &registry->basins[known])))
+    if (known == NO_BASIN || (registry_better(registry, index, known) &&
+                              !ties(registry, basin, &registry->basins[known])))
         known = registry->curved_region = index;
     basin->is.flatness = FLAT_FAR;
     basin->is.returns = basin->is.came_back = 0;
-    basin->region = ties(basin, &registry->basins[known]) ? known : index;
+    basin->region = ties(registry, basin, &registry->basins[known]) ? known : index;
     registry->seen.flats++;
 }
 
@@ -106,7 +116,7 @@ size_t regions_next_stairs(const struct registry *registry, size_t index) {
 double regions_next_shift(const struct registry *registry, size_t index) {
     const struct basin *basin = &registry->basins[index];
     /* One that shares the lead needs no proof, and the check for flatness does as well. */
-    bool leads = basin->is.reward >= registry->seen.best - basin->estimate.tolerance &&
+    bool leads = basin->is.reward >= registry->seen.best - basins_tolerance(basin, basin) &&
                  can_check(registry, index);
     if ((basin->estimate.tentative && !leads && basin->is.proofs < MOST_PROOFS) ||
         regions_next_stairs(registry, index) < registry->core->problem.dim)
@@ -125,24 +135,26 @@ bool regions_judge_shift(struct registry *registry, size_t index, double shift, 
     bool is_long = shift == long_shift;
     double moved = core_distance(registry->core, basin->row, start);
     /* Under noise it is one of many equal points if a long shift stays where it was put. */
-    bool adrift = shift == proving_shift && moved > 2 * shift && converged && ties(basin, other) &&
+    bool adrift = shift == proving_shift && moved > 2 * shift && converged &&
+                  ties(registry, basin, other) &&
                   core_distance(registry->core, start, other->row) < drift_share * moved;
     if (adrift && basin->region == NO_BASIN && registry_is_current(registry, index, basin->row)) {
         registry_settle(registry, index, BASIN_MERGED);
         return registry->basins[landed].is.reward > registry->seen.best;
     }
     if (!is_long && registry_is_current(registry, index, basin->row) &&
-        registry_clearly_better(registry, landed, index)) {
+        registry_clearly_better(registry, landed, index) &&
+        (shift == proving_shift || !ties(registry, basin, other))) {
         registry_settle(registry, index, BASIN_MERGED);
         return true;
     }
-    bool stayed = converged && ties(basin, other) &&
+    bool stayed = converged && ties(registry, basin, other) &&
                   (is_long ? gap > long_stay && gap < farthest_stay : gap > short_stay);
     if (shift == proving_shift) {
         /* On a plateau every point ties, so there it must also have come back. */
         bool located = gap < short_stay || !can_check(registry, index) ||
                        basin->estimate.grain > 0 || basin->estimate.on_rim;
-        basin->estimate.tentative &= !(ties(basin, other) && located);
+        basin->estimate.tentative &= !(ties(registry, basin, other) && located);
         stayed = false;
         basin->is.proofs++;
     } else if (stayed) {
@@ -171,7 +183,7 @@ size_t regions_find(const struct registry *registry, size_t index) {
     const struct basin *basin = &registry->basins[index];
     size_t curved = registry->curved_region;
     if (curved != NO_BASIN && basin->is.came_back < RETURNS_AMONG_FLATS - 1 &&
-        ties(basin, &registry->basins[curved]))
+        ties(registry, basin, &registry->basins[curved]))
         return curved;
     return basin->region;
 }
@@ -235,21 +247,24 @@ size_t regions_thin(const struct registry *registry, size_t count, struct claim 
     size_t n_members = 0, kept = 0, n_regions = 0;
     size_t evident = 0;
     for (size_t i = 0; i < count; i++)
-        evident += registry->basins[claims[i].optimum.cluster].is.flatness != FLAT_NOWHERE;
+        evident += registry->basins[claims[i].optimum.cluster].is.flatness == FLAT_FAR;
     bool idle = memchr(core->effects, EFFECT_NONE, core->problem.dim);
     for (size_t i = 0; i < count; i++) {
         size_t region = regions_find(registry, (size_t)claims[i].optimum.cluster);
         claims[i].optimum.flat = idle || region != NO_BASIN;
-        /* A continuum too short to offer a choice is one answer. */
         const struct basin *basin = &registry->basins[claims[i].optimum.cluster];
-        if (fabs(basin->is.reward - registry->seen.flat_reward) <=
-                2 * claims[i].optimum.tolerance &&
-            (basin->is.flatness != FLAT_NOWHERE || basin->is.returns < RETURNS))
+        bool presumed = fabs(basin->is.reward - registry->seen.flat_reward) <=
+                            tie_margin(registry, basin, basin) &&
+                        basin->is.came_back < RETURNS;
+        /* A continuum too short to offer a choice is one answer. */
+        if (presumed)
             claims[i].reach = fmax(claims[i].reach, least_gap);
+        if (basin->is.flatness != FLAT_FAR && evident >= ENOUGH_EVIDENCE &&
+            (presumed || region != NO_BASIN))
+            continue;
         if (region == NO_BASIN)
             claims[kept++] = claims[i];
-        else if (basin->is.flatness != FLAT_NOWHERE ||
-                 (evident < ENOUGH_EVIDENCE && !basin->is.returns))
+        else if (basin->is.flatness != FLAT_NOWHERE || !basin->is.returns)
             members[n_members++] = (struct region_member){region, claims[i], INFINITY};
     }
     qsort(members, n_members, sizeof *members, compare_members);

@@ -6,8 +6,6 @@
 /* In standard deviations of the noise: the luck of a descent's best single sample, how far below
  * the wanted reward an optimum may seem to be, and a difference that does not matter. */
 static const double luck = 4, benefit_of_the_doubt = 3, noise_tolerance = 2;
-/* A mean excess must be this many standard errors below 0: 97.5% confidence. */
-static const double least_clearance = 1.96;
 /* In standard errors of two means. */
 static const double clear_difference = 3;
 /* Optima that tie and are this far apart, for each parameter, are not ripples of one funnel. */
@@ -91,7 +89,7 @@ void registry_set_noise(struct registry *registry, size_t index, const struct no
         return;
     /* A point that has passed once is only asked not to fail. */
     bool passed = basin->is.repeats && !basin->is.doubtful;
-    basin->is.doubtful = !(repeats->clearance >= (passed ? 0 : least_clearance));
+    basin->is.doubtful = !(repeats->clearance >= (passed ? 0 : NOISE_CLEARANCE));
     basin->is.reward = repeats->mean;
     basin->is.standard_error = repeats->standard_error;
     basin->is.repeats = repeats->count;

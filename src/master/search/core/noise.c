@@ -10,6 +10,8 @@ static const double repeats_share = 0.01, finalists_share = 0.1; /* of the budge
 static const double assumed_weight = 6;
 /* Standard deviations that differ by more than this factor are not the same noise. */
 static const double surprising_ratio = 3;
+/* In standard deviations. More is confirmed more often, and gives up more of the objective. */
+static const double least_margin = 1.2;
 /* Sums in another order differ by about this share. */
 static const double rounding_share = 1e-12;
 
@@ -29,6 +31,7 @@ void noise_copy(struct noise *noise, const struct noise *source, const struct hi
 void noise_transfer(struct noise *noise, const struct history *history, struct codec *codec) {
     bool constrained = noise->constraints;
     CODEC_VALUE(codec, noise->reward);
+    CODEC_VALUE(codec, noise->caution);
     codec_flag(codec, &noise->random);
     codec_flag(codec, &constrained);
     if (constrained && codec->loading)
@@ -40,6 +43,10 @@ void noise_transfer(struct noise *noise, const struct history *history, struct c
 static double output_at(const struct history *history, size_t row, size_t output) {
     return output ? history->constraints[row * history->n_constraints + output - 1]
                   : history->rewards[row];
+}
+
+double noise_margin(const struct noise *noise, size_t constraint) {
+    return (least_margin + noise->caution) * noise_of_constraint(noise, constraint);
 }
 
 bool noise_same_result(const struct history *history, size_t row, size_t other, double slack) {
@@ -91,11 +98,19 @@ struct repeats noise_measure(struct noise *noise, const struct history *history,
     noise->random = noise->reward > 0;
     if (!noise->constraints)
         noise->constraints = NEW(double, history->n_constraints);
+    repeats.typical = repeats.row;
     for (size_t j = 0; j < history->n_constraints; j++) {
+        double before = repeats.clearance;
         double excess = measure_output(history, batch, j + 1, &repeats, &noise->constraints[j]);
         if (excess > 0 || noise->constraints[j] > 0)
             repeats.clearance = fmin(repeats.clearance, -excess * root / noise->constraints[j]);
         noise->random |= noise->constraints[j] > 0;
+        for (const size_t *row = batch->rows;
+             row < batch->rows + batch->count && repeats.clearance < before; row++)
+            if (row_succeeded(history, *row) &&
+                fabs(output_at(history, *row, j + 1) - excess) <
+                    fabs(output_at(history, repeats.typical, j + 1) - excess))
+                repeats.typical = *row;
     }
     return repeats;
 }

@@ -12,6 +12,9 @@ enum {
     FRUITLESS_TESTS = 4,   /* for jitter, after which roughness is taken to be real */
     FIRST_CHECK_AFTER = 30 /* evaluations for each parameter and two more */
 };
+/* In standard deviations: each time that repeats leave a constraint in doubt, steps aim further
+ * inside. */
+static const double caution_step = 0.5, most_caution = 2;
 /* The least first spread under noise. */
 static const double noisy_spread = 0.05;
 /* Jitter scatters alike on two lines whose spacings differ by the first factor. At a kink the
@@ -125,6 +128,8 @@ enum floor_result floor_take_repeats(struct descent *descent, struct descents *d
     struct repeats repeats = noise_measure(&descent->noise, history, &descent->batch);
     if (repeats.row == NO_ROW)
         return FLOOR_KNOWN;
+    if (repeats.clearance < NOISE_CLEARANCE && !repeats.surprising)
+        descent->noise.caution = fmin(descent->noise.caution + caution_step, most_caution);
     descent->now.noise_measured = true;
     descent->best = repeats.row;
     registry_set_noise(registry, descent->basin, &descent->noise, &repeats);
@@ -133,8 +138,12 @@ enum floor_result floor_take_repeats(struct descent *descent, struct descents *d
         descents->features.roughness = 0;
         descents->features.descents = descent->now.met_roughness = 0;
     }
-    return restart_if(repeats.surprising || descent_basin(descent, registry)->is.doubtful, descent,
-                      registry);
+    enum floor_result result = restart_if(
+        repeats.surprising || descent_basin(descent, registry)->is.doubtful, descent, registry);
+    /* From the luckiest of the repeats, a solver would see no need to move. */
+    if (result == FLOOR_SURPRISING)
+        descent->best = repeats.typical;
+    return result;
 }
 
 /* The line starts beside the centre, so that it does not cross the kink that may be there. */

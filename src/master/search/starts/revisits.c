@@ -69,8 +69,9 @@ static void note_paused(void *state, struct start_context *context, const struct
                   component_on(context->core, COMPONENT_POLICY);
     /* Of those that found nothing feasible, only the nearest miss is worth refining. */
     const struct history *history = &context->core->history;
-    if ((basin->is.state != BASIN_PAUSED && !nearly_ties && !on_tip) ||
-        (history->violations[basin->row] > 0 && basin->row != history->best))
+    bool unconfirmed = basin_stands(basin) && basin->is.doubtful;
+    if ((basin->is.state != BASIN_PAUSED && !nearly_ties && !on_tip && !unconfirmed) ||
+        (history->violations[basin->row] > 0 && basin->row != history->best && !unconfirmed))
         return;
     if (shortfall <= 0)
         seed.priority = wanted_priority - resumes - fmax(gap, 0);
@@ -105,8 +106,12 @@ static enum offer_kind offer_resume(void *state, struct start_context *context,
     offer_descent(offer, core, seed.row, spread * sqrt((double)core->problem.dim));
     if (rough || basin->estimate.population)
         offer->solver = &cma_solver;
+    /* Only a model can keep a margin from a noisy constraint. */
+    if (basin->is.doubtful)
+        offer->solver = &model_solver;
     offer->plan.population = basin->estimate.population;
-    offer->plan.basin = seed.basin;
+    /* A confirmed mean is not given up for a descent that may end worse. */
+    offer->plan.basin = basin->is.repeats && !basin->is.doubtful ? NO_BASIN : seed.basin;
     offer->plan.like = rough ? NO_BASIN : seed.basin;
     offer->plan.eagerness = resumed_eagerness;
     offer->plan.patience = pow(patience_growth, basin->is.resumes + 1);

@@ -7,8 +7,9 @@
 #include "master/search/local/model/lattice.h"
 #include "master/search/local/model/model_state.h"
 
-/* Rounds of neighbours around one point of a lattice. More find better combinations of steps. */
-enum { LATTICE_ROUNDS = 12 };
+/* Rounds of neighbours around one point of a lattice, and around the best. More find better
+ * combinations of steps. */
+enum { LATTICE_ROUNDS = 4, LEADER_ROUNDS = 10 };
 /* A probe goes as far as the model says that the cost rises by this many precisions, */
 static const double telling_rise = 100;
 /* but no farther than this in the cube, and only if that is this many units beyond its samples. */
@@ -39,7 +40,9 @@ static void plan_neighbours(struct model_state *state, const struct solver_aim *
     struct local_model *model = &state->work->model;
     struct neighbourhood *near = &state->near;
     double spacing = lattice_spacing(model);
-    if (spacing == 0 || state->now.rounds++ >= LATTICE_ROUNDS)
+    if (spacing == 0 ||
+        state->now.rounds++ >=
+            (state->best == model->core->history.best ? LEADER_ROUNDS : LATTICE_ROUNDS))
         return;
     near->fitted.unit *= spacing;
     if (local_model_fit(model, near, model_noise(state, aim))) {
@@ -50,7 +53,8 @@ static void plan_neighbours(struct model_state *state, const struct solver_aim *
 
 /* Where the cost is nearly flat, a slope that the samples are too close together to show can still
  * lead far down. */
-static void plan_soft_probes(struct model_state *state, struct batch *batch, struct basin_estimate *estimate) {
+static void plan_soft_probes(struct model_state *state, struct batch *batch,
+                             struct basin_estimate *estimate) {
     const struct local_model *model = &state->work->model;
     const struct search_core *core = model->core;
     size_t dim = model->dim;
@@ -60,7 +64,7 @@ static void plan_soft_probes(struct model_state *state, struct batch *batch, str
             fmin(sqrt(2 * telling_rise * state->now.precision / fabs(model->curvatures[k])),
                  longest_probe / local_model_direction(model, k, move));
         /* On a plateau no straight probe can show that nothing lies beyond. */
-        estimate->tentative |= length > unexplored_units && length * vector_length(dim, move) > plateau_length;
+        estimate->tentative |= length * vector_length(dim, move) > plateau_length;
         for (int side = -1; side <= 1 && length > unexplored_units; side += 2) {
             double *point = batch_add(batch);
             vector_copy(dim, point, history_point(&core->history, state->near.centre));
@@ -128,7 +132,7 @@ enum verdict model_confirm(struct model_state *state, const struct solver_aim *a
     if (*task == TASK_DESCEND) {
         state->now.descent_unit = near->fitted.unit;
         state->now.rounds = 0;
- state->now.held_step = 0;
+        state->now.held_step = 0;
         if (!aim->noise->random)
             near->centre = state->best;
         *task = TASK_NEIGHBOURS;

@@ -68,6 +68,9 @@ static void dive(const struct subproblem *problem, bool *pinned, struct trial *t
     for (size_t i = 0; i < dim; i++)
         loose += !pinned[i] && axes[i].step > 0;
     subproblem_solve(problem, pinned, trial);
+    size_t n_multipliers = multiplier_count(&model->core->history);
+    double *relaxed_multipliers = memory_clone(trial->multipliers, n_multipliers, sizeof(double));
+    bool on_edge = trial->on_edge;
     for (; loose > 0; dives--) {
         size_t group = (loose + dives - 1) / dives, i = 0;
         double relaxed = 0;
@@ -89,6 +92,10 @@ static void dive(const struct subproblem *problem, bool *pinned, struct trial *t
         if (two_sided && is_better(model, other, trial))
             trial_copy(trial, other, model);
     }
+    /* What the limits cost shows only while the parameters are free to press on them. */
+    vector_copy(n_multipliers, trial->multipliers, relaxed_multipliers);
+    trial->on_edge |= on_edge;
+    free(relaxed_multipliers);
 }
 
 /* Pins the parameters whose next step lies farther off than this. Returns whether any is loose. */
@@ -109,7 +116,8 @@ void lattice_solve(const struct subproblem *problem, struct trial *trial) {
     bool *pinned = NEW(bool, model->dim);
     bool loose = pin_beyond(model, problem->radius, pinned, trial);
     for (size_t i = 0; i < model->dim && problem->held_step > 0; i++)
-        pinned[i] |= axis_step_size(&model->core->problem.axes[i], centre_of(model)[i]) >= problem->held_step;
+        pinned[i] |= axis_step_size(&model->core->problem.axes[i], centre_of(model)[i]) >=
+                     problem->held_step;
     if (!loose) {
         subproblem_solve(problem, pinned, trial);
         free(pinned);
@@ -121,8 +129,10 @@ void lattice_solve(const struct subproblem *problem, struct trial *trial) {
     /* Rounding can cost more than the move gains. */
     pin_beyond(model, 0, pinned, &other);
     subproblem_solve(problem, pinned, &other);
-    if (is_better(model, &other, trial))
+    if (is_better(model, &other, trial)) {
+        vector_copy(multiplier_count(&model->core->history), other.multipliers, trial->multipliers);
         trial_copy(trial, &other, model);
+    }
     trial_free(&other);
     free(pinned);
 }
@@ -190,9 +200,7 @@ static void consider_single(struct neighbours *round, size_t i, int side, bool f
     if (next == centre_of(model)[i])
         return;
     round->problem.radius = following * (first ? white_step(model, i) : lattice_spacing(model));
-    for (int tries = 0;
-         tries == 0 || (tries < WIDENINGS && round->trial.on_edge);
-         tries++) {
+    for (int tries = 0; tries == 0 || (tries < WIDENINGS && round->trial.on_edge); tries++) {
         round->problem.radius *= tries ? widening : 1;
         pin_beyond(model, first ? 0 : round->problem.radius, round->pinned, &round->trial);
         round->pinned[i] = true;

@@ -155,6 +155,10 @@ static void place_samples(struct local_model *model, struct neighbourhood *near)
     taylor_gp_place(&model->gp);
 }
 
+static bool is_rooted(const struct local_model *model) {
+    return model->n_residuals && model->core->problem.rooted;
+}
+
 static double output_at(const struct local_model *model, size_t output, size_t row) {
     const struct history *history = &model->core->history;
     if (output >= model->n_costs) {
@@ -162,6 +166,11 @@ static double output_at(const struct local_model *model, size_t output, size_t r
             history->constraints[row * history->n_constraints + output - model->n_costs];
         return model->compressed[output - model->n_costs] ? asinh(excess) : excess;
     }
+    /* These add up to cost^2 / (2 centre's cost), which has the cost's slope at the centre. */
+    if (is_rooted(model))
+        return history->residuals[row * model->n_costs + output] *
+               sqrt(fabs(history->rewards[row]) /
+                    (2 * fabs(history->rewards[model->near->centre]) + 1e-300));
     return model->n_residuals || model->groups ? history->residuals[row * model->n_costs + output]
                                                : -history->rewards[row];
 }
@@ -261,7 +270,8 @@ static void gather_values(struct local_model *model, struct neighbourhood *near)
     bool constrained = excess_sum(history->n_constraints, near->multipliers) > 0;
     if (model->n_residuals || model->groups || constrained ||
         !component_on(model->core, COMPONENT_WARP)) {
-        near->fitted.warp = (struct warp){0};
+        near->fitted.warp =
+            (struct warp){.order = is_rooted(model) && history->rewards[near->centre] < 0 ? -1 : 0};
     } else {
         for (size_t i = 0; i < count; i++)
             model->weights[i] = output_at(model, 0, near->samples.rows[i]);
@@ -320,10 +330,11 @@ void local_model_hessian(struct local_model *model, const struct prediction *pre
 }
 
 static void derive_quadratic(struct local_model *model, const struct neighbourhood *near) {
-    const struct history *history = &model->core->history;
-    struct prediction centre = {history->residuals + near->centre * history->n_residuals,
-                                model->gradients, 0, NULL};
+    struct prediction centre = {NEW(double, model->n_costs), model->gradients, 0, NULL};
+    for (size_t k = 0; k < model->n_residuals; k++)
+        centre.outputs[k] = output_at(model, k, near->centre);
     local_model_hessian(model, &centre, near->multipliers, model->hessian);
+    free(centre.outputs);
     vector_fill(model->dim, model->gradient, 0);
     for (size_t k = 0; k < model->n_costs; k++)
         vector_add(model->dim, model->gradient, output_weight(model, near, k),
@@ -391,7 +402,8 @@ static void add_up_terms(const struct local_model *model, struct prediction *pre
     for (size_t k = 0; k < model->n_costs; k++) {
         double slope = !model->groups;
         if (model->n_residuals) {
-            double before = counted(model, k, centre[k]), after = counted(model, k, outputs[k]);
+            double before = counted(model, k, output_at(model, k, model->near->centre)),
+                   after = counted(model, k, outputs[k]);
             prediction->cost += (after - before) * (after + before);
             slope = 2 * after;
         } else if (!model->groups) {
@@ -477,7 +489,7 @@ double local_model_sharpness(const struct local_model *model) {
     double sum = model->n_residuals ? near->fitted.signal * (double)dim : 0;
     for (size_t i = 0; i < dim; i++)
         sum += fabs(model->curvatures[i]) * near->metric[i * dim + i] / pow(near->fitted.unit, 2);
-    return sum;
+    return is_rooted(model) ? sum * fabs(model->core->history.rewards[near->centre]) : sum;
 }
 
 /* While residuals fall fast they keep the plain metric, which gives the shortest step to a

@@ -16,8 +16,6 @@ static const double settled_share = 3e-3;
 /* A step gives up this share of its gain to land inside its constraints, but aims no deeper than
  * the second share of the radius. More is feasible sooner, and converges more slowly. */
 static const double margin_gain_share = 0.01, margin_radius_share = 0.01;
-/* Under noise it aims this many standard deviations inside, so that repeats can confirm it. */
-static const double noisy_margin = 1.2;
 /* Margins that do not fit, as in a thin band, shrink by this factor and then to nothing. */
 static const double margin_shrink = 30;
 /* Active limits get this many times the largest curvature, which hides negative curvature across
@@ -323,8 +321,7 @@ static void set_margins(const struct rounds *rounds, struct trial *trial, double
                          vector_length(rounds->dim, trial_normal(trial, rounds->model, j));
         double margin =
             trial->multipliers[j] > 0 ? fmin(cost / trial->multipliers[j] / active, deepest) : 0;
-        trial->margins[j] =
-            share * (margin + noisy_margin * noise_of_constraint(problem->noise, j));
+        trial->margins[j] = share * (margin + noise_margin(problem->noise, j));
     }
 }
 

@@ -98,8 +98,17 @@ static int compare_draws(const void *left, const void *right) {
     return first->point < second->point ? -1 : 1;
 }
 
+static double violation_with_margins(const struct history *history, const struct noise *noise,
+                                     size_t row) {
+    double sum = 0;
+    for (size_t j = 0; j < history->n_constraints; j++)
+        sum += fmax(history->constraints[row * history->n_constraints + j] + noise_margin(noise, j),
+                    0);
+    return sum;
+}
+
 /* Updates the policy, and returns the range of the better half of the rewards. */
-static double learn(struct cma_state *state, const struct batch *batch) {
+static double learn(struct cma_state *state, const struct noise *noise, const struct batch *batch) {
     const struct history *history = &state->core->history;
     size_t count = batch->count, failed = 0, feasible = 0;
     const double *points = state->n_drawn == count * batch->dim ? state->drawn : batch->points;
@@ -108,7 +117,8 @@ static double learn(struct cma_state *state, const struct batch *batch) {
     for (size_t k = 0; k < count; k++) {
         bool succeeded = row_succeeded(history, batch->rows[k]);
         draws[k] = (struct draw){points + k * batch->dim,
-                                 succeeded ? history->violations[batch->rows[k]] : INFINITY,
+                                 succeeded ? violation_with_margins(history, noise, batch->rows[k])
+                                           : INFINITY,
                                  succeeded ? history->rewards[batch->rows[k]] : 0};
         failed += !succeeded;
         feasible += draws[k].violation == 0;
@@ -196,7 +206,7 @@ static enum verdict advance(void *opaque, const struct solver_aim *aim, struct b
         state->now.test_spread *= after_model_interval;
         verdict = VERDICT_SMOOTH;
     } else if (!was_test && batch->count > 1) {
-        verdict = judge(state, aim, learn(state, batch), &status->estimate);
+        verdict = judge(state, aim, learn(state, aim->noise, batch), &status->estimate);
     }
     status->estimate.spread = cma_spread(&state->cma);
     status->estimate.population = state->population;
