@@ -9,10 +9,11 @@ static const double ample_gain = 1e3;
 static const double least_metric = 1e-5;
 enum { METRICS = 3 };
 
+/* Gains that may be all error count alike, or the worst slopes of an open direction would win. */
 static double clarity(const struct slopes *slopes) {
     double sum = 0;
     for (size_t k = 0; k < slopes->dim; k++)
-        sum += log1p(fmin(slopes->gains[k], ample_gain));
+        sum += log1p(fmax(slopes->gains[k], least_gain));
     return sum;
 }
 

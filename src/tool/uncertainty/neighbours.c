@@ -56,6 +56,23 @@ static int compare_candidates(const void *left, const void *right) {
     return (first->row > second->row) - (first->row < second->row);
 }
 
+/* The same result at the same point, as when an exact simulator is repeated, would pass for proof
+ * that the outputs have no jitter. */
+static void drop_copies(struct choice *choice) {
+    const struct history *history = choice->where.landscape->history;
+    struct prospect *list = choice->candidates;
+    size_t kept = 1;
+    for (size_t i = 1; i < choice->count; i++) {
+        bool copy = false;
+        for (size_t j = kept; !copy && j-- > 0 && list[j].distance == list[i].distance;)
+            copy = history->rewards[list[j].row] == history->rewards[list[i].row] &&
+                   history_distance(history, list[j].row, list[i].row) == 0;
+        if (!copy)
+            list[kept++] = list[i];
+    }
+    choice->count = kept;
+}
+
 static void list_candidates(struct choice *choice) {
     const struct history *history = choice->where.landscape->history;
     bool *ordered = NEW(bool, history->dim);
@@ -128,6 +145,7 @@ struct neighbours neighbours_gather(const struct neighbourhood *where) {
     struct choice choice = {.where = *where};
     size_t dim = where->dim;
     list_candidates(&choice);
+    drop_copies(&choice);
     for (int pass = 0; pass < SPANNING_PASSES; pass++)
         take_spanning(&choice);
     take_near(&choice);

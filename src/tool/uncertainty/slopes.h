@@ -7,6 +7,9 @@
 
 #include "tool/uncertainty/neighbours.h"
 
+/* A gain below the first may be all error, and one above the second surely is not. */
+static const double least_gain = 3, sure_gain = 30;
+
 struct slopes {
     size_t dim;
     double *directions; /* dim x dim, one a row */

@@ -7,8 +7,6 @@
 #include "tool/uncertainty/dependence.h"
 #include "tool/uncertainty/student.h"
 
-/* A gain below the first may be all error, and one above the second surely is not. */
-static const double least_gain = 3, sure_gain = 30;
 static const double good_slope_error = 0.05;
 /* A direction is open if its standard error is a whole range. For each sure_gain of its slope one
  * more is allowed, up to this many. */
@@ -78,13 +76,33 @@ static double uncancelled_gain(const struct local_fit *fit, const double *direct
     return gain;
 }
 
-static bool is_open(const struct local_fit *fit, size_t k, double noise, bool exact) {
-    const double *direction = fit->slopes.directions + k * fit->dim;
-    double gain = fit->slopes.gains[k], most = fmax(gain, least_gain);
+static bool is_open(const struct local_fit *fit, const double *direction, double gain, double noise,
+                    bool exact) {
+    double most = fmax(gain, least_gain);
     double ranges = noise * vector_length(fit->dim, direction) / most;
     double share = exact && gain < sure_gain ? negligible_if_exact : negligible_share;
     return ranges >= clamp(gain / sure_gain, 1, most_ranges) ||
            most <= share * uncancelled_gain(fit, direction);
+}
+
+/* A direction may hold any amount of the open ones, which says nothing about it. So the weakest is
+ * judged first, and each without its part along those found open. Returns how many are open. */
+static size_t mark_determined(struct local_fit *fit, size_t observations, double noise,
+                              bool exact) {
+    size_t dim = fit->dim, n_open = 0;
+    double *basis = NEW(double, dim *dim), *rest = NEW(double, dim);
+    for (size_t k = dim; k-- > 0;) {
+        double *unit = basis + n_open * dim;
+        vector_copy(dim, unit, fit->slopes.directions + k * dim);
+        vector_fill(dim, rest, 0);
+        vector_add(dim, rest, vector_orthonormalize(dim, unit, n_open, basis), unit);
+        fit->determined[k] =
+            k < observations && !is_open(fit, rest, fit->slopes.gains[k], noise, exact);
+        n_open += !fit->determined[k];
+    }
+    free(basis);
+    free(rest);
+    return n_open;
 }
 
 /* Returns false if a slope is lost in its error, and yet may be steep enough to matter. Where the
@@ -93,14 +111,13 @@ static bool sort_directions(struct local_fit *fit, const struct uncertainty *unc
     double noise =
         uncertainty->has_sigmas ? 1 : sqrt(fit->squares / (double)uncertainty->observations);
     bool exact = noise <= exact_share * local_fit_steepest(fit);
-    bool resolved = true, owed = fit->optimum.flat;
+    if (!mark_determined(fit, uncertainty->observations, noise, exact) && fit->optimum.flat)
+        fit->determined[fit->dim - 1] = fit->slopes.gains[fit->dim - 1] >= sure_gain;
+    bool resolved = true;
     double widest = 0, gain_of_widest = INFINITY;
     for (size_t k = 0; k < fit->dim; k++) {
         double gain = fit->slopes.gains[k];
-        bool open = k >= uncertainty->observations || is_open(fit, k, noise, exact) ||
-                    (owed && k + 1 == fit->dim && gain < sure_gain);
-        fit->determined[k] = !open;
-        owed &= !open;
+        bool open = !fit->determined[k];
         resolved &= open || gain >= least_gain;
         double spread = vector_length(fit->dim, fit->slopes.directions + k * fit->dim) / gain;
         if (!open && spread > widest) {
