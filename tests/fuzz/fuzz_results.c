@@ -1,6 +1,7 @@
 /* Any text as a simulator's results, read in each way and with each measure. */
 #include "common/base/memory.h"
 #include "worker/backends/command/results.h"
+#include "worker/backends/signal/misfit.h"
 
 #include <stdint.h>
 #include <string.h>
@@ -13,9 +14,9 @@ static void extract(struct source source, const uint8_t *data, size_t size) {
     source.file = "";
     struct results results = {size % 2 ? '.' : ',', 1, &source, (const struct source *[]){&source}};
     char *text = memcpy(NEW(char, size + 1), data, size);
-    double value = 0;
+    double outputs[1 + KGE_TERMS] = {0};
     struct error error = {0};
-    if (!results_extract(&results, 0, "out", text, size, &value, trace, &error) &&
+    if (!results_extract(&results, 0, "out", text, size, outputs, trace, &error) &&
         !error.message[0])
         abort();
     free(text);

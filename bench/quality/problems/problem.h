@@ -13,7 +13,7 @@ struct problem {
     size_t dim;
     struct axis axes[PROBLEM_MAX_DIM];
     double start[PROBLEM_MAX_DIM]; /* only the gear shift has one */
-    size_t n_residuals; /* if not 0, the reward is minus the sum of their squares */
+    size_t n_residuals;            /* if not 0, the reward is minus the sum of their squares */
     size_t budget;
     double noise; /* standard deviation of what is added to the reward */
 
