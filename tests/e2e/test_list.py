@@ -237,9 +237,27 @@ def test_a_run_of_format_2_keeps_its_remarks_and_goes_on(programs):
         best = records(programs, "optima", "run.h5", "--top", "1")
         assert [(optimum["on_rim"], optimum["idle"]) for optimum in best] == [
             (True, ["spare"]), (False, ["spare"])]
+        assert [case["objective"] for case in best[1]["cases"]] == pytest.approx([1, 1.5], abs=1e-4)
         programs.run("run.toml", "--set", f"run.max_evaluations={budget}")
     extended = rows(programs, "export", "run.h5")
-    assert extended[:800] == samples and len(extended) == 1600
+    # A last evaluation cannot pay for both cases of a point.
+    assert extended[:800] == samples and len(extended) in (1599, 1600)
+
+
+def test_a_fit_of_format_2_keeps_its_traces_and_goes_on(programs):
+    copy_fixture(programs, 2)
+    samples = rows(programs, "export", "trace.h5")
+    # Each case sees its line at 0, 1/2 and 1 of the way, and misses by 0.1 at both ends.
+    slopes = np.array([[1, 0], [0.5, 0.5], [0, 1]] * 2)
+    errors = np.sqrt(np.diag(np.linalg.inv(slopes.T @ slopes)) * 4 * 0.1**2 / (6 - 2))
+    for _ in range(2):
+        best, = records(programs, "optima", "trace.h5", "--uncertainty")
+        assert [best["parameters"][name] for name in ("first", "last")] == pytest.approx([1, 5])
+        assert [bar["standard_error"] for bar in best["uncertainty"].values()] == pytest.approx(
+            errors)
+        programs.run("trace.toml", "--set", "run.max_evaluations=80")
+    extended = rows(programs, "export", "trace.h5")
+    assert extended[:40] == samples and len(extended) == 80
 
 
 def test_the_starter_config_states_the_defaults(programs):
