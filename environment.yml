@@ -25,6 +25,7 @@ dependencies:
   - zlib
   # For the benchmarks.
   - nlopt
+  - scipy
   # For the Python package and mmopt-report.
   - h5py
   - jinja2

@@ -16,7 +16,8 @@ packages_for() {
     report) echo python3-h5py python3-jinja2 python3-matplotlib python3-pandas ;;
     test)
         echo libcmocka-dev python3-pytest python3-pytest-xdist python3-scipy \
-            python3-sklearn gfortran hdf5-tools iproute2 libnlopt-dev ngspice procps strace
+            python3-sklearn python3-nlopt gfortran hdf5-tools iproute2 libnlopt-dev ngspice \
+            procps strace
         # Ubuntu has Chromium only as a snap. The tests that need it skip there.
         if grep -qx ID=debian /etc/os-release; then
             echo chromium chromium-driver chromium-sandbox poppler-utils python3-selenium
