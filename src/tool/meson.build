@@ -23,6 +23,7 @@ tool_sources = files(
   'uncertainty/neighbours.c',
   'uncertainty/null_space.c',
   'uncertainty/remarks.c',
+  'uncertainty/scatter.c',
   'uncertainty/slopes.c',
   'uncertainty/student.c',
   'uncertainty/uncertainty.c',

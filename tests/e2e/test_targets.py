@@ -17,6 +17,9 @@ def judged(programs, targets):
     ('{ "1e-6 * x" = 2e-6 }', -1e-6, False),
     ('{ "300 + x" = 301.5 }', -0.5, False),
     ('{ "100 * x" = { value = 100.5, weight = 100 } }', -0.5, False),
+    ('{ "x" = { value = 1.25, sigma = 0.1 } }', -0.25, True),
+    ('{ "100 * x" = { value = 100.35, sigma = 0.1 } }', -0.35, False),
+    ('{ "x" = { min = 1.25, sigma = 0.1 } }', -0.25, False),
     ('{ "1e6 * x + 1" = 0 }', 1, True),
     ('{ "x + 0.01" = 0 }', 0.01, False)])
 def test_the_margin_suits_the_targets_scale(programs, targets, miss, met):

@@ -166,12 +166,72 @@ def test_error_bars_count_every_measured_point(programs, points, keys, goal):
     write_fit(programs, points, keys, goal, budget=80)
     programs.run("run.toml")
     best = json.loads(programs.tool("optima", "run.h5", "--uncertainty", "--json").stdout)[0]
-    at = np.array([best["parameters"][name] for name in "abc"])
-    slopes = np.array([model(points, *at + step)[1] - model(points, *at - step)[1]
-                       for step in 1e-6 * np.eye(3)]) / 2e-6
+    slopes = slopes_at(points, np.array([best["parameters"][name] for name in "abc"]))
     sigma = 0.02 if keys else best["outputs"]["fit"] * np.sqrt(points / (points - 3))
     assert [best["uncertainty"][name]["standard_error"] for name in "abc"] == pytest.approx(
         sigma * np.sqrt(np.diag(np.linalg.inv(slopes @ slopes.T))), rel=0.05)
+
+
+def error_bars(programs):
+    """The best point, and its standard errors."""
+    best = json.loads(programs.tool("optima", "run.h5", "--uncertainty", "--json").stdout)[0]
+    return np.array([(best["parameters"][name], best["uncertainty"][name]["standard_error"])
+                     for name in "abc"]).T
+
+
+def slopes_at(points, at):
+    return np.array([model(points, *at + step)[1] - model(points, *at - step)[1]
+                     for step in 1e-6 * np.eye(3)]) / 2e-6
+
+
+def sandwich(slopes, weights, sigmas):
+    """The standard errors of a fit whose weights need not be 1 / sigma^2."""
+    inverse = np.linalg.inv(sum(w * j @ j.T for j, w in zip(slopes, weights)))
+    middle = sum((w * s) ** 2 * j @ j.T for j, w, s in zip(slopes, weights, sigmas))
+    return np.sqrt(np.diag(inverse @ middle @ inverse))
+
+
+@pytest.mark.parametrize("goal", ["targets = { fit = 0 }", "minimize = 'fit'"])
+def test_error_bars_of_a_short_and_a_long_trace(programs, goal):
+    write_fit(programs, budget=120, goal=goal + "\n[cases]\nn = [21, 2000]")
+    config = (programs.folder / "run.toml").read_text()
+    programs.write("run.toml", config.replace('"41"', '"{{n}}"').replace("rig.csv", "{{n}}.csv"))
+    rigs = {n: write_rig(programs, f"{n}.csv", n, seed=n) for n in (21, 2000)}
+    programs.run("run.toml")
+    at, errors = error_bars(programs)
+    rms = {n: MEASURES["error"](model(n, *at)[1], rigs[n]) for n in rigs}
+    weights = [1 / n / (1 if "targets" in goal else rms[n]) for n in rigs]
+    assert errors == pytest.approx(
+        sandwich([slopes_at(n, at) for n in rigs], weights, [0.01, 0.01]), rel=0.05)
+
+
+@pytest.mark.parametrize("aim, weight", [("0", 1 / 2000), ("{ value = 0, sigma = 0.01 }", 1e4)])
+def test_each_output_s_traces_have_their_own_scatter(programs, aim, weight):
+    write_fit(programs, 2000, goal=f"targets = {{ fit = {aim}, rough = 0 }}", budget=60)
+    time, exact = model(2000, *TRUTH)
+    rough = exact + np.random.default_rng(7).normal(0, 0.2, 2000)
+    np.savetxt(programs.folder / "rough.csv", np.column_stack([time, rough]), "%.17g", ",",
+               header="time,y", comments="")
+    programs.write("run.toml", (programs.folder / "run.toml").read_text().replace(
+        "[objective]", "outputs.rough = { signal = 'y', measured = 'rough.csv' }\n[objective]"))
+    programs.run("run.toml")
+    at, errors = error_bars(programs)
+    assert errors == pytest.approx(
+        sandwich([slopes_at(2000, at)] * 2, [weight, 1 / 2000], [0.01, 0.2]), rel=0.05)
+
+
+@pytest.mark.parametrize("sigma, met", [(0.01, True), (0.008, False)])
+def test_a_trace_meets_its_target_if_sigma_explains_the_misses(programs, sigma, met):
+    write_fit(programs, 2000, f", sigma = {sigma}")
+    programs.run("run.toml")
+    target = json.loads(programs.tool("targets", "run.h5", "--json").stdout)[0]
+    assert (target["margin"], target["met"]) == (pytest.approx(sigma * 1.04743, rel=1e-5), met)
+
+
+def test_kge_gives_no_error_bars(programs):
+    write_fit(programs, keys=", measure = 'kge'", goal="targets = { fit = 1 }", budget=10)
+    programs.run("run.toml")
+    assert "cannot use KGE" in programs.tool("optima", "run.h5", "--uncertainty", expect=2).stderr
 
 
 @pytest.mark.parametrize("measure, goal", [

@@ -290,6 +290,12 @@ const char *objective_formula(const struct objective *objective) {
     return objective->text;
 }
 
+const struct trace_fit *objective_formula_fit(const struct objective *objective, size_t context,
+                                              size_t index) {
+    const struct fit_formula *formula = &objective->fit_formulas[context];
+    return index < formula->n_fits ? formula->fits[index] : NULL;
+}
+
 const struct constraint *objective_constraint(const struct objective *objective, size_t context,
                                               size_t index) {
     const struct constraints *list = &objective->constraints;

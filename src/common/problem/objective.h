@@ -54,6 +54,9 @@ double objective_measure(struct objective *objective, size_t context, size_t ind
                          const double *values, const double *outputs);
 /* The formula to maximize or minimize; NULL with targets. */
 const char *objective_formula(const struct objective *objective);
+/* The traces whose terms are that formula's residuals, in their order, and NULL after the last. */
+const struct trace_fit *objective_formula_fit(const struct objective *objective, size_t context,
+                                              size_t index);
 /* The constraints as written, and NULL after the last. Those of every context come first. */
 const struct constraint *objective_constraint(const struct objective *objective, size_t context,
                                               size_t index);

@@ -30,12 +30,15 @@ struct case_table {
     struct table table;
 };
 
-static bool *find_varying(const struct sample_table *samples, const size_t *rows, size_t known) {
+bool *case_varying_values(const struct archive *archive, size_t row) {
+    const struct sample_table *samples = &archive->samples;
+    size_t *rows = trials_rows(samples, row);
     bool *varies = NEW(bool, samples->n_values);
-    const double *first = samples_at(samples, known).values;
-    for (size_t k = 0; k < samples->cases.rule.count; k++)
+    const double *first = samples_at(samples, row).values;
+    for (size_t k = 0; k < archive->problem.space.n_cases; k++)
         for (size_t i = 0; rows[k] != NO_SAMPLE && i < samples->n_values; i++)
             varies[i] |= samples_at(samples, rows[k]).values[i] != first[i];
+    free(rows);
     return varies;
 }
 
@@ -102,7 +105,7 @@ void case_table_print(const struct archive *archive, const struct archive_optimu
                       FILE *stream) {
     struct case_table view = {archive, trials_rows(&archive->samples, optimum->sample),
                               .table = table_make("lr")};
-    view.varies = find_varying(&archive->samples, view.rows, optimum->sample);
+    view.varies = case_varying_values(archive, optimum->sample);
     view.table.label_columns = 1;
     add_heading(&view, false);
     if (has_units(&view))

@@ -13,3 +13,5 @@ double *case_outputs(const struct archive *archive, const struct archive_optimum
 /* A line for each case of the optimum's trial: its variables, outputs and objective. */
 void case_table_print(const struct archive *archive, const struct archive_optimum *optimum,
                       FILE *stream);
+/* For each value, whether it differs between the cases of this row's trial. The caller frees it. */
+bool *case_varying_values(const struct archive *archive, size_t row);

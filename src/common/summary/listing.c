@@ -15,6 +15,11 @@ static void add_blanks(struct table *table, size_t count) {
         table_text(table, "");
 }
 
+/* The searched and the derived parameters: those that no context or case fixes. */
+static bool is_listed(const struct space *space, size_t index) {
+    return isnan(space->fixed[index]);
+}
+
 static double target_of(const struct listing *listing, size_t output) {
     const struct archive_problem *problem = &listing->archive->problem;
     size_t count = problem->target_names.count;
@@ -42,8 +47,8 @@ static void add_heading(struct listing *listing, struct table *table, unsigned p
     bool gain = listing->n_shown && !isnan(optima_gain(listing->archive, listing->start, 0));
     table_text(table, gain ? "gain over start" : "");
     for (size_t i = 0; i < n_values; i++) {
-        table_text(table, space->parameters[i].free ? space->parameters[i].name : "");
-        units |= space->parameters[i].free && *space->parameters[i].unit;
+        table_text(table, is_listed(space, i) ? space->parameters[i].name : "");
+        units |= is_listed(space, i) && *space->parameters[i].unit;
     }
     for (size_t i = 0; i < n_outputs; i++) {
         table_text(table, problem->output_names.items[i]);
@@ -56,7 +61,7 @@ static void add_heading(struct listing *listing, struct table *table, unsigned p
         table_row(table);
         add_blanks(table, 4);
         for (size_t i = 0; i < n_values; i++)
-            table_text(table, space->parameters[i].free ? space->parameters[i].unit : "");
+            table_text(table, is_listed(space, i) ? space->parameters[i].unit : "");
         for (size_t i = 0; i < n_outputs; i++)
             table_text(table, problem->output_units.items[i]);
     }
@@ -76,7 +81,7 @@ static void add_values(const struct archive *archive, struct table *table, struc
     const struct space *space = &archive->problem.space;
     for (size_t i = 0; parts & WITH_PARAMETERS && i < space->n_values; i++) {
         char *text = optima_value_text(&space->parameters[i], sample.values[i]);
-        table_text(table, space->parameters[i].free ? text : "");
+        table_text(table, is_listed(space, i) ? text : "");
         free(text);
     }
     for (size_t i = 0; parts & WITH_OUTPUTS && i < archive->samples.n_outputs; i++)

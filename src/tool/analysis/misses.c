@@ -16,6 +16,7 @@ static const double share_of_target = 0.01;
 static const double share_of_usual_miss = 0.1; /* for a target far from 0, such as 300 K */
 static const double share_for_zero = 0.001;    /* of the usual miss, for a target of 0 */
 static const double noise_deviations = 2;
+static const double sigma_deviations = 3;
 
 /* One scenario's targets. */
 struct aims {
@@ -41,7 +42,16 @@ static bool read_misses(const struct aims *aims, size_t row) {
     return sample.status == SAMPLE_OK;
 }
 
+/* The RMS of n errors with a standard deviation of 1 is near 1, and scatters by 1 / sqrt(2 n). */
+static double margin_from_sigma(const struct target *target) {
+    size_t points = target_count_points(target);
+    return target->sigma *
+           (points > 1 ? 1 + sigma_deviations / sqrt(2 * (double)points) : sigma_deviations);
+}
+
 static double margin_of(const struct target *target, double usual_miss) {
+    if (!isnan(target->sigma) && !target_count_limits(target))
+        return margin_from_sigma(target);
     double level = target_level(target, 0);
     double margin = level == 0
                         ? share_for_zero * usual_miss

@@ -94,3 +94,21 @@ double local_fit_spread(const struct local_fit *fit, const double *gradient) {
                                fit->slopes.gains[k]);
     return spread;
 }
+
+double local_fit_error(const struct local_fit *fit, const double *gradient, double *shares) {
+    size_t count = fit->scatter.n_terms;
+    double *moves = NEW(double, count);
+    for (size_t k = 0; k < fit->dim; k++)
+        if (fit->determined[k])
+            vector_add(count, moves,
+                       vector_dot(fit->dim, gradient, fit->slopes.directions + k * fit->dim) /
+                           fit->slopes.gains[k],
+                       fit->slopes.images + k * count);
+    for (size_t i = 0; i < count; i++)
+        moves[i] *= fit->scatter.deviations[i];
+    if (shares)
+        vector_copy(count, shares, moves);
+    double error = sqrt(vector_dot(count, moves, moves));
+    free(moves);
+    return error;
+}

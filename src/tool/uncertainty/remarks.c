@@ -2,6 +2,7 @@
 
 #include "common/base/memory.h"
 #include "common/display/text.h"
+#include "common/summary/case_table.h"
 
 #include <math.h>
 
@@ -96,6 +97,18 @@ static void remark_on_scatter(struct texts *remarks, const struct uncertainty *u
                                  uncertainty->shortfall));
 }
 
+static void remark_on_cases(struct texts *remarks, const struct uncertainties *all,
+                            size_t optimum) {
+    size_t row = all->archive->findings.optima[optimum].sample;
+    bool *varies = case_varying_values(all->archive, row);
+    for (size_t i = 0; i < all->n_columns; i++)
+        if (varies[all->columns[i]])
+            add_remark(remarks, memory_printf("%s differs between the cases, and is given for %s.",
+                                              uncertainties_parameter(all, i)->name,
+                                              case_name(all->archive, row)));
+    free(varies);
+}
+
 struct texts uncertainty_remarks(const struct uncertainties *all, size_t optimum) {
     const struct uncertainty *uncertainty = &all->optima[optimum];
     struct texts remarks = {0};
@@ -103,6 +116,7 @@ struct texts uncertainty_remarks(const struct uncertainties *all, size_t optimum
     remark_on_some(&remarks, all, uncertainty, is_undetermined, "The data do not determine ", ".");
     remark_on_combinations(&remarks, uncertainty);
     remark_on_scatter(&remarks, uncertainty);
+    remark_on_cases(&remarks, all, optimum);
     remark_on_some(&remarks, all, uncertainty, crosses_bound, "The interval leaves the range of ",
                    "; error bars take no account of bounds.");
     if (all->archive->findings.optima[optimum].on_rim)

@@ -33,6 +33,7 @@ struct kriging {
     size_t count, dim, width; /* of the responses */
     const double *offsets;
     double *responses; /* width x (count + 1): the changes in the residuals, then r0 */
+    double *basis;     /* n_residuals x width: what the responses are coordinates in */
     double *kernel, *scales;
     /* (count + dim) x (1 + dim + width): the whitened trend and responses, then their R factor */
     double *system;
@@ -58,13 +59,17 @@ static void load_responses(struct kriging *kriging, const struct neighbours *nei
     vector_copy(length, vectors + length * count, neighbours->residuals);
     for (size_t i = 0; i < count; i++)
         vector_add(length, vectors + i * length, -1, neighbours->residuals);
-    factor_qr(length, count + 1, vectors);
+    double *reflectors = NEW(double, count + 1);
+    LAPACKE_dgeqrf(LAPACK_COL_MAJOR, (int)length, (int)count + 1, vectors, (int)length, reflectors);
     size_t width = kriging->width = length < count + 1 ? length : count + 1;
     kriging->responses = NEW(double, width *(count + 1));
     for (size_t i = 0; i <= count; i++)
         vector_copy(i < width ? i + 1 : width, kriging->responses + i * width,
                     vectors + i * length);
-    free(vectors);
+    LAPACKE_dorgqr(LAPACK_COL_MAJOR, (int)length, (int)width, (int)width, vectors, (int)length,
+                   reflectors);
+    kriging->basis = vectors;
+    free(reflectors);
 }
 
 /* The variances span many decades, so the kernel is scaled to a unit diagonal. */
@@ -152,7 +157,7 @@ static void measure_steepness(const struct kriging *kriging, const double *signa
 
 /* With R = [R11 R12 .; 0 R22 Z; 0 0 .], the estimate is J' = R22^-1 Z and its error has the
  * covariance s^2 (R22' R22)^-1. So if Z / s = U diag(gains) W', then v_k = R22' u_k / s. */
-static bool decompose(const struct kriging *kriging, struct slopes *slopes) {
+static bool decompose(const struct kriging *kriging, size_t n_residuals, struct slopes *slopes) {
     size_t dim = kriging->dim, width = kriging->width, height = kriging->height;
     size_t rank = dim < width ? dim : width, wide = dim > width ? dim : width;
     double *signal = NEW(double, dim *wide), *work = NEW(double, dim);
@@ -165,6 +170,9 @@ static bool decompose(const struct kriging *kriging, struct slopes *slopes) {
     vector_fill(dim - rank, slopes->gains + rank, 0);
     cblas_dgemv(CblasColMajor, CblasNoTrans, (int)rank, (int)width, 1, signal, (int)dim,
                 kriging->responses + kriging->count * width, 1, 0, slopes->pulls, 1);
+    cblas_dgemm(CblasColMajor, CblasNoTrans, CblasTrans, (int)n_residuals, (int)rank, (int)width, 1,
+                kriging->basis, (int)n_residuals, signal, (int)dim, 0, slopes->images,
+                (int)n_residuals);
     cblas_dtrmm(CblasColMajor, CblasLeft, CblasUpper, CblasTrans, CblasNonUnit, (int)dim, (int)dim,
                 1 / kriging->deviation, kriging->system + height + 1, (int)height,
                 slopes->directions, (int)dim);
@@ -175,7 +183,11 @@ static bool decompose(const struct kriging *kriging, struct slopes *slopes) {
 
 bool slopes_estimate(struct slopes *slopes, const struct neighbours *neighbours) {
     size_t count = neighbours->count, dim = neighbours->dim;
-    *slopes = (struct slopes){dim, NEW(double, dim *dim), NEW(double, dim), NEW(double, dim),
+    *slopes = (struct slopes){dim,
+                              NEW(double, dim *dim),
+                              NEW(double, dim),
+                              NEW(double, dim),
+                              NEW(double, dim * neighbours->n_residuals),
                               NEW(double, dim)};
     if (count < 1 + dim + SPARE_ROWS)
         return false;
@@ -192,8 +204,10 @@ bool slopes_estimate(struct slopes *slopes, const struct neighbours *neighbours)
         scan(&kriging, &setting, &setting.floor, LEAST_FLOOR, MOST_FLOOR);
         scan(&kriging, &setting, &setting.length, LEAST_LENGTH, MOST_LENGTH);
     }
-    bool done = isfinite(fit(&kriging, setting)) && decompose(&kriging, slopes);
+    bool done =
+        isfinite(fit(&kriging, setting)) && decompose(&kriging, neighbours->n_residuals, slopes);
     free(kriging.responses);
+    free(kriging.basis);
     free(kriging.kernel);
     free(kriging.scales);
     free(kriging.system);
@@ -204,5 +218,6 @@ void slopes_free(struct slopes *slopes) {
     free(slopes->directions);
     free(slopes->steepness);
     free(slopes->gains);
+    free(slopes->images);
     free(slopes->pulls);
 }

@@ -15,6 +15,7 @@ struct slopes {
     double *directions; /* dim x dim, one a row */
     double *steepness;  /* the length of each column of J */
     double *gains;      /* descending */
+    double *images;     /* dim x n_residuals: each J v_k at a length of 1, or 0 if it has none */
     double *pulls;      /* the component of the optimum's residuals along each image */
 };
 

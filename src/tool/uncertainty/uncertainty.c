@@ -56,6 +56,11 @@ bool uncertainty_applies(const struct archive *archive, const struct config *con
                          "--uncertainty needs the residuals of the measured traces, which results "
                          "from a CSV file, from format 1 or from other measured files lack. Start "
                          "a new run with the best optimum as its start values");
+    for (size_t context = 0; context < config->space.n_contexts; context++) {
+        const char *obstacle = scatter_obstacle(config, context);
+        if (obstacle)
+            return error_set(error, ERROR_USAGE, "--uncertainty %s", obstacle);
+    }
     struct trial_scorer scorer = trial_scorer_make(config);
     bool applies = true;
     for (size_t context = 0; applies && context < config->space.n_contexts; context++) {
@@ -129,36 +134,41 @@ static bool sort_directions(struct local_fit *fit, const struct uncertainty *unc
     return resolved && !(exact && gain_of_widest < sure_gain);
 }
 
-/* The scatter is taken at the minimum of the linearised problem, which the search only nears. */
-static void measure_scatter(struct local_fit *fit, struct uncertainty *uncertainty) {
-    double removable = 0;
-    uncertainty->freedom = uncertainty->observations;
-    for (size_t k = 0; k < fit->dim; k++)
-        if (fit->determined[k]) {
-            removable += fit->slopes.pulls[k] * fit->slopes.pulls[k];
-            uncertainty->freedom--;
-        }
-    if (uncertainty->freedom)
-        uncertainty->scatter =
-            sqrt(fmax(fit->squares - removable, 0) / (double)uncertainty->freedom);
-    fit->scale = uncertainty->has_sigmas ? 1 : uncertainty->scatter;
-    uncertainty->shortfall = sqrt(removable) / fit->scale;
+/* To the minimum of the linearised problem, in standard errors. */
+static double find_shortfall(const struct local_fit *fit) {
+    double shortfall = 0;
+    for (size_t k = 0; k < fit->dim; k++) {
+        const double *image = fit->slopes.images + k * fit->scatter.n_terms;
+        double variance = 0;
+        for (size_t i = 0; i < fit->scatter.n_terms; i++)
+            variance += pow(image[i] * fit->scatter.deviations[i], 2);
+        shortfall += fit->determined[k] ? pow(fit->slopes.pulls[k], 2) / variance : 0;
+    }
+    return sqrt(shortfall);
 }
 
-/* Fills in g'v_k / gain_k, the square root of the covariance, and returns its length. */
-static double load(const struct local_fit *fit, const double *gradient, double *loadings) {
-    matrix_apply(fit->dim, fit->dim, fit->slopes.directions, gradient, loadings);
+static void measure_scatter(struct local_fit *fit, struct uncertainty *uncertainty) {
+    uncertainty->freedom = uncertainty->observations;
     for (size_t k = 0; k < fit->dim; k++)
-        loadings[k] = fit->determined[k] ? loadings[k] / fit->slopes.gains[k] : 0;
-    return vector_length(fit->dim, loadings);
+        uncertainty->freedom -= fit->determined[k];
+    uncertainty->scatter = scatter_estimate(&fit->scatter, &fit->slopes, fit->determined);
+    size_t n_groups = 0;
+    for (size_t g = 0; g < fit->scatter.n_groups; g++)
+        n_groups += fit->scatter.groups[g].measurements > 0;
+    if (n_groups > 1)
+        uncertainty->scatter = NAN;
+    uncertainty->shortfall = find_shortfall(fit);
 }
 
 /* With w = (J'J)^-1 g, an error E changes the standard error by at most the share |E w| / |J w|. */
-static double slope_error_of(const struct local_fit *fit, const double *loadings) {
+static double slope_error_of(const struct local_fit *fit, const double *gradient) {
     double error = 0;
     for (size_t k = 0; k < fit->dim; k++)
-        error = hypot(error, fit->determined[k] ? loadings[k] / fit->slopes.gains[k] : 0);
-    return error / vector_length(fit->dim, loadings);
+        if (fit->determined[k])
+            error =
+                hypot(error, vector_dot(fit->dim, gradient, fit->slopes.directions + k * fit->dim) /
+                                 pow(fit->slopes.gains[k], 2));
+    return error / local_fit_spread(fit, gradient);
 }
 
 /* On a log axis the interval is symmetric in the logarithm. */
@@ -172,12 +182,11 @@ static struct error_bar make_bar(const struct parameter *parameter, double value
                               parameter->free && (low < axis->min || high > axis->max)};
 }
 
-/* The loadings of parameters that are not determined are all zero. */
-static void set_correlations(size_t count, size_t dim, const double *loadings,
-                             double *correlations) {
+/* The shares of parameters that are not determined are all zero. */
+static void set_correlations(size_t count, size_t dim, const double *shares, double *correlations) {
     for (size_t i = 0; i < count; i++)
         for (size_t j = 0; j < count; j++) {
-            const double *first = loadings + i * dim, *second = loadings + j * dim;
+            const double *first = shares + i * dim, *second = shares + j * dim;
             correlations[i * count + j] =
                 vector_dot(dim, first, second) /
                 sqrt(vector_dot(dim, first, first) * vector_dot(dim, second, second));
@@ -187,9 +196,9 @@ static void set_correlations(size_t count, size_t dim, const double *loadings,
 static void set_bars(const struct uncertainties *all, const struct local_fit *fit,
                      const double *gradients, const double *values,
                      struct uncertainty *uncertainty) {
-    size_t dim = fit->dim, freedom = uncertainty->has_sigmas ? SIZE_MAX : uncertainty->freedom;
-    double quantile = student_quantile(UNCERTAINTY_COVERAGE, freedom);
-    double *loadings = NEW(double, all->n_columns *dim);
+    size_t dim = fit->dim, n_terms = fit->scatter.n_terms;
+    double *shares = NEW(double, all->n_columns *n_terms);
+    bool has_scale = uncertainty->has_sigmas || uncertainty->freedom > 0;
     struct null_space null = null_space_of(fit);
     combinations_find(fit, &null, uncertainty);
     uncertainty->slope_error = 0;
@@ -198,17 +207,18 @@ static void set_bars(const struct uncertainties *all, const struct local_fit *fi
         struct error_bar *bar = &uncertainty->bars[i];
         if (null_space_moves(&null, fit, gradient))
             bar->standing = STANDING_UNDETERMINED;
-        if (bar->standing != STANDING_UNKNOWN || isnan(fit->scale))
+        if (bar->standing != STANDING_UNKNOWN || !has_scale)
             continue;
-        double error = fit->scale * load(fit, gradient, loadings + i * dim);
+        double error = local_fit_error(fit, gradient, shares + i * n_terms);
+        double quantile = student_quantile(UNCERTAINTY_COVERAGE,
+                                           scatter_freedom(&fit->scatter, shares + i * n_terms));
         *bar = make_bar(uncertainties_parameter(all, i), values[all->columns[i]], error, quantile);
-        uncertainty->slope_error =
-            fmax(uncertainty->slope_error, slope_error_of(fit, loadings + i * dim));
+        uncertainty->slope_error = fmax(uncertainty->slope_error, slope_error_of(fit, gradient));
     }
     uncertainty->slopes = uncertainty->slope_error <= good_slope_error ? SLOPES_GOOD : SLOPES_ROUGH;
-    set_correlations(all->n_columns, dim, loadings, uncertainty->correlations);
+    set_correlations(all->n_columns, n_terms, shares, uncertainty->correlations);
     null_space_free(&null);
-    free(loadings);
+    free(shares);
 }
 
 static struct uncertainty make_unknown(const struct uncertainties *all,
@@ -237,7 +247,8 @@ static struct uncertainty uncertainty_of(const struct uncertainties *all,
                                          const struct landscape *landscape,
                                          struct trial_scorer *scorer, struct optimum optimum) {
     const struct config *config = scorer->simulation.config;
-    struct sample sample = samples_at(&all->archive->samples, landscape->samples[optimum.row]);
+    size_t row = landscape->samples[optimum.row];
+    struct sample sample = samples_at(&all->archive->samples, row);
     size_t scenario = space_scenario(&config->space, landscape->context, (size_t)sample.case_index);
     struct dependence dependence = dependence_at(config, scenario, sample.values);
     struct uncertainty uncertainty =
@@ -246,12 +257,14 @@ static struct uncertainty uncertainty_of(const struct uncertainties *all,
                             .optimum = optimum,
                             .dim = dependence.dim,
                             .axes = dependence.axes,
-                            .determined = NEW(bool, dependence.dim)};
+                            .determined = NEW(bool, dependence.dim),
+                            .scatter = scatter_make(scorer, &all->archive->samples, row)};
     if (fit.dim && local_fit_find_slopes(&fit, scorer) && sort_directions(&fit, &uncertainty)) {
         measure_scatter(&fit, &uncertainty);
         set_bars(all, &fit, dependence.gradients, sample.values, &uncertainty);
     }
     slopes_free(&fit.slopes);
+    scatter_free(&fit.scatter);
     free(fit.determined);
     dependence_free(&dependence);
     return uncertainty;

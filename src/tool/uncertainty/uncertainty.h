@@ -1,5 +1,6 @@
 /* How well the data of a least-squares fit determine its parameters. The covariance is that of the
- * linearised problem, s^2 (J'J)^-1, with the slopes J taken from the stored samples. */
+ * linearised problem, (J'J)^-1 J' D J (J'J)^-1, with the slopes J taken from the stored samples and
+ * the residuals' variances D from scatter.h. */
 #pragma once
 
 #include "common/archive/archive.h"
@@ -37,8 +38,9 @@ struct uncertainty {
     double slope_error; /* the largest share by which slopes may put a standard error off, or NaN */
     size_t observations, freedom;
     bool has_sigmas;
-    double
-        scatter; /* the residuals' standard deviation, in sigmas if stated; NaN if freedom is 0 */
+    /* The residuals' standard deviation, in sigmas if stated. NaN if freedom is 0, or if groups of
+     * them have a scatter of their own. */
+    double scatter;
     double shortfall;       /* to the least-squares minimum, in standard errors; NaN if unknown */
     struct error_bar *bars; /* one for each of the columns below */
     double *correlations;   /* columns x columns; NaN unless both are determined */
