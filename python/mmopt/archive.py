@@ -83,8 +83,16 @@ def _read_samples(file: h5py.File, users: Record) -> pd.DataFrame:
     return _frame(before, users, after)
 
 
+def _case_columns(record: Record) -> Record:
+    """With a column such as hot.gain for each result of a case, in place of the list."""
+    cases = record.pop("cases", [])
+    return record | {f"{case['name']}.{name}": np.nan if value is None else float(value)
+                     for case in cases
+                     for name, value in {"objective": case["objective"], **case["outputs"]}.items()}
+
+
 def _read_optima(source: Path, users: Record) -> pd.DataFrame:
-    records = records_of("optima", source)
+    records = [_case_columns(each) for each in records_of("optima", source)]
     if not records:
         return pd.read_csv(io.StringIO(output_of("optima", source, "--csv")))
     names = list(records[0])

@@ -99,7 +99,7 @@ bool filter_admits_optimum(const struct filter *filter, const struct archive_opt
     size_t *rows = trials_rows(samples, optimum->sample);
     bool admits = true;
     for (size_t k = 0; admits && k < space_runs_per_point(&filter->archive->problem.space); k++) {
-        if (rows[k] == NO_SAMPLE)
+        if (rows[k] == NO_SAMPLE || !filter->cases[k])
             continue;
         struct sample means = trial_sample(samples, rows[k]);
         double *outputs = case_outputs(filter->archive, optimum, rows[k]);

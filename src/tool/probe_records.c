@@ -46,7 +46,8 @@ static void write_move(struct writer *writer, const void *data, size_t index) {
     writer_open(writer, "parameters", GROUP_BARE);
     for (size_t column = 0; column < space->n_values; column++) {
         double value = !move ? NAN : column == move->column ? move->value : sample.values[column];
-        writer_value(writer, space->parameters[column].name, &space->parameters[column], value);
+        if (space->parameters[column].free) /* the run works out the others */
+            writer_value(writer, space->parameters[column].name, &space->parameters[column], value);
     }
     writer_close(writer);
 }

@@ -79,6 +79,7 @@ def test_columns_of_outputs_are_targets_and_the_archive_keeps_them(programs):
     ("", "a,b,a\n1,2,3\n", r"rows.csv:2: a: another column has this heading"),
     ("", "a,,b\n1,2,3\n", r"rows.csv:2: column 2: this column needs a heading"),
     ("", "a,b,mass [t]\n1,2,3\n", r"rows.csv:2: .*is in \"t\" here, but in \"kg\""),
+    ("", "name,a,b\np,1,2\nq,1,3\nTotal,2,5\n", r"rows.csv:4: \"Total\" looks like a row of sums"),
     ("", "a,b\n", r"run.toml:14: cases.csv: is empty"),
     ("", "1,2\n3,4\n", r"rows.csv has no header row"),
     ("[cases]\ncsv = 'rows.csv'\na = [1, 2]", "a,b\n1,2\n", r"run.toml:15: .*a is both a list and"),
@@ -90,6 +91,17 @@ def test_a_mistake_is_an_error_with_its_place(programs, cases, rows, message):
     error = programs.run("run.toml", expect=2).stderr
     assert re.search(message, error), error
     assert not (programs.folder / "run.h5").exists()
+
+
+@pytest.mark.parametrize("heading", ["reach.sgima", "reach_sigma", "SD reach", "sigma"])
+def test_a_misnamed_sigma_does_not_pass_for_a_variable(programs, heading):
+    programs.write("rows.csv", f"a,reach.value,{heading}\n0,1,1\n1,7,0.5\n")
+    write(programs, "", "[cases]\ncsv = 'rows.csv'", cost="y")
+    assert f"rows.csv:2: {heading}: name a target's" in programs.run("run.toml", expect=2).stderr
+    if heading.isidentifier():
+        best = solve(programs, "", "[cases]\ncsv = 'rows.csv'", cost="y",
+                     parameters=f"{heading} = 0")[0]
+        assert best["parameters"]["x"] == pytest.approx(3.5, abs=1e-3)
 
 
 def test_targets_have_no_worst_case(programs):

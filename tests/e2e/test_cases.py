@@ -181,6 +181,32 @@ def test_error_bars_rest_on_the_measurements_of_all_cases(programs):
         np.sqrt(np.diag(np.linalg.inv(design.T @ design))), rel=0.01)
 
 
+DERIVED = "twice = { formula = '2 * x', unit = 'mm' }\nshifted = { formula = 'x + a' }"
+
+
+@pytest.mark.parametrize("purpose", [[], ["--uncertainty"]])
+def test_probes_are_simulated_with_their_own_derived_values(programs, purpose):
+    solve(programs, "targets = { reach = 1, y = 0 }", parameters=DERIVED, budget=90)
+    probes = programs.tool("optima", "run.h5", "--probes", "--top=1", *purpose)
+    programs.write("probes.csv", probes.stdout)
+    programs.run("run.toml", *re.findall(r"--set|run\.\S+", probes.stderr))
+    simulated = {tuple(row) for row in samples(programs)["parameters"][90:, [0, 2]]}
+    assert {(float(row["x"]), 2 * float(row["x"])) for row in table(probes.stdout)} <= simulated
+
+
+def test_tables_show_derived_parameters(programs):
+    solve(programs, "targets = { reach = 1.5, y = 1 }", parameters=DERIVED)
+    text = programs.tool("optima", "run.h5", "--uncertainty").stdout
+    assert re.search(r"x +y +twice +shifted .*\n.* mm\n(.*\n)? +1 .* 1.5 +1 +3 ", text), text
+    assert re.search(r"shifted differs between the cases, and is given for (left|right)", text)
+    assert "twice differs" not in text
+
+
+def test_the_status_of_one_case_counts_the_optima(programs):
+    solve(programs)
+    assert re.search(r"^Optima +1$", programs.tool("status", "run.h5", "--case=top").stdout, re.M)
+
+
 def test_eval_combines_the_cases_or_shows_one(programs):
     write(programs, WORST)
     text = programs.tool("eval", "run.toml", "x=-1", "y=0").stdout

@@ -45,6 +45,9 @@ def test_cases(programs):
     solve(programs, budget=60)
     run = mmopt.open(programs.folder / "run.h5")
     assert_same_as_the_tool(programs, run.samples, "export", "run.h5")
+    first = rows(programs, "optima", "run.h5")[0]
+    assert list(run.optima.columns) == list(first)
+    assert run.optima["top.cost"][0] == float(first["top.cost"])
     assert run.optima["worst_case"][0] == run.samples["case"][run.optima["sample"][0]]
 
 

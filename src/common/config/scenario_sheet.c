@@ -56,7 +56,7 @@ static char *unit_below(const struct sheet *sheet, size_t index) {
 
 /* "speed.sigma" is a key of the target for the output "speed". */
 static const char *split_target_key(char *heading, const struct config_node *outputs) {
-    static const char *const keys[] = {"weight", "sigma", "min", "max"};
+    static const char *const keys[] = {"value", "weight", "sigma", "min", "max"};
     char *dot = strrchr(heading, '.');
     for (size_t i = 0; dot && i < LENGTH(keys) && !find_spelling(outputs, heading); i++) {
         if (strcasecmp(dot + 1, keys[i]) != 0)
@@ -98,6 +98,27 @@ static struct column read_heading(const struct config *config, const struct shee
     column.textual = is_name || (!column.target && holds_text(sheet, index));
     free(heading);
     return column;
+}
+
+static bool is_weighting(const char *word) {
+    static const char *const words[] = {"sigma", "sd", "std", "stdev", "weight"};
+    for (size_t i = 0; i < LENGTH(words); i++)
+        if (strcasecmp(word, words[i]) == 0)
+            return true;
+    return false;
+}
+
+/* Such as rate.sgima, rate_sigma, sigma_rate or a bare sigma, which as a variable would leave the
+ * targets weighted wrongly without a word. */
+static bool resembles_target_key(const char *name, const struct config_node *outputs) {
+    bool resembles = strcasecmp(name, "sigma") == 0;
+    for (const char *mark = name; !resembles && (mark = strpbrk(mark, "._- ")); mark++) {
+        char *before = memory_printf("%.*s", (int)(mark - name), name);
+        resembles = (find_spelling(outputs, before) && (*mark == '.' || is_weighting(mark + 1))) ||
+                    (find_spelling(outputs, mark + 1) && is_weighting(before));
+        free(before);
+    }
+    return resembles;
 }
 
 static struct config_node *new_node(enum node_kind kind, const char *key, const char *file,
@@ -156,6 +177,36 @@ static bool targets_are_replaced(const struct config *config) {
     return goal && goal->line == 0;
 }
 
+static bool check_variables(const struct config *config, const struct config_node *row,
+                            struct error *error) {
+    const struct config_node *outputs = node_peek(node_peek(config->root, "simulator"), "outputs");
+    const struct config_node *parameters = node_peek(config->root, "parameters");
+    const struct config_node *objective = node_peek(config->root, "objective");
+    bool is_fit = !node_peek(objective, "minimize") && !node_peek(objective, "maximize");
+    for (size_t i = 0; is_fit && i < row->count; i++) {
+        const char *name = row->items[i]->key;
+        if (!node_peek(parameters, name) && resembles_target_key(name, outputs))
+            return error_set(error, ERROR_USAGE,
+                             "%s:%zu: %s: name a target's column OUTPUT.sigma, .weight, .min or "
+                             ".max; if this is a variable, give it a value in [parameters]",
+                             row->file, row->line, name);
+    }
+    return true;
+}
+
+/* A spreadsheet's closing row would pass for one more experiment. */
+static bool check_last_row(const struct config_node *list, struct error *error) {
+    const struct config_node *row = list->items[list->count - 1], *name = node_peek(row, "name");
+    static const char *const labels[] = {"total", "totals", "sum"};
+    for (size_t i = 0; name && name->text && i < LENGTH(labels); i++)
+        if (strcasecmp(name->text, labels[i]) == 0)
+            return error_set(
+                error, ERROR_USAGE,
+                "%s:%zu: \"%s\" looks like a row of sums; delete it, or give it another name",
+                row->file, row->line, name->text);
+    return true;
+}
+
 static bool read_rows(const struct config *config, const struct sheet *sheet, const char *file,
                       struct config_node *list, struct error *error) {
     for (size_t row = 0; row < sheet_rows(sheet); row++)
@@ -170,6 +221,9 @@ static bool read_rows(const struct config *config, const struct sheet *sheet, co
         free(column.name);
         free(column.unit);
     }
+    for (size_t row = 0; ok && row < list->count; row++)
+        ok = check_variables(config, list->items[row], error);
+    ok = ok && (list->count < 2 || check_last_row(list, error));
     for (size_t row = 0; row < list->count; row++)
         if (!node_peek(list->items[row], "name")) {
             struct config_node *name = node_new(NODE_TEXT, "name", list->items[row]->line);
