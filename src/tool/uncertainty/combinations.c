@@ -7,8 +7,6 @@
 
 enum { LARGEST_WHOLE = 4 }; /* of the powers or factors that are taken to be no accident */
 static const double whole_slack = 5e-3;
-/* A move of this many standard errors does not matter to a combination. */
-static const double negligible_errors = 0.2;
 /* An equally good sample this far off in the unit cube shows how the valley bends. */
 static const double witness_distance = 0.1;
 /* It is equally good within this many tolerances. */
@@ -133,16 +131,6 @@ static struct combination describe(const struct local_fit *fit, const double *gr
     return combination;
 }
 
-/* Leaves out a parameter whose whole range hardly moves the combination, while two remain. */
-static void drop_negligible(const struct local_fit *fit, double *gradient) {
-    double least = negligible_errors * local_fit_error(fit, gradient, NULL);
-    size_t left = 0;
-    for (size_t i = 0; i < fit->dim; i++)
-        left += fabs(gradient[i]) > least;
-    for (size_t i = 0; left >= 2 && i < fit->dim; i++)
-        gradient[i] = fabs(gradient[i]) > least ? gradient[i] : 0;
-}
-
 /* Each parameter that is no pivot gives one gradient that is normal to the null space. */
 void combinations_find(const struct local_fit *fit, const struct null_space *null,
                        struct uncertainty *uncertainty) {
@@ -155,10 +143,8 @@ void combinations_find(const struct local_fit *fit, const struct null_space *nul
         vector_copy(dim, gradient, unit);
         for (size_t row = 0; row < null->count; row++)
             gradient[null->pivots[row]] -= null_space_change(null, fit, row, unit);
-        if (gradient[i] == 0 || !null_space_moves(null, fit, unit))
-            continue;
-        drop_negligible(fit, gradient);
-        uncertainty->combinations[uncertainty->n_combinations++] = describe(fit, gradient);
+        if (gradient[i] != 0 && null_space_moves(null, fit, unit))
+            uncertainty->combinations[uncertainty->n_combinations++] = describe(fit, gradient);
     }
     free(unit);
     free(gradient);
