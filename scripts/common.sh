@@ -82,9 +82,10 @@ test_python() {
 }
 
 # run_pytest BUILD_FOLDER [PYTEST ARGUMENT]...
+# Many tests mostly wait, so there are two at a time for each core.
 run_pytest() {
-    MMOPT_BUILD=$1 "$(test_python)" -m pytest -q -ra -n auto --maxprocesses 8 -p no:cacheprovider \
-        "${@:2}"
+    MMOPT_BUILD=$1 "$(test_python)" -m pytest -q -ra -n $((2 * $(nproc))) --maxprocesses 8 \
+        -p no:cacheprovider "${@:2}"
 }
 
 # Open MPI otherwise refuses root, and more ranks than cores. The last is for version 5.
