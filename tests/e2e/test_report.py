@@ -190,6 +190,13 @@ def test_targets_that_are_limits(browser, programs):
     assert shown(browser, "tbody .missed") == ["3"]
 
 
+def test_derived_parameters_follow_the_searched_ones(browser, programs):
+    parameters = "twice = { formula = '2 * x' }\nmass = 7\nx = { min = 0, max = 1 }"
+    open_page(browser, programs, formula_run(programs, "run", parameters, "maximize = 'x'", 60))
+    assert shown(browser, "#card .parameter .label") == ["x", "twice"]
+    assert card_values(browser) == ["1", "2"] and len(find(browser, "#card .range")) == 1
+
+
 def test_a_noisy_run_shows_means(browser, programs):
     noisy_run(programs)
     best = records(programs, "optima", "noisy.h5")[0]

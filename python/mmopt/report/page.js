@@ -59,7 +59,7 @@ function fillCard(rows) {
   const cells = rows.map((row) => (row ? all(".objective, .output, .parameter", row) : []));
   all(".line", card).forEach((line, i) => fillLine(line, cells.map((side) => side[i])));
   const entry = entryOf(rows[0]);
-  all(".line.parameter", card).forEach((line, i) => fillLeeway(line, entry.leeways?.[i]));
+  all(".range", card).forEach((range, i) => fillLeeway(range.parentElement, entry.leeways?.[i]));
   card.querySelector(".facts").textContent = entry.facts ?? "";
   card.querySelector(".note span").textContent = entry.note ?? "";
   card.querySelector("h2 small").textContent = view.dataset.name;

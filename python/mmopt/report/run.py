@@ -70,6 +70,7 @@ class Run:
     objective: str
     constraints: list[str]
     free: list[Parameter]
+    derived: list[Parameter]
     outputs: list[tuple[str, str]]  # names and units
     samples: dict[str, Array]
     stages: dict[str, int]
@@ -147,12 +148,13 @@ def read_run(file: h5py.File, path: Path, status: Record, names: list[str],
     charted = choose_contexts(contexts, names)
     explained = explain_soon(charted)
     problem, samples, outputs = file["problem"], file["samples"], file["samples/outputs"]
-    free = problem["parameters/free"][:]
+    free, fixed = problem["parameters/free"][:], file["contexts/parameters"][0]
     return Run(
         path, {**file.attrs, **(file["cases"].attrs if "cases" in file else {})},
         status, bool(problem.attrs["maximize"]),
         problem.attrs["objective"], list(problem.attrs["constraints"]),
         [each for each in parameters if free[each.column]],
+        [each for each in parameters if not free[each.column] and np.isnan(fixed[each.column])],
         list(zip(outputs.attrs["names"], outputs.attrs["units"])),
         {name: table[:] for name, table in samples.items()
          if name not in ("messages", "trace_terms")},

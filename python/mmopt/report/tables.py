@@ -27,6 +27,7 @@ class Column:
     unit: str = ""
     kind: str = ""  # objective, output or parameter: those that the card shows
     is_text: bool = False
+    has_range: bool = False
 
 
 @dataclass
@@ -65,8 +66,9 @@ def output_columns(run: Run) -> list[Column]:
 
 def value_groups(run: Run) -> dict[str, list[Column]]:
     return {"Outputs": output_columns(run),
-            "Parameters": [Column(each.name, each.unit, "parameter", bool(each.labels))
-                           for each in run.free]}
+            "Parameters": [Column(each.name, each.unit, "parameter", bool(each.labels), True)
+                           for each in run.free]
+            + [Column(each.name, each.unit, "parameter") for each in run.derived]}
 
 
 def result_columns(results: list[dict[str, Cell]]) -> list[Column]:
@@ -76,8 +78,9 @@ def result_columns(results: list[dict[str, Cell]]) -> list[Column]:
 
 def parameter_cells(run: Run, row: int) -> list[Cell]:
     values = run.samples["parameters"][row]
-    return [Cell(each.text(values[each.column]), values[each.column], place)
+    free = [Cell(each.text(values[each.column]), values[each.column], place)
             for each, place in zip(run.free, run.places(np.array([row]))[0])]
+    return free + [number_cell(values[each.column]) for each in run.derived]
 
 
 def output_cell(optimum: Record, name: str) -> Cell:
