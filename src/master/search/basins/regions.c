@@ -182,8 +182,10 @@ void regions_forget(struct registry *registry) {
 size_t regions_find(const struct registry *registry, size_t index) {
     const struct basin *basin = &registry->basins[index];
     size_t curved = registry->curved_region;
-    if (curved != NO_BASIN && basin->is.came_back < RETURNS_AMONG_FLATS - 1 &&
-        ties(registry, basin, &registry->basins[curved]))
+    /* Long shifts leave a sharp curve and come back, so a short one that stayed counts for more. */
+    bool alone =
+        basin->is.came_back >= RETURNS_AMONG_FLATS - 1 && basin->is.flatness == FLAT_NOWHERE;
+    if (curved != NO_BASIN && !alone && ties(registry, basin, &registry->basins[curved]))
         return curved;
     return basin->region;
 }
