@@ -73,6 +73,9 @@ static void note_paused(void *state, struct start_context *context, const struct
     if ((basin->is.state != BASIN_PAUSED && !nearly_ties && !on_tip && !unconfirmed) ||
         (history->violations[basin->row] > 0 && basin->row != history->best && !unconfirmed))
         return;
+    /* Most evaluations on a rim fail, so one that falls short gets a single second chance. */
+    if (basin->estimate.on_rim && shortfall > 0 && resumes > 0)
+        return;
     if (shortfall <= 0)
         seed.priority = wanted_priority - resumes - fmax(gap, 0);
     else if (!nearly_ties)
