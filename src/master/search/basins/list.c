@@ -10,8 +10,8 @@ static const double mostly_new = 0.5;
 /* Otherwise it must be this close to its bottom: in spread, or as a share of the span. */
 static const double arrived_spread = 1e-3, arrived_share = 1e-4;
 /* Points where a model got stuck, or whose evidence is weak, are listed only above this many
- * sounder optima. */
-enum { ENOUGH_SOUND = 3 };
+ * sounder optima, and only this many of them. */
+enum { ENOUGH_SOUND = 3, MOST_STALLS = 8 };
 /* An unfinished descent's optimum may lie this many spreads away. */
 static const double spreads_to_go = 3;
 /* Converged optima have passed valley tests. Those can miss a twin along an idle parameter, or
@@ -111,7 +111,7 @@ size_t list_optima(const struct registry *registry, double novelty, size_t n_gue
     for (size_t i = 0; i < count; i++) {
         bool stall = is_stall(registry, &claims[i].optimum) &&
                      claims[i].optimum.reward < best - claims[i].optimum.tolerance;
-        if (!stall || sound < ENOUGH_SOUND)
+        if (!stall || (sound < ENOUGH_SOUND && listed - sound < MOST_STALLS))
             (*optima)[listed++] = claims[i].optimum;
         sound += !stall;
     }

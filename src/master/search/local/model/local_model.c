@@ -20,6 +20,9 @@ static const double metric_rate = 0.04, rate_dimension_power = 0.2, rate_samples
 static const double softest_ratio = 0.125, stiffest_ratio = 24;
 /* Bounds the metric's condition number, which grows for ever along a flat direction. */
 static const double metric_floor = 1e-10;
+/* A residual with this share of all slopes does not respond. */
+static const double dead_slope = 1e-2;
+enum { SATURATED_RATIO = 4 };
 /* Moves in the cube too short to matter, along the softest direction, the stiffest, and a slope.
  * Longer ones stop sooner, and fail first in a box that is far too wide. */
 static const double soft_zero = 5e-6, stiff_zero = 1e-8, slope_zero = 1e-9;
@@ -490,6 +493,14 @@ double local_model_sharpness(const struct local_model *model) {
     for (size_t i = 0; i < dim; i++)
         sum += fabs(model->curvatures[i]) * near->metric[i * dim + i] / pow(near->fitted.unit, 2);
     return is_rooted(model) ? sum * fabs(model->core->history.rewards[near->centre]) : sum;
+}
+
+bool local_model_is_saturated(const struct local_model *model) {
+    size_t dim = model->dim, live = 0;
+    double all = vector_length(model->n_residuals * dim, model->gradients);
+    for (size_t k = 0; k < model->n_residuals; k++)
+        live += vector_length(dim, model->gradients + k * dim) > dead_slope * all;
+    return live <= dim && model->n_residuals > SATURATED_RATIO * dim;
 }
 
 /* While residuals fall fast they keep the plain metric, which gives the shortest step to a

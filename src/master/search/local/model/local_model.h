@@ -63,6 +63,8 @@ bool local_model_is_quadratic(const struct local_model *model);
 double local_model_curvature(const struct local_model *model);
 /* About the sum of the cost's second derivatives along the parameters. */
 double local_model_sharpness(const struct local_model *model);
+/* Whether, of many residuals, no more respond than there are parameters: a needle on a datum. */
+bool local_model_is_saturated(const struct local_model *model);
 struct relief local_model_relief(const struct local_model *model);
 /* Moves the metric towards the fitted Hessian. */
 void local_model_learn_metric(struct local_model *model, struct neighbourhood *near,

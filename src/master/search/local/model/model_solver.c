@@ -6,6 +6,8 @@
 #include "master/search/local/model/lattice.h"
 #include "master/search/local/model/model_state.h"
 
+/* A fit with this many times the least cost is a poor one. */
+static const double poor_fit = 2;
 /* Known samples that it starts with: at most this many, within this share of its radius. */
 enum { MOST_BORROWED = 96, BORROWED_FOR_EACH = 3 };
 static const double borrow_radius = 1.1;
@@ -464,6 +466,9 @@ static enum verdict descend(struct model_state *state, const struct solver_aim *
             trust->misses = trust->rough_marks = 0;
             return VERDICT_CONVERGED;
         }
+        /* The slopes then say nothing of what a wider move would gain. */
+        if (local_model_is_saturated(model) && cost > -poor_fit * history->rewards[history->best])
+            return VERDICT_ROUGH;
         /* The gain may be negligible only because the radius has collapsed. */
         bool stuck = work->step.trial.on_edge &&
                      work->step.gain > large_gain * trust->radius * state->now.precision;
