@@ -14,7 +14,8 @@ def listed(programs, group):
 
 @pytest.mark.parametrize("group", ["cases", "contexts"])
 def test_lists_give_every_combination(programs, group):
-    solve(programs, cases=f"[{group}]\na = [1, 2.5]\nb = [0, -1]\nc = 7", budget=40)
+    solve(programs, cases=f"[{group}]\na = [1, 2.5]\nb = [0, -1]\nc = 7", budget=40,
+          cost="(x - a)^2 + (y - b)^2 + c")
     assert listed(programs, group) == {"a=1,b=0": [1, 0, 7], "a=1,b=-1": [1, -1, 7],
                                        "a=2.5,b=0": [2.5, 0, 7], "a=2.5,b=-1": [2.5, -1, 7]}
 

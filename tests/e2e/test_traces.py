@@ -228,6 +228,14 @@ def test_a_trace_meets_its_target_if_sigma_explains_the_misses(programs, sigma, 
     assert (target["margin"], target["met"]) == (pytest.approx(sigma * 1.04743, rel=1e-5), met)
 
 
+def test_a_changed_sigma_is_named(programs):
+    write_fit(programs, keys=", sigma = 0.5", budget=5)
+    programs.run("run.toml")
+    write_fit(programs, keys=", sigma = 0.25", budget=5)
+    assert "fit.sigma = 0.25 changes the weight from 164 to 656" in programs.run(
+        "run.toml", expect=2).stderr
+
+
 def test_kge_gives_no_error_bars(programs):
     write_fit(programs, keys=", measure = 'kge'", goal="targets = { fit = 1 }", budget=10)
     programs.run("run.toml")

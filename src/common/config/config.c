@@ -100,7 +100,8 @@ static bool read_tables(struct config *config, struct error *error) {
            read_simulator(simulator, config, error) && parameters_read(parameters, config, error) &&
            contexts_read(config, error) && relations_derive(&config->space, error) &&
            config->schema->bind(simulator, config, error) && node_check_tree(simulator, error) &&
-           objective_read(objective, config, error) && check_budget(run, config, error);
+           objective_read(objective, config, error) && check_budget(run, config, error) &&
+           variables_check_use(config, error);
 }
 
 static bool parse(struct config *config, struct error *error) {

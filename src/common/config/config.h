@@ -68,6 +68,9 @@ static inline size_t simulator_width(const struct simulator_config *simulator) {
     return simulator->n_outputs + simulator->fits.n_terms;
 }
 
+/* Whether a simulator makes use of a value. It is unknown where the simulator gets them all. */
+enum value_use { USE_NONE, USE_UNKNOWN, USE_CERTAIN };
+
 /* The back ends read their own keys, so the config knows none of them. */
 struct simulator_schema {
     /* Runs before [parameters] is read. Reads all of [simulator] into config->simulator. */
@@ -80,6 +83,8 @@ struct simulator_schema {
     void (*release)(void *settings);
     /* Optional. A stored copy of this CSV file of cases, for the caller to free; or NULL. */
     char *(*recall_sheet)(const struct config *config, const char *name);
+    /* Optional, after `bind`. Without it, no variable is refused for being unused. */
+    enum value_use (*uses)(const struct config *config, size_t value);
 };
 
 struct config_sheet {

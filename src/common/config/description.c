@@ -258,14 +258,35 @@ bool description_has_secrets(const char *description) {
 struct differences {
     size_t count;
     char *lines;
+    json_t *sigmas; /* see find_sigmas */
 };
+
+/* A description has only the weight that a sigma gives. This maps its key to the sigma. */
+static json_t *find_sigmas(const struct config *config) {
+    json_t *sigmas = json_object();
+    for (size_t c = 0; c < space_scenarios(&config->space); c++) {
+        struct owner owner = owner_of(&config->space, c);
+        for (size_t i = 0, n = objective_shape(config->objective, c).n_targets; i < n; i++) {
+            const struct target *target = objective_target(config->objective, c, i);
+            if (!isnan(target->sigma))
+                put(sigmas, number(target->sigma), "%s.targets.%s.weight", owner.text,
+                    target->name);
+        }
+    }
+    return sigmas;
+}
 
 static void note(struct differences *found, const char *key, const json_t *was, const json_t *is) {
     if (json_equal(was, is) || ++found->count > MAX_LINES)
         return;
-    char *lines = memory_printf("%s  %s was %.200s and is now %.200s\n", found->lines, key,
-                                json_is_string(was) ? json_string_value(was) : "not set",
-                                is ? json_string_value(is) : "not set");
+    const char *before = json_is_string(was) ? json_string_value(was) : "not set";
+    const char *now = is ? json_string_value(is) : "not set";
+    const char *sigma = was ? json_string_value(json_object_get(found->sigmas, key)) : NULL;
+    char *lines = sigma ? memory_printf("%s  %.*ssigma = %s changes the weight from %.200s to %s\n",
+                                        found->lines, (int)(strlen(key) - strlen("weight")), key,
+                                        sigma, before, now)
+                        : memory_printf("%s  %s was %.200s and is now %.200s\n", found->lines, key,
+                                        before, now);
     free(found->lines);
     found->lines = lines;
 }
@@ -289,7 +310,7 @@ unsigned description_compare(const char *before, const struct config *config, ch
         return CHANGE_COLUMNS | CHANGE_RANGES | CHANGE_SIMULATOR | CHANGE_OBJECTIVE;
     }
     unsigned changes = 0;
-    struct differences found = {.lines = memory_printf("%s", "")};
+    struct differences found = {.lines = memory_printf("%s", ""), .sigmas = find_sigmas(config)};
     for (size_t s = 0; s < LENGTH(sections); s++) {
         size_t count = found.count;
         json_t *now = sections[s].describe(config);
@@ -298,6 +319,7 @@ unsigned description_compare(const char *before, const struct config *config, ch
         json_decref(now);
     }
     json_decref(stored);
+    json_decref(found.sigmas);
     *lines = found.count > MAX_LINES
                  ? memory_printf("%s  and %zu more\n", found.lines, found.count - MAX_LINES)
                  : memory_printf("%s", found.lines);

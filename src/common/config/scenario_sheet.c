@@ -54,18 +54,25 @@ static char *unit_below(const struct sheet *sheet, size_t index) {
     return length ? memory_printf("%.*s", (int)(length - 2 * brackets), cell + brackets) : NULL;
 }
 
+const char *scenarios_target_key(const char *heading) {
+    static const char *const keys[] = {"value", "weight", "sigma", "min", "max"};
+    const char *dot = strrchr(heading, '.');
+    for (size_t i = 0; dot && i < LENGTH(keys); i++)
+        if (strcasecmp(dot + 1, keys[i]) == 0)
+            return keys[i];
+    return NULL;
+}
+
 /* "speed.sigma" is a key of the target for the output "speed". */
 static const char *split_target_key(char *heading, const struct config_node *outputs) {
-    static const char *const keys[] = {"value", "weight", "sigma", "min", "max"};
-    char *dot = strrchr(heading, '.');
-    for (size_t i = 0; dot && i < LENGTH(keys) && !find_spelling(outputs, heading); i++) {
-        if (strcasecmp(dot + 1, keys[i]) != 0)
-            continue;
-        *dot = '\0';
-        if (find_spelling(outputs, heading))
-            return keys[i];
-        *dot = '.';
-    }
+    const char *key = scenarios_target_key(heading);
+    if (!key || find_spelling(outputs, heading))
+        return "value";
+    char *dot = heading + strlen(heading) - strlen(key) - 1;
+    *dot = '\0';
+    if (find_spelling(outputs, heading))
+        return key;
+    *dot = '.';
     return "value";
 }
 

@@ -10,6 +10,8 @@ bool scenarios_list(struct config *config, struct error *error);
 /* The rows of the CSV file that this node names, as a list of tables. NULL on error. */
 struct config_node *scenarios_read_sheet(struct config *config, struct config_node *file,
                                          struct error *error);
+/* The key of a target that a heading such as "speed.sigma" ends in, or NULL. */
+const char *scenarios_target_key(const char *heading);
 
 /* A scenario's table in either list, or NULL if the config has no such list. */
 struct config_node *scenario_context(const struct config *config, size_t scenario);

@@ -37,6 +37,9 @@ bool relations_constrain(struct config *config, struct error *error);
 /* Sets config->objective even on failure. The table may be NULL. */
 bool objective_read(struct config_node *table, struct config *config, struct error *error);
 
+/* Refuses a variable of the cases, or of a CSV file of contexts, that seems to be misspelt. */
+bool variables_check_use(const struct config *config, struct error *error);
+
 /* config_load for a schema that starts from settings of its own. */
 struct config *config_load_with(const struct config_source *source,
                                 const struct simulator_schema *schema, void *settings,

@@ -124,5 +124,10 @@ static void release(void *settings) {
     json_decref(settings);
 }
 
-const struct simulator_schema stored_model_schema = {read_outputs, describe, bind_nothing, release,
-                                                     recall_sheet};
+const struct simulator_schema stored_model_schema = {
+    .read = read_outputs,
+    .describe = describe,
+    .bind = bind_nothing,
+    .release = release,
+    .recall_sheet = recall_sheet,
+};

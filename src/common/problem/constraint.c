@@ -141,12 +141,23 @@ static bool parse(struct clause *clause, size_t depth, const struct scope *scope
     }
 }
 
+static bool clause_uses(const struct clause *clause, size_t first, size_t end) {
+    bool used =
+        clause->kind == CLAUSE_COMPARISON && formula_uses(clause->comparison.gap, first, end);
+    for (size_t i = 0; !used && i < clause->count; i++)
+        used = clause_uses(clause->parts[i], first, end);
+    return used;
+}
+
 static bool needs_outputs(const struct clause *clause, const struct scope *scope) {
-    bool needed =
-        clause->kind == CLAUSE_COMPARISON && scope_needs_outputs(scope, clause->comparison.gap);
-    for (size_t i = 0; i < clause->count; i++)
-        needed |= needs_outputs(clause->parts[i], scope);
-    return needed;
+    return clause_uses(clause, scope->space->n_values, scope->n_names);
+}
+
+bool constraints_use(const struct constraints *constraints, size_t name) {
+    for (size_t i = 0; i < constraints->count; i++)
+        if (clause_uses(constraints->items[i].clause, name, name + 1))
+            return true;
+    return false;
 }
 
 /* In "gear == 1 or x <= 3", a gear that is fixed cannot come any nearer to 1. */

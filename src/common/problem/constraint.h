@@ -26,6 +26,8 @@ bool constraints_add(struct constraints *constraints, const char *text, const st
 bool constraints_imply(struct constraints *constraints, const char *text, double slack,
                        const struct scope *scope, struct error *error);
 void constraints_free(struct constraints *constraints);
+/* Whether any of them uses this one of the scope's names. */
+bool constraints_use(const struct constraints *constraints, size_t name);
 
 /* At most 0 where it holds, and finite for a screen. `row` is in the scope's order. */
 double constraint_excess(const struct constraint *constraint, const double *row);

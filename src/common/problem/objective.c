@@ -151,6 +151,17 @@ void objective_free(struct objective *objective) {
     free(objective);
 }
 
+bool objective_uses(const struct objective *objective, size_t value) {
+    bool used = (objective->formula && formula_uses(objective->formula, value, value + 1)) ||
+                constraints_use(&objective->constraints, value);
+    for (size_t c = 0; !used && c < space_scenarios(objective->scope.space); c++) {
+        used = constraints_use(&objective->own_constraints[c], value);
+        for (size_t i = 0; !used && i < objective->contexts[c].count; i++)
+            used = formula_uses(objective->contexts[c].items[i].measure, value, value + 1);
+    }
+    return used;
+}
+
 void objective_ignore_traces(struct objective *objective) {
     objective->ignores_traces = true;
     drop_fit_formulas(objective);

@@ -46,6 +46,9 @@ void objective_ignore_traces(struct objective *objective);
 void objective_screen(struct objective *objective, size_t context, const double *values,
                       double *excesses);
 
+/* Whether the formula, a target or a constraint of any context names this one of the values. */
+bool objective_uses(const struct objective *objective, size_t value);
+
 /* `index` is below the context's n_targets. */
 const struct target *objective_target(const struct objective *objective, size_t context,
                                       size_t index);

@@ -1,12 +1,11 @@
 #include "common/text/suggest.h"
 
 #include <ctype.h>
-#include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <string.h>
 
-enum { MAX_COMPARED = 96, MAX_LISTED = 16 };
+enum { MAX_COMPARED = 96, MAX_LISTED = 16, SHORT_NAME = 2, LONG_NAME = 8 };
 
 static size_t smaller(size_t a, size_t b) {
     return a < b ? a : b;
@@ -31,6 +30,22 @@ static size_t distance(const char *a, size_t n, const char *b, size_t m) {
         }
     }
     return cost[n][m];
+}
+
+static size_t length_without_number(const char *name, size_t length) {
+    while (length && isdigit((unsigned char)name[length - 1]))
+        length--;
+    return length;
+}
+
+bool suggest_is_slip(const char *word, const char *name) {
+    size_t n = strnlen(word, MAX_COMPARED), m = strnlen(name, MAX_COMPARED);
+    size_t edits = distance(word, n, name, m);
+    bool renumbered =
+        distance(word, length_without_number(word, n), name, length_without_number(name, m)) == 0;
+    if (edits && (renumbered || (n == m && n <= SHORT_NAME)))
+        return false;
+    return edits <= (smaller(n, m) >= LONG_NAME ? 2 : 1);
 }
 
 const char *suggest_nearest(const char *word, size_t n_names, const char *const *names) {

@@ -55,6 +55,7 @@ struct backend {
     bool (*bind)(void *settings, struct config_node *table, struct config *config,
                  struct error *error);
     void (*release)(void *settings);
+    enum value_use (*uses)(const void *settings, size_t value); /* USE_UNKNOWN without it */
 
     /* Reads again the keys that variants.h lets differ, beside settings that have been bound. A
      * variant starts as zeros too. */

@@ -84,6 +84,13 @@ static bool schema_bind(struct config_node *table, struct config *config, struct
            variants_read(settings, table, config, error);
 }
 
+static enum value_use schema_uses(const struct config *config, size_t value) {
+    const struct backend_settings *settings = backend_settings(config);
+    if (variants_use(&settings->variants, config_name(config, value)))
+        return USE_CERTAIN;
+    return settings->backend->uses ? settings->backend->uses(settings->own, value) : USE_UNKNOWN;
+}
+
 static void schema_release(void *pointer) {
     struct backend_settings *settings = pointer;
     if (!settings)
@@ -101,4 +108,5 @@ const struct simulator_schema simulator_schema = {
     .describe = schema_describe,
     .bind = schema_bind,
     .release = schema_release,
+    .uses = schema_uses,
 };

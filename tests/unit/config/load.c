@@ -32,8 +32,8 @@ static bool bind_nothing(struct config_node *table, struct config *config, struc
 }
 
 struct config *try_load(const char *text, const char *override, struct error *error) {
-    static const struct simulator_schema schema = {read_simulator, describe, bind_nothing, free,
-                                                   NULL};
+    static const struct simulator_schema schema = {read_simulator, describe, bind_nothing,
+                                                   free,           NULL,     NULL};
     struct config_source source = {.path = "work/shift.toml",
                                    .folder = "/data/work",
                                    .text = (char *)text,

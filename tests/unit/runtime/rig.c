@@ -5,14 +5,16 @@
 #include "worker/backends/simulator.h"
 
 static struct config *make_config(const char *method, bool reproducible, bool cases) {
-    char *text = memory_printf(
-        "run = { max_evaluations = 3, reproducible = %s }\n"
-        "parameters = { x = { min = -6, max = 6 }, y = { min = -6, max = 6 } }\n"
-        "simulator.backend = 'formula'\n"
-        "objective.minimize = '(x^2 + y - shift)^2 + (x + y^2 - 7)^2'\n"
-        "search.method = '%s'\n"
-        "contexts = [{ name = 'a', shift = 11 }, { name = 'b', shift = 9 }]\n%s",
-        reproducible ? "true" : "false", method, cases ? "cases.wear = [0, 1, 2]" : "");
+    char *text =
+        memory_printf("run = { max_evaluations = 3, reproducible = %s }\n"
+                      "parameters.x = { min = -6, max = 6 }\n"
+                      "parameters.y = { min = -6, max = 6 }\n"
+                      "simulator.backend = 'formula'\n"
+                      "objective.minimize = '(x^2 + y - shift)^2 + (x + y^2 - 7)^2'\n"
+                      "search.method = '%s'\n"
+                      "contexts = [{ name = 'a', shift = 11 }, { name = 'b', shift = 9 }]\n%s",
+                      reproducible ? "true" : "false", method,
+                      cases ? "parameters.wear = 0\ncases.wear = [0, 1, 2]" : "");
     struct error error = {0};
     struct config *config = config_load(&(struct config_source){"rig.toml", "/", text, 0, NULL},
                                         &simulator_schema, &error);

@@ -113,9 +113,16 @@ static bool passes_on(const struct command *command, size_t value) {
     return used;
 }
 
+static enum value_use command_uses(const void *settings, size_t value) {
+    const struct command *command = settings;
+    if (passes_on(command, value))
+        return USE_CERTAIN;
+    return command->persistent && !command->request ? USE_UNKNOWN : USE_NONE;
+}
+
 static void note_unused(const struct command *command, FILE *trace) {
     for (size_t i = 0; i < command->space->n_values; i++)
-        if (command->space->parameters[i].free && !passes_on(command, i))
+        if (command->space->parameters[i].free && command_uses(command, i) == USE_NONE)
             fprintf(trace, "Note: {{%s}} appears nowhere, so the program never gets its value.\n",
                     command->space->parameters[i].name);
 }
@@ -131,7 +138,7 @@ static void *command_open(void *settings, const struct config *config,
     for (size_t i = 0; variables && i < variables->count; i++)
         setenv(variables->items[i]->key, variables->items[i]->text, true);
     prctl(PR_SET_CHILD_SUBREAPER, 1); /* so that what a run leaves behind can be found */
-    if (workplace->trace && (!command->persistent || command->request))
+    if (workplace->trace)
         note_unused(command, workplace->trace);
     return command;
 }
@@ -309,6 +316,7 @@ const struct backend command_backend = {
     .read = command_read,
     .bind = command_bind,
     .release = command_release,
+    .uses = command_uses,
     .variant_size = sizeof(struct results),
     .read_variant = command_read_variant,
     .release_variant = command_release_variant,

@@ -233,6 +233,11 @@ static bool fmu_keeps_values(void *state, struct evaluation *evaluation) {
     return kept;
 }
 
+static enum value_use fmu_uses(const void *settings, size_t value) {
+    const struct experiment *experiment = settings;
+    return experiment->parameters[value].port == NO_PORT ? USE_NONE : USE_CERTAIN;
+}
+
 const struct backend fmu_backend = {
     .name = "fmu",
     .isolated = true,
@@ -242,6 +247,7 @@ const struct backend fmu_backend = {
     .read = experiment_read,
     .describe = experiment_describe,
     .bind = experiment_bind,
+    .uses = fmu_uses,
     .release = experiment_release,
     .variant_size = sizeof(struct experiment),
     .read_variant = experiment_read_variant,

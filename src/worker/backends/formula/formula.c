@@ -55,6 +55,14 @@ static bool formulas_bind(void *settings, struct config_node *table, struct conf
     return ok;
 }
 
+static enum value_use formulas_use(const void *settings, size_t value) {
+    const struct formulas *all = settings;
+    for (size_t i = 0; i < all->count; i++)
+        if (formula_uses(all->formulas[i], value, value + 1))
+            return USE_CERTAIN;
+    return USE_NONE;
+}
+
 static void formulas_release(void *settings) {
     struct formulas *all = settings;
     for (size_t i = 0; i < all->count; i++)
@@ -80,5 +88,6 @@ const struct backend formula_backend = {
     .read = formulas_read,
     .bind = formulas_bind,
     .release = formulas_release,
+    .uses = formulas_use,
     .evaluate = formulas_evaluate,
 };
