@@ -6,6 +6,9 @@
 
 /* In descents. A longer memory is steadier, and slower to follow the search. */
 enum { MEMORY = 20, NOVELTY_MEMORY = 4 };
+/* A fit that sticks at a kink often succeeds from elsewhere, far sooner than a policy would. So
+ * fits begin as if this many descents had been smooth. */
+enum { SMOOTH_FITS = 6 };
 /* The lowest valleys and the largest overshoots are the ones that matter, so the estimates move
  * towards those at the first rate, and away at the second. */
 static const double barrier_rates[] = {0.4, 0.15}, optimism_rates[] = {0.6, 0.15};
@@ -47,7 +50,8 @@ void features_note_descent(struct descents *descents, const struct descent *desc
         basin->is.reward < registry_scale(descents->registry).best - basins_tolerance(basin, basin);
     features->descents++;
     blend(&features->smoothness, log(clamp(status->smoothness, 1e-3, 10)), features->descents);
-    blend(&features->roughness, descent->now.met_roughness, features->descents);
+    blend(&features->roughness, descent->now.met_roughness,
+          features->descents + (descents->core->problem.n_residuals ? SMOOTH_FITS : 0));
     /* The first descents are all new, so this one starts slowly. */
     blend(&features->ripples, novel && poorer, MEMORY);
 }

@@ -22,6 +22,7 @@ static const double near_miss = 100;
 /* A model can be stuck at the very tip of a cone, which only a policy can confirm. That is tried
  * within this share of the span from the best, with a spread between these. */
 static const double tip_share = 0.01, least_tip_spread = 1e-4, most_tip_spread = 0.03;
+enum { FITS_BEFORE_POLICY = 6 };
 /* How much wider a resumed model and a policy at a tip start than where they stopped. */
 static const double model_widening = 3, tip_widening = 10;
 /* Each resume makes a descent this many times as patient, and its next one less likely. */
@@ -88,6 +89,11 @@ static void note_paused(void *state, struct start_context *context, const struct
 static double prior_of_resume(const void *state, const struct start_context *context) {
     const struct seed_queue *queue = &((const struct revisits *)state)->queue;
     if (!queue->count)
+        return 0;
+    /* A fit that is stuck at a kink gets other starts first, which cost far less than a policy. */
+    if (context->core->problem.n_residuals && !is_late(context->core) &&
+        context->features->descents < FITS_BEFORE_POLICY &&
+        context->registry->basins[queue->heap[0].basin].is.state == BASIN_ROUGH)
         return 0;
     if (!registry_wants(context->registry, queue->heap[0].basin))
         return other_priors[is_late(context->core)];
