@@ -14,6 +14,10 @@ static const double pace_share = 0.15, pace_span_share = 0.05;
  * candidates. The best basin so far gets more, as the others are measured against it. */
 static const double turn_share = 0.125, leader_share = 0.4, least_turn = 30;
 
+/* After this many evaluations for each parameter, a fit creeps if it keeps this share of its
+ * earlier cost. */
+enum { CREEPING_AFTER = 5 };
+static const double creeping_ratio = 0.3;
 /* A descent that is wedged in a failing zone must not look like a simulator that has died. */
 enum { MOST_FAILURES = 20 };
 
@@ -42,6 +46,18 @@ static bool is_hopeless(const struct descent *descent, const struct descents *de
                            pow(1 + caution->near_miss * span / shortfall, near_miss_power);
 }
 
+/* With fewer targets than parameters an exact fit is likely, and a fresh start finds it sooner than
+ * a model that creeps along a kink. */
+static bool is_creeping(const struct descent *descent, const struct search_core *core) {
+    const struct search_problem *problem = &core->problem;
+    return problem->n_residuals && problem->n_residuals < problem->dim &&
+           descent->plan.basin == NO_BASIN && descent->plan.shift == 0 &&
+           !descent->run.solver->averages && descent->noise.reward == 0 &&
+           core->history.violations[descent->best] == 0 &&
+           descent->now.evaluations > CREEPING_AFTER * (problem->dim + 1) &&
+           core->history.rewards[descent->best] < creeping_ratio * descent->now.earlier_reward;
+}
+
 bool pause_is_due(const struct descent *descent, const struct descents *descents) {
     const struct search_core *core = descents->core;
     if (descent->plan.uninterrupted)
@@ -51,5 +67,5 @@ bool pause_is_due(const struct descent *descent, const struct descents *descents
         fmax(share * (double)core->problem.budget, least_turn * (double)core->problem.dim);
     return (double)descent->now.evaluations > turn ||
            descent->now.failures_in_a_row > MOST_FAILURES || is_hopeless(descent, descents) ||
-           registry_is_closing(descents->registry);
+           is_creeping(descent, core) || registry_is_closing(descents->registry);
 }
