@@ -90,6 +90,20 @@ static size_t add_best_sample(const struct registry *registry, size_t count, str
     return count + 1;
 }
 
+/* Under noisy constraints a basin can absorb sound ones and then fail its own last repeats. */
+static size_t add_best_absorbed(const struct registry *registry, struct claim *claims) {
+    size_t best = NO_BASIN;
+    for (size_t i = 0; i < registry->count; i++) {
+        const struct basin *basin = &registry->basins[i];
+        if (basin->is.state == BASIN_MERGED && basin->is.repeats && !basin->is.doubtful &&
+            (best == NO_BASIN || basin->is.reward > registry->basins[best].is.reward))
+            best = i;
+    }
+    if (best != NO_BASIN)
+        claims[0] = claim_of(registry, best, registry->basins[best].is.reward);
+    return best != NO_BASIN;
+}
+
 size_t list_optima(const struct registry *registry, double novelty, size_t n_guesses,
                    const struct claim *guesses, struct optimum **optima) {
     struct claim *claims = NEW(struct claim, registry->count + n_guesses + 1);
@@ -103,6 +117,8 @@ size_t list_optima(const struct registry *registry, double novelty, size_t n_gue
     for (size_t i = 0; i < count; i++)
         claims[i] = claim_of(registry, (size_t)claims[i].optimum.cluster, best);
     count = regions_thin(registry, count, claims);
+    if (!count && registry->seen.noisy_constraints)
+        count = add_best_absorbed(registry, claims);
     for (size_t i = 0; i < n_guesses && !(registry->seen.noisy && count); i++)
         claims[count++] = guesses[i];
     count = add_best_sample(registry, count, claims);
