@@ -285,3 +285,35 @@ def test_a_failing_slab_is_avoided_in_10_dimensions(programs):
                             "within = 0")
     assert 0 < np.mean(samples.status != 0) < 0.15
     assert_same_points(optima.parameters, centres[1:], 0.01)
+
+
+def fit(outputs, values):
+    """The simulator and the objective that fit these formulas to these values."""
+    return ('backend = "formula"\n[simulator.outputs]\n'
+            + "\n".join(f'y{i} = "{formula}"' for i, formula in enumerate(outputs)),
+            "[objective.targets]\n" + "\n".join(f"y{i} = {v:.4f}" for i, v in enumerate(values)))
+
+
+@pytest.mark.parametrize("seed", [1, 2, 3])
+def test_a_needle_on_a_few_data_points_is_no_converged_fit(programs, seed):
+    times = np.linspace(0, 100, 30).round(2)
+    data = 2 * np.exp(-((times - 45) / 25)**2) + np.random.default_rng(5).normal(0, 0.05, 30)
+    simulator, objective = fit([f"a*exp(-(({t} - m)/w)^2)" for t in times], data)
+    box = "a = { min = 0, max = 8 }\nm = { min = 0, max = 100 }\nw = { min = 0.2, max = 100 }"
+    optima, _ = solve(programs, box, objective, 3000, simulator=simulator, seed=seed)
+    assert_same_points(optima.parameters[:1], [[2, 45, 25]], 1)
+    # A peak that misses all the data is a true plateau. Anything between falls as it widens.
+    plateau = (data**2).sum() - np.sort(data**2)[:10].sum()
+    rest = optima.objective[1:][optima.converged[1:] == 1]
+    assert np.all(rest > plateau) and len(optima.objective) <= 12
+
+
+def test_a_sharply_curved_continuum_of_fits_is_flat_throughout(programs):
+    times = np.linspace(50, 3000, 20).round()
+    data = 0.3 * (1 - np.exp(-times / 150)) + np.random.default_rng(6).normal(0, 0.002, 20)
+    simulator, objective = fit([f"p/(p + q)*(1 - exp(-{t}*(p + q)/(p*q*c)))" for t in times], data)
+    box = ("p = { min = 0.01, max = 1 }\nq = { min = 0.01, max = 1 }\n"
+           "c = { min = 500, max = 10000 }")
+    optima, _ = solve(programs, box, objective, 3000, simulator=simulator)
+    good = optima.objective < 1.01 * optima.objective[0]
+    assert good.sum() >= 3 and np.all(optima.flat[good] == 1)
