@@ -30,7 +30,10 @@ static bool is_credible(const struct registry *registry, const struct basin *bas
         return true;
     struct reward_scale scale = registry_scale(registry);
     double to_best = scale.best - basin->is.reward;
-    if (basin->is.reward > registry->seen.best || basin->estimate.spread < arrived_spread)
+    /* Without a forecast, a model's small spread may only show how dense the samples are. */
+    bool narrow = basin->estimate.spread < arrived_spread &&
+                  (basin->estimate.population || isfinite(basin->estimate.remaining));
+    if (basin->is.reward > registry->seen.best || narrow)
         return true;
     return novelty > mostly_new &&
            (isfinite(basin->estimate.remaining) || to_best < arrived_share * scale.span);

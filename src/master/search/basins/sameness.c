@@ -15,6 +15,8 @@ static const double steepest_stairs = 3;
 static const double much_finer = 3;
 /* Two converged points at one optimum agree to within this many tolerances. */
 static const double agreement = 1000;
+/* Equal to the last bit and this close, two points lie on one plateau of a rounded output. */
+static const double rounding_plateau = 0.005;
 
 double sameness_default_reach(const struct search_core *core) {
     double separation = core->problem.options.separation;
@@ -68,6 +70,8 @@ bool sameness_holds(const struct search_core *core, const struct claim *better,
     /* A valley that runs across a parameter's steps has a best point on each of them. */
     if (distance <=
         hypot(1, steepest_stairs) * sameness_stair_length(core, first->row, second->row))
+        return true;
+    if (first->reward == second->reward && distance <= rounding_plateau)
         return true;
     if (!second->converged)
         return distance <= worse->reach;

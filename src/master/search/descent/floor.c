@@ -79,14 +79,14 @@ static void plan_all_repeats(struct descent *descent, struct search_core *core) 
 }
 
 /* Convergence to the tolerance is itself evidence that there is no noise, unless it is
- * tentative. It says nothing of a constraint that one draw has met. */
+ * tentative or noise has been seen. It says nothing of a constraint that one draw has met. */
 bool floor_plan_repeats(struct descent *descent, struct descents *descents) {
     struct search_core *core = descents->core;
     struct registry *registry = descents->registry;
     bool finite = isfinite(domain_size(&core->problem));
     if (finite && registry->seen.exact && !registry->seen.noisy)
         return false;
-    if (descent->ending == BASIN_CONVERGED && !descent->noise.random &&
+    if (descent->ending == BASIN_CONVERGED && !registry->seen.noisy && !descent->noise.random &&
         descent->noise.reward == 0 && !descent->run.status.estimate.tentative &&
         !core->problem.n_constraints) {
         registry_note_exact(registry, descent->basin);

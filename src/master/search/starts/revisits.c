@@ -244,7 +244,7 @@ const struct start best_sample_start = {.size = sizeof(uint64_t),
                                         .offer = offer_best_sample};
 
 /* Near the end of a noisy run the finalists are simulated afresh, as the means that made them
- * finalists were lucky. */
+ * finalists were lucky. So are those that seemed exact, as a descent can converge by chance. */
 static double prior_of_finalists(const void *state, const struct start_context *context) {
     const struct revisits *finalists = state;
     const struct search_core *core = context->core;
@@ -259,7 +259,7 @@ static void choose_finalists(struct revisits *finalists, const struct start_cont
     size_t count = list_optima(context->registry, 0, 0, NULL, &optima);
     double most = core_budget_left(core) / (double)noise_repeat_count(core);
     for (size_t i = 0; i < count && (double)finalists->queue.count + 1 <= most; i++)
-        if (optima[i].repeats > 1)
+        if (optima[i].cluster != NO_CLUSTER)
             seed_queue_insert(
                 &finalists->queue,
                 (struct seed){optima[i].row, (size_t)optima[i].cluster, .priority = -(double)i});
