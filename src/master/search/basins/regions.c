@@ -121,8 +121,9 @@ double regions_next_shift(const struct registry *registry, size_t index) {
     if ((basin->estimate.tentative && !leads && basin->is.proofs < MOST_PROOFS) ||
         regions_next_stairs(registry, index) < registry->core->problem.dim)
         return proving_shift;
+    bool suspect = registry->curved_region != NO_BASIN || basin->is.flatness == FLAT_NEARBY;
     if (basin->is.flatness == FLAT_FAR || !can_check(registry, index) ||
-        basin->is.returns >= (registry->curved_region == NO_BASIN ? RETURNS : RETURNS_AMONG_FLATS))
+        basin->is.returns >= (suspect ? RETURNS_AMONG_FLATS : RETURNS))
         return 0;
     return basin->is.flatness == FLAT_NEARBY ? long_shift : short_shift;
 }
@@ -243,13 +244,25 @@ static size_t take_spread(const struct search_core *core, size_t count,
     return n_taken;
 }
 
+/* Members that lie a shift apart are one piece of evidence, and offer no real choice. */
+static bool has_enough_evidence(const struct registry *registry, size_t count,
+                                const struct claim *claims) {
+    size_t rows[ENOUGH_EVIDENCE], found = 0;
+    for (size_t i = 0; i < count && found < ENOUGH_EVIDENCE; i++) {
+        bool counts = registry->basins[claims[i].optimum.cluster].is.flatness == FLAT_FAR;
+        for (size_t k = 0; k < found && counts; k++)
+            counts = core_distance(registry->core, rows[k], claims[i].optimum.row) > long_shift;
+        if (counts)
+            rows[found++] = claims[i].optimum.row;
+    }
+    return found == ENOUGH_EVIDENCE;
+}
+
 size_t regions_thin(const struct registry *registry, size_t count, struct claim *claims) {
     const struct search_core *core = registry->core;
     struct region_member *members = NEW(struct region_member, count);
     size_t n_members = 0, kept = 0, n_regions = 0;
-    size_t evident = 0;
-    for (size_t i = 0; i < count; i++)
-        evident += registry->basins[claims[i].optimum.cluster].is.flatness == FLAT_FAR;
+    bool evident = has_enough_evidence(registry, count, claims);
     bool idle = memchr(core->effects, EFFECT_NONE, core->problem.dim);
     for (size_t i = 0; i < count; i++) {
         size_t region = regions_find(registry, (size_t)claims[i].optimum.cluster);
@@ -261,8 +274,7 @@ size_t regions_thin(const struct registry *registry, size_t count, struct claim 
         /* A continuum too short to offer a choice is one answer. */
         if (presumed)
             claims[i].reach = fmax(claims[i].reach, least_gap);
-        if (basin->is.flatness != FLAT_FAR && evident >= ENOUGH_EVIDENCE &&
-            (presumed || region != NO_BASIN))
+        if (basin->is.flatness != FLAT_FAR && evident && (presumed || region != NO_BASIN))
             continue;
         if (region == NO_BASIN)
             claims[kept++] = claims[i];
