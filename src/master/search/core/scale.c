@@ -13,7 +13,8 @@ static const double relative_tolerance = 1e-6;
 /* A reward that is small but not 0 is solved to no less than this share of what counts as 0. */
 static const double zero_share = 0.01;
 
-/* What counts as 0 is at most this share of the best exploration sample, but for a few lucky ones. */
+/* What counts as 0 is at most this share of the best exploration sample, but for a few lucky ones.
+ */
 static const double largest_zero = 1e-5;
 enum { LUCKY_SAMPLES = 2 };
 
@@ -61,7 +62,9 @@ double scale_tolerance(const struct search_core *core, double reward, struct rel
     /* Where the cost grows exponentially, a relief can dwarf costs that random points beat. */
     const struct ranking *explored = &core->explored;
     if (explored->count > LUCKY_SAMPLES)
-        relief.zero = fmin(relief.zero, largest_zero * fabs(explored->rewards[explored->count - 1 - LUCKY_SAMPLES]) + 1e-300);
+        relief.zero = fmin(
+            relief.zero,
+            largest_zero * fabs(explored->rewards[explored->count - 1 - LUCKY_SAMPLES]) + 1e-300);
     if (tolerance == 0)
         tolerance = fabs(reward) <= relief.zero ? relief.zero
                                                 : clamp(relative_tolerance * fabs(reward),

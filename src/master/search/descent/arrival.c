@@ -69,7 +69,8 @@ static bool choose_test(struct descent *descent, const struct registry *registry
     /* The more parameters, the less it says that a basin is the nearest. */
     if (!near && !(matters && (double)next < fmin(3, (double)history->dim / 3)))
         return false;
-    if (!near && ahead && other->is.state == BASIN_CONVERGED && !registry_wants(registry, index) && descent->now.refound)
+    if (!near && ahead && other->is.state == BASIN_CONVERGED && !registry_wants(registry, index) &&
+        descent->now.refound)
         return false;
     const struct basin *worse = ahead ? other : basin, *better = ahead ? basin : other;
     descent->valley =
@@ -82,7 +83,7 @@ static bool choose_test(struct descent *descent, const struct registry *registry
                              .copies = worse->noise.random && worse->is.repeats ? NOISY_COPIES : 0,
                              .rule = {.from_reward = worse->is.reward,
                                       .slack = slack_between(descent, registry, other, worse),
- .violation_slack = worse->estimate.violation_grain}};
+                                      .violation_slack = worse->estimate.violation_grain}};
     for (size_t j = 0; j < history->n_constraints; j++)
         descent->valley.rule.violation_slack +=
             noisy_violation * noise_of_constraint(&worse->noise, j);

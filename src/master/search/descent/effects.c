@@ -97,17 +97,21 @@ static bool find_rival(const struct registry *registry, struct row_query query, 
 
 /* One step of a parameter, which is then held while finer ones follow by a descent. No single probe
  * can show where they should be. */
-static void step_aside(struct descent *descent, const struct axis *axes, size_t i, double side, double *point) {
+static void step_aside(struct descent *descent, const struct axis *axes, size_t i, double side,
+                       double *point) {
     descent->now.held_step = held_share * axis_step_size(&axes[i], point[i]);
     point[i] = axis_neighbour(&axes[i], point[i], side > 0 ? 1 : -1);
 }
 
 /* Of the parameters that finer ones can follow, the one that differs by most steps; or dim. */
-static size_t farthest_stairs(const struct search_problem *problem, const double *from, const double *to) {
+static size_t farthest_stairs(const struct search_problem *problem, const double *from,
+                              const double *to) {
     size_t chosen = problem->dim;
     double most = 0;
     for (size_t i = 0; i < problem->dim; i++) {
-        double steps = sameness_has_stairs(problem, i) ? fabs(to[i] - from[i]) / axis_step_size(&problem->axes[i], from[i]) : 0;
+        double steps = sameness_has_stairs(problem, i)
+                           ? fabs(to[i] - from[i]) / axis_step_size(&problem->axes[i], from[i])
+                           : 0;
         chosen = steps > most ? i : chosen;
         most = fmax(most, steps);
     }
@@ -117,7 +121,8 @@ static size_t farthest_stairs(const struct search_problem *problem, const double
 static void shift_point(size_t dim, double *point, double length, const double *move) {
     /* A bound would swallow its part of the shift. */
     for (size_t i = 0; i < dim; i++)
-        point[i] += fabs(point[i] + length * move[i] - 0.5) > 0.5 ? -length * move[i] : length * move[i];
+        point[i] +=
+            fabs(point[i] + length * move[i] - 0.5) > 0.5 ? -length * move[i] : length * move[i];
 }
 
 static void shift_towards(struct descent *descent, const struct registry *registry,
@@ -150,7 +155,8 @@ void effects_plan_shift(struct descent *descent, const struct registry *registry
     vector_copy(dim, point, query.point);
     if (stairs < dim) {
         step_aside(descent, core->problem.axes, stairs, basin->is.proofs % 2, point);
-    } else if (basin->estimate.tentative && find_rival(registry, query, descent->plan.like, &rival)) {
+    } else if (basin->estimate.tentative &&
+               find_rival(registry, query, descent->plan.like, &rival)) {
         shift_towards(descent, registry, &rival, point, move);
     } else {
         find_soft_move(basin, core, move, move + dim);

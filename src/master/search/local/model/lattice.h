@@ -12,4 +12,5 @@ double lattice_spacing(const struct local_model *model);
 /* Plans neighbours of the centre: one parameter a step aside, and the others as the model advises.
  * The first round takes them all. Later ones take those whose upper confidence bound beats the
  * centre, and a thorough one also moves several parameters at once. */
-void lattice_plan_neighbours(const struct subproblem *problem, bool first, bool thorough, struct batch *batch);
+void lattice_plan_neighbours(const struct subproblem *problem, bool first, bool thorough,
+                             struct batch *batch);

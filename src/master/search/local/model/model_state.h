@@ -30,7 +30,7 @@ struct model_state {
         double level,
             level_samples; /* its last clear gain's cost or violation, and samples since */
         double held_step;
- uint64_t level_is_cost;
+        uint64_t level_is_cost;
         double descent_unit;   /* the unit, while the lattice's stands in for it */
         uint64_t task, rounds; /* enum model_task, and its batches so far */
     } now;

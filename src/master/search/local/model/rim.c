@@ -99,7 +99,8 @@ void rim_draw(struct rim *rim, const struct local_model *model) {
     double *step = cuts.priors + size, *factor = step + size, *w = rim->coefficients;
     add_cuts(&cuts, model, &near->samples, -1);
     cuts.n_successes = cuts.count;
-    cuts.failure_weight = fmax(1, failures_weight * (double)cuts.count / (double)near->failures.count);
+    cuts.failure_weight =
+        fmax(1, failures_weight * (double)cuts.count / (double)near->failures.count);
     add_cuts(&cuts, model, &near->failures, 1);
     /* A precision of one for each cut makes |a| about 1. */
     vector_fill(dim, cuts.priors, (double)most);
