@@ -49,10 +49,11 @@ bool line_test_is_parabola(const struct history *history, const struct batch *ba
 /* Independent noise of variance v gives a fourth difference the variance 70 v. */
 struct scatter line_test_scatter(const struct history *history, const struct batch *batch) {
     struct scatter scatter = {0};
-    double squares = 0, count = 0;
-    for (size_t first = 0; first + PARABOLA_POINTS <= batch->count; first++, count++)
-        squares += pow(contrast(history, batch, first, 4), 2);
-    scatter.deviation = sqrt(squares / count / 70);
+    double squares = 0;
+    size_t count = 0;
+    for (; count + PARABOLA_POINTS <= batch->count; count++)
+        squares += pow(contrast(history, batch, count, 4), 2);
+    scatter.deviation = sqrt(squares / (double)count / 70);
     for (size_t k = 1; k < batch->count && isfinite(scatter.deviation); k++)
         scatter.ties += history->rewards[batch->rows[k]] == history->rewards[batch->rows[k - 1]];
     return scatter;

@@ -39,7 +39,7 @@ struct model_state {
 /* The noise of the cost plus the weighted constraints. */
 double model_noise(const struct model_state *state, const struct solver_aim *aim);
 struct subproblem model_subproblem(const struct model_state *state, const struct solver_aim *aim);
-void model_covariance(const void *state, double *covariance);
+void model_covariance(const void *opaque, double *covariance);
 
 /* Checks a point where the model sees no more gain. Returns VERDICT_GO_ON with probes in the batch,
  * or with an empty one if they found a better point. Call it again with each answered batch. */

@@ -93,10 +93,10 @@ static bool newton_step(const struct cuts *cuts, double *w, double *step, double
 void rim_draw(struct rim *rim, const struct local_model *model) {
     const struct neighbourhood *near = model->near;
     size_t dim = model->dim, size = dim + 2, most = near->samples.count + near->failures.count;
-    struct cuts cuts = {size, .sides = NEW(double, most *(size + 1) + (size + 2) * size)};
+    struct cuts cuts = {size, .sides = NEW(double, most *(size + 1) + size)};
     cuts.slacks = cuts.sides + most * size;
     cuts.priors = cuts.slacks + most;
-    double *step = cuts.priors + size, *factor = step + size, *w = rim->coefficients;
+    double *step = NEW(double, (size + 1) * size), *factor = step + size, *w = rim->coefficients;
     add_cuts(&cuts, model, &near->samples, -1);
     cuts.n_successes = cuts.count;
     cuts.failure_weight =
@@ -121,6 +121,7 @@ void rim_draw(struct rim *rim, const struct local_model *model) {
     /* The centre has succeeded. */
     w[dim + 1] = fmax(w[dim + 1], least_clearance * clearance);
     free(cuts.sides);
+    free(step);
 }
 
 double rim_excess(const struct rim *rim, size_t dim, const double *white, double *gradient) {
