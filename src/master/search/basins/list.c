@@ -17,6 +17,8 @@ static const double spreads_to_go = 3;
 /* Converged optima have passed valley tests. Those can miss a twin along an idle parameter, or
  * where probes are refused, and then optima this close are the same. */
 static const double converged_reach = 1e-3;
+/* Optima this close are the same in any case. */
+static const double least_reach = 1e-5;
 
 static bool is_credible(const struct registry *registry, const struct basin *basin,
                         double novelty) {
@@ -65,7 +67,7 @@ static struct claim claim_of(const struct registry *registry, size_t index, doub
                            .on_rim = basin->estimate.on_rim,
                            .tolerance = basins_tolerance(basin, basin)},
                           converged && basin->is.state != BASIN_ACTIVE
-                              ? (blind ? converged_reach : 0)
+                              ? (blind ? converged_reach : least_reach)
                               : unknown / 2 +
                                     fmin(spreads_to_go * basin->estimate.spread * root, unknown)};
 }
