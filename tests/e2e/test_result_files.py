@@ -293,7 +293,7 @@ def test_a_measured_trace_in_a_mat_file_of_level_7_3(programs):
 
 
 @pytest.mark.parametrize("content, words", [
-    (gzip.compress(TABLE.encode()), "gzip"),
+    (gzip.compress(TABLE.encode(), mtime=0), "gzip"),
     (b"\x89HDF\r\n\x1a\n" + bytes(200), "Hierarchical Data Format"),
     (struct.pack("<i3di", 24, 1, 2, 3, 24), "unformatted Fortran"),
     (b"Title: rc\nVariables:\n 0 time\nBinary:\n" + np.arange(1, 9.0).tobytes(), "SPICE raw"),
