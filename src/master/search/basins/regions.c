@@ -258,6 +258,15 @@ static bool has_enough_evidence(const struct registry *registry, size_t count,
     return found == ENOUGH_EVIDENCE;
 }
 
+/* An unfinished descent need only have come close to that level from below. */
+static bool is_level_with_continuum(const struct registry *registry, const struct basin *basin) {
+    const double nearly_level = 1e-6; /* of the span */
+    double shortfall = registry->seen.flat_reward - basin->is.reward;
+    return fabs(shortfall) <= tie_margin(registry, basin, basin) ||
+           (basin->is.state == BASIN_ACTIVE && shortfall > 0 &&
+            shortfall <= nearly_level * registry_scale(registry).span);
+}
+
 size_t regions_thin(const struct registry *registry, size_t count, struct claim *claims) {
     const struct search_core *core = registry->core;
     struct region_member *members = NEW(struct region_member, count);
@@ -268,13 +277,15 @@ size_t regions_thin(const struct registry *registry, size_t count, struct claim 
         size_t region = regions_find(registry, (size_t)claims[i].optimum.cluster);
         claims[i].optimum.flat = idle || region != NO_BASIN;
         const struct basin *basin = &registry->basins[claims[i].optimum.cluster];
-        bool presumed = fabs(basin->is.reward - registry->seen.flat_reward) <=
-                            tie_margin(registry, basin, basin) &&
-                        basin->is.came_back < RETURNS;
+        bool presumed = is_level_with_continuum(registry, basin) && basin->is.came_back < RETURNS;
         /* A continuum too short to offer a choice is one answer. */
         if (presumed)
             claims[i].reach = fmax(claims[i].reach, least_gap);
         if (basin->is.flatness != FLAT_FAR && evident && (presumed || region != NO_BASIN))
+            continue;
+        /* On its way to a curved continuum, it would pass for an optimum of its own. */
+        if (presumed && region == NO_BASIN && basin->is.state == BASIN_ACTIVE &&
+            registry->curved_region != NO_BASIN)
             continue;
         if (region == NO_BASIN)
             claims[kept++] = claims[i];
