@@ -58,3 +58,8 @@ size_t ranking_below(const struct ranking *ranking, double reward);
 static inline double core_budget_left(const struct search_core *core) {
     return (double)core->problem.budget - (double)core->spent;
 }
+
+/* A fit with fewer targets than parameters. */
+static inline bool core_is_underdetermined(const struct search_core *core) {
+    return core->problem.n_residuals && core->problem.n_residuals < core->problem.dim;
+}

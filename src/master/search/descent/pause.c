@@ -49,12 +49,10 @@ static bool is_hopeless(const struct descent *descent, const struct descents *de
 /* With fewer targets than parameters an exact fit is likely, and a fresh start finds it sooner than
  * a model that creeps along a kink. */
 static bool is_creeping(const struct descent *descent, const struct search_core *core) {
-    const struct search_problem *problem = &core->problem;
-    return problem->n_residuals && problem->n_residuals < problem->dim &&
-           descent->plan.basin == NO_BASIN && descent->plan.shift == 0 &&
-           !descent->run.solver->averages && descent->noise.reward == 0 &&
-           core->history.violations[descent->best] == 0 &&
-           descent->now.evaluations > CREEPING_AFTER * (problem->dim + 1) &&
+    return core_is_underdetermined(core) && descent->plan.basin == NO_BASIN &&
+           descent->plan.shift == 0 && !descent->run.solver->averages &&
+           descent->noise.reward == 0 && core->history.violations[descent->best] == 0 &&
+           descent->now.evaluations > CREEPING_AFTER * (core->problem.dim + 1) &&
            core->history.rewards[descent->best] < creeping_ratio * descent->now.earlier_reward;
 }
 

@@ -91,11 +91,10 @@ static double prior_of_resume(const void *state, const struct start_context *con
     if (!queue->count)
         return 0;
     /* A fit that is stuck at a kink gets other starts first, which cost far less than a policy. */
-    const struct search_problem *problem = &context->core->problem;
-    if (problem->n_residuals && !is_late(context->core) &&
+    if (context->core->problem.n_residuals && !is_late(context->core) &&
         context->features->descents < FITS_BEFORE_POLICY &&
         (context->registry->basins[queue->heap[0].basin].is.state == BASIN_ROUGH ||
-         problem->n_residuals < problem->dim))
+         core_is_underdetermined(context->core)))
         return 0;
     if (!registry_wants(context->registry, queue->heap[0].basin))
         return other_priors[is_late(context->core)];

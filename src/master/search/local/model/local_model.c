@@ -456,7 +456,7 @@ double local_model_direction(const struct local_model *model, size_t index, doub
 /* A fit with fewer targets than parameters has only as many directions that are not flat. */
 struct relief local_model_relief(const struct local_model *model) {
     size_t dim = model->dim,
-           rank = model->n_residuals && model->n_residuals < dim ? model->n_residuals : dim;
+           rank = local_model_is_underdetermined(model) ? model->n_residuals : dim;
     double *move = NEW(double, 2 * dim), *curvatures = move + dim;
     for (size_t k = 0; k < rank; k++)
         curvatures[k] = fabs(model->curvatures[dim - 1 - k]) /
