@@ -36,6 +36,8 @@ enum stage {
     STAGE_REPEAT,     /* simulated again to measure noise */
     STAGE_HOP,        /* placed by the pattern of the known optima */
     STAGE_POPULATION, /* bred from a population, or drawn from a mixture that was fitted to one */
+    STAGE_FOLLOW,     /* on a branch's way from one context to the next */
+    STAGE_CHECK,      /* interpolated between contexts, so it is a result of none of them */
     STAGE_COUNT,
 };
 

@@ -64,6 +64,7 @@ void archive_findings_free(struct archive_findings *findings) {
     free(findings->means);
     free(findings->covariances);
     free(findings->events);
+    free(findings->checks);
     free(findings->idle);
     *findings = (struct archive_findings){0};
 }

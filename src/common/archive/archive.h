@@ -74,9 +74,20 @@ struct archive_optimum {
     double tolerance;      /* a difference in objective that does not matter here; 0 if unknown */
     size_t repeats;
     int32_t context, cluster;
+    int32_t branch; /* from 1 within its map, and the same in all its contexts; 0 if unknown */
     bool converged, flat;
     bool on_rim;    /* of a failing zone, or of a penalty's cliff */
     bool confirmed; /* its repeats meet the constraints in the mean, with 97.5% confidence */
+};
+
+/* A simulation of one branch's table between its contexts. */
+struct archive_check {
+    size_t sample;    /* its values hold the operating point, and its context names the map */
+    double objective; /* with the contexts' own targets interpolated; NaN if it failed */
+    double expected;  /* the interpolated objectives of the entries around it */
+    int32_t branch;
+    bool feasible;
+    bool coarse; /* the contexts are too far apart here */
 };
 
 /* Ids count within a context. Means and covariances cover the free parameters. */
@@ -96,12 +107,13 @@ struct archive_event {
 
 /* What the searches had found when the file was written. */
 struct archive_findings {
-    size_t n_optima, n_clusters, n_events;
+    size_t n_optima, n_clusters, n_events, n_checks;
     struct archive_optimum *optima; /* by context, then best first */
     struct archive_cluster *clusters;
     double *means;       /* n_clusters x dim, in the user's units */
     double *covariances; /* n_clusters x dim x dim, in the unit cube */
     struct archive_event *events;
+    struct archive_check *checks;
     bool *idle; /* n_contexts x n_values: it had no effect at the optima; NULL if none is known */
 };
 
@@ -134,10 +146,10 @@ struct archive {
 
 /* Each level reads what the one before does, and more. */
 enum archive_detail {
-    /* All but the clusters. Values and outputs are filled in only for the optima's rows and those
-     * that archive_start_sample and archive_best_sample name; the rest are zero. A run is read
-     * in full if outputs.h needs that: it is noisy, or its outputs have not varied. So is one
-     * with cases. */
+    /* All but the clusters. Values and outputs are filled in only for the rows of optima and
+     * checks, and those that archive_start_sample and archive_best_sample name; the rest are zero.
+     * A run is read in full if outputs.h needs that: it is noisy, or its outputs have not varied.
+     * So is one with cases. */
     ARCHIVE_SUMMARY,
     ARCHIVE_OUTPUTS, /* every row's outputs */
     ARCHIVE_FULL,    /* every row's values, checked for damage, and the clusters */

@@ -25,6 +25,18 @@ static void write_optima_rows(struct store *store, const struct archive *archive
     free(outputs);
 }
 
+static void write_checks(struct store *store, struct archive *archive) {
+    size_t count = archive->findings.n_checks, d = archive->samples.n_values;
+    double *values = NEW(double, count *d);
+    for (size_t i = 0; i < count; i++)
+        memcpy(values + i * d, archive->samples.values + archive->findings.checks[i].sample * d,
+               d * sizeof *values);
+    parts_checks(store, &archive->findings);
+    store_array(store, "/checks/parameters", STORE_DOUBLE, values, STORE_MATRIX(count, d));
+    parts_parameter_headings(store, "/checks/parameters", &archive->problem.space);
+    free(values);
+}
+
 static void write_optima_cases(struct store *store, const struct archive *archive) {
     size_t count = archive->findings.n_optima, width = archive->problem.space.n_cases;
     size_t *rows = NEW(size_t, count * width);
@@ -68,6 +80,7 @@ bool layout_write(const struct archive *archive, const char *path, struct error 
     if (view.problem.space.n_cases)
         write_optima_cases(&store, archive);
     parts_headings(&store, "/optima/parameters", "/optima/outputs", &view.problem);
+    write_checks(&store, &view);
     write_context_rows(&store, "/contexts/start_sample", archive, archive_start_sample);
     write_context_rows(&store, "/contexts/best_sample", archive, archive_best_sample);
     parts_idle(&store, &view.findings, &view.problem.space);
@@ -115,6 +128,9 @@ static void check_indices(struct store *store, const struct archive *archive) {
                 (size_t)findings->optima[i].context < n_contexts &&
                 trials_worst(table, findings->optima[i].sample) != NO_SAMPLE;
     store_require(store, valid, "/optima");
+    for (size_t i = 0; valid && i < findings->n_checks; i++)
+        valid = findings->checks[i].sample < table->count;
+    store_require(store, valid, "/checks");
     for (size_t i = 0; valid && i < findings->n_clusters; i++) {
         const struct archive_cluster *cluster = &findings->clusters[i];
         valid = (size_t)cluster->context < n_contexts && cluster->state < CLUSTER_STATE_COUNT &&
@@ -148,6 +164,8 @@ static void read_notable_rows(struct store *store, struct archive *archive) {
     }
     for (size_t i = 0; i < archive->findings.n_optima; i++)
         read_whole_row(store, &archive->samples, archive->findings.optima[i].sample);
+    for (size_t i = 0; i < archive->findings.n_checks; i++)
+        read_whole_row(store, &archive->samples, archive->findings.checks[i].sample);
     free(best);
 }
 
@@ -184,6 +202,7 @@ static void read_contents(struct store *store, struct archive *archive,
     parts_headings(store, "/samples/parameters", "/samples/outputs", &archive->problem);
     if (!request.resuming) {
         parts_optima(store, &archive->findings);
+        parts_checks(store, &archive->findings);
         parts_idle(store, &archive->findings, &archive->problem.space);
         if (needs_every_row(store, archive))
             request.detail = ARCHIVE_FULL;

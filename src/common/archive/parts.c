@@ -56,10 +56,14 @@ static void transfer_parameter_texts(struct store *store, const char *path, stru
     texts_free(&texts);
 }
 
+void parts_parameter_headings(struct store *store, const char *path, struct space *space) {
+    transfer_parameter_texts(store, path, space, false);
+    transfer_parameter_texts(store, path, space, true);
+}
+
 void parts_headings(struct store *store, const char *parameters, const char *outputs,
                     struct archive_problem *problem) {
-    transfer_parameter_texts(store, parameters, &problem->space, false);
-    transfer_parameter_texts(store, parameters, &problem->space, true);
+    parts_parameter_headings(store, parameters, &problem->space);
     transfer_list(store, outputs, "names", &problem->output_names);
     transfer_list(store, outputs, "units", &problem->output_units);
     store_require(store, problem->output_units.count == problem->output_names.count, outputs);
@@ -104,8 +108,12 @@ static void transfer_parameters(struct store *store, struct space *space) {
     STORE_MEMBERS(store, "/problem/parameters/max", STORE_DOUBLE, all, count, axis.max);
     STORE_MEMBERS(store, "/problem/parameters/step", STORE_DOUBLE, all, count, axis.step);
     STORE_MEMBERS(store, "/problem/parameters/start", STORE_DOUBLE, all, count, start);
+    if (!store->reading || store_has(store, "/problem/parameters/separates"))
+        STORE_MEMBERS(store, "/problem/parameters/separates", STORE_FLAG, all, count, separates);
     for (size_t i = 0; i < count; i++) {
         transfer_choices(store, &all[i], i);
+        if (store->version < 2)
+            all[i].separates = all[i].labels && !all[i].free;
         if (store->reading && all[i].free)
             space->axes[space->dim++] = all[i].axis;
     }
@@ -241,6 +249,25 @@ void parts_optima(struct store *store, struct archive_findings *findings) {
     STORE_MEMBERS(store, "/optima/on_rim", STORE_FLAG, all, count, on_rim);
     STORE_MEMBERS(store, "/optima/tolerance", STORE_DOUBLE, all, count, tolerance);
     STORE_MEMBERS(store, "/optima/confirmed", STORE_FLAG, all, count, confirmed);
+    if (!store->reading || store_has(store, "/optima/branch"))
+        STORE_MEMBERS(store, "/optima/branch", STORE_INT32, all, count, branch);
+}
+
+void parts_checks(struct store *store, struct archive_findings *findings) {
+    if (store->reading && !store_has(store, "/checks"))
+        return;
+    store_group(store, "/checks");
+    store_count(store, "/checks/sample", &findings->n_checks);
+    size_t count = findings->n_checks;
+    if (store->reading)
+        findings->checks = NEW(struct archive_check, count);
+    struct archive_check *all = findings->checks;
+    STORE_MEMBERS(store, "/checks/sample", STORE_INDEX, all, count, sample);
+    STORE_MEMBERS(store, "/checks/branch", STORE_INT32, all, count, branch);
+    STORE_MEMBERS(store, "/checks/objective", STORE_DOUBLE, all, count, objective);
+    STORE_MEMBERS(store, "/checks/expected", STORE_DOUBLE, all, count, expected);
+    STORE_MEMBERS(store, "/checks/feasible", STORE_FLAG, all, count, feasible);
+    STORE_MEMBERS(store, "/checks/coarse", STORE_FLAG, all, count, coarse);
 }
 
 void parts_idle(struct store *store, struct archive_findings *findings, const struct space *space) {

@@ -10,8 +10,8 @@
 enum { RECENT_MESSAGES = 64 };
 
 const char *const sample_status_names[] = {"ok", "failed", "crashed", "timeout", "invalid", NULL};
-const char *const stage_names[] = {"start", "imported", "explore", "policy",     "model",
-                                   "probe", "repeat",   "hop",     "population", NULL};
+const char *const stage_names[] = {"start",  "imported", "explore",    "policy", "model", "probe",
+                                   "repeat", "hop",      "population", "follow", "check", NULL};
 const char *const cluster_state_names[] = {"active", "paused", "converged", "merged", NULL};
 const char *const over_cases_names[] = {"mean", "worst", "sum", NULL};
 
@@ -235,7 +235,7 @@ struct sample samples_at(const struct sample_table *table, size_t row) {
 
 bool samples_is_better(const struct sample_table *table, size_t row, size_t other, bool maximize) {
     if (table->status[row] != SAMPLE_OK || trials_worst(table, row) != row ||
-        isnan(table->objective[row]))
+        isnan(table->objective[row]) || table->stage[row] == STAGE_CHECK)
         return false;
     if (other == SIZE_MAX)
         return true;

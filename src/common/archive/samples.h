@@ -109,7 +109,7 @@ static inline bool samples_same_scenario(const struct sample_table *table, size_
            samples_case(table, row) == samples_case(table, other);
 }
 /* Whether the row stands for a trial that is ok, and beats another such or NO_SAMPLE: by violation,
- * then objective. */
+ * then objective. A check between contexts beats none. */
 bool samples_is_better(const struct sample_table *table, size_t row, size_t other, bool maximize);
 /* Whether the row still matches its checksum. */
 bool samples_intact(const struct sample_table *table, size_t row);

@@ -82,14 +82,15 @@ static bool check_budget(struct config_node *run, const struct config *config,
 
 static bool read_tables(struct config *config, struct error *error) {
     struct config_node *root = config->root, *run = NULL, *parameters = NULL, *simulator = NULL,
-                       *objective = NULL, *search = NULL;
+                       *objective = NULL, *search = NULL, *map = NULL;
     node_find(root, "contexts");
     node_find(root, "cases");
     if (!node_table(root, "run", &run, error) ||
         !node_table(root, "parameters", &parameters, error) ||
         !node_table(root, "simulator", &simulator, error) ||
         !node_table(root, "objective", &objective, error) ||
-        !node_table(root, "search", &search, error) || !node_check_keys(root, error))
+        !node_table(root, "search", &search, error) || !node_table(root, "map", &map, error) ||
+        !node_check_keys(root, error))
         return false;
     if (!parameters)
         return node_fail(root, error,
@@ -98,7 +99,8 @@ static bool read_tables(struct config *config, struct error *error) {
     return settings_read_run(run, config, error) &&
            settings_read_search(search, &config->search, error) && scenarios_list(config, error) &&
            read_simulator(simulator, config, error) && parameters_read(parameters, config, error) &&
-           contexts_read(config, error) && relations_derive(&config->space, error) &&
+           contexts_read(config, error) && maps_read(map, config, error) &&
+           relations_derive(&config->space, error) &&
            config->schema->bind(simulator, config, error) && node_check_tree(simulator, error) &&
            objective_read(objective, config, error) && check_budget(run, config, error) &&
            variables_check_use(config, error);

@@ -27,6 +27,9 @@ bool parameter_read_value(struct config_node *node, struct parameter *parameter,
 /* Adds the variables of the contexts and cases, and completes the space. */
 bool contexts_read(struct config *config, struct error *error);
 
+/* Reads [map], which may be NULL, and marks the variables that separate maps. */
+bool maps_read(struct config_node *table, struct config *config, struct error *error);
+
 /* Compiles the formulas of derived parameters, once the space is complete. */
 bool relations_derive(struct space *space, struct error *error);
 /* A derived parameter's formula as written. */

@@ -184,6 +184,24 @@ bool space_in_context(const struct space *space, size_t context, const double *v
     return space->n_derivations == 0 || follows_formulas(space, fixed, values);
 }
 
+bool space_is_coordinate(const struct space *space, size_t value) {
+    const double *first = space->fixed + value;
+    if (space->parameters[value].separates || isnan(*first))
+        return false;
+    for (size_t context = 1; context < space->n_contexts; context++)
+        if (first[context * space->n_values] != *first)
+            return true;
+    return false;
+}
+
+bool space_same_map(const struct space *space, size_t context, size_t other) {
+    for (size_t i = 0; i < space->n_values; i++)
+        if (space->parameters[i].separates && space->fixed[context * space->n_values + i] !=
+                                                  space->fixed[other * space->n_values + i])
+            return false;
+    return true;
+}
+
 static bool find_name(const char *kind, size_t count, char *const *names, const char *name,
                       size_t *index, struct error *error) {
     for (*index = 0; *index < count; ++*index)

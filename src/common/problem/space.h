@@ -22,7 +22,8 @@ struct parameter {
     char *name;
     char *unit; /* "" if none */
     bool free;
-    bool derived;     /* known only to a config; in an archive it is neither free nor fixed */
+    bool derived;   /* known only to a config; in an archive it is neither free nor fixed */
+    bool separates; /* a variable that is never interpolated: each of its values has its own map */
     struct axis axis; /* if free */
     double start;     /* NaN if none; the value of a fixed parameter */
     size_t n_choices;
@@ -82,6 +83,11 @@ bool space_start(const struct space *space, double *point);
 /* Whether the fixed values among these are the context's, and the derived ones what their
  * formulas give. NaN matches any. */
 bool space_in_context(const struct space *space, size_t context, const double *values);
+/* Whether a table is interpolated along this value: it differs between contexts, and does not
+ * separate maps. */
+bool space_is_coordinate(const struct space *space, size_t value);
+/* Whether two contexts agree in every variable that separates maps. */
+bool space_same_map(const struct space *space, size_t context, size_t other);
 bool space_find_context(const struct space *space, const char *name, size_t *context,
                         struct error *error);
 bool space_find_case(const struct space *space, const char *name, size_t *index,

@@ -32,7 +32,7 @@ void landscape_load(struct landscape *landscape, const struct archive *archive, 
     size_t capacity = 0;
     RESERVE(landscape->samples, capacity, 1);
     for (size_t sample = 0; sample < samples->count; sample++) {
-        if ((size_t)samples->context[sample] != context ||
+        if ((size_t)samples->context[sample] != context || samples->stage[sample] == STAGE_CHECK ||
             trials_worst(samples, sample) != sample ||
             !space_reduce(space, samples->values + sample * samples->n_values, point))
             continue;
