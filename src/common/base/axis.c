@@ -13,11 +13,14 @@ double axis_levels(const struct axis *axis) {
     return axis->step > 0 ? floor((axis->max - axis->min) / axis->step + 1e-9) + 1 : INFINITY;
 }
 
-double axis_level(const struct axis *axis, double index) {
-    double value = axis->min + index * axis->step;
-    /* Steps of 0.1 should give 0.3, not 0.30000000000000004: drop the rounding error. */
+double axis_decimals(const struct axis *axis) {
     double scale = pow(10, 14 - ceil(log10(fmax(fabs(axis->min), fabs(axis->max)))));
-    if (scale >= 1 && scale <= 1e22 && axis->step * scale >= 1e3)
+    return scale >= 1 && scale <= 1e22 && axis->step * scale >= 1e3 ? scale : 0;
+}
+
+double axis_level(const struct axis *axis, double index) {
+    double value = axis->min + index * axis->step, scale = axis_decimals(axis);
+    if (scale > 0)
         value = round(value * scale) / scale;
     return fmax(axis->min, fmin(value, axis->max)) + 0.0;
 }

@@ -14,6 +14,9 @@ double axis_to_unit(const struct axis *axis, double value);
 double axis_from_unit(const struct axis *axis, double unit);
 /* The number of allowed values; infinite if continuous. */
 double axis_levels(const struct axis *axis);
+/* Steps of 0.1 should give 0.3, not 0.30000000000000004. So they are rounded to multiples of one
+ * over this power of ten, unless it is 0. */
+double axis_decimals(const struct axis *axis);
 /* The allowed value with this index, on an axis with a step. */
 double axis_level(const struct axis *axis, double index);
 /* The unit coordinate `count` steps from `unit` on an axis with a step, within its bounds. */
