@@ -18,7 +18,7 @@ extern "C" {
 enum mmopt_status {
     MMOPT_OK = 0,
     MMOPT_WAIT = 1,  /* ask again after the next tell */
-    MMOPT_DONE = 2,  /* the budget is spent, the space has run out or the method has ended */
+    MMOPT_DONE = 2,  /* it has settled, the budget or the space is used up, or the method ends */
     MMOPT_ERROR = -1 /* mmopt_search_error says why */
 };
 
@@ -53,7 +53,9 @@ int mmopt_search_add_parameter(struct mmopt_search *search, double min, double m
                                int scale);
 /* The max_evaluations that a config has by default, for the parameters added so far. */
 size_t mmopt_search_usual_budget(const struct mmopt_search *search);
-/* max_evaluations  how many points ask gives; required
+/* max_evaluations  how many points ask gives. Without it, the search ends once it has settled, and
+ *                  after the usual budget at the latest.
+ * until_settled    1 to end that way although max_evaluations is set, which is then the cap
  * seed             default 1
  * in_flight        how many points you mean to evaluate at once; default 1
  * maximize         1 to maximise; the default is to minimise
@@ -99,6 +101,13 @@ int mmopt_search_optimum(struct mmopt_search *search, size_t rank, struct mmopt_
  * tolerance  a difference in the objective that does not matter at this optimum */
 int mmopt_search_optimum_detail(struct mmopt_search *search, size_t rank, const char *name,
                                 double *value);
+/* Whether more evaluations are worth it.
+ * settled           1 if a find is unlikely, and the optima have converged
+ * chance            that as many evaluations again find a better or a new optimum; NaN without an
+ *                   optimum, and for any method but auto
+ * last_gain         the results, told or imported, at the last clearly better one; 0 if none
+ * last_new_optimum  the same for the newest optimum */
+int mmopt_search_outlook(struct mmopt_search *search, const char *name, double *value);
 /* 1 if moving this parameter far has changed nothing at any optimum where that was tried, 0 if not,
  * or MMOPT_ERROR. Parameters count from 0. */
 int mmopt_search_is_idle(struct mmopt_search *search, size_t parameter);

@@ -32,6 +32,7 @@ SIGNATURES: dict[str, list[Any]] = {
     "optimum_count": [c_size_t, c_void_p],
     "optimum": [c_int, c_void_p, c_size_t, POINTER(Optimum), c_void_p],
     "optimum_detail": [c_int, c_void_p, c_size_t, c_char_p, POINTER(c_double)],
+    "outlook": [c_int, c_void_p, c_char_p, POINTER(c_double)],
     "is_idle": [c_int, c_void_p, c_size_t],
 }
 

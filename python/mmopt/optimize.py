@@ -155,7 +155,9 @@ def minimize(
     """The distinct minima of fun(x, *args), best first. NaN marks a failed evaluation.
 
     bounds           (min, max) or an mmopt.Range for each parameter, or a scipy.optimize.Bounds
-    max_evaluations  default: 1,000 for each free parameter
+    max_evaluations  all are spent. Without it, the search ends once it has settled, and after
+                     1,000 for each free parameter at the latest.
+    until_settled    True to end that way although max_evaluations is given, which is then the cap
     x0               a point, or several, to evaluate first
     constraints      SciPy's LinearConstraint, NonlinearConstraint or {"type": "ineq", "fun": g}
     excesses         True if fun returns (value, excesses), each of which must be at most 0

@@ -35,15 +35,24 @@ class Optimum:
         return self.objective / 2
 
 
+class Outlook(NamedTuple):
+    """Whether more evaluations are worth it. The last two count samples, and are 0 for none."""
+    settled: bool  # a find is unlikely, and the optima have converged
+    chance: float  # that as many again find a better or a new optimum; NaN if there is no estimate
+    last_gain: int
+    last_new_optimum: int
+
+
 class Result(list[Optimum]):
     """The optima, best first. As in SciPy, `x`, `fun` and `cost` are those of the best."""
 
     def __init__(self, optima: Iterable[Optimum], samples: list[Sample], nfev: int,
-                 idle: list[int]):
+                 idle: list[int], outlook: Outlook):
         super().__init__(optima)
         self.samples = samples  # the known ones too
         self.nfev = nfev
         self.idle = idle  # the indices of parameters that were seen to have no effect
+        self.outlook = outlook
 
     @property
     def success(self) -> bool:

@@ -4,7 +4,7 @@ import math
 import struct
 from collections.abc import Iterator
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -13,7 +13,7 @@ from . import library
 from .bounds import ROUNDING, Bounds, read_bounds
 from .constraints import Constraint, Constraints, excesses_at, read_constraints
 from .handle import Handle
-from .results import Optimum, Result, Sample, Vector
+from .results import Optimum, Outlook, Result, Sample, Vector
 
 Indices = NDArray[np.intp]
 _pack_number = struct.Struct("d").pack
@@ -49,6 +49,8 @@ class Search:
     """A search that gives points and takes their results, in any order and from any thread.
 
     bounds       (min, max) or an mmopt.Range for each parameter, or a scipy.optimize.Bounds
+    max_evaluations  all are spent, unless until_settled is True. Without it, the search ends once
+                 it has settled, and after 1,000 for each free parameter at the latest.
     residuals    if not 0, a result is this many numbers, whose sum of squares is minimised
     excesses     how many further numbers a result has; each must be at most 0
     constraints  in SciPy's forms, on the parameters alone; no point that breaks one is given
@@ -73,9 +75,7 @@ class Search:
         self._handle = Handle()
         for each in (ranges[index] for index in self._free):
             self._handle.call("add_parameter", each.min, each.max, each.step, bool(each.log))
-        if max_evaluations is None:
-            max_evaluations = self._handle.call("usual_budget")
-        self.max_evaluations = max_evaluations
+        self.max_evaluations = max_evaluations or self._handle.call("usual_budget")
         options.update(max_evaluations=max_evaluations, residuals=residuals, constraints=excesses,
                        in_flight=in_flight)
         for name, value in options.items():
@@ -158,11 +158,21 @@ class Search:
             self._handle.call("tell", ticket, len(values) // 8, values)
         return sample
 
+    def _number(self, *call: Any, name: str) -> float:
+        value = ctypes.c_double()
+        self._handle.call(*call, name.encode(), value)
+        return value.value
+
+    def outlook(self) -> Outlook:
+        """Whether more evaluations are worth it."""
+        with self._handle.lock:
+            settled, chance, gain, new = (self._number("outlook", name=name)
+                                          for name in Outlook._fields)
+        return Outlook(bool(settled), chance, int(gain), int(new))
+
     def _optimum(self, rank: int) -> Optimum:
         def detail(name: str) -> float:
-            value = ctypes.c_double()
-            self._handle.call("optimum_detail", rank, name.encode(), value)
-            return value.value
+            return self._number("optimum_detail", rank, name=name)
 
         found = library.Optimum()
         self._handle.call("optimum", rank, found, None)
@@ -178,4 +188,5 @@ class Search:
             ranks = range(self._handle.call("optimum_count"))
             idle = [int(index) for axis, index in enumerate(self._free)
                     if self._handle.call("is_idle", axis)]
-            return Result(map(self._optimum, ranks), self.samples.copy(), self.nfev, idle)
+            return Result(map(self._optimum, ranks), self.samples.copy(), self.nfev, idle,
+                          self.outlook())

@@ -3,6 +3,7 @@
 
 #include "common/base/memory.h"
 
+#include <math.h>
 #include <string.h>
 
 static int list_optima(struct mmopt_search *handle, const void *arguments) {
@@ -48,26 +49,61 @@ int mmopt_search_optimum(struct mmopt_search *search, size_t rank, struct mmopt_
     return MMOPT_OK;
 }
 
-int mmopt_search_optimum_detail(struct mmopt_search *search, size_t rank, const char *name,
-                                double *value) {
-    const struct optimum *found = find_optimum(search, rank);
-    if (!found || !handle_require(search, name, "the name") ||
-        !handle_require(search, value, "the value"))
+struct detail {
+    const char *name;
+    double value;
+};
+
+static int pick_detail(struct mmopt_search *handle, size_t count, const struct detail *details,
+                       const char *name, double *value) {
+    if (!handle_require(handle, name, "the name") || !handle_require(handle, value, "the value"))
         return MMOPT_ERROR;
-    const struct {
-        const char *name;
-        double value;
-    } details[] = {
-        {"result", (double)found->row},
-        {"on_rim", found->on_rim},
-        {"tolerance", found->tolerance},
-    };
-    for (size_t i = 0; i < LENGTH(details); i++)
+    for (size_t i = 0; i < count; i++)
         if (strcmp(details[i].name, name) == 0) {
             *value = details[i].value;
             return MMOPT_OK;
         }
-    return handle_status(error_set(&search->error, ERROR_USAGE, "there is no detail \"%s\"", name));
+    return handle_status(error_set(&handle->error, ERROR_USAGE, "there is no detail \"%s\"", name));
+}
+
+int mmopt_search_optimum_detail(struct mmopt_search *search, size_t rank, const char *name,
+                                double *value) {
+    const struct optimum *found = find_optimum(search, rank);
+    if (!found)
+        return MMOPT_ERROR;
+    const struct detail details[] = {
+        {"result", (double)found->row},
+        {"on_rim", found->on_rim},
+        {"tolerance", found->tolerance},
+    };
+    return pick_detail(search, LENGTH(details), details, name, value);
+}
+
+struct outlook_request {
+    const char *name;
+    double *value;
+};
+
+static double results_by(size_t row) {
+    return row == NO_ROW ? 0 : (double)row + 1;
+}
+
+static int tell_outlook(struct mmopt_search *handle, const void *arguments) {
+    const struct outlook_request *request = arguments;
+    struct search_outlook outlook = {NO_ROW, NO_ROW, NAN, false, false};
+    if (handle->search)
+        outlook = search_outlook(handle->search);
+    const struct detail details[] = {
+        {"settled", outlook.settled},
+        {"chance", outlook.chance},
+        {"last_gain", results_by(outlook.last_gain)},
+        {"last_new_optimum", results_by(outlook.last_new)},
+    };
+    return pick_detail(handle, LENGTH(details), details, request->name, request->value);
+}
+
+int mmopt_search_outlook(struct mmopt_search *search, const char *name, double *value) {
+    return handle_call(search, tell_outlook, &(struct outlook_request){name, value});
 }
 
 static int is_idle(struct mmopt_search *handle, const void *arguments) {

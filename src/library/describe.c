@@ -14,6 +14,7 @@ enum { MAX_PARAMETERS = 1000, MAX_VALUES = 10000, MAX_IN_FLIGHT = 1000000 };
 /* What a config says outside its [search] table. */
 static const struct option_spec problem_specs[] = {
     {SETTING("max_evaluations", problem.budget), .kind = OPTION_COUNT, .min = 1, .max = 1e9},
+    {SETTING("until_settled", until_settled), .kind = OPTION_FLAG},
     {SETTING("seed", problem.seed), .kind = OPTION_COUNT, .max = 0x1p53},
     {SETTING("in_flight", problem.in_flight), .kind = OPTION_COUNT, .min = 1, .max = MAX_IN_FLIGHT},
     {SETTING("maximize", maximize), .kind = OPTION_FLAG},
@@ -156,20 +157,27 @@ int mmopt_search_set_choice(struct mmopt_search *search, const char *name, const
     return handle_status(may_describe(search) && set_choice(search, name, value));
 }
 
+static bool is_settled(void *context, const struct search_standing *standing) {
+    (void)context;
+    return standing->settled;
+}
+
 bool handle_start(struct mmopt_search *handle) {
     if (handle->search)
         return true;
     const char *fault = NULL;
     if (!handle->problem.dim)
         fault = "the search has no parameter; call mmopt_search_add_parameter";
-    else if (!handle->problem.budget)
-        fault = "max_evaluations is not set; call mmopt_search_set_number";
     else if (handle->maximize && handle->problem.n_residuals)
         fault = "a sum of squared residuals is minimised, so maximize must be 0";
     if (fault)
         return error_set(&handle->error, ERROR_USAGE, "%s", fault);
     if (!blas_reserve_buffer())
         arena_give_up();
+    if (handle->until_settled || !handle->problem.budget)
+        handle->problem.stop = is_settled;
+    if (!handle->problem.budget)
+        handle->problem.budget = mmopt_search_usual_budget(handle);
     handle->problem.axes = handle->axes;
     handle->search = search_create(&handle->problem);
     return true;

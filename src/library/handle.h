@@ -22,7 +22,7 @@ struct mmopt_search {
     struct search_problem problem;
     struct axis *axes;
     size_t axes_capacity;
-    bool maximize;
+    bool maximize, until_settled;
 
     struct search *search; /* NULL while the description may change */
     struct entry *entries;

@@ -1,5 +1,6 @@
 #include "master/console.h"
 
+#include "common/base/memory.h"
 #include "common/display/text.h"
 
 #include <math.h>
@@ -66,13 +67,20 @@ static void print_figures(FILE *line, double rate, const struct progress_figures
         double left = fmin(((double)figures->budget - (double)figures->evaluations) / rate,
                            figures->time_left);
         print_rate(line, rate);
-        fprintf(line, ", %s left", text_duration(ceil(fmax(left, 1))).text);
+        fprintf(line, ", %s%s left", figures->may_end_early ? "up to " : "",
+                text_duration(ceil(fmax(left, 1))).text);
     }
     if (!isnan(figures->best))
         fprintf(line, ", best %.6g", figures->best);
     fprintf(line, ", %zu %s, %zu failed, %zu/%zu busy", figures->optima,
             figures->optima == 1 ? "optimum" : "optima", figures->failures, figures->busy,
             figures->workers);
+    char *parts[] = {outlook_brief(&figures->outlook), outlook_finds(&figures->outlook)};
+    for (size_t i = 0; i < LENGTH(parts); i++) {
+        if (*parts[i])
+            fprintf(line, "; %s", parts[i]);
+        free(parts[i]);
+    }
 }
 
 void progress_line_show(struct progress_line *progress, double now,

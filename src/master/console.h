@@ -2,12 +2,13 @@
  * and then in a log, and notes. */
 #pragma once
 
-#include <stdbool.h>
-#include <stddef.h>
+#include "common/summary/outlook.h"
 
 struct progress_figures {
     size_t evaluations, budget, failures, optima, busy, workers;
-    double best;      /* NaN if there is none to show */
+    double best; /* NaN if there is none to show */
+    bool may_end_early;
+    struct outlook outlook;
     double time_left; /* until run.max_time; may be infinite */
 };
 

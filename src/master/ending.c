@@ -5,6 +5,7 @@
 #include "common/summary/optima_table.h"
 #include "master/ending_text.h"
 #include "master/planning/allowed.h"
+#include "master/planning/stop_rule.h"
 #include "master/storage/rescue.h"
 
 #include <stdlib.h>
@@ -60,7 +61,7 @@ static void settle_reason(struct master *master) {
         master->reason = STOP_ERROR;
     if (master->reason == STOP_ERROR || (planner->agenda.oldest_trial && !planner->given_up))
         return;
-    master->reason = planner_stop_reason(planner);
+    master->reason = stop_rule_reason(planner);
     if (master->reason == STOP_ERROR)
         ending_explain_failures(planner, &master->error);
     else if (!check_every_search_began(planner, &master->error))

@@ -11,10 +11,22 @@ static const char *const endings[STOP_REASON_COUNT] = {
     [STOP_MAX_EVALUATIONS] = "finished",
     [STOP_EXHAUSTED] = "finished, with no allowed point left to try,",
     [STOP_CONVERGED] = "finished by the method's own rule",
+    [STOP_SETTLED] = "finished, having settled,",
+    [STOP_RULE] = "finished by run.stop_when",
     [STOP_MAX_TIME] = "stopped at run.max_time",
     [STOP_SIGNAL] = "stopped by a signal",
     [STOP_REQUESTED] = "stopped on request",
 };
+
+static const char *way_on(const struct archive_run *run, bool spent) {
+    if (ending_is_early(run->stop_reason))
+        return "; the same command goes on";
+    if (!spent)
+        return "";
+    return run->stop_reason == STOP_SETTLED || run->stop_reason == STOP_RULE
+               ? "; to go on, set run.stop_when = false and a larger run.max_evaluations"
+               : "; raise run.max_evaluations to go on";
+}
 
 void ending_tell(const struct archive *archive, const char *path, bool spent) {
     const struct sample_table *samples = &archive->samples;
@@ -22,12 +34,9 @@ void ending_tell(const struct archive *archive, const char *path, bool spent) {
     size_t evaluations = archive_evaluations(archive), failures = 0;
     for (size_t row = 0; row < samples->count; row++)
         failures += samples->status[row] != SAMPLE_OK && samples->stage[row] != STAGE_IMPORTED;
-    const char *advice = ending_is_early(run->stop_reason) ? "; the same command goes on"
-                         : spent                           ? "; raise run.max_evaluations to go on"
-                                                           : "";
     console_note("%s after %zu evaluation%s (%zu failed) in %s, saved in %s%s",
                  endings[run->stop_reason], evaluations, text_plural(evaluations), failures,
-                 text_duration(run->elapsed).text, path, advice);
+                 text_duration(run->elapsed).text, path, way_on(run, spent));
 }
 
 void ending_tell_untouched(enum stop_reason reason, const char *path) {

@@ -5,7 +5,7 @@
 
 /* Whether the same command would go on. Not for STOP_ERROR. */
 bool ending_is_early(enum stop_reason reason);
-/* Prints how a saved run ended. `spent` is for a launch that found the budget used up. */
+/* Prints how a saved run ended. `spent` is for a launch that found nothing left to simulate. */
 void ending_tell(const struct archive *archive, const char *path, bool spent);
 /* The same for a launch that was stopped before it wrote anything. */
 void ending_tell_untouched(enum stop_reason reason, const char *path);

@@ -6,6 +6,7 @@
 #include "master/console.h"
 #include "master/planning/allowed.h"
 #include "master/planning/imports.h"
+#include "master/planning/stop_rule.h"
 #include "master/storage/recovery.h"
 
 /* `sample` does not look at results, so a reproducible run of it can be wide on any machine. */
@@ -40,6 +41,7 @@ static void describe_launch(struct launch *launch, size_t in_flight, size_t n_wo
     run->tolerance = config->search.tolerance;
     run->seed = config->run.seed;
     run->max_evaluations = config->run.max_evaluations;
+    run->may_end_early = config->run.stop_when != NULL;
     run->in_flight = in_flight;
     run->workers = n_workers;
     run->updated = clock_unix();
@@ -104,7 +106,7 @@ static bool import_and_plan_recheck(struct launch *launch, unsigned changes, str
             recheck_add_imported(launch->recheck, first, samples->count, run->start_from[i]);
     }
     bool inputs_changed = changes & CHANGE_SIMULATOR;
-    bool adds = !planner_is_spent(&launch->planner) || samples->count > own;
+    bool adds = !stop_rule_leaves_nothing(&launch->planner) || samples->count > own;
     return !run->recheck || !(adds || inputs_changed) ||
            recheck_add_stored(launch->recheck, own, inputs_changed, error);
 }

@@ -4,6 +4,7 @@
 #include "common/base/clock.h"
 #include "common/base/memory.h"
 #include "common/display/text.h"
+#include "master/planning/stop_rule.h"
 
 #include <math.h>
 
@@ -113,7 +114,7 @@ struct master *master_open(struct transport *transport, const struct config *con
         worker_pool_dismiss(transport);
         return master;
     }
-    master->spent = master->opened && planner_is_spent(&master->launch.planner);
+    master->spent = master->opened && stop_rule_leaves_nothing(&master->launch.planner);
     if (!master->opened)
         fail(master);
     if (master->opened && !(master->spent && recheck_passed(master->launch.recheck)))
@@ -146,6 +147,8 @@ static void do_periodic_work(struct master *master, double now) {
                            .optima = master->status.optima,
                            .busy = scheduler_busy_workers(scheduler),
                            .workers = scheduler->n_workers - scheduler->n_lost,
+                           .may_end_early = master->config->run.stop_when != NULL,
+                           .outlook = master->status.outlook,
                            .best = master->status.best,
                            .time_left = master->watch.deadline - now,
                        });

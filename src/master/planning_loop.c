@@ -5,6 +5,7 @@
 #include "master/monitor.h"
 #include "master/planning/checkpoint.h"
 #include "master/planning/findings.h"
+#include "master/planning/stop_rule.h"
 
 #include <math.h>
 
@@ -39,6 +40,7 @@ struct planning_loop {
     double started;
     struct job_queue unpublished;
     size_t optima;
+    struct outlook outlook;
     bool saving;
 
     struct monitor monitor; /* guards the rest */
@@ -53,6 +55,7 @@ void planning_record(struct planner *planner) {
     archive_findings_free(&archive->findings);
     archive_checkpoint_free(&archive->checkpoint);
     archive->findings = findings_gather(planner);
+    archive->findings.outlooks = stop_rule_outlooks(planner);
     archive->checkpointed = archive->samples.count;
     checkpoint_save(planner, &archive->checkpoint);
     archive_run_update(&archive->run);
@@ -61,7 +64,8 @@ void planning_record(struct planner *planner) {
 struct planning_status planning_status_of(const struct planner *planner) {
     return (struct planning_status){.evaluations = planner->evaluations,
                                     .failures = planner->failures,
-                                    .best = findings_best(planner)};
+                                    .best = findings_best(planner),
+                                    .outlook = outlook_over(planner->archive, NULL, NULL)};
 }
 
 /* Call inside the monitor. */
@@ -74,6 +78,7 @@ static void take_inbox(struct planning_loop *loop) {
 static void publish(struct planning_loop *loop, bool over) {
     struct planning_status status = planning_status_of(loop->planner);
     status.optima = loop->optima;
+    status.outlook = loop->outlook;
     status.saving = loop->saving;
     status.over = over;
     journal_writer_queue(loop->journal, &loop->planner->log);
@@ -123,6 +128,9 @@ static void do_chores(struct planning_loop *loop) {
     now = clock_now();
     if (is_due(&loop->count, loop, now)) {
         loop->optima = findings_count_optima(loop->planner);
+        struct archive_outlook *outlooks = stop_rule_outlooks(loop->planner);
+        loop->outlook = outlook_over(loop->planner->archive, outlooks, NULL);
+        free(outlooks);
         schedule(&loop->count, loop, now, count_interval);
     }
 }
@@ -152,8 +160,10 @@ static void advance(struct planning_loop *loop, size_t window) {
 
 /* If the first checkpoint fails, the saver has the error and the loop is over. */
 static bool begin(struct planning_loop *loop) {
+    const struct archive *archive = loop->planner->archive;
     planning_record(loop->planner);
-    loop->optima = loop->planner->archive->findings.n_optima;
+    loop->optima = archive->findings.n_optima;
+    loop->outlook = outlook_over(archive, archive->findings.outlooks, NULL);
     loop->saving = saver_begin(loop->saver, loop->planner->archive);
     loop->started = clock_now();
     schedule_checkpoint(loop, loop->started, first_checkpoint);

@@ -3,6 +3,7 @@
  * calls. */
 #pragma once
 
+#include "common/summary/outlook.h"
 #include "master/planning/planner.h"
 #include "master/storage/saver.h"
 
@@ -11,6 +12,7 @@ struct planning_loop;
 struct planning_status {
     size_t evaluations, failures, optima;
     double best;
+    struct outlook outlook;
     bool saving; /* the archive and a new journal are on disk */
     bool over;   /* the planner has ended or given up */
 };

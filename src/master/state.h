@@ -21,7 +21,7 @@ struct master {
 
     struct launch launch;
     bool opened;
-    bool spent; /* the launch found the budget used up */
+    bool spent; /* the launch found nothing left to simulate */
     struct worker_pool pool;
     struct job_queue unsent;        /* jobs that an earlier launch left open */
     struct planning_loop *planning; /* NULL until the stored results have passed their recheck */

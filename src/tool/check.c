@@ -71,9 +71,10 @@ static bool print_plan(const struct config *config, struct error *error) {
         printf(" in each of %zu contexts", space->n_contexts);
     if (space->n_cases)
         printf(", over %zu case%s", space->n_cases, text_plural(space->n_cases));
-    text_print(stdout, ", %s back end, method %s, %zu evaluations\nArchive: %s\n",
+    text_print(stdout, ", %s back end, method %s, %s%zu evaluations\nArchive: %s\n",
                config->simulator.backend, search_method_names[config->search.method],
-               config->run.max_evaluations, config->run.archive);
+               config->run.stop_when ? "at most " : "", config->run.max_evaluations,
+               config->run.archive);
     print_archive_state(config);
     for (size_t i = 0; i < config->run.n_start_from; i++)
         if (!check_known_points(config, config->run.start_from[i], error))

@@ -5,6 +5,7 @@
 #include "common/display/text.h"
 #include "common/summary/effects.h"
 #include "common/summary/findings.h"
+#include "common/summary/outlook.h"
 #include "tool/analysis/distinct.h"
 #include "tool/analysis/progress.h"
 #include "tool/status_cases.h"
@@ -21,6 +22,8 @@ static const char *const explanations[STOP_REASON_COUNT] = {
     [STOP_MAX_EVALUATIONS] = "max_evaluations is spent; a larger one extends the run",
     [STOP_EXHAUSTED] = "every allowed point has been simulated",
     [STOP_CONVERGED] = "the method converged",
+    [STOP_SETTLED] = "it has settled; stop_when = false extends it to max_evaluations",
+    [STOP_RULE] = "stop_when holds; another one extends the run",
     [STOP_MAX_TIME] = "max_time ran out; the same command resumes it",
     [STOP_SIGNAL] = "a signal arrived; the same command resumes it",
     [STOP_REQUESTED] = "a stop was requested; the same command resumes it",
@@ -64,7 +67,8 @@ static void print_counts(const struct progress *progress) {
     const struct tally *total = &progress->total;
     size_t done = archive_evaluations(archive), budget = archive->run.max_evaluations;
     print_label("Evaluations");
-    printf("%zu of %zu (%zu%%)", done, budget, budget ? 100 * done / budget : 100);
+    printf("%zu of %s%zu (%zu%%)", done, archive->run.may_end_early ? "at most " : "", budget,
+           budget ? 100 * done / budget : 100);
     if (done < archive->samples.count)
         printf(", and %zu imported", archive->samples.count - done);
     if (total->samples < archive->samples.count)
@@ -93,12 +97,41 @@ static void print_counts(const struct progress *progress) {
     }
 }
 
+static struct outlook outlook_of(const struct filter *filter) {
+    return outlook_over(filter->archive, filter->archive->findings.outlooks, filter->contexts);
+}
+
+static struct outlook outlook_in(const struct archive *archive, size_t context) {
+    bool *chosen = NEW(bool, archive->problem.space.n_contexts);
+    chosen[context] = true;
+    struct outlook outlook = outlook_over(archive, archive->findings.outlooks, chosen);
+    free(chosen);
+    return outlook;
+}
+
+/* Frees the text. */
+static void print_lines(const char *label, char *text) {
+    char *rest = *text ? text : NULL;
+    for (const char *line; (line = strsep(&rest, "\n"));) {
+        print_label(line == text ? label : "");
+        puts(line);
+    }
+    free(text);
+}
+
+static void print_outlook(const struct filter *filter) {
+    struct outlook outlook = outlook_of(filter);
+    print_lines("Finds", outlook_finds(&outlook));
+    print_lines("Outlook", outlook_verdict(&outlook));
+}
+
 static void print_times(const struct progress *progress) {
     const struct tally *total = &progress->total;
     print_label("Time");
     printf("%s", text_duration(progress->elapsed).text);
     if (!isnan(progress->seconds_left))
-        printf(", about %s left", text_duration(progress->seconds_left).text);
+        printf(", %s %s left", progress->filter->archive->run.may_end_early ? "up to" : "about",
+               text_duration(progress->seconds_left).text);
     if (!isnan(progress->latest))
         printf("; the latest result came %s ago",
                text_duration(fmax(0, floor((double)time(NULL) - progress->latest))).text);
@@ -114,7 +147,8 @@ static void print_times(const struct progress *progress) {
 static void print_contexts(const struct progress *progress) {
     const struct space *space = &progress->filter->archive->problem.space;
     struct table table = table_make("lr");
-    table_heading(&table, "context", "samples", "failures", "infeasible", "optima", "best", NULL);
+    table_heading(&table, "context", "samples", "failures", "infeasible", "optima", "best",
+                  progress->filter->archive->findings.outlooks ? "outlook" : "", NULL);
     for (size_t i = 0; i < space->n_contexts; i++) {
         const struct tally *tally = &progress->contexts[i];
         if (!progress->filter->contexts[i])
@@ -126,6 +160,10 @@ static void print_contexts(const struct progress *progress) {
         table_format(&table, "%zu", tally->infeasible);
         table_format(&table, "%zu", tally->optima);
         table_number(&table, tally->best);
+        struct outlook outlook = outlook_in(progress->filter->archive, i);
+        char *brief = outlook_brief(&outlook);
+        table_text(&table, brief);
+        free(brief);
     }
     putchar('\n');
     table_print(&table, stdout);
@@ -167,6 +205,7 @@ static void print_causes(const struct progress *progress) {
 static void print_status(const struct progress *progress) {
     print_state(progress);
     print_counts(progress);
+    print_outlook(progress->filter);
     print_times(progress);
     if (progress->filter->archive->problem.space.n_contexts > 1)
         print_contexts(progress);
@@ -187,6 +226,13 @@ static void write_tally(struct writer *writer, const struct tally *tally) {
     writer_index(writer, "unconverged", tally->unconverged);
     writer_number(writer, "best", "", tally->best);
     writer_number(writer, "simulator_seconds", "", tally->seconds);
+}
+
+static void write_outlook(struct writer *writer, struct outlook outlook) {
+    writer_flag(writer, "settled", outlook_is_settled(&outlook));
+    writer_number(writer, "chance", "", outlook.chance);
+    writer_index(writer, "last_gain", outlook.last_gain);
+    writer_index(writer, "last_new_optimum", outlook.last_new);
 }
 
 /* Frees the names. */
@@ -225,6 +271,7 @@ static void write_details(struct writer *writer, const struct progress *progress
         write_tally(writer, &progress->contexts[i]);
         write_remarks(writer, &progress->contexts[i], effects_idle(archive, i),
                       responses[i] == RESPONSE_NONE);
+        write_outlook(writer, outlook_in(archive, i));
         writer_close(writer);
     }
     writer_close(writer);
@@ -258,6 +305,7 @@ static void write_status(struct writer *writer, const void *data, size_t index) 
     writer_number(writer, "seconds_left", "", progress->seconds_left);
     int32_t *responses = outputs_responses(progress->filter->archive);
     write_total_remarks(writer, progress, responses);
+    write_outlook(writer, outlook_of(progress->filter));
     if (writer_format(writer) == FORMAT_JSON)
         write_details(writer, progress, responses);
     free(responses);

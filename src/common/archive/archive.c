@@ -9,8 +9,8 @@
 #include <string.h>
 
 const char *const stop_reason_names[] = {
-    "running", "max_evaluations", "exhausted", "converged", "max_time",
-    "signal",  "requested",       "error",     "merged",    NULL,
+    "running",   "max_evaluations", "exhausted", "converged", "max_time",  "signal",
+    "requested", "error",           "merged",    "settled",   "stop_when", NULL,
 };
 _Static_assert(LENGTH(stop_reason_names) == STOP_REASON_COUNT + 1, "a stop reason has no name");
 
@@ -65,6 +65,7 @@ void archive_findings_free(struct archive_findings *findings) {
     free(findings->covariances);
     free(findings->events);
     free(findings->checks);
+    free(findings->outlooks);
     free(findings->idle);
     *findings = (struct archive_findings){0};
 }

@@ -18,6 +18,8 @@ enum stop_reason {
     STOP_REQUESTED,
     STOP_ERROR,
     STOP_MERGED, /* `mmopt merge` wrote the archive */
+    STOP_SETTLED,
+    STOP_RULE, /* run.stop_when held before the run had settled */
     STOP_REASON_COUNT,
 };
 /* "running", "max_evaluations" and so on. Ends with NULL. */
@@ -63,6 +65,7 @@ struct archive_run {
     uint64_t in_flight, workers; /* of the latest launch */
     double created, updated;     /* Unix time */
     double elapsed;              /* seconds, over all launches */
+    bool may_end_early;          /* it has a stop_when, so max_evaluations is only a cap */
     enum stop_reason stop_reason;
     char *stop_message; /* what went wrong, for STOP_ERROR; otherwise "" */
 };
@@ -105,6 +108,13 @@ struct archive_event {
     double objective, spread;
 };
 
+/* Whether more evaluations are worth it in one context; see struct search_outlook. */
+struct archive_outlook {
+    size_t last_gain, last_new; /* samples, or NO_SAMPLE */
+    double chance;
+    bool settled, settling;
+};
+
 /* What the searches had found when the file was written. */
 struct archive_findings {
     size_t n_optima, n_clusters, n_events, n_checks;
@@ -114,6 +124,7 @@ struct archive_findings {
     double *covariances; /* n_clusters x dim x dim, in the unit cube */
     struct archive_event *events;
     struct archive_check *checks;
+    struct archive_outlook *outlooks; /* by context; NULL if they are not known */
     bool *idle; /* n_contexts x n_values: it had no effect at the optima; NULL if none is known */
 };
 

@@ -83,6 +83,7 @@ bool layout_write(const struct archive *archive, const char *path, struct error 
     write_checks(&store, &view);
     write_context_rows(&store, "/contexts/start_sample", archive, archive_start_sample);
     write_context_rows(&store, "/contexts/best_sample", archive, archive_best_sample);
+    parts_outlooks(&store, &view.findings, view.problem.space.n_contexts);
     parts_idle(&store, &view.findings, &view.problem.space);
     int32_t *responses = outputs_responses(archive);
     transfer_responses(&store, &responses, view.problem.space.n_contexts);
@@ -203,6 +204,7 @@ static void read_contents(struct store *store, struct archive *archive,
     if (!request.resuming) {
         parts_optima(store, &archive->findings);
         parts_checks(store, &archive->findings);
+        parts_outlooks(store, &archive->findings, archive->problem.space.n_contexts);
         parts_idle(store, &archive->findings, &archive->problem.space);
         if (needs_every_row(store, archive))
             request.detail = ARCHIVE_FULL;

@@ -35,6 +35,8 @@ void parts_run(struct store *store, struct archive_run *run) {
     store_scalar(store, "/", "tolerance", STORE_DOUBLE, &run->tolerance);
     store_scalar(store, "/", "seed", STORE_UINT64, &run->seed);
     store_scalar(store, "/", "max_evaluations", STORE_UINT64, &run->max_evaluations);
+    if (!store->reading || store_has_attribute(store, "/", "may_end_early"))
+        store_scalar(store, "/", "may_end_early", STORE_FLAG, &run->may_end_early);
     store_scalar(store, "/", "in_flight", STORE_UINT64, &run->in_flight);
     store_scalar(store, "/", "workers", STORE_UINT64, &run->workers);
     store_scalar(store, "/", "created", STORE_DOUBLE, &run->created);
@@ -277,6 +279,19 @@ void parts_idle(struct store *store, struct archive_findings *findings, const st
                         store->reading || findings->idle ? &findings->idle : &none,
                         STORE_MATRIX(space->n_contexts, space->n_values));
     free(none);
+}
+
+void parts_outlooks(struct store *store, struct archive_findings *findings, size_t count) {
+    if (store->reading ? !store_has(store, "/contexts/settled") : !findings->outlooks)
+        return;
+    if (store->reading)
+        findings->outlooks = NEW(struct archive_outlook, count);
+    struct archive_outlook *all = findings->outlooks;
+    STORE_MEMBERS(store, "/contexts/last_gain", STORE_INDEX, all, count, last_gain);
+    STORE_MEMBERS(store, "/contexts/last_new", STORE_INDEX, all, count, last_new);
+    STORE_MEMBERS(store, "/contexts/chance", STORE_DOUBLE, all, count, chance);
+    STORE_MEMBERS(store, "/contexts/settled", STORE_FLAG, all, count, settled);
+    STORE_MEMBERS(store, "/contexts/settling", STORE_FLAG, all, count, settling);
 }
 
 void parts_clusters(struct store *store, struct archive_findings *findings, size_t dim) {

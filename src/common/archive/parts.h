@@ -17,5 +17,6 @@ void parts_messages(struct store *store, struct sample_table *table);
 void parts_optima(struct store *store, struct archive_findings *findings);
 void parts_checks(struct store *store, struct archive_findings *findings);
 void parts_idle(struct store *store, struct archive_findings *findings, const struct space *space);
+void parts_outlooks(struct store *store, struct archive_findings *findings, size_t count);
 void parts_clusters(struct store *store, struct archive_findings *findings, size_t dim);
 void parts_checkpoint(struct store *store, struct archive_checkpoint *checkpoint, bool with_state);

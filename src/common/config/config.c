@@ -5,6 +5,7 @@
 #include "common/config/secrets.h"
 #include "common/config/sections.h"
 #include "common/config/toml.h"
+#include "common/problem/formula.h"
 #include "common/text/file.h"
 
 #include <errno.h>
@@ -154,6 +155,7 @@ void config_free(struct config *config) {
     free_texts(simulator->output_units, simulator->n_outputs);
     free_texts(simulator->files, simulator->n_files);
     free(config->run.archive);
+    formula_free(config->run.stop_when);
     free_texts(config->run.start_from, config->run.n_start_from);
     objective_free(config->objective);
     trace_fits_free(&simulator->fits);

@@ -21,6 +21,7 @@
 #define CONFIG_MAX_NAME 200       /* bytes */
 
 struct config;
+struct formula;
 struct config_node; /* one TOML value with its place in the file; see node.h */
 
 /* Everything a config is made from. The master sends it to workers, and stores it in the archive
@@ -33,10 +34,21 @@ struct config_source {
     char **overrides; /* "run.seed=3" */
 };
 
+/* What run.stop_when may use, in the order of its values. */
+enum stop_name {
+    STOP_OBJECTIVE,
+    STOP_OPTIMA,
+    STOP_EVALUATIONS,
+    STOP_SINCE_GAIN,
+    STOP_IS_SETTLED,
+    STOP_NAME_COUNT,
+};
+
 struct run_config {
     char *archive; /* absolute */
     size_t max_evaluations;
-    double max_time; /* seconds; infinite if unset */
+    struct formula *stop_when; /* NULL if only the budget ends the run */
+    double max_time;           /* seconds; infinite if unset */
     uint64_t seed;
     double checkpoint_interval;
     double worker_timeout; /* the silence after which a rank counts as lost */

@@ -2,6 +2,7 @@
 #include "common/config/sections.h"
 
 #include "common/base/memory.h"
+#include "common/problem/formula.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -33,6 +34,26 @@ static bool read_start_from(struct config_node *list, struct run_config *run, st
     return true;
 }
 
+static bool read_stop_when(struct config_node *node, struct run_config *run, struct error *error) {
+    static const char *const names[STOP_NAME_COUNT] = {"objective", "optima", "evaluations",
+                                                       "since_gain", "settled"};
+    if (node ? node->kind == NODE_FLAG && !node->flag : run->max_evaluations > 0)
+        return true;
+    if (node && node->kind != NODE_TEXT)
+        return node_mismatch(node, "a condition such as \"objective <= 0.01\", or false", error);
+    run->stop_when = formula_compile(node ? node->text : "settled", LENGTH(names), names, error);
+    if (!run->stop_when)
+        return node_blame(node, error);
+    /* A bare number is nearly always true, and would end the run at its first result. */
+    size_t sole = formula_sole_name(run->stop_when);
+    bool compares = strpbrk(formula_spelling(run->stop_when), "<>=") != NULL;
+    return (formula_uses(run->stop_when, 0, STOP_NAME_COUNT) && compares) ||
+           sole == STOP_IS_SETTLED ||
+           node_fail(node, error,
+                     "must be \"settled\", or compare objective, optima, evaluations or "
+                     "since_gain, as in \"settled || objective <= 0.01\"");
+}
+
 bool settings_read_run(struct config_node *table, struct config *config, struct error *error) {
     struct run_config *run = &config->run;
     size_t seed = 1;
@@ -46,6 +67,7 @@ bool settings_read_run(struct config_node *table, struct config *config, struct 
         run->archive = default_archive(&config->source);
     bool done =
         node_count(table, "max_evaluations", 1, 1000000000000000, &run->max_evaluations, error) &&
+        read_stop_when(node_find(table, "stop_when"), run, error) &&
         node_duration(table, "max_time", &run->max_time, error) &&
         node_count(table, "seed", 0, INT64_MAX, &seed, error) &&
         node_duration(table, "checkpoint_interval", &run->checkpoint_interval, error) &&

@@ -6,6 +6,7 @@
 #include "common/summary/case_table.h"
 #include "common/summary/effects.h"
 #include "common/summary/listing.h"
+#include "common/summary/outlook.h"
 
 #include <math.h>
 
@@ -144,6 +145,16 @@ static void print_legend(const struct listing *listing) {
         }
 }
 
+static void print_outlook(const struct archive *archive, const bool *contexts, FILE *stream) {
+    struct outlook outlook = outlook_over(archive, archive->findings.outlooks, contexts);
+    char *verdict = outlook_verdict(&outlook), *finds = outlook_finds(&outlook);
+    if (*verdict)
+        fprintf(stream, "\n%zu evaluations: %s.\n%s\n", archive_evaluations(archive), finds,
+                verdict);
+    free(verdict);
+    free(finds);
+}
+
 void optima_print_selection(const struct archive *archive, const struct optima_selection *selection,
                             FILE *stream) {
     struct listing listing = {.archive = archive,
@@ -157,6 +168,8 @@ void optima_print_selection(const struct archive *archive, const struct optima_s
             print_context(&listing);
     }
     print_legend(&listing);
+    if (!selection->unrefined)
+        print_outlook(archive, selection->contexts, stream);
     effects_print(archive, selection->contexts, "\n", stream);
     free(listing.shown);
 }
@@ -181,6 +194,7 @@ static void print_context_overview(const struct archive *archive, FILE *stream) 
     table_print(&table, stream);
     print_legend(&legend);
     fputs("\n`mmopt optima` gives each context's optima.\n", stream);
+    print_outlook(archive, NULL, stream);
     effects_print(archive, NULL, "\n", stream);
 }
 

@@ -4,6 +4,7 @@
 #include "common/archive/trials.h"
 #include "common/base/memory.h"
 #include "master/planning/imports.h"
+#include "master/planning/stop_rule.h"
 
 #include <math.h>
 #include <zlib.h>
@@ -63,6 +64,9 @@ static struct search *create_search(struct planner *planner, size_t context, siz
         .budget = affordable_trials(planner, context, outside),
         .in_flight = (planner->settings.in_flight + scenarios - 1) / scenarios,
         .options = config->search,
+        .stop = config->run.stop_when ? stop_rule_holds : NULL,
+        .stop_context = &planner->contexts[context],
+        .surveyed = config->space.n_contexts > 1 ? 1 : LEEWAY_OPTIMA,
     });
 }
 

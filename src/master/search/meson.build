@@ -25,6 +25,7 @@ search_lib = static_library('search',
   'starts/cluster/splitting.c',
   'starts/explore/dade.c', 'starts/explore/evolution.c', 'starts/explore/explorer.c',
   'starts/explore/halton.c', 'starts/explore/mixture.c',
+  'stopping/evidence.c', 'stopping/stopping.c', 'stopping/survey.c', '../../common/leeway.c',
   implicit_include_directories: false,
   dependencies: linalg_dep, gnu_symbol_visibility: 'hidden')
 search_dep = declare_dependency(link_with: search_lib,

@@ -7,12 +7,12 @@
 #include "master/search/core/domain.h"
 #include "master/search/core/open_set.h"
 #include "master/search/methods/method.h"
-#include "master/search/methods/multistart.h"
+#include "master/search/stopping/stopping.h"
 
 enum {
     /* Raise it whenever any `transfer` changes: older checkpoints then restart from their results.
      */
-    LAYOUT = 11,
+    LAYOUT = 12,
     /* Candidates in a row that may need no simulation before an untried point is forced in. */
     PATIENCE = 2000,
     PATIENCE_AFTER_STALL = 50,
@@ -23,6 +23,7 @@ static const double most_enumerated = 1e7;
 struct search {
     struct search_core core;
     struct multistart *method;
+    struct stopping stopping;
     struct open_set open;
     uint64_t next_ticket;
     uint64_t swept; /* a finite domain has no untried point below this index */
@@ -54,12 +55,14 @@ struct search *search_create(const struct search_problem *problem) {
     search->point = search->unit + problem->dim;
     search->scratch = search->point + problem->dim;
     search->method = multistart_create(&search->core);
+    search->stopping = (struct stopping){.core = &search->core, .method = search->method};
     return search;
 }
 
 void search_destroy(struct search *search) {
     if (!search)
         return;
+    stopping_free(&search->stopping);
     multistart_destroy(search->method);
     open_set_free(&search->open);
     core_free(&search->core);
@@ -83,20 +86,21 @@ static void tell_row(struct search *search, uint64_t tag, size_t row, bool fresh
                               history_point(history, row),
                               history->rewards[row],
                               history->violations[row]};
-    multistart_tell(search->method, &outcome);
+    stopping_tell(&search->stopping, &outcome);
 }
 
-static bool is_untried(struct search *search) {
+static bool is_untried(const struct search *search) {
     return history_find(&search->core.history, search->unit) == NO_ROW &&
            !open_set_find(&search->open, search->unit) &&
            domain_screen(&search->core.problem, search->point, search->scratch) == 0;
 }
 
-static bool take_suggestion(struct search *search) {
+/* Moves `next` past the first untried suggestion, which it leaves in search->point. */
+static bool find_suggestion(const struct search *search, size_t *next) {
     const struct search_problem *problem = &search->core.problem;
-    while (search->next_suggested + problem->dim <= search->n_suggested && problem->dim) {
-        vector_copy(problem->dim, search->point, search->suggestions + search->next_suggested);
-        search->next_suggested += problem->dim;
+    while (*next + problem->dim <= search->n_suggested && problem->dim) {
+        vector_copy(problem->dim, search->point, search->suggestions + *next);
+        *next += problem->dim;
         domain_to_unit(problem, search->point, search->unit);
         if (is_untried(search))
             return true;
@@ -113,7 +117,7 @@ static bool answer_at_once(struct search *search, const struct candidate *candid
         refusal.violation = domain_screen(problem, search->point, search->scratch);
     }
     if (refusal.violation > 0) {
-        multistart_tell(search->method, &refusal);
+        stopping_tell(&search->stopping, &refusal);
         return true;
     }
     if (candidate->repeat)
@@ -149,14 +153,15 @@ static bool find_untried(struct search *search) {
 static bool choose(struct search *search, struct candidate *candidate) {
     const struct candidate blank = {search->unit, STAGE_EXPLORE, NO_CLUSTER, NO_TAG, false};
     *candidate = blank;
-    if (take_suggestion(search)) {
+    if (search->next_suggested < search->n_suggested && !stopping_goal_holds(&search->stopping) &&
+        find_suggestion(search, &search->next_suggested)) {
         candidate->stage = STAGE_START;
         return true;
     }
     int patience = search->stalled && !search->exhausted ? PATIENCE_AFTER_STALL : PATIENCE;
     search->stalled = false;
     for (; patience > 0; patience--) {
-        if (!multistart_ask(search->method, candidate))
+        if (!stopping_ask(&search->stopping, !search->open.count, candidate))
             return false;
         if (!answer_at_once(search, candidate))
             return true;
@@ -201,9 +206,20 @@ size_t search_open_count(const struct search *search) {
 }
 
 size_t search_optima(const struct search *search, struct optimum **optima) {
-    *optima = NULL;
-    size_t count = multistart_optima(search->method, optima);
-    return shortlist_optima(&search->core, count, *optima);
+    return multistart_optima(search->method, optima);
+}
+
+struct search_outlook search_outlook(const struct search *search) {
+    struct search_outlook outlook = stopping_outlook(&search->stopping);
+    if (search_exhausted(search) && !search->open.count && outlook.last_gain != NO_ROW)
+        return (struct search_outlook){outlook.last_gain, outlook.last_new, 0, true, false};
+    return outlook;
+}
+
+bool search_has_stopped(const struct search *search) {
+    return stopping_has_ended(&search->stopping) &&
+           (stopping_goal_holds(&search->stopping) ||
+            !find_suggestion(search, &(size_t){search->next_suggested}));
 }
 
 size_t search_best_row(const struct search *search) {
@@ -280,6 +296,7 @@ bool search_transfer(struct search *search, struct codec *codec) {
         codec_require(codec, search->open.items[i]->proposal.ticket < search->next_ticket);
     if (!codec->failed)
         multistart_transfer(search->method, codec);
+    stopping_transfer(&search->stopping, codec);
     return codec_require(codec, codec->position == codec->size);
 }
 

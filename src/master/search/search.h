@@ -12,6 +12,16 @@
 #define NO_TICKET UINT64_MAX
 #define NO_ROW SIZE_MAX
 
+enum { LEEWAY_OPTIMA = 3 };
+
+/* What a rule for stopping is asked about. */
+struct search_standing {
+    double reward;     /* the best feasible one, under noise a mean; -INFINITY if there is none */
+    size_t optima;     /* converged and listed */
+    size_t since_gain; /* results since a better or a new optimum */
+    bool settled;      /* may be supposed: the search asks whether settling would end it */
+};
+
 /* A constraint's excess is at most 0 where it holds. */
 struct search_problem {
     size_t dim;
@@ -33,6 +43,11 @@ struct search_problem {
     size_t budget;         /* results, not counting imported ones */
     size_t in_flight;      /* how many proposals the caller keeps open; a hint, not a limit */
     struct search_options options;
+    /* Optional: whether to end before the budget is spent. Once it would hold for a settled search,
+     * the search finishes its optima, and measures the leeway of the best `surveyed` of them. */
+    bool (*stop)(void *context, const struct search_standing *standing);
+    void *stop_context;
+    size_t surveyed; /* at most LEEWAY_OPTIMA */
 };
 
 struct proposal {
@@ -53,7 +68,7 @@ struct search_result {
 enum ask_status {
     ASK_POINT,
     ASK_WAIT, /* ask again after the next tell; never the answer when no proposal is open */
-    ASK_DONE, /* the budget is spent, the space has run out or the method has ended */
+    ASK_DONE, /* the budget is spent, the space has run out, or the method or `stop` has ended it */
 };
 
 /* Rows count this search's results in the order told. */
@@ -67,6 +82,17 @@ struct optimum {
     bool flat;        /* it stands for a continuum of equally good points */
     bool on_rim;      /* the way on leads into failed simulations, or over a cliff */
     double tolerance; /* a difference in reward that does not matter at this optimum */
+};
+
+/* Whether more evaluations are worth it. */
+struct search_outlook {
+    size_t last_gain; /* the row of the last clearly better result, or NO_ROW */
+    size_t last_new;  /* the row by which the newest listed optimum had been reached, or NO_ROW */
+    /* That as many evaluations again find a better or a new wanted optimum. NaN without an
+     * optimum, and for any method but `auto`. */
+    double chance;
+    bool settled;  /* that is unlikely, and the listed optima have converged */
+    bool settling; /* it only finishes what it has */
 };
 
 /* The mean is in the axes' units; the covariance and spread are in unit-cube coordinates. */
@@ -149,6 +175,9 @@ size_t search_open_count(const struct search *search);
 /* The distinct feasible optima that `within` admits, best first. The caller frees the list.
  * Like the other queries, it never changes what is proposed next. */
 size_t search_optima(const struct search *search, struct optimum **optima);
+struct search_outlook search_outlook(const struct search *search);
+/* Whether the problem's `stop` has ended the search, and no suggestion would take it up again. */
+bool search_has_stopped(const struct search *search);
 /* The best feasible row, else the nearest miss, else NO_ROW. */
 size_t search_best_row(const struct search *search);
 /* Whether moving this parameter far has changed nothing at any of the optima that were tried. */

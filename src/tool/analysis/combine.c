@@ -189,6 +189,8 @@ size_t combine_archives(size_t count, struct archive **archives,
     }
     for (size_t i = 0; i < count; i++)
         join_evidence(target, &archives[i]->findings, &joined);
+    free(target->findings.outlooks);
+    target->findings.outlooks = NULL;
     free(target->findings.optima);
     target->findings.optima = joined.optima;
     target->findings.n_optima = joined.n_optima;

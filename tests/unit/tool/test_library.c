@@ -33,7 +33,6 @@ static void bad_descriptions_are_refused(void **state) {
     assert_refused(search, mmopt_search_add_parameter(search, 0, 1, NAN, 0), "step");
     assert_refused(search, mmopt_search_add_parameter(search, 0, 1, 0, 7), "scale");
     assert_ok(mmopt_search_add_parameter(search, 0, 1, 0, MMOPT_LINEAR));
-    assert_refused(search, mmopt_search_ask(search, &ticket, point), "max_evaluations");
     assert_int_equal(mmopt_search_usual_budget(search), 1000);
     assert_refused(search, mmopt_search_set_number(search, "max_evaluations", 1.5), "whole");
     assert_refused(search, mmopt_search_set_number(search, "within", NAN), "within");

@@ -248,6 +248,8 @@ bool registry_is_closing(const struct registry *registry) {
     double reserve = noise_final_reserve(core);
     size_t wrap_up =
         2 * (noise_repeat_count(core) + core->problem.dim + 2 * core->problem.in_flight);
+    if (core->mode >= MODE_CLOSE)
+        return true;
     return registry->seen.noisy &&
            core_budget_left(core) <=
                reserve + fmin((double)wrap_up, (double)core->problem.budget / 10);

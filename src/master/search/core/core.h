@@ -13,6 +13,15 @@ struct ranking {
     size_t count;
 };
 
+/* A search with a rule for stopping ends through these; see stopping/stopping.h. */
+enum search_mode {
+    MODE_SEARCH,
+    MODE_FINISH,  /* only starts that go back to wanted basins have a turn */
+    MODE_CLOSE,   /* as near the end of a noisy run's budget */
+    MODE_CONFIRM, /* and its finalists are due */
+    MODE_COUNT,
+};
+
 struct search_core {
     struct search_problem problem;
     struct history history;
@@ -20,6 +29,7 @@ struct search_core {
     size_t spent;     /* results that count against the budget, and open proposals */
     size_t start_row; /* the user's first start point, or NO_ROW */
     bool mirrors;     /* CMA-ES mirrors its draws at the bounds, and else moves them onto them */
+    size_t mode, mode_since; /* enum search_mode; the rows when it began */
     struct ranking explored, explored_feasible;
     unsigned char *effects; /* enum effect, for each axis */
     struct cluster_event *events;

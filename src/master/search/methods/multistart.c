@@ -3,6 +3,7 @@
 #include "common/base/linalg.h"
 #include "common/base/memory.h"
 #include "master/search/basins/list.h"
+#include "master/search/basins/shortlist.h"
 #include "master/search/descent/descent.h"
 #include "master/search/descent/features.h"
 #include "master/search/methods/method.h"
@@ -27,6 +28,7 @@ struct multistart {
     size_t n_starts;
     void *states[MOST_STARTS];
     struct allocation allocation;
+    struct evidence evidence;
 };
 
 struct multistart *multistart_create(struct search_core *core) {
@@ -62,6 +64,7 @@ void multistart_destroy(struct multistart *search) {
         free(search->states[i]);
     }
     ucb_destroy(search->context.ucb);
+    evidence_free(&search->evidence);
     exploration_free(&search->context);
     descents_free(&search->descents);
     registry_free(&search->registry);
@@ -79,6 +82,7 @@ static void advance(struct multistart *search, size_t place) {
             search->starts[i]->take_descent(search->states[i], &search->context, descent,
                                             i == descent->owner);
     search->allocation.found[descent->owner] += features_credit(&search->descents, descent);
+    evidence_note_descent(&search->evidence, &search->registry, descent);
     descents_remove(&search->descents, place);
 }
 
@@ -129,7 +133,8 @@ static size_t find_bounds(const struct multistart *search, unsigned spent_offers
         const struct start *start = search->starts[i];
         double prior =
             spent_offers >> i & 1 ? 0 : start->prior(search->states[i], &search->context);
-        if (closing && !start->typical && isfinite(prior))
+        if ((closing && !start->typical && isfinite(prior)) ||
+            (search->core->mode != MODE_SEARCH && !start->finishes))
             prior = 0;
         bounds[i] =
             allocation_bound(&search->allocation, search->core, i, prior, start->first_cost);
@@ -214,7 +219,15 @@ size_t multistart_optima(const struct multistart *search, struct optimum **list)
     size_t count =
         list_optima(&search->registry, search->descents.features.novelty, n_guesses, guesses, list);
     free(guesses);
-    return count;
+    return shortlist_optima(search->core, count, *list);
+}
+
+const struct registry *multistart_registry(const struct multistart *search) {
+    return &search->registry;
+}
+
+struct evidence *multistart_evidence(struct multistart *search) {
+    return &search->evidence;
 }
 
 size_t multistart_basin_count(const struct multistart *search) {
@@ -249,6 +262,7 @@ void multistart_transfer(struct multistart *search, struct codec *codec) {
         else
             codec_bytes(codec, search->states[i], search->starts[i]->size);
     CODEC_VALUE(codec, search->allocation);
+    evidence_transfer(&search->evidence, codec);
     if (search->context.ucb)
         ucb_transfer(search->context.ucb, &search->core->history, codec);
     descents_transfer(&search->descents, search->n_starts, codec);

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "master/search/core/candidate.h"
+#include "master/search/stopping/evidence.h"
 
 struct multistart;
 
@@ -12,8 +13,10 @@ void multistart_destroy(struct multistart *search);
 /* False if it needs an outcome first, or has ended. */
 bool multistart_ask(struct multistart *search, struct candidate *candidate);
 void multistart_tell(struct multistart *search, const struct outcome *outcome);
-/* One entry for each optimum, in any order. The caller frees the list. */
+/* As search_optima. */
 size_t multistart_optima(const struct multistart *search, struct optimum **list);
+const struct registry *multistart_registry(const struct multistart *search);
+struct evidence *multistart_evidence(struct multistart *search);
 size_t multistart_basin_count(const struct multistart *search);
 /* The mean is in the unit cube. */
 void multistart_basin_at(const struct multistart *search, size_t index, struct cluster_view *view);

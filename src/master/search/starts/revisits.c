@@ -23,6 +23,8 @@ static const double near_miss = 100;
  * within this share of the span from the best, with a spread between these. */
 static const double tip_share = 0.01, least_tip_spread = 1e-4, most_tip_spread = 0.03;
 enum { FITS_BEFORE_POLICY = 6 };
+/* A run that is settling gives up on a basin that has been resumed this often. */
+enum { MOST_LAST_RESUMES = 4 };
 /* How much wider a resumed model and a policy at a tip start than where they stopped. */
 static const double model_widening = 3, tip_widening = 10;
 /* Each resume makes a descent this many times as patient, and its next one less likely. */
@@ -32,12 +34,13 @@ static const double resumed_eagerness = 0.5, wanted_priority = 1000, least_gap =
 static const double best_sample_spread = 0.02;
 
 static bool is_late(const struct search_core *core) {
-    return (double)core->spent > late_share * (double)core->problem.budget;
+    return core->mode != MODE_SEARCH ||
+           (double)core->spent > late_share * (double)core->problem.budget;
 }
 
 struct revisits {
     struct seed_queue queue;
-    uint64_t count; /* checks made; or the budget whose finalists have been chosen */
+    uint64_t count; /* checks made; or the ending whose finalists have been chosen */
 };
 
 static void transfer(void *state, const struct start_context *context, struct codec *codec) {
@@ -90,6 +93,9 @@ static double prior_of_resume(const void *state, const struct start_context *con
     const struct seed_queue *queue = &((const struct revisits *)state)->queue;
     if (!queue->count)
         return 0;
+    if (context->core->mode != MODE_SEARCH &&
+        (queue->heap[0].priority < wanted_priority - MOST_LAST_RESUMES))
+        return 0;
     /* A fit that is stuck at a kink gets other starts first, which cost far less than a policy. */
     if (context->core->problem.n_residuals && !is_late(context->core) &&
         context->features->descents < FITS_BEFORE_POLICY &&
@@ -130,6 +136,7 @@ static enum offer_kind offer_resume(void *state, struct start_context *context,
 
 const struct start resume_start = {.size = sizeof(struct revisits),
                                    .first_cost = 2,
+                                   .finishes = true,
                                    .prior = prior_of_resume,
                                    .offer = offer_resume,
                                    .take_descent = note_paused,
@@ -165,7 +172,7 @@ static void note_unchecked(void *state, struct start_context *context,
 static double prior_of_check(const void *state, const struct start_context *context) {
     const struct revisits *checks = state;
     const struct search_core *core = context->core;
-    if (!checks->queue.count)
+    if (!checks->queue.count || (core->mode != MODE_SEARCH && checks->queue.heap[0].priority < 0))
         return 0;
     /* A sign of flatness is followed up at once, as it changes what the other descents mean. */
     if (checks->queue.heap[0].priority == INFINITY && context->registry->curved_region == NO_BASIN)
@@ -208,6 +215,7 @@ static enum offer_kind offer_check(void *state, struct start_context *context,
 
 const struct start flat_check_start = {.size = sizeof(struct revisits),
                                        .first_cost = 2,
+                                       .finishes = true,
                                        .prior = prior_of_check,
                                        .offer = offer_check,
                                        .take_descent = note_unchecked,
@@ -239,16 +247,22 @@ static enum offer_kind offer_best_sample(void *state, struct start_context *cont
 
 const struct start best_sample_start = {.size = sizeof(uint64_t),
                                         .first_cost = 2,
+                                        .finishes = true,
                                         .prior = prior_of_best_sample,
                                         .offer = offer_best_sample};
+
+/* Tells the end of one budget, or one early stop, from any other. */
+static uint64_t ending_of(const struct search_core *core) {
+    return core->mode == MODE_CONFIRM ? ~core->mode_since : core->problem.budget;
+}
 
 /* Near the end of a noisy run the finalists are simulated afresh, as the means that made them
  * finalists were lucky. So are those that seemed exact, as a descent can converge by chance. */
 static double prior_of_finalists(const void *state, const struct start_context *context) {
     const struct revisits *finalists = state;
     const struct search_core *core = context->core;
-    bool due = context->registry->seen.noisy && finalists->count != core->problem.budget &&
-               core_budget_left(core) <= noise_final_reserve(core);
+    bool due = context->registry->seen.noisy && finalists->count != ending_of(core) &&
+               (core->mode == MODE_CONFIRM || core_budget_left(core) <= noise_final_reserve(core));
     return due || finalists->queue.count ? INFINITY : 0;
 }
 
@@ -256,13 +270,14 @@ static void choose_finalists(struct revisits *finalists, const struct start_cont
     const struct search_core *core = context->core;
     struct optimum *optima = NULL;
     size_t count = list_optima(context->registry, 0, 0, NULL, &optima);
-    double most = core_budget_left(core) / (double)noise_repeat_count(core);
+    double most =
+        fmin(core_budget_left(core), noise_final_reserve(core)) / (double)noise_repeat_count(core);
     for (size_t i = 0; i < count && (double)finalists->queue.count + 1 <= most; i++)
         if (optima[i].cluster != NO_CLUSTER)
             seed_queue_insert(
                 &finalists->queue,
                 (struct seed){optima[i].row, (size_t)optima[i].cluster, .priority = -(double)i});
-    finalists->count = core->problem.budget;
+    finalists->count = ending_of(core);
     free(optima);
 }
 
@@ -281,6 +296,7 @@ static enum offer_kind offer_finalist(void *state, struct start_context *context
 }
 
 const struct start finalist_start = {.size = sizeof(struct revisits),
+                                     .finishes = true,
                                      .prior = prior_of_finalists,
                                      .offer = offer_finalist,
                                      .transfer = transfer,

@@ -43,6 +43,7 @@ struct start {
     size_t size;
     double first_cost; /* evaluations for each parameter that it is charged before its first try */
     bool typical;      /* its descents show what the landscape is like as a whole */
+    bool finishes;     /* it goes back to known basins, so it still has a turn as a run settles */
     void (*init)(void *state, const struct start_context *context);
     /* The finds that the landscape's features promise: 0 if it has nothing to offer, and infinite
      * if it cannot wait. */

@@ -1,0 +1,252 @@
+#include "master/search/stopping/stopping.h"
+
+#include "common/base/linalg.h"
+#include "common/base/memory.h"
+
+/* The owners in a tag that no start or descent reaches. */
+static const uint64_t survey_owner = UINT32_MAX - 1, check_owner = UINT32_MAX - 2;
+/* The list is looked at when a descent has ended, but only after this share of new rows. */
+static const double review_share = 0.005;
+/* If finishing leaves a listed optimum unconverged, the run grows by this factor first. */
+static const double retry_growth = 1.25;
+
+/* A goal may be met before any descent has asked whether the simulator is noisy. */
+enum noise_check { CHECK_NONE, CHECK_OPEN, CHECK_SAME, CHECK_DIFFERS };
+
+void stopping_free(struct stopping *stopping) {
+    survey_free(&stopping->survey);
+}
+
+void stopping_transfer(struct stopping *stopping, struct codec *codec) {
+    struct search_core *core = stopping->core;
+    survey_transfer(&stopping->survey, &core->history, codec);
+    CODEC_VALUE(codec, stopping->review);
+    CODEC_VALUE(codec, stopping->now);
+    codec_require(codec,
+                  stopping->now.check == CHECK_NONE || stopping->now.twin < core->history.count);
+    codec_index(codec, &core->mode, MODE_COUNT);
+    CODEC_VALUE(codec, core->mode_since);
+    if (codec->loading && !core->problem.stop) {
+        core->mode = MODE_SEARCH;
+        stopping->now.confirmed = stopping->now.surveying = stopping->now.settled = false;
+    }
+}
+
+static const struct registry *registry_of(const struct stopping *stopping) {
+    return multistart_registry(stopping->method);
+}
+
+/* The other methods' descents say too little of what they have missed. */
+static struct assessment assess(const struct stopping *stopping, size_t count,
+                                const struct optimum *optima) {
+    struct assessment assessment = evidence_assess(multistart_evidence(stopping->method),
+                                                   registry_of(stopping), count, optima);
+    if (stopping->core->problem.options.method != METHOD_AUTO) {
+        assessment.chance = NAN;
+        assessment.enough = false;
+    }
+    return assessment;
+}
+
+static void review(struct stopping *stopping) {
+    struct optimum *optima;
+    size_t count = multistart_optima(stopping->method, &optima);
+    struct assessment assessment = assess(stopping, count, optima);
+    stopping->review.time = stopping->core->history.count;
+    stopping->review.endings = multistart_evidence(stopping->method)->now.endings;
+    stopping->review.last_new = assessment.last_new;
+    stopping->review.enough = assessment.enough;
+    stopping->review.converged = assessment.converged;
+    stopping->review.mean =
+        count && (optima[0].repeats > 1 || optima[0].converged) ? optima[0].reward : -INFINITY;
+    stopping->review.optima = 0;
+    for (size_t i = 0; i < count; i++)
+        stopping->review.optima += optima[i].converged;
+    free(optima);
+}
+
+static bool review_is_due(const struct stopping *stopping) {
+    return stopping->review.endings != multistart_evidence(stopping->method)->now.endings &&
+           (double)stopping->core->history.count >=
+               (1 + review_share) * (double)stopping->review.time;
+}
+
+static size_t last_news(const struct stopping *stopping) {
+    return evidence_last_news(multistart_evidence(stopping->method), stopping->review.last_new);
+}
+
+static double best_reward(const struct stopping *stopping) {
+    const struct history *history = &stopping->core->history;
+    if (registry_of(stopping)->seen.noisy || stopping->now.check == CHECK_DIFFERS)
+        return stopping->review.mean;
+    bool feasible = history->best != NO_ROW && history->violations[history->best] == 0;
+    return feasible ? history->rewards[history->best] : -INFINITY;
+}
+
+static bool rule_holds(const struct stopping *stopping, double reward, bool settled) {
+    const struct search_problem *problem = &stopping->core->problem;
+    struct search_standing standing = {reward, stopping->review.optima,
+                                       stopping->core->history.count - last_news(stopping),
+                                       settled};
+    return problem->stop && problem->stop(problem->stop_context, &standing);
+}
+
+bool stopping_goal_holds(const struct stopping *stopping) {
+    return rule_holds(stopping, best_reward(stopping), false);
+}
+
+/* Whether the goal rests on one result, which may be luck. */
+static bool needs_noise_check(const struct stopping *stopping) {
+    const struct registry *registry = registry_of(stopping);
+    return !registry->seen.noisy && !registry->seen.exact && stopping->now.check <= CHECK_OPEN &&
+           !rule_holds(stopping, -INFINITY, false);
+}
+
+static bool needs_finalists(const struct stopping *stopping) {
+    return registry_of(stopping)->seen.noisy && !stopping->now.confirmed;
+}
+
+static bool wants_to_settle(const struct stopping *stopping) {
+    return stopping->review.enough && last_news(stopping) <= stopping->review.time &&
+           stopping->core->history.count >= stopping->now.retry &&
+           rule_holds(stopping, best_reward(stopping), true);
+}
+
+bool stopping_has_ended(const struct stopping *stopping) {
+    if (stopping_goal_holds(stopping))
+        return !needs_noise_check(stopping) && !needs_finalists(stopping);
+    return stopping->now.settled && wants_to_settle(stopping);
+}
+
+static void set_mode(struct stopping *stopping, enum search_mode mode) {
+    stopping->core->mode = mode;
+    stopping->core->mode_since = stopping->core->history.count;
+    if (mode == MODE_SEARCH)
+        stopping->now.confirmed = stopping->now.surveying = stopping->now.settled = false;
+}
+
+static bool ask_noise_check(struct stopping *stopping, struct candidate *candidate) {
+    const struct history *history = &stopping->core->history;
+    if (stopping->now.check == CHECK_OPEN)
+        return false;
+    stopping->now.check = CHECK_OPEN;
+    stopping->now.twin = history->best;
+    vector_copy(history->dim, candidate->point, history_point(history, history->best));
+    *candidate =
+        (struct candidate){candidate->point, STAGE_REPEAT, NO_CLUSTER, check_owner << 32, true};
+    return true;
+}
+
+static bool ask_survey(struct stopping *stopping, struct candidate *candidate) {
+    if (!stopping->now.surveying || !survey_ask(&stopping->survey, stopping->core, candidate))
+        return false;
+    candidate->tag |= survey_owner << 32;
+    return true;
+}
+
+static void choose_survey(struct stopping *stopping) {
+    struct optimum *optima;
+    size_t count = multistart_optima(stopping->method, &optima);
+    survey_choose(&stopping->survey, stopping->core, count, optima);
+    stopping->now.surveying = true;
+    free(optima);
+}
+
+/* What one mode's turn at an ask comes to. */
+enum turn { TURN_POINT, TURN_NOTHING, TURN_AGAIN };
+
+/* Running descents stop and get their repeats, and then the finalists get theirs. */
+static enum turn close_noisy(struct stopping *stopping, bool idle, struct candidate *candidate) {
+    if (multistart_ask(stopping->method, candidate))
+        return TURN_POINT;
+    if (!idle)
+        return TURN_NOTHING;
+    stopping->now.confirmed = stopping->core->mode == MODE_CONFIRM;
+    set_mode(stopping, stopping->now.confirmed ? MODE_FINISH : MODE_CONFIRM);
+    review(stopping);
+    return TURN_AGAIN;
+}
+
+static enum turn meet_goal(struct stopping *stopping, struct candidate *candidate) {
+    if (needs_noise_check(stopping))
+        return ask_noise_check(stopping, candidate) ? TURN_POINT : TURN_NOTHING;
+    if (!needs_finalists(stopping))
+        return TURN_NOTHING;
+    set_mode(stopping, MODE_CLOSE);
+    return TURN_AGAIN;
+}
+
+static enum turn settle(struct stopping *stopping, bool idle, struct candidate *candidate) {
+    stopping->core->mode = MODE_FINISH;
+    stopping->now.settled = false;
+    if (multistart_ask(stopping->method, candidate) || ask_survey(stopping, candidate))
+        return TURN_POINT;
+    if (!idle)
+        return TURN_NOTHING;
+    review(stopping);
+    if (!stopping->review.converged)
+        stopping->now.retry = (uint64_t)ceil(retry_growth * (double)stopping->core->history.count);
+    if (!wants_to_settle(stopping))
+        return TURN_AGAIN;
+    if (needs_finalists(stopping)) {
+        set_mode(stopping, MODE_CONFIRM);
+        return TURN_AGAIN;
+    }
+    choose_survey(stopping);
+    stopping->now.settled = !ask_survey(stopping, candidate);
+    return stopping->now.settled ? TURN_NOTHING : TURN_POINT;
+}
+
+static enum turn take_turn(struct stopping *stopping, bool idle, struct candidate *candidate) {
+    if (stopping->core->mode >= MODE_CLOSE)
+        return close_noisy(stopping, idle, candidate);
+    if (stopping_goal_holds(stopping))
+        return meet_goal(stopping, candidate);
+    if (wants_to_settle(stopping))
+        return settle(stopping, idle, candidate);
+    set_mode(stopping, MODE_SEARCH);
+    return multistart_ask(stopping->method, candidate) ? TURN_POINT : TURN_NOTHING;
+}
+
+bool stopping_ask(struct stopping *stopping, bool idle, struct candidate *candidate) {
+    if (!stopping->core->problem.stop)
+        return multistart_ask(stopping->method, candidate);
+    if (review_is_due(stopping))
+        review(stopping);
+    enum turn turn;
+    do
+        turn = take_turn(stopping, idle, candidate);
+    while (turn == TURN_AGAIN);
+    return turn == TURN_POINT;
+}
+
+void stopping_tell(struct stopping *stopping, const struct outcome *outcome) {
+    const struct history *history = &stopping->core->history;
+    if (outcome->tag >> 32 == survey_owner) {
+        survey_tell(&stopping->survey, stopping->core, (uint32_t)outcome->tag);
+    } else if (outcome->tag >> 32 == check_owner) {
+        bool differs = row_succeeded(history, outcome->row) && stopping->now.check == CHECK_OPEN &&
+                       !noise_same_result(history, outcome->row, stopping->now.twin, 0);
+        stopping->now.check = differs ? CHECK_DIFFERS : CHECK_SAME;
+    } else {
+        multistart_tell(stopping->method, outcome);
+    }
+    if (outcome->fresh) {
+        stopping->now.settled = false;
+        evidence_note_result(multistart_evidence(stopping->method), registry_of(stopping));
+    }
+}
+
+struct search_outlook stopping_outlook(const struct stopping *stopping) {
+    struct optimum *optima;
+    size_t count = multistart_optima(stopping->method, &optima);
+    struct assessment assessment = assess(stopping, count, optima);
+    free(optima);
+    bool settling = stopping->core->mode != MODE_SEARCH && wants_to_settle(stopping);
+    return (struct search_outlook){.last_gain = multistart_evidence(stopping->method)->now.gain - 1,
+                                   .last_new = assessment.last_new - 1,
+                                   .chance = assessment.chance,
+                                   .settled = settling ? stopping->now.settled
+                                                       : assessment.enough && assessment.converged,
+                                   .settling = settling && !stopping->now.settled};
+}
