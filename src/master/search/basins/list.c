@@ -2,6 +2,7 @@
 
 #include "common/base/linalg.h"
 #include "common/base/memory.h"
+#include "master/search/basins/proof.h"
 #include "master/search/basins/regions.h"
 #include "master/search/basins/sameness.h"
 
@@ -14,9 +15,8 @@ static const double arrived_spread = 1e-3, arrived_share = 1e-4;
 enum { ENOUGH_SOUND = 3, MOST_STALLS = 8 };
 /* An unfinished descent's optimum may lie this many spreads away. */
 static const double spreads_to_go = 3;
-/* Converged optima have passed valley tests. Those can miss a twin along an idle parameter, or
- * where probes are refused, and then optima this close are the same. */
-static const double converged_reach = 1e-3;
+/* Valley tests can miss a twin along an idle parameter, and then optima this close are the same. */
+static const double idle_reach = 1e-3;
 /* Optima this close are the same in any case. */
 static const double least_reach = 1e-5;
 
@@ -41,23 +41,31 @@ static bool is_credible(const struct registry *registry, const struct basin *bas
            (isfinite(basin->estimate.remaining) || to_best < arrived_share * scale.span);
 }
 
-/* Weak evidence is enough only for the best and its exact ties, as no better optimum draws them. */
-static bool is_proven(const struct basin *basin, double best) {
+/* Weak evidence is enough for the best and its exact ties, as no better optimum draws them. */
+static bool is_proven(const struct registry *registry, size_t index, double best) {
+    const struct basin *basin = &registry->basins[index];
     if (basin->is.state == BASIN_ACTIVE)
         return basin->estimate.arrived && basin->is.reward >= best;
     return basin->is.state == BASIN_CONVERGED &&
-           (!basin->estimate.tentative ||
-            basin->is.reward >= best - (basin->noise.random ? 0 : basins_tolerance(basin, basin)));
+           (basin->is.reward >= best - (basin->noise.random ? 0 : basins_tolerance(basin, basin)) ||
+            proof_holds(registry, index));
+}
+
+static double reach_of(const struct registry *registry, const struct basin *basin, bool converged) {
+    const struct search_core *core = registry->core;
+    double unknown = sameness_default_reach(core);
+    if (!converged || basin->is.state == BASIN_ACTIVE)
+        return unknown / 2 +
+               fmin(spreads_to_go * basin->estimate.spread * sqrt((double)core->problem.dim),
+                    unknown);
+    if (basin->estimate.tentative)
+        return basin->is.flatness == FLAT_NOWHERE ? TENTATIVE_REACH : unknown;
+    return memchr(core->effects, EFFECT_NONE, core->problem.dim) ? idle_reach : least_reach;
 }
 
 static struct claim claim_of(const struct registry *registry, size_t index, double best) {
     const struct basin *basin = &registry->basins[index];
-    double root = sqrt((double)registry->core->problem.dim);
-    double unknown = sameness_default_reach(registry->core);
-    bool converged = is_proven(basin, best);
-    bool blind = memchr(registry->core->effects, EFFECT_NONE, registry->core->problem.dim) ||
-                 basin->estimate.tentative || basin->is.proofs ||
-                 registry->core->history.n_constraints;
+    bool converged = is_proven(registry, index, best);
     return (struct claim){{.row = basin->row,
                            .reward = basin->is.reward,
                            .standard_error = basin->is.repeats ? basin->is.standard_error : 0,
@@ -66,10 +74,7 @@ static struct claim claim_of(const struct registry *registry, size_t index, doub
                            .converged = converged,
                            .on_rim = basin->estimate.on_rim,
                            .tolerance = basins_tolerance(basin, basin)},
-                          converged && basin->is.state != BASIN_ACTIVE
-                              ? (blind ? converged_reach : least_reach)
-                              : unknown / 2 +
-                                    fmin(spreads_to_go * basin->estimate.spread * root, unknown)};
+                          reach_of(registry, basin, converged)};
 }
 
 static bool is_stall(const struct registry *registry, const struct optimum *optimum) {

@@ -15,36 +15,17 @@ enum { RETURNS = 2, RETURNS_AMONG_FLATS = 4 };
 static const double least_gap = 0.05;
 /* Under noise the top of any peak is flat for some way: this far for each parameter. */
 static const double least_noisy_gap = 0.25;
-static const double short_shift = 0.005, long_shift = 0.15;
-/* A longer one passes more stairs and pits, and more real ridges. */
-static const double proving_shift = 0.03, drift_share = 0.7;
-static const double near_tie = 2000; /* tolerances */
-/* A proof that ends elsewhere shows nothing, and is tried again. */
-enum { MOST_PROOFS = 2 };
 /* Members with evidence of their own, beside which presumed ones are not listed. */
 enum { ENOUGH_EVIDENCE = 3 };
 /* A descent has stayed where it was put if it ends between these multiples of the shift away. */
 static const double short_stay = 0.15, long_stay = 0.4, farthest_stay = 3;
-
-/* Along a continuum the optima agree less well than each has converged. */
-static double tie_margin(const struct registry *registry, const struct basin *first,
-                         const struct basin *second) {
-    double tolerance = fmax(first->estimate.tolerance, second->estimate.tolerance);
-    return fmax(2 * basins_tolerance(first, second),
-                registry->core->problem.options.tolerance > 0 ? 0 : SLIGHT_GAIN * tolerance);
-}
-
-static bool ties(const struct registry *registry, const struct basin *first,
-                 const struct basin *second) {
-    return fabs(first->is.reward - second->is.reward) <= tie_margin(registry, first, second);
-}
 
 bool regions_join(struct registry *registry, size_t basin, size_t other) {
     struct basin *newer = &registry->basins[basin], *older = &registry->basins[other];
     double gap = newer->noise.reward > 0 || newer->noise.random
                      ? least_noisy_gap * sqrt((double)registry->core->problem.dim)
                      : 2 * least_gap;
-    if (older->is.state != BASIN_CONVERGED || !ties(registry, newer, older) ||
+    if (older->is.state != BASIN_CONVERGED || !registry_ties(registry, basin, other) ||
         core_distance(registry->core, newer->row, older->row) < gap)
         return false;
     if (older->region == NO_BASIN)
@@ -73,100 +54,60 @@ static bool is_underdetermined(const struct search_core *core, const struct basi
 
 void regions_review(struct registry *registry, size_t index) {
     struct basin *basin = &registry->basins[index];
-    /* So close to the best and yet no tie, it may have stopped early in the same flat valley. */
-    double gap = registry->seen.best - basin->is.reward;
-    if (!basin->is.proofs && gap > tie_margin(registry, basin, basin) &&
-        registry->core->problem.options.tolerance == 0 &&
-        gap < near_tie * basin->estimate.tolerance && !basin->estimate.population)
-        basin->estimate.tentative = true;
     /* A flat optimum that no straight line joins to its neighbour lies on a curve. */
     if (!is_underdetermined(registry->core, basin) &&
         (basin->is.flatness != FLAT_FAR || basin->region != NO_BASIN))
         return;
     size_t known = registry->curved_region;
-    if (known == NO_BASIN || (registry_better(registry, index, known) &&
-                              !ties(registry, basin, &registry->basins[known])))
+    if (known == NO_BASIN ||
+        (registry_better(registry, index, known) && !registry_ties(registry, index, known)))
         known = registry->curved_region = index;
     basin->is.flatness = FLAT_FAR;
     basin->is.returns = basin->is.came_back = 0;
-    basin->region = ties(registry, basin, &registry->basins[known]) ? known : index;
+    basin->region = registry_ties(registry, index, known) ? known : index;
     registry->seen.flats++;
 }
 
 /* The check needs a parameter to shift. By policy it needs the default tolerance, as a coarser one
  * ends a narrow policy at once. */
-static bool can_check(const struct registry *registry, size_t index) {
+bool regions_can_check(const struct registry *registry, size_t index) {
     const struct basin *basin = &registry->basins[index];
     return !basin->noise.random &&
            (!basin->estimate.population || registry->core->problem.options.tolerance == 0) &&
            isinf(domain_size(&registry->core->problem));
 }
 
-size_t regions_next_stairs(const struct registry *registry, size_t index) {
-    const struct search_problem *problem = &registry->core->problem;
+enum check regions_next_check(const struct registry *registry, size_t index) {
     const struct basin *basin = &registry->basins[index];
-    int32_t left = basin->is.proofs / 2;
-    for (size_t i = 0; i < problem->dim && basin->is.reward >= registry->seen.best; i++)
-        if (sameness_has_stairs(problem, i) && registry->core->effects[i] != EFFECT_NONE &&
-            left-- == 0)
-            return i;
-    return problem->dim;
-}
-
-double regions_next_shift(const struct registry *registry, size_t index) {
-    const struct basin *basin = &registry->basins[index];
-    /* One that shares the lead needs no proof, and the check for flatness does as well. */
-    bool leads = basin->is.reward >= registry->seen.best - basins_tolerance(basin, basin) &&
-                 can_check(registry, index);
-    if ((basin->estimate.tentative && !leads && basin->is.proofs < MOST_PROOFS) ||
-        regions_next_stairs(registry, index) < registry->core->problem.dim)
-        return proving_shift;
     bool suspect = registry->curved_region != NO_BASIN || basin->is.flatness == FLAT_NEARBY;
-    if (basin->is.flatness == FLAT_FAR || !can_check(registry, index) ||
+    if (basin->is.flatness == FLAT_FAR || !regions_can_check(registry, index) ||
         basin->is.returns >= (suspect ? RETURNS_AMONG_FLATS : RETURNS))
-        return 0;
-    return basin->is.flatness == FLAT_NEARBY ? long_shift : short_shift;
+        return CHECK_NONE;
+    return basin->is.flatness == FLAT_NEARBY ? CHECK_FAR : CHECK_NEARBY;
 }
 
-bool regions_judge_shift(struct registry *registry, size_t index, double shift, size_t start,
-                         size_t landed, bool converged) {
+bool regions_judge(struct registry *registry, const struct check_result *result) {
+    size_t index = result->basin, landed = result->landed;
     struct basin *basin = &registry->basins[index];
-    const struct basin *other = &registry->basins[landed];
-    double gap = core_distance(registry->core, basin->row, other->row) / shift;
-    bool is_long = shift == long_shift;
-    double moved = core_distance(registry->core, basin->row, start);
-    /* Under noise it is one of many equal points if a long shift stays where it was put. */
-    bool adrift = shift == proving_shift && moved > 2 * shift && converged &&
-                  ties(registry, basin, other) &&
-                  core_distance(registry->core, start, other->row) < drift_share * moved;
-    if (adrift && basin->region == NO_BASIN && registry_is_current(registry, index, basin->row)) {
-        registry_settle(registry, index, BASIN_MERGED);
-        return registry->basins[landed].is.reward > registry->seen.best;
-    }
-    if (!is_long && registry_is_current(registry, index, basin->row) &&
-        registry_clearly_better(registry, landed, index) &&
-        (shift == proving_shift || !ties(registry, basin, other))) {
+    bool is_long = result->check == CHECK_FAR, ties = registry_ties(registry, index, landed);
+    double gap = core_distance(registry->core, basin->row, registry->basins[landed].row) /
+                 (is_long ? LONG_SHIFT : SHORT_SHIFT);
+    if (!is_long && !ties && registry_is_current(registry, index, basin->row) &&
+        registry_clearly_better(registry, landed, index)) {
         registry_settle(registry, index, BASIN_MERGED);
         return true;
     }
-    bool stayed = converged && ties(registry, basin, other) &&
+    bool stayed = result->converged && ties &&
                   (is_long ? gap > long_stay && gap < farthest_stay : gap > short_stay);
-    if (shift == proving_shift) {
-        /* On a plateau every point ties, so there it must also have come back. */
-        bool located = gap < short_stay || !can_check(registry, index) ||
-                       basin->estimate.grain > 0 || basin->estimate.on_rim;
-        basin->estimate.tentative &= !(ties(registry, basin, other) && located);
-        stayed = false;
-        basin->is.proofs++;
-    } else if (stayed) {
+    if (stayed) {
         basin->is.flatness = is_long || basin->is.flatness == FLAT_FAR ? FLAT_FAR : FLAT_NEARBY;
         registry->seen.flats++;
         registry->seen.flat_reward = fmax(registry->seen.flat_reward, basin->is.reward);
     } else {
         basin->is.returns++;
-        basin->is.came_back += converged && gap < short_stay;
+        basin->is.came_back += result->converged && gap < short_stay;
     }
-    return converged &&
+    return result->converged &&
            ((stayed && is_long) || gap > farthest_stay || registry_better(registry, landed, index));
 }
 
@@ -186,7 +127,7 @@ size_t regions_find(const struct registry *registry, size_t index) {
     /* Long shifts leave a sharp curve and come back, so a short one that stayed counts for more. */
     bool alone =
         basin->is.came_back >= RETURNS_AMONG_FLATS - 1 && basin->is.flatness == FLAT_NOWHERE;
-    if (curved != NO_BASIN && !alone && ties(registry, basin, &registry->basins[curved]))
+    if (curved != NO_BASIN && !alone && registry_ties(registry, index, curved))
         return curved;
     return basin->region;
 }
@@ -251,7 +192,7 @@ static bool has_enough_evidence(const struct registry *registry, size_t count,
     for (size_t i = 0; i < count && found < ENOUGH_EVIDENCE; i++) {
         bool counts = registry->basins[claims[i].optimum.cluster].is.flatness == FLAT_FAR;
         for (size_t k = 0; k < found && counts; k++)
-            counts = core_distance(registry->core, rows[k], claims[i].optimum.row) > long_shift;
+            counts = core_distance(registry->core, rows[k], claims[i].optimum.row) > LONG_SHIFT;
         if (counts)
             rows[found++] = claims[i].optimum.row;
     }
@@ -259,10 +200,11 @@ static bool has_enough_evidence(const struct registry *registry, size_t count,
 }
 
 /* An unfinished descent need only have come close to that level from below. */
-static bool is_level_with_continuum(const struct registry *registry, const struct basin *basin) {
+static bool is_level_with_continuum(const struct registry *registry, size_t index) {
+    const struct basin *basin = &registry->basins[index];
     const double nearly_level = 1e-6; /* of the span */
     double shortfall = registry->seen.flat_reward - basin->is.reward;
-    return fabs(shortfall) <= tie_margin(registry, basin, basin) ||
+    return fabs(shortfall) <= registry_tie_margin(registry, index, index) ||
            (basin->is.state == BASIN_ACTIVE && shortfall > 0 &&
             shortfall <= nearly_level * registry_scale(registry).span);
 }
@@ -274,10 +216,10 @@ size_t regions_thin(const struct registry *registry, size_t count, struct claim 
     bool evident = has_enough_evidence(registry, count, claims);
     bool idle = memchr(core->effects, EFFECT_NONE, core->problem.dim);
     for (size_t i = 0; i < count; i++) {
-        size_t region = regions_find(registry, (size_t)claims[i].optimum.cluster);
-        claims[i].optimum.flat = idle || region != NO_BASIN;
-        const struct basin *basin = &registry->basins[claims[i].optimum.cluster];
-        bool presumed = is_level_with_continuum(registry, basin) && basin->is.came_back < RETURNS;
+        size_t index = (size_t)claims[i].optimum.cluster, region = regions_find(registry, index);
+        const struct basin *basin = &registry->basins[index];
+        claims[i].optimum.flat = idle || (region != NO_BASIN && basin->is.flatness == FLAT_FAR);
+        bool presumed = is_level_with_continuum(registry, index) && basin->is.came_back < RETURNS;
         /* A continuum too short to offer a choice is one answer. */
         if (presumed)
             claims[i].reach = fmax(claims[i].reach, least_gap);

@@ -5,24 +5,22 @@
 #include "master/search/basins/registry.h"
 #include "master/search/basins/sameness.h"
 
+/* A descent that starts beside an optimum comes back to it, unless it lies on a continuum. A short
+ * shift tells a continuum from close neighbours, and then a long one from a blunt peak. */
+#define SHORT_SHIFT 0.005
+#define LONG_SHIFT 0.15
+
 /* For two converged basins with no valley between them. If they tie and lie well apart, it puts
  * them in one region and returns true; otherwise they are one optimum. */
 bool regions_join(struct registry *registry, size_t basin, size_t other);
 /* If a converged basin lies on a curved continuum, every optimum that ties with it is taken to lie
  * there too, until checks show otherwise. */
 void regions_review(struct registry *registry, size_t index);
-/* A descent that starts beside an optimum comes back to it, unless it lies on a continuum. A short
- * shift tells a continuum from close neighbours, and then a long one from a blunt peak.
- * A tentative optimum must first withstand a shift towards the nearest better one.
- * Returns 0 if no check is needed. */
-double regions_next_shift(const struct registry *registry, size_t index);
-/* The best optimum has no better one to be shifted towards, so it tries each parameter with stairs
- * in turn, a step down and a step up. Returns the next, or dim. */
-size_t regions_next_stairs(const struct registry *registry, size_t index);
+bool regions_can_check(const struct registry *registry, size_t index);
+enum check regions_next_check(const struct registry *registry, size_t index);
 /* Returns whether the basin in which the descent landed adds to the list. If that is clearly
  * better, the optimum was none. */
-bool regions_judge_shift(struct registry *registry, size_t index, double shift, size_t start,
-                         size_t landed, bool converged);
+bool regions_judge(struct registry *registry, const struct check_result *result);
 /* Forgets what was taken for a continuum, once a parameter has turned out to have no effect. */
 void regions_forget(struct registry *registry);
 /* The first basin of its region, or NO_BASIN. */

@@ -10,6 +10,8 @@ static const double luck = 4, benefit_of_the_doubt = 3, noise_tolerance = 2;
 static const double clear_difference = 3;
 /* Optima that tie and are this far apart, for each parameter, are not ripples of one funnel. */
 static const double far_apart = 0.1;
+/* A basin inherits the proof of one that lies within this share of the way to its rival. */
+static const double same_place = 0.15;
 
 void registry_init(struct registry *registry, struct search_core *core) {
     *registry = (struct registry){
@@ -142,7 +144,9 @@ enum basin_state registry_merge(struct registry *registry, size_t index, enum ba
     if (tie && known->is.state == BASIN_CONVERGED) {
         state = BASIN_CONVERGED;
         open->estimate.tolerance = fmax(open->estimate.tolerance, known->estimate.tolerance);
-        open->estimate.tentative &= known->estimate.tentative;
+        if (core_distance(registry->core, open->row, known->row) < same_place * known->is.proof.gap)
+            open->is.proof = known->is.proof;
+        open->is.proof.drifts = known->is.proof.drifts;
         if (open->region == NO_BASIN) {
             open->region = known->region;
             open->is.flatness = known->is.flatness;
@@ -170,6 +174,10 @@ void registry_add_landmark(struct registry *registry, size_t row) {
 void registry_note_exact(struct registry *registry, size_t index) {
     registry->basins[index].is.exact = true;
     registry->seen.exact = true;
+}
+
+void registry_note_tentative(struct registry *registry, size_t index) {
+    registry->basins[index].estimate.tentative = true;
 }
 
 void registry_log(const struct registry *registry, size_t index) {
@@ -228,6 +236,18 @@ bool registry_clearly_better(const struct registry *registry, size_t index, size
             ? clear_difference * hypot(first->is.standard_error, second->is.standard_error)
             : basins_tolerance(first, second);
     return registry_better(registry, index, other) && first->is.reward - second->is.reward > margin;
+}
+
+double registry_tie_margin(const struct registry *registry, size_t index, size_t other) {
+    const struct basin *first = &registry->basins[index], *second = &registry->basins[other];
+    double tolerance = fmax(first->estimate.tolerance, second->estimate.tolerance);
+    return fmax(2 * basins_tolerance(first, second),
+                registry->core->problem.options.tolerance > 0 ? 0 : SLIGHT_GAIN * tolerance);
+}
+
+bool registry_ties(const struct registry *registry, size_t index, size_t other) {
+    return fabs(registry->basins[index].is.reward - registry->basins[other].is.reward) <=
+           registry_tie_margin(registry, index, other);
 }
 
 bool registry_better(const struct registry *registry, size_t index, size_t other) {

@@ -29,7 +29,15 @@ struct basin_estimate {
     uint64_t population;           /* of its policy; 0 if it has none */
     uint32_t on_rim;               /* the way on leads into failures */
     uint64_t arrived;   /* the solver has converged, though its descent may still be testing */
-    uint32_t tentative; /* its evidence is weak, until a descent from beside it finds no better */
+    uint32_t tentative; /* its evidence is weak: see proof.h */
+};
+
+/* The proofs of a tentative optimum so far. Plain data. */
+struct proof {
+    double gap; /* the distance to the last rival that it has withstood; 0 if none */
+    int32_t tries, returns;
+    int32_t drifts; /* they stayed where they were put, here or earlier in the same valley */
+    int32_t stairs; /* steps aside that the best optimum has tried */
 };
 
 struct basin {
@@ -41,16 +49,29 @@ struct basin {
     struct {
         double reward, standard_error;
         double policy_searches; /* how many policies have looked for better optima around it */
-        uint64_t settled_row;   /* the row by which the trees know it */
+        struct proof proof;
+        uint64_t settled_row; /* the row by which the trees know it */
         uint64_t evaluations, repeats;
         int32_t state, flatness;
         int32_t returns; /* descents that started beside it and came back */
         int32_t members; /* of its flat region, if it is the first */
-        int32_t resumes, proofs;
+        int32_t resumes;
+        int32_t refuted;   /* its proof ended clearly better */
         int32_t came_back; /* those of the returns that ended at its very point */
         int32_t exact;     /* a repeat of its optimum gave the same */
         int32_t doubtful;  /* its repeats do not show that it meets the constraints in the mean */
     } is;
+};
+
+/* Descents that start beside an optimum: two for flatness (regions.h), and two proofs (proof.h). */
+enum check { CHECK_NONE, CHECK_NEARBY, CHECK_FAR, CHECK_PROOF, CHECK_STAIRS };
+
+struct check_result {
+    enum check check;
+    size_t basin, start; /* the optimum, and the row beside it */
+    size_t landed;       /* the descent's own basin */
+    double rival_gap;    /* from the optimum to the rival that it started towards; 0 if none */
+    bool converged;
 };
 
 struct registry {
@@ -101,6 +122,8 @@ void registry_count_policy_searches(struct registry *registry, size_t index, dou
 void registry_add_landmark(struct registry *registry, size_t row);
 /* Notes that the simulator has shown no noise in this basin. */
 void registry_note_exact(struct registry *registry, size_t index);
+/* Notes that only weak evidence parts the basin from a better one. */
+void registry_note_tentative(struct registry *registry, size_t index);
 void registry_log(const struct registry *registry, size_t index);
 
 /* Questions. */
@@ -119,9 +142,14 @@ double registry_shortfall(const struct registry *registry, size_t index);
 bool registry_shares_the_lead(const struct registry *registry, size_t index);
 /* Whether a basin is better than another by more than tolerance and noise can explain. */
 bool registry_clearly_better(const struct registry *registry, size_t index, size_t other);
+/* Whether two basins' rewards agree as well as those along a continuum do. */
+bool registry_ties(const struct registry *registry, size_t index, size_t other);
 bool registry_better(const struct registry *registry, size_t index, size_t other);
 /* Whether the budget that is left must go to the repeats of a noisy run. */
 bool registry_is_closing(const struct registry *registry);
+
+/* Along a continuum the optima agree less well than each has converged. */
+double registry_tie_margin(const struct registry *registry, size_t index, size_t other);
 
 enum cluster_state basin_cluster_state(const struct basin *basin);
 /* A difference between two basins' rewards that does not matter. */

@@ -15,6 +15,8 @@ static const double steepest_stairs = 3;
 static const double much_finer = 3;
 /* Two converged points at one optimum agree to within this many tolerances. */
 static const double agreement = 1000;
+/* A flat entry has been shown to have equals this far away, so a tie there is one of them. */
+static const double flat_reach = 0.15;
 /* Equal to the last bit and this close, two points lie on one plateau of a rounded output. */
 static const double rounding_plateau = 0.005;
 
@@ -73,10 +75,13 @@ bool sameness_holds(const struct search_core *core, const struct claim *better,
         return true;
     if (first->reward == second->reward && distance <= rounding_plateau)
         return true;
+    bool agree = first->reward - second->reward <= agreement * tie_margin(first, second);
+    if (agree && second->flat && !first->flat && distance <= flat_reach)
+        return true;
     if (!second->converged)
         return distance <= worse->reach;
-    if (first->reward - second->reward <= agreement * tie_margin(first, second))
-        return distance <= (first->converged ? fmin(better->reach, worse->reach) : better->reach);
+    if (agree)
+        return distance <= (first->converged ? fmax(better->reach, worse->reach) : better->reach);
     return !first->converged && distance <= better->reach / 4;
 }
 
@@ -108,6 +113,9 @@ size_t sameness_keep_distinct(const struct search_core *core, size_t count, stru
             claims[kept++] = *claim;
         else if (claim->optimum.converged && !twin->optimum.converged)
             inherit(twin, claim);
+        else if (twin->optimum.reward - claim->optimum.reward <=
+                 tie_margin(&twin->optimum, &claim->optimum))
+            twin->optimum.flat |= claim->optimum.flat;
     }
     return kept;
 }

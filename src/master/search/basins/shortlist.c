@@ -5,7 +5,9 @@
 
 /* In standard errors. */
 static const double clear_difference = 4, lucky_mean = 2.5;
-static const double much_surer = 3;
+/* Equal noise measured from n repeats differs by a factor of about exp(1 / sqrt(n - 1)). An optimum
+ * is much surer by this many such factors. */
+static const double much_surer = 4;
 
 int shortlist_compare(const void *left, const void *right) {
     const struct optimum *first = left, *second = right;
@@ -33,7 +35,9 @@ static void choose_first(const struct search_core *core, size_t count, struct op
     /* A noisy mean may be lucky, so a much surer optimum that it does not clearly beat goes first.
      */
     for (size_t i = 1; i < count && first == 0; i++)
-        if (much_surer * optima[i].standard_error < optima[0].standard_error &&
+        if (exp(much_surer / sqrt(fmax((double)optima[i].repeats - 1, 1))) *
+                    optima[i].standard_error <
+                optima[0].standard_error &&
             optima[0].reward - optima[i].reward < lucky_mean * optima[0].standard_error)
             first = i;
     struct optimum chosen = optima[first];

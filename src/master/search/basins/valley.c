@@ -20,8 +20,10 @@ static bool shows_valley(struct valley_test *test, const struct history *history
     }
     if (row == test->from || row == test->to)
         return false;
-    if (history->violations[row] > history->violations[test->from] + test->rule.violation_slack)
+    if (history->violations[row] > history->violations[test->from] + test->rule.violation_slack) {
+        test->depth = 0;
         return true;
+    }
     if (history->violations[test->from] > test->rule.violation_slack)
         return false;
     double whole =

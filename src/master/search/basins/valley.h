@@ -21,7 +21,7 @@ struct valley_test {
         double violation_slack; /* the same in violation */
         struct warp warp;
     } rule;
-    double depth; /* how much worse than `from` the last probe was */
+    double depth; /* how much worse than `from` the last probe was; 0 if it was not feasible */
 };
 
 /* Judges the batch's probe, unless none is done yet, and plans the next. */

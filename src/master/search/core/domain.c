@@ -227,6 +227,13 @@ bool domain_draw(const struct search_problem *problem, struct rng *rng, double *
     return allowed;
 }
 
+bool domain_has_steps(const struct search_problem *problem) {
+    for (size_t i = 0; i < problem->dim; i++)
+        if (problem->axes[i].step > 0)
+            return true;
+    return false;
+}
+
 double domain_size(const struct search_problem *problem) {
     double size = 1;
     for (size_t i = 0; i < problem->dim; i++)

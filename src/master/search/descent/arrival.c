@@ -107,6 +107,11 @@ bool arrival_advance(struct descent *descent, struct descents *descents) {
         if (result == VALLEY_PROBING)
             return true;
         size_t other = descent->valley.basin;
+        /* A straight line can leave a curved feasible region, which shows no valley. */
+        if (result == VALLEY_FOUND && !(descent->valley.depth > 0))
+            registry_note_tentative(registry, registry_better(registry, other, descent->basin)
+                                                  ? descent->basin
+                                                  : other);
         if (result == VALLEY_FOUND ||
             !registry_is_current(registry, other, registry->basins[other].row) ||
             (descent->ending == BASIN_CONVERGED && regions_join(registry, descent->basin, other)))

@@ -1,11 +1,11 @@
 #include "master/search/descent/descent.h"
 
-#include "master/search/basins/regions.h"
 #include "master/search/descent/arrival.h"
 #include "master/search/descent/effects.h"
 #include "master/search/descent/floor.h"
 #include "master/search/descent/heading.h"
 #include "master/search/descent/pause.h"
+#include "master/search/descent/shift.h"
 
 #include <stdlib.h>
 
@@ -37,20 +37,14 @@ static void conclude(struct descent *descent, struct registry *registry, enum ba
         registry_settle(registry, descent->basin, ending);
 }
 
-static bool adds_to_the_list(const struct descent *descent, struct registry *registry) {
-    const struct descent_plan *plan = &descent->plan;
-    return plan->shift == 0 ||
-           regions_judge_shift(registry, plan->like, plan->shift, plan->start, descent->basin,
-                               descent->ending == BASIN_CONVERGED);
-}
-
 /* Goes on to the first examination from this phase on that needs simulations. */
 static void examine(struct descent *descent, struct descents *descents, enum phase from) {
     if (from <= PHASE_REPEAT && floor_plan_repeats(descent, descents))
         descent->phase = PHASE_REPEAT;
     else if (from <= PHASE_JITTER && floor_plan_jitter_test(descent, descents))
         descent->phase = PHASE_JITTER;
-    else if (from <= PHASE_EFFECTS && !adds_to_the_list(descent, descents->registry))
+    else if (from <= PHASE_EFFECTS && descent->plan.check &&
+             !shift_judge(descent, descents->registry))
         conclude(descent, descents->registry, BASIN_MERGED);
     else if (from <= PHASE_EFFECTS && effects_plan(descent, descents->registry))
         descent->phase = PHASE_EFFECTS;
@@ -207,15 +201,15 @@ static void follow_arrival(struct descent *descent, struct descents *descents) {
 }
 
 static void follow_start(struct descent *descent, struct descents *descents) {
-    if (descent->phase == PHASE_SHIFT &&
-        row_succeeded(&descents->core->history, descent->batch.rows[0]))
+    bool shifted = descent->phase == PHASE_SHIFT &&
+                   row_succeeded(&descents->core->history, descent->batch.rows[0]);
+    if (shifted)
         descent->best = descent->plan.start = descent->batch.rows[0];
     if (!descent->first) {
         descent->ending = (size_t)descent_basin(descent, descents->registry)->is.state;
         floor_inherit(descent, descents->registry);
         examine(descent, descents, PHASE_REPEAT);
-    } else if (descent->phase == PHASE_NEW && descent->plan.shift > 0) {
-        effects_plan_shift(descent, descents->registry);
+    } else if (descent->plan.check && !shifted && shift_plan(descent, descents->registry)) {
         descent->phase = PHASE_SHIFT;
     } else if (descent->plan.eagerness >= 1 && heading_choose_test(descent, descents)) {
         swap_batches(descent, PHASE_HEADING);

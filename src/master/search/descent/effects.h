@@ -1,5 +1,4 @@
-/* Probes for directions in which an optimum is flat: one parameter alone, or a shift along its
- * softest direction. */
+/* Finds the parameters that have no effect. */
 #pragma once
 
 #include "master/search/descent/state.h"
@@ -7,5 +6,3 @@
 /* Moves each parameter that may have no effect a long way. False if there is none to try. */
 bool effects_plan(struct descent *descent, const struct registry *registry);
 void effects_take(const struct descent *descent, struct registry *registry);
-/* Plans the start of a descent with a `shift`. */
-void effects_plan_shift(struct descent *descent, const struct registry *registry);

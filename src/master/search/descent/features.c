@@ -38,7 +38,7 @@ void features_note_descent(struct descents *descents, const struct descent *desc
         double change = log(status->overshoot) - features->optimism;
         features->optimism += optimism_rates[change <= 0] * change;
     }
-    if (descent->plan.shift > 0 || descent->plan.basin != NO_BASIN)
+    if (descent->plan.check || descent->plan.basin != NO_BASIN)
         return;
     bool novel = descent->ending != BASIN_MERGED && !descent->now.refound &&
                  regions_find(descents->registry, descent->basin) == NO_BASIN;

@@ -50,8 +50,8 @@ static bool is_hopeless(const struct descent *descent, const struct descents *de
  * a model that creeps along a kink. */
 static bool is_creeping(const struct descent *descent, const struct search_core *core) {
     return core_is_underdetermined(core) && descent->plan.basin == NO_BASIN &&
-           descent->plan.shift == 0 && !descent->run.solver->averages &&
-           descent->noise.reward == 0 && core->history.violations[descent->best] == 0 &&
+           !descent->plan.check && !descent->run.solver->averages && descent->noise.reward == 0 &&
+           core->history.violations[descent->best] == 0 &&
            descent->now.evaluations > CREEPING_AFTER * (core->problem.dim + 1) &&
            core->history.rewards[descent->best] < creeping_ratio * descent->now.earlier_reward;
 }

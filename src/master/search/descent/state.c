@@ -91,7 +91,9 @@ void descent_start_solver(struct descent *descent, struct descents *descents,
         .forecast = descent->now.evaluations
                         ? INFINITY
                         : descent_basin(descent, descents->registry)->estimate.remaining,
-        .landmarks = &descents->registry->landmarks};
+
+        /* A proof must find its own way back. */
+        .landmarks = descent->plan.check == CHECK_PROOF ? NULL : &descents->registry->landmarks};
     solver_run_end(&descent->run);
     descent->run = (struct solver_run){
         solver, create_state(descents, solver, &start),
@@ -150,7 +152,7 @@ size_t descent_neighbours(const struct descent *descent, const struct registry *
 static bool is_consistent(const struct descent *descent, size_t n_basins) {
     const struct descent_plan *plan = &descent->plan;
     if (descent->now.n_compared > MOST_COMPARED || !descent->batch.count || !n_basins ||
-        !(plan->like < n_basins || (plan->like == NO_BASIN && plan->shift == 0)))
+        !(plan->like < n_basins || (plan->like == NO_BASIN && !plan->check)))
         return false;
     if (descent->basin == NO_BASIN)
         return (descent->phase == PHASE_HEADING || descent->phase == PHASE_SHIFT) &&

@@ -31,8 +31,7 @@ struct descent_plan {
     double eagerness;
     /* It pauses once the wanted reward is this many times as far off as its forecasts allow. */
     double patience;
-    /* If not 0, it starts this far from the optimum of basin `like`, to see if it comes back. */
-    double shift;
+    uint64_t check;         /* enum check, of basin `like` */
     uint64_t uninterrupted; /* it pauses only for the end of a noisy run */
 };
 
@@ -62,6 +61,8 @@ struct descent {
         uint64_t compared[MOST_COMPARED], n_compared; /* basins shown to differ from its own */
         double logged_reward, earlier_reward;         /* at the last two entries in its history */
         double tested_gap, held_step;
+        double rival_gap; /* as in check_result */
+        uint64_t shifts;
         double absorbed_reward;        /* of the best known optimum that it has replaced */
         double spacing, finer_scatter; /* of the jitter test's line, and of the one before */
         int32_t restarts, rounded;     /* after noise was measured; the jitter test met ties */

@@ -2,8 +2,10 @@
 #include "common/base/linalg.h"
 #include "common/base/memory.h"
 #include "master/search/basins/list.h"
+#include "master/search/basins/proof.h"
 #include "master/search/basins/regions.h"
 #include "master/search/core/domain.h"
+#include "master/search/descent/shift.h"
 #include "master/search/starts/start.h"
 
 /* After this share of the budget, finishing what is known beats starting anew. */
@@ -146,17 +148,22 @@ const struct start resume_start = {.size = sizeof(struct revisits),
 /* A sign of flatness comes first, then the best tentative optima, then other first checks. */
 static void queue_check(struct revisits *checks, struct registry *registry, size_t index) {
     const struct basin *basin = &registry->basins[index];
+    if (basin->is.state == BASIN_CONVERGED)
+        proof_review(registry, index);
     if (basin->is.state != BASIN_CONVERGED)
         return;
     regions_review(registry, index);
-    if (regions_next_shift(registry, index) == 0 || !registry_wants(registry, index))
+    enum check check = shift_next_check(registry, index);
+    if (!check || !registry_wants(registry, index))
         return;
     struct reward_scale scale = registry_scale(registry);
-    double priority = basin->is.flatness == FLAT_NEARBY ? INFINITY
-                      : basin->is.returns
-                          ? -INFINITY
-                          : (basin->estimate.tentative || basin->is.proofs) +
-                                1 / (1 + fabs(scale.best - basin->is.reward) / scale.span);
+    double priority = 1 / (1 + fabs(scale.best - basin->is.reward) / scale.span);
+    if (check == CHECK_FAR)
+        priority = INFINITY;
+    else if (check == CHECK_NEARBY && basin->is.returns)
+        priority = -INFINITY;
+    else
+        priority += basin->estimate.tentative;
     seed_queue_insert(&checks->queue,
                       (struct seed){.row = basin->row, .basin = index, .priority = priority});
 }
@@ -165,8 +172,16 @@ static void note_unchecked(void *state, struct start_context *context,
                            const struct descent *descent, bool own) {
     if (own)
         queue_check(state, context->registry, descent->plan.like);
-    if (descent->basin != NO_BASIN)
-        queue_check(state, context->registry, descent->basin);
+    if (descent->basin == NO_BASIN || !basin_stands(descent_basin(descent, context->registry)))
+        return;
+    queue_check(state, context->registry, descent->basin);
+    /* Its neighbours may have a new rival. */
+    struct row_match matches[MOST_COMPARED + 1];
+    size_t count = descent_neighbours(descent, context->registry, NO_ROW, matches);
+    for (size_t k = 0; k < count; k++)
+        if (shift_next_check(context->registry, matches[k].label) == CHECK_PROOF &&
+            !seed_queue_has(&((struct revisits *)state)->queue, matches[k].label))
+            queue_check(state, context->registry, matches[k].label);
 }
 
 static double prior_of_check(const void *state, const struct start_context *context) {
@@ -195,15 +210,16 @@ static enum offer_kind offer_check(void *state, struct start_context *context,
     struct revisits *checks = state;
     struct seed seed;
     while (seed_queue_take_current(&checks->queue, context->registry, &seed)) {
-        double shift = regions_next_shift(context->registry, seed.basin);
-        if (shift == 0 || !registry_wants(context->registry, seed.basin))
+        enum check check = shift_next_check(context->registry, seed.basin);
+        if (!check || !registry_wants(context->registry, seed.basin))
             continue;
-        offer_descent(offer, context->core, seed.row, shift);
+        offer_descent(offer, context->core, seed.row,
+                      shift_length(context->registry, seed.basin, check));
         if (context->registry->basins[seed.basin].estimate.population) {
             offer->solver = &cma_solver;
             offer->plan.radius *= check_policy_radius;
         }
-        offer->plan.shift = shift;
+        offer->plan.check = check;
         offer->plan.like = seed.basin;
         offer->plan.eagerness = 0;
         offer->plan.patience = INFINITY;

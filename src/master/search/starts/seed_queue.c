@@ -103,6 +103,13 @@ bool seed_queue_pop(struct seed_queue *queue, const struct registry *registry,
     return false;
 }
 
+bool seed_queue_has(const struct seed_queue *queue, size_t basin) {
+    for (size_t i = 0; i < queue->count; i++)
+        if (queue->heap[i].basin == basin)
+            return true;
+    return false;
+}
+
 void seed_queue_transfer(struct seed_queue *queue, const struct registry *registry, bool of_basins,
                          struct codec *codec) {
     CODEC_ARRAY(codec, queue->heap, queue->count, queue->capacity);

@@ -40,5 +40,6 @@ bool seed_queue_pop(struct seed_queue *queue, const struct registry *registry,
 void seed_queue_insert(struct seed_queue *queue, struct seed seed);
 bool seed_queue_take_current(struct seed_queue *queue, const struct registry *registry,
                              struct seed *seed);
+bool seed_queue_has(const struct seed_queue *queue, size_t basin);
 void seed_queue_transfer(struct seed_queue *queue, const struct registry *registry, bool of_basins,
                          struct codec *codec);

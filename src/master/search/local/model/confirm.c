@@ -16,6 +16,8 @@ static const double telling_rise = 100;
 static const double longest_probe = 0.05, unexplored_units = 10;
 /* A direction in which it must go this far is a plateau. */
 static const double plateau_length = 0.004;
+/* A straight probe soon leaves a valley that is this many times as long as it is wide. */
+static const double narrow_valley = 1e3;
 enum { SOFT_DIRECTIONS = 2 };
 /* Above this share of poor steps it may sit on a kink. A line through it must then be a parabola,
  * to within the second share. */
@@ -59,12 +61,16 @@ static void plan_soft_probes(struct model_state *state, struct batch *batch,
     const struct search_core *core = model->core;
     size_t dim = model->dim;
     double *move = NEW(double, dim);
+    double width =
+        local_model_direction(model, dim - 1, move) / sqrt(fabs(model->curvatures[dim - 1]));
     for (size_t k = 0; k < dim && k < SOFT_DIRECTIONS; k++) {
         double length =
             fmin(sqrt(2 * telling_rise * state->now.precision / fabs(model->curvatures[k])),
                  longest_probe / local_model_direction(model, k, move));
         /* On a plateau no straight probe can show that nothing lies beyond. */
-        estimate->tentative |= length * vector_length(dim, move) > plateau_length;
+        estimate->tentative |=
+            length * vector_length(dim, move) > plateau_length ||
+            vector_length(dim, move) > narrow_valley * width * sqrt(fabs(model->curvatures[k]));
         for (int side = -1; side <= 1 && length > unexplored_units; side += 2) {
             double *point = batch_add(batch);
             vector_copy(dim, point, history_point(&core->history, state->near.centre));

@@ -158,7 +158,8 @@ static double recent_rise(const struct cma_state *state, size_t count) {
 /* The rewards are taken to fall in proportion to the spread, as at a kink. */
 static double tolerance_of(const struct cma_state *state, double range) {
     double slope = isfinite(range) ? range / cma_spread(&state->cma) : 0;
-    return scale_tolerance(state->core, state->medians[state->n_medians - 1],
+    double median = state->medians[state->n_medians - 1];
+    return scale_tolerance(state->core, isfinite(median) ? median : 0,
                            (struct relief){slope * zero_spread, slope * ceiling_spread});
 }
 
@@ -173,6 +174,10 @@ static enum verdict judge(struct cma_state *state, const struct solver_aim *aim,
         spread < forecast_narrowing * state->now.first_spread ? remaining : INFINITY;
     estimate->tolerance = tolerance_of(state, range);
     estimate->on_rim = state->now.failures > rim_failures;
+    /* A policy narrows against a limit or on a level patch, whether or not it has arrived. */
+    estimate->tentative = estimate->on_rim || floor > 0 || range == 0 ||
+                          state->core->history.n_constraints ||
+                          domain_has_steps(&state->core->problem);
     if (aim->noise->random && remaining < floor && (double)state->population < 4 * dim + 16) {
         /* Only a larger generation averages the noise out. */
         state->population = (size_t)fmin(2 * (double)state->population, LARGEST_GENERATION);

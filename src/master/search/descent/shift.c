@@ -1,0 +1,148 @@
+#include "master/search/descent/shift.h"
+
+#include "common/base/linalg.h"
+#include "common/base/memory.h"
+#include "master/search/basins/proof.h"
+#include "master/search/basins/regions.h"
+#include "master/search/basins/sameness.h"
+#include "master/search/core/domain.h"
+
+/* Steps of at least this share of the one that was taken are held with it. */
+static const double held_share = 0.5;
+/* A start that fails, as beyond a rim, is moved at random this many times. */
+enum { POWER_ITERATIONS = 4, MOST_SHIFTS = 5 };
+
+/* Power iteration turns a random move towards the softest directions. It points inwards. */
+static void find_soft_move(const struct basin *basin, struct search_core *core, double *move,
+                           double *scratch) {
+    size_t dim = core->problem.dim;
+    const double *origin = history_point(&core->history, basin->row);
+    double inwards = 0;
+    rng_normals(&core->rng, dim, move);
+    for (int round = 0; round < POWER_ITERATIONS; round++) {
+        vector_copy(dim, scratch, move);
+        if (basin->covariance)
+            matrix_apply(dim, dim, basin->covariance, scratch, move);
+        for (size_t i = 0; i < dim; i++)
+            move[i] *= (core->problem.axes[i].step == 0 || basin->estimate.tentative) &&
+                       core->effects[i] != EFFECT_NONE;
+        vector_orthonormalize(dim, move, 0, NULL);
+    }
+    for (size_t i = 0; i < dim; i++)
+        inwards += move[i] * (0.5 - origin[i]);
+    for (size_t i = 0; i < dim; i++)
+        move[i] *= copysign(1, inwards);
+}
+
+/* One step of a parameter, which is then held while finer ones follow by a descent. No single probe
+ * can show where they should be. */
+static void step_aside(struct descent *descent, const struct axis *axes, size_t i, double side,
+                       double *point) {
+    descent->now.held_step = held_share * axis_step_size(&axes[i], point[i]);
+    point[i] = axis_neighbour(&axes[i], point[i], side > 0 ? 1 : -1);
+}
+
+/* Of the parameters that finer ones can follow, the one that differs by most steps; or dim. */
+static size_t farthest_stairs(const struct search_problem *problem, const double *from,
+                              const double *to) {
+    size_t chosen = problem->dim;
+    double most = 0;
+    for (size_t i = 0; i < problem->dim; i++) {
+        double steps = sameness_has_stairs(problem, i)
+                           ? fabs(to[i] - from[i]) / axis_step_size(&problem->axes[i], from[i])
+                           : 0;
+        chosen = steps > most ? i : chosen;
+        most = fmax(most, steps);
+    }
+    return chosen;
+}
+
+static void shift_point(size_t dim, double *point, double length, const double *move) {
+    /* A bound would swallow its part of the shift. */
+    for (size_t i = 0; i < dim; i++)
+        point[i] +=
+            fabs(point[i] + length * move[i] - 0.5) > 0.5 ? -length * move[i] : length * move[i];
+}
+
+static void shift_towards(struct descent *descent, const struct registry *registry,
+                          const struct row_match *rival, double *point, double *move) {
+    struct search_core *core = registry->core;
+    const double *to = history_point(&core->history, rival->row);
+    size_t dim = core->problem.dim, stairs = farthest_stairs(&core->problem, point, to);
+    double length = proof_shift(registry, descent->plan.like, rival);
+    descent->now.rival_gap = sqrt(rival->distance2);
+    rng_normals(&core->rng, dim, move + dim);
+    for (size_t i = 0; i < dim; i++)
+        move[i] = core->effects[i] == EFFECT_NONE ? 0 : to[i] - point[i];
+    vector_orthonormalize(dim, move, 0, NULL);
+    const double *from = history_point(&core->history, registry->basins[descent->plan.like].row);
+    shift_point(dim, point, length, move);
+    if (stairs < dim) {
+        /* At least one step, and the finer parameters follow before it may be taken back. */
+        double shifted = axis_neighbour(&core->problem.axes[stairs], point[stairs], 0);
+        point[stairs] = from[stairs];
+        step_aside(descent, core->problem.axes, stairs, move[stairs], point);
+        point[stairs] = shifted == from[stairs] ? point[stairs] : shifted;
+    } else {
+        descent->plan.radius = fmin(descent->plan.radius, length);
+    }
+    if (descent->now.shifts > 1)
+        shift_point(dim, point, length / sqrt((double)dim), move + dim);
+}
+
+bool shift_plan(struct descent *descent, const struct registry *registry) {
+    struct search_core *core = registry->core;
+    size_t dim = core->problem.dim, index = descent->plan.like;
+    size_t stairs = descent->plan.check == CHECK_STAIRS ? proof_next_stairs(registry, index) : dim;
+    const struct basin *basin = &registry->basins[index];
+    struct row_match rival;
+    if (descent->now.shifts++ == MOST_SHIFTS)
+        return false;
+    batch_begin(&descent->batch, STAGE_PROBE);
+    double *point = batch_add(&descent->batch), *move = NEW(double, 2 * dim);
+    vector_copy(dim, point, history_point(&core->history, basin->row));
+    if (stairs < dim) {
+        step_aside(descent, core->problem.axes, stairs, basin->is.proof.stairs % 2, point);
+    } else if (descent->plan.check == CHECK_PROOF && proof_find_rival(registry, index, &rival)) {
+        shift_towards(descent, registry, &rival, point, move);
+    } else {
+        find_soft_move(basin, core, move, move + dim);
+        shift_point(dim, point, shift_length(registry, index, descent->plan.check), move);
+    }
+    domain_repair(&core->problem, point);
+    free(move);
+    return true;
+}
+
+enum check shift_next_check(const struct registry *registry, size_t index) {
+    const struct basin *basin = &registry->basins[index];
+    enum check flatness = regions_next_check(registry, index);
+    if (proof_next_stairs(registry, index) < registry->core->problem.dim)
+        return CHECK_STAIRS;
+    /* For one that shares the lead, the check for flatness does as well as a proof. */
+    bool leads = basin->is.reward >= registry->seen.best - basins_tolerance(basin, basin) &&
+                 regions_can_check(registry, index);
+    return !leads && basin->is.flatness != FLAT_FAR && proof_is_due(registry, index) ? CHECK_PROOF
+                                                                                     : flatness;
+}
+
+double shift_length(const struct registry *registry, size_t index, enum check check) {
+    return check == CHECK_NEARBY ? SHORT_SHIFT
+           : check == CHECK_FAR  ? LONG_SHIFT
+                                 : proof_shift(registry, index, NULL);
+}
+
+bool shift_judge(const struct descent *descent, struct registry *registry) {
+    const struct descent_plan *plan = &descent->plan;
+    struct check_result result = {plan->check,
+                                  plan->like,
+                                  plan->start,
+                                  descent->basin,
+                                  descent->now.rival_gap,
+                                  descent->ending == BASIN_CONVERGED};
+    if (plan->check == CHECK_NEARBY || plan->check == CHECK_FAR)
+        return regions_judge(registry, &result);
+    proof_judge(registry, &result);
+    return !basin_stands(&registry->basins[plan->like]) ||
+           (result.converged && registry_better(registry, descent->basin, plan->like));
+}
