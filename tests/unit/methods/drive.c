@@ -141,8 +141,12 @@ size_t drive_finish(struct drive *drive, struct optimum **optima) {
         assert_true(isfinite(record->reward) && record->excess <= 0);
         if (drive->landscape->noise == 0)
             assert_near(optimum->reward, record->reward, 1e-12 * fabs(record->reward));
+        /* Under noise the first place goes to a much surer mean that is not clearly beaten. */
+        bool surer = k == 1 && 3 * optimum[-1].standard_error < optimum->standard_error &&
+                     optimum->reward - optimum[-1].reward < 2.5 * optimum->standard_error;
         if (k > 0)
-            assert_true(optimum[-1].reward >= optimum->reward && optimum[-1].row != optimum->row);
+            assert_true((optimum[-1].reward >= optimum->reward || surer) &&
+                        optimum[-1].row != optimum->row);
     }
     return count;
 }

@@ -82,7 +82,7 @@ enum check regions_next_check(const struct registry *registry, size_t index) {
     bool suspect = registry->curved_region != NO_BASIN || basin->is.flatness == FLAT_NEARBY;
     if (basin->is.flatness == FLAT_FAR || !regions_can_check(registry, index) ||
         basin->is.returns >= (suspect ? RETURNS_AMONG_FLATS : RETURNS))
-        return CHECK_NONE;
+        return NO_CHECK;
     return basin->is.flatness == FLAT_NEARBY ? CHECK_FAR : CHECK_NEARBY;
 }
 

@@ -64,7 +64,7 @@ struct basin {
 };
 
 /* Descents that start beside an optimum: two for flatness (regions.h), and two proofs (proof.h). */
-enum check { CHECK_NONE, CHECK_NEARBY, CHECK_FAR, CHECK_PROOF, CHECK_STAIRS };
+enum check { NO_CHECK, CHECK_NEARBY, CHECK_FAR, CHECK_PROOF, CHECK_STAIRS };
 
 struct check_result {
     enum check check;

@@ -3,7 +3,7 @@
 
 #include "master/search/descent/state.h"
 
-/* The check that a converged optimum needs next, or CHECK_NONE. */
+/* The check that a converged optimum needs next, or NO_CHECK. */
 enum check shift_next_check(const struct registry *registry, size_t index);
 /* About how far from the optimum that check starts. */
 double shift_length(const struct registry *registry, size_t index, enum check check);

@@ -83,7 +83,7 @@ void evidence_note_descent(struct evidence *evidence, const struct registry *reg
     while (evidence->n_sightings < registry->count)
         evidence->sightings[evidence->n_sightings++] = (struct sighting){0};
     evidence->now.endings++;
-    bool fresh = descent->plan.shift == 0 && descent->plan.basin == NO_BASIN;
+    bool fresh = !descent->plan.check && descent->plan.basin == NO_BASIN;
     bool merged = descent->ending == BASIN_MERGED;
     size_t basin = merged ? descent->valley.basin : descent->basin;
     bool flat = !merged && regions_find(registry, basin) != NO_BASIN;
