@@ -6,25 +6,20 @@
 #include "common/summary/findings.h"
 #include "common/text/number.h"
 #include "tool/analysis/distinct.h"
+#include "tool/assignment.h"
 #include "tool/single_run.h"
 
 #include <math.h>
 #include <string.h>
 
-static bool assign(struct single_run *run, const char *name, const char *text,
-                   struct error *error) {
+static bool assign(struct single_run *run, struct assignment assignment, struct error *error) {
     const struct space *space = &run->config->space;
-    size_t i = space_find(space, name);
-    if (i == space->n_values)
-        return error_set(error, ERROR_USAGE, "unknown parameter \"%.200s\"; %s", name,
-                         space_suggest(space, name).text);
+    size_t i = assignment.value;
+    const char *name = space->parameters[i].name, *text = assignment.text;
     if (space->parameters[i].derived)
         return error_set(error, ERROR_USAGE,
                          "%s is derived; to fix it, use --set parameters.%s.value=%s", name, name,
                          text);
-    if (run->given[i])
-        return error_set(error, ERROR_USAGE, "%s is given twice", name);
-    run->given[i] = true;
     return (parameter_parse(&space->parameters[i], text, &run->values[i], error) &&
             parameter_admit(&space->parameters[i], &run->values[i], error)) ||
            error_prefix(error, "%s", name);
@@ -35,15 +30,11 @@ static bool read_assignments(struct single_run *run, const struct arguments *arg
                              bool complete, struct error *error) {
     const struct space *space = &run->config->space;
     bool done = true;
-    for (size_t k = 1; done && k < arguments->n_operands; k++) {
-        const char *operand = arguments->operands[k];
-        size_t length = strcspn(operand, "=");
-        char *name = memory_printf("%.*s", (int)length, operand);
-        done = operand[length] ? assign(run, name, operand + length + 1, error)
-                               : error_set(error, ERROR_USAGE,
-                                           "write NAME=VALUE, with no blanks, not \"%s\"", operand);
-        free(name);
-    }
+    struct assignment assignment;
+    for (size_t k = 1; done && k < arguments->n_operands; k++)
+        done = assignment_read(space, arguments->operands[k], "parameter", run->given, &assignment,
+                               error) &&
+               assign(run, assignment, error);
     for (size_t i = 0; done && !complete && i < space->n_values; i++)
         if (!run->given[i] && space->parameters[i].free && isnan(space->parameters[i].start))
             text_print(stderr, "%s has no start value, so it takes the middle of its range.\n",

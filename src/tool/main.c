@@ -10,12 +10,21 @@
 
 /* Each is defined in the file of its name. */
 extern const struct command init_command, check_command, eval_command, status_command,
-    optima_command, targets_command, export_command, merge_command, stop_command;
+    optima_command, policy_command, targets_command, export_command, merge_command, stop_command;
 
 /* In the order of the help text. */
 static const struct command *const commands[] = {
-    &init_command,    &check_command,  &eval_command,  &status_command, &optima_command,
-    &targets_command, &export_command, &merge_command, &stop_command,   NULL,
+    &init_command,
+    &check_command,
+    &eval_command,
+    &status_command,
+    &optima_command,
+    &policy_command,
+    &targets_command,
+    &export_command,
+    &merge_command,
+    &stop_command,
+    NULL,
 };
 
 static void print_overview(FILE *stream) {

@@ -1,4 +1,8 @@
+lookup_source = custom_target('lookup_source', output: 'lookup_source.inc', capture: true,
+  input: ['policy/quote_lines.sed', exported_lookup_files], command: ['sed', '-f', '@INPUT@'])
+
 tool_sources = files(
+  'assignment.c',
   'check.c',
   'command.c',
   'condition.c',
@@ -11,6 +15,14 @@ tool_sources = files(
   'merge.c',
   'optima.c',
   'optima_records.c',
+  'policy.c',
+  'policy/answer.c',
+  'policy/c_header.c',
+  'policy/c_syntax.c',
+  'policy/c_tables.c',
+  'policy/overview.c',
+  'policy/records.c',
+  'policy/stored.c',
   'probe_records.c',
   'single_run.c',
   'status.c', 'status_cases.c',
@@ -42,10 +54,11 @@ tool_deps = [
   backends_dep,
   csv_dep,
   import_dep,
+  policy_dep,
 ]
 
-mmopt_program = executable('mmopt', tool_sources, dependencies: [tool_deps, blas_startup_dep],
-  install: true)
+mmopt_program = executable('mmopt', tool_sources, lookup_source,
+  dependencies: [tool_deps, blas_startup_dep], install: true)
 
 # In the build folder too, mmopt-report lies beside mmopt. packaging/ makes the one to install.
 report_script = configure_file(input: '../../python/mmopt-report.in', output: 'report-script',

@@ -214,7 +214,7 @@ static bool run_optima(const struct arguments *arguments, struct error *error) {
 }
 
 static const struct command_option options[] = {
-    {"csv", NULL, "CSV at full precision; with contexts, the look-up table", false},
+    {"csv", NULL, "CSV at full precision", false},
     {"json", NULL, "JSON at full precision", false},
     {"table", NULL, "one aligned table over all contexts", false},
     {"top", "N", "only the best N of each context", false},

@@ -142,6 +142,8 @@ static void write_optimum(struct writer *writer, const void *data, size_t record
         write_evidence(writer, records, &optimum);
     }
     writer_flag(writer, "on_rim", optimum.on_rim);
+    if (writer_format(writer) != FORMAT_TABLE || context_name(archive, 0))
+        writer_index(writer, "branch", optimum.branch > 0 ? (size_t)optimum.branch : SIZE_MAX);
     if (archive->problem.space.n_cases)
         write_cases(writer, archive, &optimum);
     if (answer->explanations)

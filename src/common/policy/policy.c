@@ -36,7 +36,7 @@ struct policy *policy_create(const struct config *config) {
     return policy;
 }
 
-void policy_free(struct policy *policy) {
+void policy_destroy(struct policy *policy) {
     if (!policy)
         return;
     for (size_t context = 0; context < policy->table.n_contexts; context++)
@@ -96,6 +96,13 @@ enum lookup_status policy_look_up(const struct policy *policy, double *values, i
 size_t policy_corner(const struct policy *policy, const struct policy_answer *answer,
                      size_t index) {
     return policy->context_of[answer->stencil.contexts[index] - policy->slots];
+}
+
+bool policy_has_variable(const struct policy *policy, size_t value) {
+    for (size_t k = 0; k < policy->table.n_variables; k++)
+        if (policy->table.variables[k].value == value)
+            return true;
+    return false;
 }
 
 size_t policy_map_of(const struct policy *policy, size_t context) {

@@ -29,7 +29,7 @@ struct policy_answer {
 
 /* It has no entries yet, and borrows the config. */
 struct policy *policy_create(const struct config *config);
-void policy_free(struct policy *policy);
+void policy_destroy(struct policy *policy);
 
 /* Adds or replaces a branch's entry, which copies the point. Branches count from 1. */
 void policy_set(struct policy *policy, size_t context, int branch, const double *point,
@@ -43,5 +43,7 @@ enum lookup_status policy_look_up(const struct policy *policy, double *values, i
                                   bool extrapolate, struct policy_answer *answer);
 /* The context that has stencil.weights[index]. */
 size_t policy_corner(const struct policy *policy, const struct policy_answer *answer, size_t index);
+/* Whether this one of the values differs between contexts. */
+bool policy_has_variable(const struct policy *policy, size_t value);
 /* The index of the context's map in the table. Not for a policy with an obstacle. */
 size_t policy_map_of(const struct policy *policy, size_t context);

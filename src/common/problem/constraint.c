@@ -1,7 +1,7 @@
 #include "common/problem/constraint.h"
 
 #include "common/base/memory.h"
-#include "common/problem/comparison.h"
+#include "common/problem/clause.h"
 
 #include <ctype.h>
 #include <float.h>
@@ -12,20 +12,8 @@ enum {
     MAX_NESTING = 200,
     MOST_PIECES = 4000, /* later constraints stay whole */
 };
-/* The excess of a screen that cannot be computed. Searches need it finite. */
-static const double undefined_excess = 1e6;
 /* Stands for the excess of a test that fails, so that any other alternative is nearer. */
 static const double failed_test = DBL_MAX;
-
-enum clause_kind { CLAUSE_COMPARISON, CLAUSE_ALL, CLAUSE_ANY };
-
-struct clause {
-    enum clause_kind kind;
-    struct excerpt text; /* only while it is being added */
-    struct comparison comparison;
-    size_t count;
-    struct clause **parts;
-};
 
 static void clause_free(struct clause *clause) {
     for (size_t i = 0; i < clause->count; i++)
@@ -254,7 +242,7 @@ double constraint_excess(const struct constraint *constraint, const double *row)
     if (excess == failed_test)
         return 1;
     if (constraint->screen && !isfinite(excess))
-        return excess < 0 ? -undefined_excess : undefined_excess;
+        return excess < 0 ? -CLAUSE_UNDEFINED_EXCESS : CLAUSE_UNDEFINED_EXCESS;
     return excess;
 }
 

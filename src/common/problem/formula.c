@@ -356,6 +356,10 @@ const char *formula_spelling(const struct formula *formula) {
     return formula->spelling;
 }
 
+size_t formula_name_of(const struct formula *formula, size_t variable) {
+    return formula->used[variable].name;
+}
+
 struct formula *formula_respell(const struct formula *formula, const char *spelling) {
     char **names = NEW(char *, formula->n_used);
     for (size_t v = 0; v < formula->n_used; v++)

@@ -24,6 +24,8 @@ struct formula *formula_compile_filter(const struct space *space, const char *te
                                        const char *const *names, struct error *error);
 /* The formula without blanks, with one spelling for each operator and with "v<i>" for names. */
 const char *formula_spelling(const struct formula *formula);
+/* Which of the names the spelling calls "v<variable>". */
+size_t formula_name_of(const struct formula *formula, size_t variable);
 /* Compiles text that is put together from parts of a formula's spelling. NULL if it is too long. */
 struct formula *formula_respell(const struct formula *formula, const char *spelling);
 void formula_free(struct formula *formula);

@@ -129,6 +129,8 @@ static void add_marks(struct listing *listing, struct table *table,
                  {"rim", optimum->on_rim, &listing->on_rim},
                  {"untested", untested, &listing->untested}};
     char words[64] = "", *end = words;
+    if (optimum->branch > 0 && listing->archive->problem.space.n_contexts > 1)
+        end += sprintf(words, "branch %d", (int)optimum->branch);
     for (size_t i = 0; i < LENGTH(marks); i++) {
         if (marks[i].applies)
             end = stpcpy(stpcpy(end, *words ? ", " : ""), marks[i].word);

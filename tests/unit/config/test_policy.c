@@ -17,7 +17,7 @@ static struct policy *open_policy(const char *text) {
 
 static void close_policy(struct policy *policy) {
     struct config *config = (struct config *)policy->config;
-    policy_free(policy);
+    policy_destroy(policy);
     config_free(config);
 }
 

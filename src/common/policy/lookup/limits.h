@@ -1,5 +1,8 @@
 /* The sizes of the look-up's arrays within mmopt. An exported header has just what its table needs.
- */
+ *
+ * The other files of this folder are copied into that header, so it gives the same answers as
+ * mmopt. They are therefore C99 and C++, allocate nothing, and begin every global name with the
+ * prefix that the export replaces. */
 #pragma once
 
 enum {

@@ -58,6 +58,13 @@ static inline int lookup_best_branch(const struct lookup_stencil *stencil) {
     return best;
 }
 
+static inline int lookup_best_at(const struct lookup_context *context) {
+    struct lookup_stencil stencil;
+    stencil.count = 0;
+    lookup_add_corner(&stencil, context, 1);
+    return lookup_best_branch(&stencil);
+}
+
 /* It starts from the heaviest entry, so an entry and a constant column come out exactly. */
 static inline double lookup_blend(const struct lookup_table *table,
                                   const struct lookup_stencil *stencil, int branch, size_t j) {
@@ -106,12 +113,7 @@ static inline void lookup_extend(const struct lookup_table *table, const struct 
 static inline int lookup_nearest_branch(const struct lookup_table *table,
                                         const struct lookup_map *map, const double *place) {
     size_t nearest = lookup_nearest(table, map, place, 0);
-    if (nearest == map->n_contexts)
-        return 0;
-    struct lookup_stencil stencil;
-    stencil.count = 0;
-    lookup_add_corner(&stencil, &map->contexts[nearest], 1);
-    return lookup_best_branch(&stencil);
+    return nearest < map->n_contexts ? lookup_best_at(&map->contexts[nearest]) : 0;
 }
 
 /* Sets the searched parameters among the values, from the variables among them. A branch of 0 asks

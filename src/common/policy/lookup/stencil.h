@@ -40,26 +40,37 @@ static inline void lookup_add_corner(struct lookup_stencil *stencil,
     stencil->weights[i] = weight;
 }
 
-/* Multilinear weights, from variable k on, of a grid's nearest point to the place. */
+/* Multilinear weights, of a grid's nearest point to the place. */
 static inline void lookup_grid_corners(const struct lookup_table *table,
-                                       const struct lookup_map *map, const double *place, size_t k,
-                                       size_t index, double weight,
+                                       const struct lookup_map *map, const double *place,
                                        struct lookup_stencil *stencil) {
-    if (k == table->n_variables) {
-        lookup_add_corner(stencil, &map->contexts[index], weight);
-        return;
+    /* Of each variable that lies between two levels: the upper one's share, and how far on it is.
+     */
+    double shares[LOOKUP_MAX_VARIABLES] = {0};
+    size_t strides[LOOKUP_MAX_VARIABLES] = {0}, n_between = 0, lowest = 0, stride = map->n_contexts;
+    for (size_t k = 0; k < table->n_variables; k++) {
+        const double *levels = map->levels[k].values;
+        size_t count = map->levels[k].count, low = 0;
+        while (low + 2 < count && levels[low + 1] <= place[k])
+            low++;
+        double share = count > 1 ? (place[k] - levels[low]) / (levels[low + 1] - levels[low]) : 0;
+        stride /= count;
+        lowest += (share > 1 - lookup_rounding ? low + 1 : low) * stride;
+        if (share >= lookup_rounding && share <= 1 - lookup_rounding) {
+            shares[n_between] = share;
+            strides[n_between++] = stride;
+        }
     }
-    const double *levels = map->levels[k].values;
-    size_t count = map->levels[k].count, low = 0;
-    while (low + 2 < count && levels[low + 1] <= place[k])
-        low++;
-    double share = count > 1 ? (place[k] - levels[low]) / (levels[low + 1] - levels[low]) : 0;
-    share = share < lookup_rounding ? 0 : share > 1 - lookup_rounding ? 1 : share;
-    index = index * count + low;
-    if (share < 1)
-        lookup_grid_corners(table, map, place, k + 1, index, weight * (1 - share), stencil);
-    if (share > 0)
-        lookup_grid_corners(table, map, place, k + 1, index + 1, weight * share, stencil);
+    for (size_t corner = 0; corner < (size_t)1 << n_between; corner++) {
+        size_t index = lowest;
+        double weight = 1;
+        for (size_t k = 0; k < n_between; k++) {
+            bool upper = (corner >> k) & 1;
+            index += upper ? strides[k] : 0;
+            weight *= upper ? shares[k] : 1 - shares[k];
+        }
+        lookup_add_corner(stencil, &map->contexts[index], weight);
+    }
 }
 
 /* Scattered contexts get barycentric weights in their Delaunay simplex. With offsets p_i from the
@@ -217,7 +228,7 @@ static inline void lookup_surround(const struct lookup_table *table, const struc
                                    const double *place, struct lookup_stencil *stencil) {
     stencil->count = 0;
     if (map->is_grid)
-        lookup_grid_corners(table, map, place, 0, 0, 1, stencil);
+        lookup_grid_corners(table, map, place, stencil);
     else
         lookup_scatter(table, map, place, 0, stencil);
 }

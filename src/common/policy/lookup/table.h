@@ -1,8 +1,4 @@
-/* A look-up table of branches over contexts.
- *
- * The files of this folder are both compiled into mmopt and copied into the C header that it
- * exports, so the two give the same answers. They are therefore C99 and C++, allocate nothing, and
- * begin every global name with the prefix that the export replaces. */
+/* A look-up table of branches over contexts. */
 #pragma once
 
 #include "common/policy/lookup/limits.h"
