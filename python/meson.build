@@ -13,9 +13,10 @@ python_path = run_command(python, '-c', 'import sys; print(sys.executable)',
 package_files = {
   '': ['__init__.py', 'archive.py', 'bounds.py', 'constraints.py', 'evaluation.py', 'handle.py',
     'library.py', 'optimize.py', 'program.py', 'py.typed', 'results.py', 'search.py'],
-  'report': ['__init__.py', '__main__.py', 'arrivals.py', 'card.py', 'drawing.py', 'effects.py',
-    'history.py', 'maps.py', 'page.py', 'parallel.py', 'run.py', 'tables.py', 'traces.py',
-    'verdict.py', 'wording.py', 'page.css', 'page.html', 'page.js', 'parts.html'],
+  'report': ['__init__.py', '__main__.py', 'arrivals.py', 'branches.py', 'card.py', 'drawing.py',
+    'effects.py', 'history.py', 'maps.py', 'page.py', 'parallel.py', 'run.py', 'tables.py',
+    'traces.py', 'verdict.py', 'wording.py', 'branches.js', 'page.css', 'page.html', 'page.js',
+    'parts.html'],
 }
 package_sources = []
 foreach folder, names : package_files

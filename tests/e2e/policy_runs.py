@@ -19,6 +19,7 @@ speed = [10.0, 20.0, 30.0]
 """
 
 # The fit lies at x = gear + tanh(8 * (load - 2.5)), which jumps between the loads 2 and 4.
+# At a load of 5, y is at its bound and misses by 0.25.
 STEEP = """
 [run]
 max_evaluations = 1500
@@ -29,7 +30,7 @@ y = { min = 0, max = 1 }
 backend = "formula"
 [objective.targets]
 "x - gear - tanh(8 * (load - 2.5))" = 0
-"y + 0 * load" = { value = 2, weight = 0.01 }
+"y - load / 4" = { value = 0, weight = 0.01 }
 [contexts]
 gear = [1, 2]
 load = [0.0, 1.0, 2.0, 4.0, 5.0]

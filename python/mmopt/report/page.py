@@ -9,7 +9,7 @@ import jinja2
 from markupsafe import Markup
 
 from ..program import ArchiveError
-from . import effects, history, maps, parallel, tables, traces, verdict, wording
+from . import branches, effects, history, maps, parallel, tables, traces, verdict, wording
 from .drawing import Chart
 from .run import Context, Record, Run
 
@@ -40,8 +40,7 @@ def describe_context(run: Run, context: Context, most: int, charted: bool) -> Re
                  and (len(run.free) > 1 or run.outputs))
     return {
         "context": context,
-        "variables": [f"{each.name} = {each.text(value)} {each.unit}".strip()
-                      for each, value in context.variables],
+        "variables": [each.setting(value) for each, value in context.variables],
         "falls_short": verdict.falls_short(context),
         "why_empty": "" if context.optima else verdict.why_no_optimum(run, context),
         "has_misses": any(map(verdict.missed, context.optima[:most])),
@@ -78,10 +77,10 @@ def render(run: Run) -> str:
     charts = {context.index: draw_context(run, context) for context in run.charted}
     failures, workers = effects.failures(run), history.workers(run)
     run.add_explanations()
-    script = resource("page.js")
+    script = resource("page.js") + resource("branches.js")
     return environment.get_template("page.html").render(
         run=run, status=run.status, verdict=verdict.judge(run), **describe_optima(run),
-        charts=charts, failures=failures, workers=workers,
+        branches=branches.describe(run), charts=charts, failures=failures, workers=workers,
         style=Markup(resource("page.css")), script=Markup(script),
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode())
 

@@ -2,7 +2,7 @@
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -29,6 +29,10 @@ class Parameter:
     log: bool
     choices: list[float]
     labels: list[str]
+    separates: bool  # each of its values has a map of its own
+
+    def setting(self, value: float) -> str:
+        return f"{self.name} = {self.text(value)} {self.unit}".strip()
 
     def text(self, value: float) -> str:
         return self.labels[int(value)] if self.labels else number(value)
@@ -54,6 +58,7 @@ class Context:
     start: int  # a row of the samples, or -1
     best: int
     optima: list[Record]  # from `mmopt optima --json`, with their "csv" and "targets"
+    best_branch: int | None = None  # the one that `mmopt policy` gives here
 
     @property
     def judged(self) -> dict[str, Record]:
@@ -80,6 +85,7 @@ class Run:
     explained: Future[list[Record]]  # worked out while the charts are drawn
     file: h5py.File
     csv_heading: str = ""
+    checks: list[Record] = field(default_factory=list)  # from `mmopt policy --checks --json`
 
     def add_explanations(self) -> None:
         for optimum in self.explained.result():
@@ -89,8 +95,9 @@ class Run:
         return self.contexts[int(self.samples["context"][optimum["sample"]])]
 
     def rows(self, context: Context) -> Array:
-        """One for each point: with cases, that of its worst."""
-        rows = np.flatnonzero(self.samples["context"] == context.index)
+        """One for each point: with cases, that of its worst. Checks lie between contexts."""
+        rows = np.flatnonzero((self.samples["context"] == context.index)
+                              & (self.samples["stage"] != self.stages.get("check", -1)))
         worst = self.samples.get("worst_sample")
         return rows if worst is None else np.asarray(rows[worst[rows] == rows])
 
@@ -103,13 +110,15 @@ class Run:
 def read_parameters(file: h5py.File) -> list[Parameter]:
     table, described = file["samples/parameters"], file["problem/parameters"]
     low, high, log = (described[name][:] for name in ("min", "max", "log"))
+    separates = described.get("separates", np.zeros(len(log)))[:]
     parameters = []
     for column, (name, unit) in enumerate(zip(table.attrs["names"], table.attrs["units"])):
         choices = described.get(f"choices/{column}")
         parameters.append(Parameter(
             column, name, unit, low[column], high[column], bool(log[column]),
             [] if choices is None else list(choices[:]),
-            [] if choices is None else list(choices.attrs.get("labels", []))))
+            [] if choices is None else list(choices.attrs.get("labels", [])),
+            bool(separates[column])))
     return parameters
 
 
@@ -173,9 +182,19 @@ def add_optima(run: Run, source: Path) -> None:
         known[optimum.get("context"), optimum["rank"]] = optimum
     if not run.objective:
         for target in records_of("targets", source):
+            target["stem"] = target["name"]
             if "case" in target:
                 target["name"] += f" in {target['case']}"
             known[target.get("context"), target["rank"]]["targets"][target["name"]] = target
+
+
+def add_policy(run: Run, source: Path) -> None:
+    if len(run.contexts) > 1 and any(optimum["branch"] for context in run.contexts
+                                     for optimum in context.optima):
+        best = {each["context"]: each["branch"] for each in records_of("policy", source)}
+        for context in run.contexts:
+            context.best_branch = best.get(context.name)
+        run.checks = records_of("policy", source, "--checks")
 
 
 @contextmanager
@@ -184,4 +203,5 @@ def open_run(path: Path, context_names: list[str], drop: str | None) -> Iterator
         run = read_run(file, path, status, context_names,
                        lambda charted: pool.submit(explain, source, charted, drop))
         add_optima(run, source)
+        add_policy(run, source)
         yield run

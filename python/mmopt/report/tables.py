@@ -10,7 +10,7 @@ from .run import Context, Record, Run
 from .verdict import target_text
 from .wording import number, share
 
-RESULTS = ["objective", "gain over start", "breadth", "worst case", "note"]
+RESULTS = ["objective", "branch", "gain over start", "breadth", "worst case", "note"]
 
 
 @dataclass
@@ -105,6 +105,8 @@ def optimum_result(run: Run, optimum: Record) -> dict[str, Cell]:
     # With targets, the objective says how far off an optimum is, and every gain is much the same.
     if optimum["gain_over_start"] is not None and not optimum["targets"]:
         cells["gain over start"] = number_cell(optimum["gain_over_start"])
+    if len(run.contexts) > 1 and optimum["branch"]:
+        cells["branch"] = number_cell(optimum["branch"])
     if "worst_case" in optimum:
         cells["worst case"] = Cell(optimum["worst_case"])
     if optimum.get("breadth") is not None:
@@ -184,5 +186,6 @@ def lookup_table(run: Run, contexts: list[Context]) -> Table:
         cells = [Cell(each.text(value), value) for each, value in context.variables]
         cells += [result.get(each.name, Cell()) for each in table.groups["Result"]]
         cells += optimum_values(run, table.groups["Outputs"], context.optima[0])
-        table.rows.append(Row(context.name, cells, context.index, 1, rank_colour(1)))
+        table.rows.append(Row(context.name, cells, context.index, 1,
+                              rank_colour(context.optima[0]["branch"] or 1)))
     return table

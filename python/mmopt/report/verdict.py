@@ -101,6 +101,9 @@ def warnings(run: Run) -> list[str]:
         if contexts:
             names = [each.name for each in contexts]
             found.append(text.format(f" in {listed(names)}" if len(run.contexts) > 1 else ""))
+    if coarse := sum(each["coarse"] for each in run.checks):
+        found.append(f"The grid is too coarse at {coarse:,} of the "
+                     f"{counted(len(run.checks), 'check')} between contexts; see Branches.")
     if (idle := run.status["idle"]) and not run.status["no_effect"]:
         found.append(f"{counted(len(idle), 'parameter')} had no effect at the optima, and may have "
                      f"any value: {listed(idle)}.")
