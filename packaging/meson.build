@@ -13,8 +13,8 @@ endforeach
 
 # Running an example in place leaves archives beside it, so the files are listed.
 example_files = {
-  'gearshift': ['calibration.c', 'calibration.h', 'driveline.c', 'driveline.h', 'plugin.c',
-    'shift.c', 'shift.h'],
+  'gearshift': ['calibration.c', 'calibration.h', 'driveline.c', 'driveline.h', 'plot.py',
+    'plugin.c', 'shift.c', 'shift.h'],
   'library': ['himmelblau.c'],
   'simulators/fortran': ['throw.f90', 'throw.toml'],
   'simulators/ngspice': ['amplifier.cir', 'amplifier.toml', 'filter.cir', 'filter.toml'],

@@ -14,9 +14,12 @@ ranks=${RANKS:-$(($(nproc) + 1))}
 allow_mpirun
 mpirun -np "$ranks" build/src/master/mmopt-mpi examples/gearshift/gearshift.toml "$@"
 
+# mmopt-report's first line names a Python that has h5py and Matplotlib.
+python=$(sed -n '1s/^#! *//p' build/src/tool/mmopt-report)
 cat >&2 <<END
 
 The run is saved in examples/gearshift/gearshift.h5; delete that to start afresh. Next:
+  $python examples/gearshift/plot.py examples/gearshift/gearshift.h5 -o build/shifts.png
   build/src/tool/mmopt optima examples/gearshift/gearshift.h5 --explain
   build/src/tool/mmopt-report examples/gearshift/gearshift.h5 -o build/report.html
 END

@@ -3,7 +3,7 @@ problems_lib = shared_library('problems', 'problems/equations.c', 'problems/gear
   'problems/geometry.c', 'problems/problem.c', 'problems/spectrum.c', 'problems/trial.c',
   'problems/wells.c',
   c_args: ['-DGEARSHIFT_LIBRARY="@0@"'.format(gearshift_lib.full_path()),
-    '-DGEARSHIFT_CONFIG="@0@"'.format(meson.project_source_root() / 'examples/gearshift/gearshift.toml')],
+    '-DGEARSHIFT_CONFIG="@0@"'.format(meson.current_source_dir() / 'problems/gearshift.toml')],
   dependencies: [backends_dep, functions_dep, gearshift_dep])
 problems_dep = declare_dependency(link_with: problems_lib, include_directories: '.',
   dependencies: base_dep)

@@ -70,7 +70,7 @@ const struct experiment experiments[] = {
      {PI(0.02), PI(0.5)},
      {"ce", "auto"}},
     {"gearshift",
-     SOURCE_ROOT "/examples/gearshift/gearshift.toml",
+     SOURCE_ROOT "/bench/quality/problems/gearshift.toml",
      &tuning_measure,
      {{"as shipped", GEARSHIFT},
       {"shift time x 10", GEARSHIFT WEIGHT(shift_time, 4000)},

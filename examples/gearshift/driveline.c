@@ -9,7 +9,7 @@ static const double engine_inertia = 0.2, output_inertia = 0.6, vehicle_inertia 
 static const double shaft_stiffness = 9000, shaft_damping = 70;
 static const double rolling_torque = 55, drag_factor = 0.012;
 
-static const double valve_lag = 0.02;
+static const double valve_lag = 0.02;        /* this and the next are for warm oil */
 static const double flow_resistance = 0.4;   /* bar for one piston volume a second */
 static const double spring_preload = 0.6;    /* bar */
 static const double spring_rate = 0.4;       /* bar for the whole stroke */
@@ -19,6 +19,10 @@ static const double torque_per_bar = 50;     /* at high slip */
 static const double static_excess = 0.05;    /* friction at rest is this much higher */
 static const double stribeck_speed = 15;     /* slip at which half of that excess is gone */
 static const double felt_bandwidth = 62.832; /* 10 Hz */
+
+/* Cold oil is thicker, by Andrade's law exp(B / T). Flow through an orifice follows only about the
+ * fourth root of the viscosity, so this is a quarter of a gearbox oil's B, in kelvin. */
+static const double thickening = 800, zero_celsius = 273.15;
 
 /* Keeps rounding from ending a slide in the instant that it starts. */
 static const double slip_resolution = 1e-9;
@@ -32,6 +36,10 @@ static double clamp_pressure(double fill) {
 static double chamber_pressure(double fill) {
     double lifted = fill / sqrt(fill * fill + 0.0025); /* off the piston's rear stop */
     return spring_preload * lifted + spring_rate * fill + clamp_pressure(fill);
+}
+
+double driveline_pressure(const struct state *state, enum clutch clutch) {
+    return chamber_pressure(state->x[FILL + clutch]);
 }
 
 static double steady_fill(double pressure) {
@@ -60,7 +68,7 @@ double driveline_slip(const struct driveline *driveline, const struct state *sta
 static double capacity(const struct driveline *driveline, const struct state *state,
                        enum clutch clutch) {
     double slip = driveline_slip(driveline, state, clutch) / stribeck_speed;
-    return torque_per_bar * (1 + static_excess / (1 + slip * slip)) *
+    return driveline->torque_per_bar * (1 + static_excess / (1 + slip * slip)) *
            clamp_pressure(state->x[FILL + clutch]);
 }
 
@@ -107,8 +115,9 @@ struct state driveline_rates(const struct driveline *driveline, const struct sta
         on_output += driveline->ratio[clutch] * torque;
         rate[HEAT + clutch] = torque * driveline_slip(driveline, state, clutch);
         rate[VALVE_PRESSURE + clutch] =
-            (command_pressure(&driveline->command[clutch], x[TIME]) - valve) / valve_lag;
-        rate[FILL + clutch] = (valve - chamber_pressure(x[FILL + clutch])) / flow_resistance;
+            (command_pressure(&driveline->command[clutch], x[TIME]) - valve) / driveline->valve_lag;
+        rate[FILL + clutch] =
+            (valve - chamber_pressure(x[FILL + clutch])) / driveline->flow_resistance;
     }
     rate[TIME] = 1;
     rate[ENGINE_SPEED] = on_engine / engine_inertia;
@@ -142,9 +151,16 @@ double driveline_energy(const struct state *state) {
 }
 
 struct state driveline_start(struct driveline *driveline, const struct calibration *calibration,
-                             int gear, double engine_torque, double engine_speed) {
+                             const struct operating_point *point) {
+    int gear = (int)point->gear;
+    double engine_speed = point->engine_speed * RPM;
+    double slowness = exp(thickening * (WARM_OIL - point->oil_temperature) /
+                          ((point->oil_temperature + zero_celsius) * (WARM_OIL + zero_celsius)));
     *driveline = (struct driveline){
-        .engine_torque = engine_torque,
+        .engine_torque = point->engine_torque,
+        .torque_per_bar = point->friction * torque_per_bar,
+        .valve_lag = slowness * valve_lag,
+        .flow_resistance = slowness * flow_resistance,
         .ratio = {final_drive * gear_ratios[gear - 1], final_drive * gear_ratios[gear]},
         .command = {command_off_going(calibration), command_on_coming(calibration)},
         .sliding = {[ON_COMING] = 1}};

@@ -2,8 +2,6 @@
 
 #include <math.h>
 
-#define RPM (3.14159265358979323846 / 30)
-
 static struct state moved(const struct state *state, const struct state *rates, double step) {
     struct state result;
     for (int i = 0; i < N_VARIABLES; i++)
@@ -57,25 +55,52 @@ static void track_peaks(const struct driveline *driveline, const struct state *s
         driveline_steady_acceleration(driveline, state, ON_COMING) - state->x[FELT_ACCELERATION];
     quality->torque_hole = fmax(quality->torque_hole, hole);
     quality->peak_jerk = fmax(quality->peak_jerk, fabs(state->x[FELT_JERK]));
+    double *phase_peak = !driveline->sliding[ON_COMING] ? &quality->lock_jerk
+                         : state->x[FELT_JERK] < 0      ? &quality->dip_jerk
+                                                        : &quality->rise_jerk;
+    *phase_peak = fmax(*phase_peak, fabs(state->x[FELT_JERK]));
     if (driveline->sliding[OFF_GOING] > 0)
         quality->flare = fmax(quality->flare, driveline_slip(driveline, state, OFF_GOING) / RPM);
 }
 
-const char *shift_simulate(const struct calibration *calibration,
-                           const struct operating_point *point, double step, struct shift *shift) {
+static void record(const struct state *state, struct trace *trace) {
+    const double *x = state->x;
+    if (trace->count < trace->capacity &&
+        x[TIME] >= SHIFT_DURATION * (double)trace->count / (double)trace->capacity)
+        trace->rows[trace->count++] = (struct trace_row){
+            x[TIME],
+            {driveline_pressure(state, OFF_GOING), driveline_pressure(state, ON_COMING)},
+            x[ENGINE_SPEED] / RPM,
+            x[FELT_ACCELERATION]};
+}
+
+static const char *check_point(const struct operating_point *point) {
     if (!(point->gear >= 1 && point->gear < N_GEARS) || point->gear != floor(point->gear))
         return "gear must be 1, 2, 3, 4 or 5";
     if (!(point->engine_torque > 0 && point->engine_torque <= MAX_ENGINE_TORQUE))
         return "engine_torque must be above 0 and at most 350 N m";
     if (!(point->engine_speed >= 1000 && point->engine_speed <= 7000))
         return "engine_speed must be from 1000 to 7000 rpm";
+    if (!(point->friction >= 0.5 && point->friction <= 1.5))
+        return "friction must be from 0.5 to 1.5, as a share of its design value";
+    if (!(point->oil_temperature >= -30 && point->oil_temperature <= 150))
+        return "oil_temperature must be from -30 to 150 degrees Celsius";
+    return NULL;
+}
 
+const char *shift_simulate(const struct calibration *calibration,
+                           const struct operating_point *point, double step, struct shift *shift,
+                           struct trace *trace) {
+    const char *fault = check_point(point);
+    if (fault)
+        return fault;
     struct driveline driveline;
-    struct state state = driveline_start(&driveline, calibration, (int)point->gear,
-                                         point->engine_torque, point->engine_speed * RPM);
+    struct state state = driveline_start(&driveline, calibration, point);
     struct shift_quality *quality = &shift->quality;
     *shift = (struct shift){.first = state};
     while (state.x[TIME] < SHIFT_DURATION - 1e-12) {
+        if (trace)
+            record(&state, trace);
         if (advance(&driveline, &state, fmin(step, SHIFT_DURATION - state.x[TIME])) == ON_COMING)
             quality->shift_time = state.x[TIME];
         track_peaks(&driveline, &state, quality);

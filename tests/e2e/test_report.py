@@ -99,7 +99,7 @@ def test_more_points_of_a_flat_region_are_no_reason_to_go_on(browser, programs):
 
 
 def test_the_gear_shift_on_screens_and_on_paper(browser, programs):
-    programs.run(programs.root / "examples/gearshift/gearshift.toml", "--set", "run.archive="
+    programs.run(programs.root / "bench/quality/problems/gearshift.toml", "--set", "run.archive="
                  f"{programs.folder}/gear.h5", "--set", "run.max_evaluations=1600", "--set",
                  f"simulator.library={programs.build}/examples/gearshift/libgearshift.so",
                  "--set", "search.within=inf")

@@ -1,4 +1,4 @@
-/* The gear-shift example on the unit cube, with the bounds and targets of its own config.
+/* The gear-shift example on the unit cube, with the bounds and targets of gearshift.toml.
  * Its exact fits form a continuum, so any that lie far enough apart count as distinct optima. */
 #include "families.h"
 

@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-static const struct operating_point part_throttle = {2, 150, 3000};
+static const struct operating_point part_throttle = {2, 150, 3000, 1, WARM_OIL};
 
 static struct calibration plain(void) {
     return (struct calibration){.on_delay = 0.02,
@@ -31,7 +31,7 @@ static struct calibration plain(void) {
 static struct shift simulate(struct calibration calibration, struct operating_point point,
                              double step) {
     struct shift shift;
-    assert_null(shift_simulate(&calibration, &point, step, &shift));
+    assert_null(shift_simulate(&calibration, &point, step, &shift, NULL));
     return shift;
 }
 
@@ -50,7 +50,8 @@ static void engine_work_equals_stored_energy_plus_losses(void **state) {
     struct rng rng = rng_make(1, 0);
     (void)state;
     for (int i = 0; i < 40; i++) {
-        struct operating_point point = {1 + i % 5, 80 + 3 * i, 2000 + 50 * i};
+        struct operating_point point = {1 + i % 5, 80 + 3 * i, 2000 + 50 * i, 1.2 - 0.005 * i,
+                                        3 * i};
         struct shift shift = simulate(scrambled(&rng), point, SHIFT_STEP);
         const double *x = shift.last.x;
         double stored = driveline_energy(&shift.last) - driveline_energy(&shift.first);
@@ -107,19 +108,53 @@ static void early_release_flares_and_late_release_ties_up(void **state) {
     assert_true(tied.torque_hole > usual.torque_hole && tied.clutch_heat > usual.clutch_heat);
 }
 
+/* While the on-coming clutch alone slips, it carries 50 N m for each bar above the spring's 1.13,
+ * and what exceeds the engine's torque slows 0.2 kg m^2. */
+static void friction_scales_the_torque_that_slows_the_engine(void **state) {
+    struct calibration calibration = plain();
+    struct trace_row rows[200];
+    (void)state;
+    for (int i = -1; i <= 1; i++) {
+        struct operating_point point = part_throttle;
+        point.friction += 0.1 * i;
+        struct trace trace = {rows, 200, 0};
+        assert_null(shift_simulate(&calibration, &point, SHIFT_STEP, &(struct shift){0}, &trace));
+        assert_int_equal(trace.count, 200);
+        const struct trace_row *row = &rows[58];
+        double slowing = (row[-1].engine_speed - row[1].engine_speed) * RPM / 0.02;
+        assert_near(row->time, 0.58, SHIFT_STEP);
+        assert_near(150 + 0.2 * slowing, point.friction * 50 * (row->pressure[ON_COMING] - 1.13),
+                    4);
+    }
+}
+
+/* At 20 degrees the oil is exp(800 / 293.15 - 800 / 353.15) = 1.59 times as slow. */
+static void cold_oil_fills_late_and_lets_the_engine_flare(void **state) {
+    struct operating_point cold = part_throttle;
+    cold.oil_temperature = 20;
+    struct calibration calibration = plain();
+    struct driveline driveline;
+    (void)state;
+    driveline_start(&driveline, &calibration, &cold);
+    assert_near(driveline.flow_resistance, 1.59 * 0.4, 1e-3);
+    assert_near(driveline.valve_lag, 1.59 * 0.02, 1e-4);
+    assert_true(simulate(plain(), cold, SHIFT_STEP).quality.flare > 10);
+}
+
 static void impossible_operating_points_are_named(void **state) {
     static const struct {
         struct operating_point point;
         const char *word;
-    } cases[] = {{{6, 150, 3000}, "gear"},
-                 {{1.5, 150, 3000}, "gear"},
-                 {{2, NAN, 3000}, "engine_torque"},
-                 {{2, 150, 0}, "engine_speed"}};
+    } cases[] = {
+        {{6, 150, 3000, 1, 80}, "gear"},          {{1.5, 150, 3000, 1, 80}, "gear"},
+        {{2, NAN, 3000, 1, 80}, "engine_torque"}, {{2, 150, 0, 1, 80}, "engine_speed"},
+        {{2, 150, 3000, 0.12, 80}, "friction"},   {{2, 150, 3000, 1, 353}, "oil_temperature"}};
     struct calibration calibration = plain();
     struct shift shift;
     (void)state;
     for (size_t i = 0; i < sizeof cases / sizeof cases[0]; i++) {
-        const char *failure = shift_simulate(&calibration, &cases[i].point, SHIFT_STEP, &shift);
+        const char *failure =
+            shift_simulate(&calibration, &cases[i].point, SHIFT_STEP, &shift, NULL);
         assert_true(failure && strstr(failure, cases[i].word));
     }
 }
@@ -131,6 +166,8 @@ int main(void) {
         cmocka_unit_test(a_finer_step_gives_the_same_outputs),
         cmocka_unit_test(event_times_are_not_rounded_to_the_step),
         cmocka_unit_test(early_release_flares_and_late_release_ties_up),
+        cmocka_unit_test(friction_scales_the_torque_that_slows_the_engine),
+        cmocka_unit_test(cold_oil_fills_late_and_lets_the_engine_flare),
         cmocka_unit_test(impossible_operating_points_are_named),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
