@@ -262,7 +262,8 @@ outputs = ["cost"]
 
 
 @pytest.mark.parametrize("objective, words", [
-    (WORST, "as the worst of the cases"), ("targets = { reach = 0, y = 0 }", "reach in left (")])
+    (WORST, "as the worst of the cases"),
+    ("targets = { reach = { max = -9 }, y = 0 }", "reach in right (-3 against")])
 def test_the_page_shows_the_cases(programs, objective, words):
     solve(programs, objective, cost="(x - a)^2 + (y - b)^2 + 0 * sqrt(6 - x - 3 * b)")
     programs.call([programs.build / "src/tool/mmopt-report", "run.h5", "-o", "page.html"])

@@ -190,6 +190,24 @@ def test_targets_that_are_limits(browser, programs):
     assert shown(browser, "tbody .missed") == ["3"]
 
 
+def test_a_target_of_every_case_shows_its_own_worst(browser, programs):
+    """The best x is 0.5, where `up` is worst in one case and `down` in the other."""
+    programs.write("run.toml", """
+run.max_evaluations = 200
+parameters.x = { min = 0, max = 1, start = 0.25 }
+simulator = { backend = "formula", outputs = { up = "x + a", down = "x + a", own = "a" } }
+objective.targets = { up = { max = 1 }, down = { min = 0 } }
+cases = [{ name = "low", a = -1, targets = { own = -1 } }, { name = "high", a = 1 }]
+""")
+    programs.run("run.toml")
+    open_page(browser, programs, "run.h5")
+    assert shown(browser, ".optima .names .output") == ["up", "down", "own", "own in low"]
+    assert shown(browser, "tr[data-label='start'] .output")[:2] == ["1.25", "-0.75"]
+    assert shown(browser, "tr[data-rank='1'] .missed") == ["1.5", "-0.5"]
+    assert shown(browser, "#verdict p")[0] == (
+        "The best misses up in high (1.5 against ≤ 1) and down in low (-0.5 against ≥ 0).")
+
+
 def test_derived_parameters_follow_the_searched_ones(browser, programs):
     parameters = "twice = { formula = '2 * x' }\nmass = 7\nx = { min = 0, max = 1 }"
     open_page(browser, programs, formula_run(programs, "run", parameters, "maximize = 'x'", 60))

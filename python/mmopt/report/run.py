@@ -172,6 +172,35 @@ def read_run(file: h5py.File, path: Path, status: Record, names: list[str],
         contexts, charted, explained, file)
 
 
+def aim_of(target: Record) -> tuple[float, float]:
+    """The lowest and the highest result that it wants."""
+    low, high = target["min"], target["max"]
+    if low is None and high is None:
+        return target["target"], target["target"]
+    return -np.inf if low is None else low, np.inf if high is None else high
+
+
+def overshoot(target: Record, result: float) -> float:
+    """How far the result is beyond the target; below 0 within limits."""
+    low, high = aim_of(target)
+    return max(low - result, result - high)
+
+
+def fold_cases(targets: dict[str, Record], n_cases: int) -> dict[str, Record]:
+    """A target that every case has alike is kept once, under its own name, from its worst case."""
+    by_stem: dict[str, list[Record]] = {}
+    for target in targets.values():
+        by_stem.setdefault(target["stem"], []).append(target)
+    folded = {}
+    for stem, group in by_stem.items():
+        if len(group) == n_cases and len(set(map(aim_of, group))) == 1:
+            folded[stem] = max(group, key=lambda each: (not each["met"],
+                                                        overshoot(each, each["result"])))
+        else:
+            folded.update({each["name"]: each for each in group})
+    return folded
+
+
 def add_optima(run: Run, source: Path) -> None:
     # CSV spells out line breaks, so each optimum is one line.
     run.csv_heading, *lines = output_of("optima", source, "--csv").split("\n")
@@ -186,6 +215,9 @@ def add_optima(run: Run, source: Path) -> None:
             if "case" in target:
                 target["name"] += f" in {target['case']}"
             known[target.get("context"), target["rank"]]["targets"][target["name"]] = target
+    for optimum in known.values():
+        if "cases" in optimum:
+            optimum["targets"] = fold_cases(optimum["targets"], len(optimum["cases"]))
 
 
 def add_policy(run: Run, source: Path) -> None:

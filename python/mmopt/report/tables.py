@@ -1,12 +1,13 @@
 """The optima as the page's tables. The template draws them."""
 import math
 from dataclasses import dataclass, field
+from functools import partial
 
 import numpy as np
 
 from .card import card_entry
 from .drawing import START_COLOUR, rank_colour
-from .run import Context, Record, Run
+from .run import Context, Record, Run, overshoot
 from .verdict import target_text
 from .wording import number, share
 
@@ -85,9 +86,10 @@ def parameter_cells(run: Run, row: int) -> list[Cell]:
 
 def output_cell(optimum: Record, name: str) -> Cell:
     target = optimum["targets"].get(name)
-    cell = number_cell(optimum["outputs"].get(name, target and target["result"]))
+    cell = number_cell(target["result"] if target else optimum["outputs"].get(name))
     if target and not target["met"]:
-        cell.miss = (f"misses {target_text(target)} by {number(abs(target['miss']), 3)}; "
+        case = f" in {target['case']}" if "case" in target else ""
+        cell.miss = (f"misses {target_text(target)} by {number(abs(target['miss']), 3)}{case}; "
                      f"the margin is {number(target['margin'], 3)}")
     return cell
 
@@ -127,8 +129,13 @@ def sample_result(run: Run, row: int) -> dict[str, Cell]:
     return {"objective": number_cell(samples["objective"][row]), "note": Cell(note)}
 
 
-def sample_values(run: Run, outputs: list[Column], row: int) -> list[Cell]:
-    cells = [number_cell(value) for value in run.samples["outputs"][row]]
+def sample_values(run: Run, context: Context, outputs: list[Column], row: int) -> list[Cell]:
+    """As for an optimum, an output with one target for all cases is that of its own worst."""
+    trials, judged = run.samples.get("trial"), context.judged
+    rows = [row] if trials is None else [row, *np.flatnonzero(trials == trials[row])]
+    cells = [number_cell(max(values, key=partial(overshoot, judged[name])) if name in judged
+                         else values[0])
+             for (name, _), values in zip(run.outputs, run.samples["outputs"][rows].T)]
     return cells + [number_cell(None)] * (len(outputs) - len(cells)) + parameter_cells(run, row)
 
 
@@ -167,7 +174,8 @@ def optima_table(run: Run, context: Context, most: int) -> Table:
         return [result.get(each.name, Cell()) for each in table.groups["Result"]]
 
     table.references = target_rows(context, table.columns) + [
-        Row(label, cells(result) + sample_values(run, outputs, row), context.index, entry={})
+        Row(label, cells(result) + sample_values(run, context, outputs, row), context.index,
+            entry={})
         for (label, row), result in zip(others, other_results)]
     table.rows = [Row(str(rank), cells(result) + optimum_values(run, outputs, optimum),
                       context.index, rank, rank_colour(rank), card_entry(run, optimum))

@@ -35,7 +35,7 @@ def falls_short(context: Context) -> bool:
 def misses_text(run: Run, optimum: Record) -> str:
     units = dict(run.outputs)
     return listed([f"{each['name']} ({number(each['result'])} against {target_text(each)} "
-                   f"{units.get(each['name'], '')}".rstrip() + ")" for each in missed(optimum)])
+                   f"{units.get(each['stem'], '')}".rstrip() + ")" for each in missed(optimum)])
 
 
 def why_no_optimum(run: Run, context: Context) -> str:
@@ -61,6 +61,8 @@ def judge_targets(run: Run, context: Context) -> Verdict:
     meeting = [str(each["rank"]) for each in context.optima if not missed(each)]
     count = len(best["targets"])
     targets = {1: "the target", 2: "both targets"}.get(count, f"all {count} targets")
+    if "cases" in best and all(name == each["stem"] for name, each in best["targets"].items()):
+        targets += " in every case"
     if not meeting:
         return Verdict("bad", f"No optimum meets {targets}.",
                        [f"The best misses {misses_text(run, best)}."])
