@@ -94,7 +94,7 @@ def draw(plugin: ctypes.CDLL, calibrations: dict[str, Array], cases: dict[str, A
     for axes in grid[-1]:
         axes.set_xlabel("time [s]")
     grid[0][0].set_title("dashed: off-going", loc="right", fontsize="medium")
-    grid[0][-1].legend(frameon=False)
+    grid[0][1].legend(frameon=False)
     return figure
 
 

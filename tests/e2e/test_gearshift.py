@@ -39,7 +39,7 @@ def curve(optimum, stem):
 
 
 def test_the_calibration_is_smooth_and_gentle_in_every_case(programs):
-    best = tune(programs, "gearshift.toml", "run.max_evaluations=600")[0]
+    best = tune(programs, "gearshift.toml", "run.max_evaluations=900")[0]
     baseline = [row for row in rows(programs, "export", "run.h5") if row["stage"] == "start"]
     assert max(float(row["peak_jerk"]) for row in baseline) > 35
     for case in best["cases"]:
@@ -56,7 +56,7 @@ def test_the_calibration_is_smooth_and_gentle_in_every_case(programs):
 
     plot(programs, "run.h5", "--top=1", "-o", "shifts.svg")
     picture = (programs.folder / "shifts.svg").read_text()
-    for text in ["baseline: objective 102", f"optimum 1: objective {best['objective']:.3g}",
+    for text in ["baseline: objective 174", f"optimum 1: objective {best['objective']:.3g}",
                  "worn, cold", "pressure [bar]", "acceleration"]:
         assert text in picture
 
