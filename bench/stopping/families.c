@@ -69,7 +69,8 @@ static size_t count_families(void) {
 
 bool families_run(const struct arguments *arguments, struct scores *scores, struct error *error) {
     size_t count = count_families(), seeds = arguments->last_seed - arguments->first_seed + 1;
-    struct tally tallies[2] = {tally_make(count * seeds)};
+    struct tally tallies[2]; /* of all, and of one family */
+    tallies[0] = tally_make(count * seeds);
     bool opened = true;
     printf("%-12s %5s %8s %7s %11s %11s %6s\n", "problem", "runs", "settled", "found",
            "with budget", "evaluations", "ratio");

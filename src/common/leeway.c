@@ -254,6 +254,8 @@ struct reach leeway_walk(const struct leeway *leeway, size_t side, double *next)
     if (blocked) {
         reach = interpolate(&line, &clear, &probe);
         *next = next_inwards(&line, reach, &clear, &probe);
+    } else if (end < room && end < least_smooth_reach && line.axis->step == 0) {
+        reach.distance = end;
     } else if (end - clear.distance > REACH_ON_BOUND) {
         bool telling = 2 * clear.distance > first_gap;
         reach = telling ? (struct reach){REACH_SAMPLES, clear.distance, 0} : (struct reach){0};

@@ -34,8 +34,11 @@ static void add_overview_row(struct table *table, const struct archive *archive,
     table_text(table, space->context_names[archive->findings.optima[index].context]);
     table_format(table, "%zu", optima_rank(&archive->findings, index));
     table_number(table, archive->findings.optima[index].objective);
-    table_format(table, "%zu", explanation->support);
     add_share(table, explanation->breadth);
+    if (isnan(explanation->robustness.mean_loss))
+        table_text(table, "?");
+    else
+        table_format(table, "%.2g", explanation->robustness.mean_loss);
     table_format(table, "%zu", on_bounds);
     if (!isnan(explanation->breadth))
         table_text(table, space->parameters[landscape_column(space, tightest)].name);
@@ -152,26 +155,51 @@ static void print_leeway(const struct archive *archive, size_t index,
     table_clear(&table);
 }
 
-static void print_explanation(const struct archive *archive, size_t index,
+static void print_robustness(const struct space *space, const struct robustness *robustness,
+                             const char *scatter) {
+    if (isnan(robustness->broken))
+        return;
+    text_print(stdout, "\n  Scatter, in all at once and by up to %s:\n", scatter);
+    if (!isnan(robustness->mean_loss))
+        printf("    the objective worsens by %.2g on average, and by over %.2g one time in 20\n",
+               robustness->mean_loss, robustness->high_loss);
+    if (robustness->broken > 0)
+        printf("    %.3g%% of such settings break a constraint on outputs, or fail\n",
+               100 * robustness->broken);
+    if (robustness->disallowed > 0)
+        printf("    %.3g%% of such settings break a constraint on parameters\n",
+               100 * robustness->disallowed);
+    if (robustness->pinned)
+        printf("    constraints leave no room to probe %zu parameter%s that far, so the loss may "
+               "be more\n",
+               robustness->pinned, text_plural(robustness->pinned));
+    if (robustness->culprit != SIZE_MAX)
+        text_print(stdout, "    %s costs the most\n",
+                   space->parameters[landscape_column(space, robustness->culprit)].name);
+}
+
+static void print_explanation(const struct archive *archive, size_t index, const char *scatter,
                               const struct explanation *explanation) {
     const struct archive_optimum *optimum = &archive->findings.optima[index];
     const char *context = context_name(archive, (size_t)optimum->context);
     text_print(stdout, "\nOptimum %zu%s%s, objective %s\n", optima_rank(&archive->findings, index),
                context ? " of context " : "", context ? context : "",
                text_number(optimum->objective).text);
-    printf("  Support: %zu sample%s around it within %s of its objective.\n", explanation->support,
+    printf("  Support: %zu sample%s nearby and within %s of its objective.\n", explanation->support,
            text_plural(explanation->support), text_number(explanation->drop).text);
     print_neighbour(archive, index, explanation);
     print_leeway(archive, index, explanation);
+    print_robustness(&archive->problem.space, &explanation->robustness, scatter);
 }
 
-void explanations_print(const struct archive *archive, const struct explanation *explanations) {
+void explanations_print(const struct archive *archive, const struct explanation *explanations,
+                        const char *scatter) {
     struct table overview = table_make("lrrrrrl");
     table_heading(&overview, context_name(archive, 0) ? "context" : "", "rank", "objective",
-                  "support", "breadth", "on a bound", "tightest parameter", NULL);
+                  "breadth", "scatter", "on a bound", "tightest parameter", NULL);
     for (size_t i = 0; i < archive->findings.n_optima; i++)
         if (explanations[i].parameters) {
-            print_explanation(archive, i, &explanations[i]);
+            print_explanation(archive, i, scatter, &explanations[i]);
             add_overview_row(&overview, archive, i, &explanations[i]);
         }
     if (overview.n_rows > 1) {
@@ -179,8 +207,10 @@ void explanations_print(const struct archive *archive, const struct explanation 
         table_print(&overview, stdout);
         puts("\nbreadth: the median share of its range that a parameter can move in, the others "
              "held."
-             "\nThese are estimates from nearby samples; ? means that the samples cannot tell."
-             "\n`mmopt optima --probes` gives the points to simulate in order to measure them."
+             "\nscatter: the mean loss of objective with all parameters off at once; see --scatter."
+             "\nA run that settles measures both for its best optima. ? means that the samples "
+             "cannot"
+             "\ntell, and `mmopt optima --probes` then gives the points to simulate."
              "\nLeeway does not say how well data determine a parameter; `--uncertainty` does.");
     }
     table_clear(&overview);

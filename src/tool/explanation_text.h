@@ -4,4 +4,5 @@
 #include "tool/analysis/explain.h"
 
 /* Prints those that were explained to standard output. */
-void explanations_print(const struct archive *archive, const struct explanation *explanations);
+void explanations_print(const struct archive *archive, const struct explanation *explanations,
+                        const char *scatter);

@@ -5,7 +5,6 @@
 #include "common/summary/findings.h"
 #include "common/summary/optima_table.h"
 #include "tool/analysis/distinct.h"
-#include "tool/analysis/probes.h"
 #include "tool/analysis/rescore.h"
 #include "tool/explanation_text.h"
 #include "tool/filter.h"
@@ -17,7 +16,7 @@
 enum { EXPLAINED_BY_DEFAULT = 10, PROBED_BY_DEFAULT = 3 };
 
 static const struct probe_purpose
-    leeway_probes = {probes_plan, "`mmopt optima --explain` gives measured leeway"},
+    leeway_probes = {leeway_ladder, "`mmopt optima --explain` gives measured leeway"},
     slope_probes = {neighbours_plan, "`mmopt optima --uncertainty` uses their slopes"};
 
 struct request {
@@ -26,6 +25,7 @@ struct request {
     size_t top; /* SIZE_MAX if not given */
     bool all, explain, uncertainty, probes, rerank;
     double drop;
+    struct scatter_request scatter;
     struct goal_change change;
 };
 
@@ -44,7 +44,8 @@ static bool read_request(const struct arguments *arguments, struct request *requ
     *request = (struct request){.path = arguments->operands[0],
                                 .top = SIZE_MAX,
                                 .all = arguments_flag(arguments, "all"),
-                                .explain = drop || arguments_flag(arguments, "explain"),
+                                .explain = drop || arguments_flag(arguments, "explain") ||
+                                           arguments_flag(arguments, "scatter"),
                                 .uncertainty = arguments_flag(arguments, "uncertainty"),
                                 .probes = arguments_flag(arguments, "probes"),
                                 .rerank = change.config_path || change.minimize ||
@@ -166,7 +167,8 @@ static void answer(const struct request *request, const struct filter *filter,
     struct optima_answer answer = {archive, choose_optima(filter, request->top), NULL, NULL,
                                    !request->rerank};
     if (request->explain)
-        answer.explanations = explain_optima(archive, config, answer.wanted, request->drop);
+        answer.explanations =
+            explain_optima(archive, config, answer.wanted, request->drop, &request->scatter);
     if (request->uncertainty && !request->probes)
         answer.uncertainties = uncertainties_find(archive, config, answer.wanted);
     if (request->probes) {
@@ -179,7 +181,7 @@ static void answer(const struct request *request, const struct filter *filter,
                                              .unrefined = request->rerank};
         optima_print_selection(archive, &selection, stdout);
         if (request->explain)
-            explanations_print(archive, answer.explanations);
+            explanations_print(archive, answer.explanations, request->scatter.words);
         if (request->uncertainty)
             uncertainties_print(answer.uncertainties);
     } else {
@@ -203,9 +205,13 @@ static bool run_optima(const struct arguments *arguments, struct error *error) {
     if (!archive)
         return false;
     struct filter filter;
-    bool done = filter_read(&filter, archive, arguments, error);
+    struct argument_values scatter = arguments_all(arguments, "scatter");
+    bool done = filter_read(&filter, archive, arguments, error) &&
+                scatter_request_read(&request.scatter, &archive->problem.space, scatter.count,
+                                     scatter.values, error);
     if (done)
         answer(&request, &filter, config);
+    scatter_request_free(&request.scatter);
     filter_free(&filter);
     if (config)
         config_free(config);
@@ -221,9 +227,11 @@ static const struct command_option options[] = {
     {"all", NULL, "leave nothing out of a long list", false},
     WHERE_OPTION,
     CONTEXT_OPTION,
-    {"explain", NULL, "support, neighbour, bounds and leeway with the others held (no error bar)",
+    {"explain", NULL, "neighbour, bounds, scatter, and leeway with the others held (no error bar)",
      false},
     {"drop", "AMOUNT", "explain, with leeway up to this much loss of objective", false},
+    {"scatter", "[NAME=]AMOUNT", "explain, with parameters off by up to this: 3%, 'p*=3%', t=0.1",
+     true},
     {"uncertainty", NULL, "a fit's error bars, correlations and undetermined combinations", false},
     {"probes", NULL, "write points that measure the best 3's leeway, or --uncertainty's slopes",
      false},

@@ -44,7 +44,8 @@ static void write_parameter(struct writer *writer, const struct parameter *param
 /* `explanation` is NULL for the heading, and for an optimum outside the present ranges. */
 static void write_explanation(struct writer *writer, const struct archive *archive,
                               const struct explanation *explanation) {
-    static const struct explanation blank = {NAN, SIZE_MAX, NO_SAMPLE, NAN, 0, NAN, NAN, NULL};
+    static const struct explanation blank = {NAN, SIZE_MAX, NO_SAMPLE,          NAN, 0,
+                                             NAN, NAN,      ROBUSTNESS_UNKNOWN, NULL};
     static const struct parameter_explanation unknown = {0, {NAN, NAN}, {0, 0}, NAN, NAN};
     const struct explanation *known = explanation && explanation->parameters ? explanation : &blank;
     const struct space *space = &archive->problem.space;
@@ -65,6 +66,18 @@ static void write_explanation(struct writer *writer, const struct archive *archi
         if (space->parameters[i].free)
             write_parameter(writer, &space->parameters[i],
                             known->parameters ? &known->parameters[axis++] : &unknown);
+    writer_close(writer);
+    const struct robustness *robustness = &known->robustness;
+    writer_open(writer, "scatter", GROUP_OBJECT);
+    writer_number(writer, "mean_loss", "", robustness->mean_loss);
+    writer_number(writer, "high_loss", "", robustness->high_loss);
+    writer_number(writer, "broken", "", robustness->broken);
+    writer_number(writer, "disallowed", "", robustness->disallowed);
+    writer_index(writer, "pinned", robustness->pinned);
+    writer_text(writer, "culprit",
+                robustness->culprit == SIZE_MAX
+                    ? NULL
+                    : space->parameters[landscape_column(space, robustness->culprit)].name);
     writer_close(writer);
 }
 

@@ -1,10 +1,11 @@
 #include "tool/probe_records.h"
 
 #include "common/base/memory.h"
-#include "tool/analysis/probes.h"
+#include "common/leeway.h"
 #include "tool/filter.h"
 #include "tool/writer.h"
 
+#include <math.h>
 #include <stdio.h>
 
 /* An optimum's sample with one value changed. */

@@ -4,7 +4,7 @@
 #include "common/archive/archive.h"
 
 struct probe_purpose {
-    /* Like probes_plan, with at most as many values. */
+    /* Like leeway_ladder, with at most as many values. */
     size_t (*plan)(const struct axis *axis, double value, int side, double *values);
     const char *outcome; /* ends the sentence "Then ..." */
 };

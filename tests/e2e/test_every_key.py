@@ -14,6 +14,7 @@ seed = 3
 start_from = ["known.csv"]
 in_flight = 2
 reproducible = true
+stop_when = "evaluations >= 1e6"
 recheck = true
 checkpoint_interval = "10s"
 worker_timeout = "1m"

@@ -59,6 +59,7 @@ def test_the_optima_come_first_and_can_be_sorted_and_picked(browser, programs):
     assert [title.split()[0] for title in shown(browser, "h2")] == [
         "Optima", "Chosen", "How", "Sensitivity", "Progress", "Failures", "Map", "Clusters",
         "Workers"]
+    assert "as many again find a better or a new optimum" in shown(browser, "#outlook")[0]
     assert shown(browser, "#verdict") == [
         f"The best objective is {optima[0]['objective']:.5g}, 106 better than the start's."]
     assert shown(browser, ".optima tbody th") == ["1", "2", "3", "4"]

@@ -36,6 +36,18 @@ def neighbour_facts(optimum: Record) -> list[str]:
             BETWEEN[neighbour["between"]].format(depth=number(neighbour["valley_depth"], 3))]
 
 
+def scatter_facts(optimum: Record) -> list[str]:
+    scatter = optimum["scatter"]
+    if scatter["mean_loss"] is None:
+        return []
+    facts = ["With every parameter off by up to 1% of its range, the objective worsens by "
+             f"{number(scatter['mean_loss'], 2)} on average"
+             + (f", most of all through {scatter['culprit']}." if scatter["culprit"] else ".")]
+    return facts + [f"{scatter[key]:.0%} of such settings break a constraint on {what}."
+                    for key, what in [("broken", "outputs, or fail"), ("disallowed", "parameters")]
+                    if scatter[key] >= 0.005]
+
+
 def leeway_note(run: Run, optimum: Record) -> str:
     note = ("A band shows how far that parameter can move, with the others held, before the "
             f"objective worsens by {number(optimum['drop'])} or a constraint breaks. It is not an "
@@ -51,7 +63,7 @@ def card_entry(run: Run, optimum: Record) -> Record:
              "note": "mmopt optima --explain --all gives this optimum's leeway."}
     if optimum.get("drop") is not None:
         values = run.samples["parameters"][optimum["sample"]]
-        entry.update(facts=plain(" ".join(neighbour_facts(optimum))),
+        entry.update(facts=plain(" ".join(neighbour_facts(optimum) + scatter_facts(optimum))),
                      note=leeway_note(run, optimum),
                      leeways=[leeway(each, values[each.column], optimum["leeway"][each.name])
                               for each in run.free])

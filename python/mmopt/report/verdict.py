@@ -15,6 +15,7 @@ class Verdict:
     headline: str
     details: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
+    outlook: str = ""
 
 
 def missed(optimum: Record) -> list[Record]:
@@ -112,6 +113,17 @@ def warnings(run: Run) -> list[str]:
     return found
 
 
+def outlook(status: Record) -> str:
+    if status["chance"] is None:
+        return ""
+    if status["chance"] == 0:
+        return "Every allowed point has been simulated."
+    state = ("The run has settled, so more evaluations are unlikely to pay" if status["settled"]
+             else "The run has not settled, so more evaluations may refine or add optima")
+    return (f"{state}. The chance that as many again find a better or a new optimum is about "
+            f"{min(max(status['chance'], 0.01), 0.9):.0%}.")
+
+
 def judge(run: Run) -> Verdict:
     first = run.contexts[0]
     if len(run.contexts) > 1:
@@ -120,5 +132,6 @@ def judge(run: Run) -> Verdict:
         verdict = Verdict("bad", why_no_optimum(run, first))
     else:
         verdict = (judge_targets if first.optima[0]["targets"] else judge_objective)(run, first)
+    verdict.outlook = outlook(run.status)
     verdict.warnings = warnings(run)
     return verdict

@@ -74,7 +74,7 @@ static char *describe_state(const struct outlook *outlook) {
     if (outlook->settled)
         return memory_printf("Settled in %zu of %zu contexts: more runs may pay in the others.",
                              outlook->settled, outlook->contexts);
-    return memory_printf("Not settled: more runs may pay.");
+    return memory_printf("Not settled: more runs may refine or add optima.");
 }
 
 char *outlook_verdict(const struct outlook *outlook) {

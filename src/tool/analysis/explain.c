@@ -3,11 +3,12 @@
 #include "common/base/linalg.h"
 #include "common/base/memory.h"
 #include "common/summary/findings.h"
+#include "tool/analysis/probes.h"
 
 #include <cblas.h>
 
 enum { BLOCK_ROWS = 256, STRETCHES = 3 };
-static const double default_drop = 0.01;
+static const double support_radius = 0.05; /* of the box's diagonal */
 /* The way between two optima: its middle part, and how far beside it a sample may lie. */
 static const double way_start = 0.2, way_radius = 0.1;
 
@@ -186,12 +187,16 @@ static void explain_parameter(const struct axis *axis, double unit, const struct
               : NAN;
 }
 
-static void explain_reach(const struct reach_question *question, struct explanation *explanation) {
+static void explain_reach(const struct reach_question *question,
+                          const struct scatter_request *scatter, struct explanation *explanation) {
     const struct history *history = question->landscape->history;
     size_t dim = history->dim, known = 0, ordered = 0;
     struct reach *reaches = NEW(struct reach, 2 * dim);
     double *widths = NEW(double, dim);
-    reach_find(question, reaches);
+    struct leeway leeway = probes_find(question);
+    reach_find(question, &leeway, reaches);
+    explanation->robustness = robustness_find(question, &leeway, reaches, scatter);
+    free(leeway.probes);
     for (size_t axis = 0; axis < dim; axis++) {
         struct parameter_explanation *parameter = &explanation->parameters[axis];
         explain_parameter(&question->landscape->axes[axis],
@@ -207,7 +212,8 @@ static void explain_reach(const struct reach_question *question, struct explanat
 }
 
 static void explain_one(const struct territories *territories, size_t own,
-                        struct trial_scorer *scorer, double drop, struct explanation *explanation) {
+                        struct trial_scorer *scorer, double drop,
+                        const struct scatter_request *scatter, struct explanation *explanation) {
     const struct history *history = territories->landscape->history;
     struct reach_question question = {.landscape = territories->landscape,
                                       .scorer = scorer,
@@ -225,20 +231,21 @@ static void explain_one(const struct territories *territories, size_t own,
     for (size_t i = 0; i < question.n_rows; i++)
         explanation->support +=
             history->violations[question.rows[i]] == 0 &&
-            history->rewards[question.rows[i]] >= question.optimum.reward - drop;
+            history->rewards[question.rows[i]] >= question.optimum.reward - drop &&
+            history_distance(history, question.rows[i], question.optimum.row) <=
+                support_radius * sqrt((double)history->dim);
     explain_neighbour(territories, own, explanation);
-    explain_reach(&question, explanation);
+    explain_reach(&question, scatter, explanation);
 }
 
-/* Two digits, since people read it. */
 static double choose_drop(const struct territories *territories) {
-    double span = search_span(territories->landscape->search, territories->optima[0].reward);
-    double digit = pow(10, floor(log10(default_drop * span)) - 1);
-    return round(default_drop * span / digit) * digit;
+    return leeway_default_drop(
+        search_span(territories->landscape->search, territories->optima[0].reward));
 }
 
 struct explanation *explain_optima(const struct archive *archive, const struct config *config,
-                                   const bool *wanted, double drop) {
+                                   const bool *wanted, double drop,
+                                   const struct scatter_request *scatter) {
     struct explanation *explanations = NEW(struct explanation, archive->findings.n_optima);
     struct trial_scorer scorer = trial_scorer_make(config);
     for (size_t context = 0; context < archive->problem.space.n_contexts; context++) {
@@ -252,7 +259,7 @@ struct explanation *explain_optima(const struct archive *archive, const struct c
         for (size_t i = 0; i < territories.count; i++)
             if (wanted[territories.indices[i]])
                 explain_one(&territories, i, &scorer, drop > 0 ? drop : choose_drop(&territories),
-                            &explanations[territories.indices[i]]);
+                            scatter, &explanations[territories.indices[i]]);
         territories_free(&territories);
         landscape_free(&landscape);
     }

@@ -1,7 +1,7 @@
 /* What the samples say about each optimum, for someone who has to pick one. */
 #pragma once
 
-#include "tool/analysis/reach.h"
+#include "tool/analysis/robustness.h"
 
 /* What the samples on the straight way to the nearest optimum show. */
 enum divide { DIVIDE_UNKNOWN, DIVIDE_NONE, DIVIDE_VALLEY, DIVIDE_INFEASIBLE, DIVIDE_FAILURES };
@@ -16,12 +16,13 @@ struct parameter_explanation {
 
 struct explanation {
     double drop;
-    size_t support; /* feasible samples within one drop of it, to which it is the nearest optimum */
+    size_t support;   /* feasible samples near it and within one drop of it */
     size_t neighbour; /* an index into the optima; NO_SAMPLE if it is alone in its context */
     double distance;  /* to the neighbour, in the unit cube */
     enum divide divide;
     double valley_depth; /* below the poorer of the two; NaN unless there is a valley */
     double breadth;      /* the median of the widths; NaN unless most are known */
+    struct robustness robustness;
     struct parameter_explanation *parameters; /* one for each free parameter */
 };
 
@@ -29,5 +30,6 @@ struct explanation {
  * 1% of the way from the best objective to the median of the exploration. Returns an entry for
  * every optimum; `parameters` is NULL in the rest. */
 struct explanation *explain_optima(const struct archive *archive, const struct config *config,
-                                   const bool *wanted, double drop);
+                                   const bool *wanted, double drop,
+                                   const struct scatter_request *scatter);
 void explanations_free(struct explanation *explanations, size_t count);

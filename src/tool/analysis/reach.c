@@ -2,7 +2,6 @@
 
 #include "common/base/linalg.h"
 #include "common/base/memory.h"
-#include "tool/analysis/probes.h"
 #include "tool/analysis/surroundings.h"
 
 enum { SCAN_STEPS = 16, BISECTIONS = 14, RADII = 4 };
@@ -195,11 +194,10 @@ static bool is_settled(struct reach reach) {
     return is_definite(reach) && reach.doubt <= enough_doubt;
 }
 
-double reach_room(const struct reach_question *question, size_t side) {
+static double reach_room(const struct reach_question *question, size_t side) {
     const struct history *history = question->landscape->history;
-    const struct axis *axis = &question->landscape->axes[side / 2];
-    double unit = history_point(history, question->optimum.row)[side / 2];
-    return side % 2 ? axis_to_unit(axis, axis_from_unit(axis, 1)) - unit : unit;
+    return leeway_room(&question->landscape->axes[side / 2],
+                       history_point(history, question->optimum.row)[side / 2], side);
 }
 
 /* Returns the least misfit. */
@@ -239,14 +237,13 @@ static bool all_settled(const struct reach_question *question, const struct reac
     return true;
 }
 
-void reach_find(const struct reach_question *question, struct reach *reaches) {
+void reach_find(const struct reach_question *question, const struct leeway *leeway,
+                struct reach *reaches) {
     const struct space *space = &question->landscape->archive->problem.space;
-    for (size_t side = 0; side < 2 * space->dim; side++) {
-        bool on_bound =
-            reach_room(question, side) <= REACH_ON_BOUND && landscape_is_ordered(space, side / 2);
-        reaches[side] = (struct reach){on_bound ? REACH_BOUND : REACH_UNKNOWN, 0, 0};
-    }
-    probes_read(question, reaches);
+    for (size_t side = 0; side < 2 * space->dim; side++)
+        reaches[side] = landscape_is_ordered(space, side / 2)
+                            ? leeway_walk(leeway, side, &(double){0})
+                            : (struct reach){0};
     /* A smaller radius leaves out other basins that are as good but not listed. */
     for (size_t i = 0; i < LENGTH(most_losses); i++) {
         double radius = INFINITY, misfit = INFINITY;

@@ -5,26 +5,8 @@
 #pragma once
 
 #include "common/archive/trial_scorer.h"
+#include "common/leeway.h"
 #include "tool/analysis/landscape.h"
-
-/* This close to a bound, in the unit cube, a parameter counts as on it. */
-#define REACH_ON_BOUND 1e-6
-
-/* What ends the move. */
-enum reach_limit {
-    REACH_UNKNOWN,
-    REACH_SAMPLES, /* nothing yet, but the samples go no farther */
-    REACH_OBJECTIVE,
-    REACH_CONSTRAINT,
-    REACH_FAILURE, /* the simulation fails a little farther on */
-    REACH_BOUND,
-};
-
-struct reach {
-    enum reach_limit limit;
-    double distance; /* in the unit cube */
-    double doubt;    /* relative; by it, one model's answer is preferred to another's */
-};
 
 struct reach_question {
     const struct landscape *landscape;
@@ -35,7 +17,6 @@ struct reach_question {
     const size_t *rows; /* those of the landscape that lie nearest to this optimum, ascending */
 };
 
-/* The distance from the optimum to the bound. Side 2i is down axis i, and 2i + 1 is up. */
-double reach_room(const struct reach_question *question, size_t side);
-/* Fills 2 x dim answers: downwards, then upwards, for each axis. */
-void reach_find(const struct reach_question *question, struct reach *reaches);
+/* Fills an answer for each side. */
+void reach_find(const struct reach_question *question, const struct leeway *leeway,
+                struct reach *reaches);

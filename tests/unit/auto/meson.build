@@ -1,4 +1,4 @@
-foreach name : ['base', 'models', 'numerics', 'resuming', 'searches', 'terms']
+foreach name : ['base', 'models', 'numerics', 'resuming', 'searches', 'stopping', 'terms']
   test('auto ' + name, executable('test_' + name, 'test_' + name + '.c', dependencies: drive_dep),
     env: one_thread, suite: 'auto', timeout: 300)
 endforeach

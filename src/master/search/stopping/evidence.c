@@ -16,8 +16,16 @@
 static const struct { double scale, novelty, quiet, descents; } odds_fit = {0.55, 3.2, 0.5, 0.67};
 /* A search has looked enough below this chance, and with at least this q and d. */
 static const double small_chance = 0.04, least_quiet = 2, least_descents = 25;
-/* A gain exceeds both this many tolerances and, unless the user has set one, this share. */
-static const double gain_tolerances = 2, gain_share = 1e-4;
+/* Nothing beats an exact fit, and on a continuum of them a further one is no find. So its odds are
+ * this much lower once it has its members, whatever poor basins turn up, and fewer descents do. */
+static const double exact_fit_odds = 0.1, least_exact_fit_descents = 3;
+/* A gain exceeds this many default tolerances, or this many that the user or noise has set. */
+static const double fine_gain = 100, coarse_gain = 2;
+/* Nor is less than this share of the way from the best exploration sample, as near an objective of
+ * 0 the tolerance shrinks with each digit. */
+static const double least_gain_share = 1e-8;
+/* Optima this close in the unit cube are one find. */
+static const double same_distance = 1e-3;
 /* A continuum's first members are finds. */
 enum { SPREAD_MEMBERS = 8 };
 
@@ -28,8 +36,19 @@ void evidence_free(struct evidence *evidence) {
 
 void evidence_transfer(struct evidence *evidence, struct codec *codec) {
     CODEC_ARRAY(codec, evidence->sightings, evidence->n_sightings, evidence->sightings_capacity);
+    for (size_t i = 0; i < evidence->n_sightings; i++)
+        codec_require(codec, evidence->sightings[i].first_basin < evidence->n_sightings);
     CODEC_ARRAY(codec, evidence->attempts, evidence->n_attempts, evidence->attempts_capacity);
     CODEC_VALUE(codec, evidence->now);
+}
+
+static double least_gain(const struct registry *registry, double best) {
+    const struct ranking *explored = &registry->core->explored_feasible;
+    bool coarse = registry->core->problem.options.tolerance > 0 || registry->seen.noisy ||
+                  registry->seen.jittery;
+    double way = explored->count ? best - explored->rewards[explored->count - 1] : 0;
+    return fmax((coarse ? coarse_gain : fine_gain) * registry->seen.best_tolerance,
+                least_gain_share * way);
 }
 
 void evidence_note_result(struct evidence *evidence, const struct registry *registry) {
@@ -43,30 +62,43 @@ void evidence_note_result(struct evidence *evidence, const struct registry *regi
     /* Under noise the best sample is only the luckiest, and the best mean can fall. */
     bool by_means = registry->seen.noisy && isfinite(registry->seen.best);
     double best = by_means ? registry->seen.best : history->rewards[history->best];
-    double least =
-        fmax(gain_tolerances * registry->seen.best_tolerance,
-             registry->core->problem.options.tolerance > 0 ? 0 : gain_share * fabs(best));
-    if (!evidence->now.gain || best > evidence->now.level + least) {
+    double least = least_gain(registry, best);
+    bool gained = !evidence->now.gain || best > evidence->now.level + least;
+    if (gained) {
         evidence->now.gain = history->count;
         evidence->now.members = 0;
-        evidence->now.level = best;
-    } else if (best < evidence->now.level - least) {
-        evidence->now.level = best;
     }
+    /* Small steps add up to a gain within a descent, and the last digits of many do not. */
+    if (gained || best < evidence->now.level - least || (evidence->now.ended && !by_means))
+        evidence->now.level = best;
+    evidence->now.ended = false;
 }
 
-/* A basin takes over the sightings of those that it has absorbed, which are now merged. The
- * sightings of any other merged basin have been passed on already. */
-static void absorb_merged(struct evidence *evidence, const struct registry *registry,
-                          struct sighting *heir) {
-    for (size_t i = 0; i < registry->count; i++) {
-        struct sighting *old = &evidence->sightings[i];
-        if (old->first && !basin_stands(&registry->basins[i]) && old != heir) {
-            heir->first = heir->first && heir->first < old->first ? heir->first : old->first;
-            heir->count += old->count;
-            *old = (struct sighting){0};
-        }
-    }
+static struct sighting *sighting_of(const struct evidence *evidence, size_t basin) {
+    return &evidence->sightings[evidence->sightings[basin].first_basin];
+}
+
+static bool is_other(const void *own, size_t row, size_t basin) {
+    (void)row;
+    return basin != *(const size_t *)own;
+}
+
+/* The earlier basin that an ended descent has found again, or else its own. It may have taken that
+ * one's place, or stand beside it until the list keeps one of the two. */
+static size_t find_earlier(const struct registry *registry, const struct descent *descent) {
+    if (descent->plan.check &&
+        (descent->ending == BASIN_MERGED || !basin_stands(&registry->basins[descent->plan.like])))
+        return descent->plan.like;
+    if (descent->ending == BASIN_MERGED)
+        return descent->valley.basin;
+    struct row_query query = row_query_near(
+        history_point(&registry->core->history, descent_basin(descent, registry)->row));
+    query.accept = is_other;
+    query.context = &descent->basin;
+    struct row_match match;
+    bool same = row_tree_nearest(&registry->optima, query, 1, &match) &&
+                (descent->now.refound || match.distance2 < same_distance * same_distance);
+    return same ? match.label : descent->basin;
 }
 
 static void note_attempt(struct evidence *evidence, size_t time, bool novel) {
@@ -80,23 +112,24 @@ void evidence_note_descent(struct evidence *evidence, const struct registry *reg
                            const struct descent *descent) {
     size_t time = registry->core->history.count;
     RESERVE(evidence->sightings, evidence->sightings_capacity, registry->count + 1);
-    while (evidence->n_sightings < registry->count)
-        evidence->sightings[evidence->n_sightings++] = (struct sighting){0};
+    for (; evidence->n_sightings < registry->count; evidence->n_sightings++)
+        evidence->sightings[evidence->n_sightings] =
+            (struct sighting){.first_basin = evidence->n_sightings};
     evidence->now.endings++;
-    bool fresh = !descent->plan.check && descent->plan.basin == NO_BASIN;
-    bool merged = descent->ending == BASIN_MERGED;
-    size_t basin = merged ? descent->valley.basin : descent->basin;
-    bool flat = !merged && regions_find(registry, basin) != NO_BASIN;
-    if (fresh && descent->run.solver)
-        note_attempt(evidence, time, !merged && !descent->now.refound && !flat);
-    if (basin >= registry->count)
+    evidence->now.ended = true;
+    size_t basin = descent->basin, earlier = find_earlier(registry, descent);
+    if (earlier >= registry->count)
         return;
-    struct sighting *sighting = &evidence->sightings[basin];
-    sighting->count += fresh;
-    if (!merged && !sighting->first)
-        sighting->first = time;
-    if (!merged && descent->now.refound)
-        absorb_merged(evidence, registry, sighting);
+    bool fresh = !descent->plan.check && descent->plan.basin == NO_BASIN;
+    bool stands = descent->ending != BASIN_MERGED;
+    bool flat = stands && regions_find(registry, basin) != NO_BASIN;
+    if (fresh && descent->run.solver)
+        note_attempt(evidence, time, earlier == basin && !flat);
+    if (basin != NO_BASIN && !sighting_of(evidence, basin)->time)
+        evidence->sightings[basin].first_basin = evidence->sightings[earlier].first_basin;
+    sighting_of(evidence, earlier)->count += fresh;
+    if (stands && !sighting_of(evidence, basin)->time && registry_wants(registry, basin))
+        sighting_of(evidence, basin)->time = time;
     if (flat && descent->ending == BASIN_CONVERGED && registry_wants(registry, basin) &&
         evidence->now.members < SPREAD_MEMBERS) {
         evidence->now.members++;
@@ -130,21 +163,31 @@ static bool is_finished(const struct registry *registry, const struct optimum *o
     return state == BASIN_ROUGH || state == BASIN_CONVERGED;
 }
 
+static bool is_exact_continuum(const struct registry *registry, const struct optimum *best) {
+    const struct search_problem *problem = &registry->core->problem;
+    return problem->n_residuals && !problem->groups && best->cluster != NO_CLUSTER &&
+           regions_find(registry, (size_t)best->cluster) != NO_BASIN &&
+           -best->reward <= least_gain(registry, best->reward);
+}
+
 struct assessment evidence_assess(const struct evidence *evidence, const struct registry *registry,
                                   size_t count, const struct optimum *optima) {
     const struct search_core *core = registry->core;
-    struct assessment assessment = {.converged = count > 0};
+    bool exact =
+        count && evidence->now.members == SPREAD_MEMBERS && is_exact_continuum(registry, optima);
+    struct assessment assessment = {.converged = count > 0, .exact = exact};
     double singles = 0, novel;
     for (size_t i = 0; i < count; i++) {
         size_t basin = (size_t)optima[i].cluster;
         assessment.converged &= is_finished(registry, &optima[i], i == 0);
-        if (basin >= evidence->n_sightings)
+        if (basin >= evidence->n_sightings || !sighting_of(evidence, basin)->time ||
+            (exact && !optima[i].converged))
             continue;
         if (regions_find(registry, basin) != NO_BASIN) {
             assessment.last_new = later(assessment.last_new, evidence->now.member);
         } else {
-            assessment.last_new = later(assessment.last_new, evidence->sightings[basin].first);
-            singles += evidence->sightings[basin].count <= 1;
+            assessment.last_new = later(assessment.last_new, sighting_of(evidence, basin)->time);
+            singles += sighting_of(evidence, basin)->count <= 1;
         }
     }
     size_t news = evidence_last_news(evidence, assessment.last_new);
@@ -152,13 +195,13 @@ struct assessment evidence_assess(const struct evidence *evidence, const struct 
     double quiet =
         fmax(1, ((double)core->history.count - imports) / fmax(1, (double)news - imports));
     double descents = count_attempts(evidence, news, &novel);
-    double odds = odds_fit.scale * (1 + singles) *
-                  exp(odds_fit.novelty * (novel + 0.5) / (descents + 1)) /
+    double poor = exp(odds_fit.novelty * (novel + 0.5) / (descents + 1));
+    double odds = odds_fit.scale * (1 + singles) * (exact ? exact_fit_odds : poor) /
                   (pow(quiet, odds_fit.quiet) * pow(descents + 1, odds_fit.descents));
     assessment.chance = count ? odds / (1 + odds) : NAN;
     /* A space that the budget covers is covered, which leaves no doubt. */
     assessment.enough = assessment.chance < small_chance && quiet >= least_quiet &&
-                        descents >= least_descents &&
+                        descents >= (exact ? least_exact_fit_descents : least_descents) &&
                         domain_size(&core->problem) > (double)core->problem.budget;
     return assessment;
 }

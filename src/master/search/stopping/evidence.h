@@ -6,8 +6,9 @@
 
 /* Times count the history's rows, so 0 is never. Plain data. */
 struct sighting {
-    uint64_t first; /* when a descent first ended there */
-    uint64_t count; /* of the descents from new seeds that have led there */
+    uint64_t first_basin; /* of those that have proved to be one; it has the other two for all */
+    uint64_t time;        /* when a descent first ended there while it was wanted */
+    uint64_t count;       /* of the descents from new seeds that have led there */
 };
 
 /* One descent from a new seed, if it got as far as a solver. Plain data. */
@@ -26,6 +27,7 @@ struct evidence {
         uint64_t members;         /* found since the last gain */
         uint64_t import, imports; /* the time of the last imported result, and their number */
         uint64_t endings;         /* of descents */
+        uint64_t ended;           /* one has since the last result */
     } now;
 };
 
@@ -33,6 +35,7 @@ struct assessment {
     double chance;
     bool enough;    /* to stop looking for other optima */
     bool converged; /* every listed optimum is, or is a runner-up that has stalled for good */
+    bool exact;     /* the best is a continuum of exact fits, and has its spread of members */
     size_t last_new;
 };
 

@@ -17,6 +17,15 @@ void stopping_free(struct stopping *stopping) {
     survey_free(&stopping->survey);
 }
 
+static void set_mode(struct stopping *stopping, enum search_mode mode) {
+    stopping->core->mode = mode;
+    stopping->core->mode_since = stopping->core->history.count;
+    if (mode == MODE_SEARCH) {
+        stopping->now.begun = 0;
+        stopping->now.confirmed = stopping->now.surveying = stopping->now.settled = false;
+    }
+}
+
 void stopping_transfer(struct stopping *stopping, struct codec *codec) {
     struct search_core *core = stopping->core;
     survey_transfer(&stopping->survey, &core->history, codec);
@@ -26,10 +35,8 @@ void stopping_transfer(struct stopping *stopping, struct codec *codec) {
                   stopping->now.check == CHECK_NONE || stopping->now.twin < core->history.count);
     codec_index(codec, &core->mode, MODE_COUNT);
     CODEC_VALUE(codec, core->mode_since);
-    if (codec->loading && !core->problem.stop) {
-        core->mode = MODE_SEARCH;
-        stopping->now.confirmed = stopping->now.surveying = stopping->now.settled = false;
-    }
+    if (codec->loading && !core->problem.stop)
+        set_mode(stopping, MODE_SEARCH);
 }
 
 static const struct registry *registry_of(const struct stopping *stopping) {
@@ -54,8 +61,12 @@ static void review(struct stopping *stopping) {
     struct assessment assessment = assess(stopping, count, optima);
     stopping->review.time = stopping->core->history.count;
     stopping->review.endings = multistart_evidence(stopping->method)->now.endings;
+    /* Once it has begun to settle, only a find takes it back. */
+    const struct evidence *evidence = multistart_evidence(stopping->method);
+    bool quiet = evidence_last_news(evidence, assessment.last_new) <= stopping->now.begun;
+    stopping->review.enough = assessment.enough || (quiet && stopping->core->mode != MODE_SEARCH);
     stopping->review.last_new = assessment.last_new;
-    stopping->review.enough = assessment.enough;
+    stopping->review.exact = assessment.exact;
     stopping->review.converged = assessment.converged;
     stopping->review.mean =
         count && (optima[0].repeats > 1 || optima[0].converged) ? optima[0].reward : -INFINITY;
@@ -78,7 +89,7 @@ static size_t last_news(const struct stopping *stopping) {
 static double best_reward(const struct stopping *stopping) {
     const struct history *history = &stopping->core->history;
     if (registry_of(stopping)->seen.noisy || stopping->now.check == CHECK_DIFFERS)
-        return stopping->review.mean;
+        return stopping->review.time ? stopping->review.mean : -INFINITY;
     bool feasible = history->best != NO_ROW && history->violations[history->best] == 0;
     return feasible ? history->rewards[history->best] : -INFINITY;
 }
@@ -116,13 +127,6 @@ bool stopping_has_ended(const struct stopping *stopping) {
     if (stopping_goal_holds(stopping))
         return !needs_noise_check(stopping) && !needs_finalists(stopping);
     return stopping->now.settled && wants_to_settle(stopping);
-}
-
-static void set_mode(struct stopping *stopping, enum search_mode mode) {
-    stopping->core->mode = mode;
-    stopping->core->mode_since = stopping->core->history.count;
-    if (mode == MODE_SEARCH)
-        stopping->now.confirmed = stopping->now.surveying = stopping->now.settled = false;
 }
 
 static bool ask_noise_check(struct stopping *stopping, struct candidate *candidate) {
@@ -177,16 +181,21 @@ static enum turn meet_goal(struct stopping *stopping, struct candidate *candidat
 }
 
 static enum turn settle(struct stopping *stopping, bool idle, struct candidate *candidate) {
+    if (!stopping->now.begun)
+        stopping->now.begun = stopping->core->history.count;
     stopping->core->mode = MODE_FINISH;
     stopping->now.settled = false;
-    if (multistart_ask(stopping->method, candidate) || ask_survey(stopping, candidate))
+    /* Unfinished descents could only add to a continuum that has enough members. */
+    bool finishing = !(stopping->review.exact && stopping->review.converged);
+    if ((finishing && multistart_ask(stopping->method, candidate)) ||
+        ask_survey(stopping, candidate))
         return TURN_POINT;
     if (!idle)
         return TURN_NOTHING;
     review(stopping);
-    if (!stopping->review.converged)
+    if (!stopping->review.converged && finishing)
         stopping->now.retry = (uint64_t)ceil(retry_growth * (double)stopping->core->history.count);
-    if (!wants_to_settle(stopping))
+    if (!stopping->review.converged || !wants_to_settle(stopping))
         return TURN_AGAIN;
     if (needs_finalists(stopping)) {
         set_mode(stopping, MODE_CONFIRM);

@@ -19,9 +19,10 @@ struct stopping {
         uint64_t time, endings; /* when the list was last looked at */
         uint64_t last_new, optima;
         double mean; /* the best that repeats have confirmed, or -INFINITY */
-        int32_t enough, converged;
+        int32_t enough, converged, exact;
     } review;
     struct {
+        uint64_t begun;    /* the rows when it began to settle, or 0 */
         uint64_t retry;    /* the rows before which it does not try again to settle */
         uint64_t twin;     /* the row that the check for noise repeats */
         int32_t check;     /* enum noise_check */

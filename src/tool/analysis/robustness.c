@@ -1,0 +1,259 @@
+#include "tool/analysis/robustness.h"
+
+#include "common/base/linalg.h"
+#include "common/base/memory.h"
+#include "common/base/rng.h"
+#include "tool/analysis/probes.h"
+#include "tool/analysis/surroundings.h"
+
+#include <fnmatch.h>
+#include <string.h>
+
+enum { DRAWS = 1000 };
+static const double default_share = 0.01, high_quantile = 0.95;
+/* Probes that are closer together than this ratio would make a parabola of their errors. */
+static const double least_spacing = 1.25;
+static const double extrapolation = 5; /* times the farthest probe */
+/* A probe on the other side counts as this much farther off, in the logarithm. */
+static const double other_side = 3;
+static const double least_offset = 1e-9; /* less is rounding, as on a bound */
+
+static bool read_band(const char *text, struct scatter_band *band) {
+    size_t length = strlen(text);
+    bool relative = length && text[length - 1] == '%';
+    char *digits = memory_printf("%.*s", (int)(length - relative), text), *end;
+    double amount = strtod(digits, &end);
+    bool read = end != digits && !end[strspn(end, " ")] && amount >= 0 && isfinite(amount);
+    free(digits);
+    *band = relative ? (struct scatter_band){.share_of_value = amount / 100}
+                     : (struct scatter_band){.amount = amount};
+    return read;
+}
+
+static bool read_scatter(struct scatter_band *bands, const struct space *space, const char *text,
+                         struct error *error) {
+    const char *equals = strrchr(text, '=');
+    struct scatter_band band;
+    if (!read_band(equals ? equals + 1 : text, &band) || (!equals && band.amount > 0))
+        return error_set(error, ERROR_USAGE,
+                         "--scatter %s: give a share of each value as in 3%% or 'pressure*=3%%', "
+                         "or an amount in a parameter's unit as in fill_time=0.002",
+                         text);
+    int length = equals ? (int)(equals - text) : 0;
+    while (length && text[length - 1] == ' ')
+        length--;
+    char *pattern = equals ? memory_printf("%.*s", length, text) : memory_printf("*");
+    bool matched = false;
+    for (size_t axis = 0; axis < space->dim; axis++) {
+        const char *name = space->parameters[landscape_column(space, axis)].name;
+        if (landscape_is_ordered(space, axis) &&
+            (strcmp(pattern, name) == 0 || fnmatch(pattern, name, 0) == 0)) {
+            bands[axis] = band;
+            matched = true;
+        }
+    }
+    free(pattern);
+    return matched || error_set(error, ERROR_USAGE,
+                                "--scatter %s matches no searched parameter with a range", text);
+}
+
+bool scatter_request_read(struct scatter_request *request, const struct space *space, size_t count,
+                          char *const *texts, struct error *error) {
+    request->bands = NEW(struct scatter_band, space->dim);
+    request->words = count ? texts_join(&(struct texts){count, (char **)texts}, ", ")
+                           : memory_printf("%g%% of each range", 100 * default_share);
+    for (size_t axis = 0; axis < space->dim && !count; axis++)
+        request->bands[axis].share_of_range = space->axes[axis].step == 0 ? default_share : 0;
+    for (size_t i = 0; i < count; i++)
+        if (!read_scatter(request->bands, space, texts[i], error))
+            return false;
+    return true;
+}
+
+void scatter_request_free(struct scatter_request *request) {
+    free(request->bands);
+    free(request->words);
+}
+
+/* How the responses change along one axis, at the probes that succeeded. */
+struct profile {
+    size_t count, width;
+    double *offsets, *changes;
+    double farthest;
+};
+
+static struct profile profile_make(const struct reach_question *question,
+                                   const struct leeway *leeway, size_t axis, size_t width,
+                                   const double *centre) {
+    struct profile profile = {.width = width};
+    for (size_t side = 2 * axis; side < 2 * axis + 2; side++) {
+        const struct leeway_probe *probe;
+        double last = 0;
+        for (size_t left = leeway_side(leeway, side, &probe); left > 0; left--, probe++) {
+            if (probe->distance < least_spacing * last ||
+                isnan(surroundings_loss(question, probe->row)))
+                continue;
+            last = probe->distance;
+            size_t at = profile.count++;
+            profile.offsets = memory_resize(profile.offsets, profile.count, sizeof(double));
+            profile.changes = memory_resize(profile.changes, profile.count * width, sizeof(double));
+            profile.offsets[at] = side % 2 ? last : -last;
+            surroundings_respond(question, probe->row, profile.changes + at * width);
+            vector_add(width, profile.changes + at * width, -1, centre);
+        }
+        profile.farthest = fmax(profile.farthest, last);
+    }
+    return profile;
+}
+
+static size_t nearest_probe(const struct profile *profile, double offset, size_t but) {
+    size_t nearest = but;
+    double least = INFINITY;
+    for (size_t i = 0; i < profile->count; i++) {
+        double ratio = profile->offsets[i] / offset;
+        double gap = fabs(log(fabs(ratio))) + (ratio < 0 ? other_side : 0);
+        if (i != but && gap < least) {
+            least = gap;
+            nearest = i;
+        }
+    }
+    return nearest;
+}
+
+/* On the parabola through the optimum and the two nearest probes. Beside a cliff that swings
+ * wildly, so the loss inside a probe is kept between nothing and that probe's. */
+static void profile_at(const struct profile *profile, double offset, double *changes) {
+    size_t near = nearest_probe(profile, offset, SIZE_MAX);
+    size_t next = nearest_probe(profile, offset, near);
+    double a = profile->offsets[near], b = profile->offsets[next];
+    const double *at_a = profile->changes + near * profile->width;
+    const double *at_b = profile->changes + next * profile->width;
+    double share = near == next ? 0 : (offset - a) / (b - a);
+    for (size_t i = 0; i < profile->width; i++)
+        changes[i] = offset * ((1 - share) * at_a[i] / a + share * at_b[i] / b);
+    double loss = at_a[RESPONSE_LOSS];
+    if (offset / a > 0 && offset / a < 1)
+        changes[RESPONSE_LOSS] = clamp(changes[RESPONSE_LOSS], fmin(loss, 0), fmax(loss, 0));
+}
+
+/* The draws so far, to which one axis after another is added. */
+struct draws {
+    const struct reach_question *question;
+    size_t dim, width, first_excess, n_residuals;
+    double *points;  /* DRAWS x dim, in the axes' units */
+    double *changes; /* DRAWS x width */
+    bool *failed;
+    size_t pinned;
+    struct rng rng;
+};
+
+/* Values stay within their bounds, beyond which nothing is known. */
+static double draw_value(const struct axis *axis, double value, struct scatter_band band,
+                         double draw) {
+    if (band.share_of_range > 0)
+        return axis_from_unit(axis, axis_to_unit(axis, value) + draw * band.share_of_range);
+    return clamp(value + draw * (band.amount + band.share_of_value * fabs(value)), axis->min,
+                 axis->max);
+}
+
+/* Returns the mean loss that the axis adds, or NaN if its probes do not go far enough. The loss of
+ * a fit also gets the product of this axis's residuals with those of the axes before. */
+static double add_axis(struct draws *draws, const struct profile *profile, size_t index,
+                       struct scatter_band band, const struct reach *reaches) {
+    struct axis axis = draws->question->landscape->axes[index];
+    double *own = NEW(double, draws->width), sum = 0, covered = extrapolation * profile->farthest;
+    bool pinned = false;
+    axis.step = 0;
+    for (size_t k = 0; k < DRAWS; k++) {
+        double *value = &draws->points[k * draws->dim + index], unit = axis_to_unit(&axis, *value);
+        *value = draw_value(&axis, *value, band, 2 * rng_uniform(&draws->rng) - 1);
+        double offset = axis_to_unit(&axis, *value) - unit;
+        struct reach reach = reaches[offset > 0];
+        if (reach.limit == REACH_FAILURE && fabs(offset) > reach.distance) {
+            draws->failed[k] = true;
+            continue;
+        }
+        if (fabs(offset) > covered + least_offset) {
+            pinned = true;
+            sum += reach.limit == REACH_CONSTRAINT ? 0 : NAN;
+            offset = copysign(covered, offset);
+        }
+        if (!profile->count || fabs(offset) <= least_offset)
+            continue;
+        double *total = draws->changes + k * draws->width;
+        profile_at(profile, offset, own);
+        sum += own[RESPONSE_LOSS];
+        own[RESPONSE_LOSS] += 2 * vector_dot(draws->n_residuals, own + RESPONSE_RESIDUALS,
+                                             total + RESPONSE_RESIDUALS);
+        vector_add(draws->width, total, 1, own);
+    }
+    free(own);
+    draws->pinned += pinned;
+    return sum / DRAWS;
+}
+
+static struct robustness sum_up(const struct draws *draws, const double *centre, size_t culprit) {
+    const struct reach_question *question = draws->question;
+    size_t end = draws->first_excess +
+                 trial_scorer_shape(question->scorer, question->landscape->context).n_constraints;
+    double losses[DRAWS], sum = 0, broken = 0, disallowed = 0;
+    size_t count = 0;
+    for (size_t k = 0; k < DRAWS; k++) {
+        const double *changes = draws->changes + k * draws->width;
+        bool breaks = draws->failed[k];
+        for (size_t i = draws->first_excess; i < end; i++)
+            breaks |= centre[i] + changes[i] > 0;
+        broken += breaks;
+        disallowed += !probes_allow(question, draws->points + k * draws->dim);
+        if (!draws->failed[k])
+            sum += losses[count++] = question->drop * changes[RESPONSE_LOSS];
+    }
+    return (struct robustness){count ? sum / (double)count : NAN,
+                               count ? values_quantile(count, losses, high_quantile) : NAN,
+                               broken / DRAWS,
+                               disallowed / DRAWS,
+                               culprit,
+                               draws->pinned};
+}
+
+static struct draws draws_make(const struct reach_question *question, size_t dim) {
+    struct draws draws = {question, dim, .points = NEW(double, DRAWS *dim),
+                          .failed = NEW(bool, DRAWS), .rng = rng_make(0, 0)};
+    draws.width = surroundings_responses(question, &draws.first_excess);
+    draws.changes = NEW(double, DRAWS *draws.width);
+    if (!trial_scorer_shape(question->scorer, question->landscape->context).rooted)
+        draws.n_residuals = draws.first_excess - RESPONSE_RESIDUALS;
+    for (size_t k = 0; k < DRAWS; k++)
+        probes_centre(question, draws.points + k * dim);
+    return draws;
+}
+
+struct robustness robustness_find(const struct reach_question *question,
+                                  const struct leeway *leeway, const struct reach *reaches,
+                                  const struct scatter_request *request) {
+    struct draws draws = draws_make(question, leeway->dim);
+    double *centre = NEW(double, draws.width), most = 0, loss = NAN;
+    size_t culprit = SIZE_MAX;
+    surroundings_respond(question, leeway->centre, centre);
+    centre[RESPONSE_LOSS] = 0;
+    for (size_t axis = 0; axis < leeway->dim; axis++) {
+        struct scatter_band band = request->bands[axis];
+        if (band.amount + band.share_of_value + band.share_of_range == 0)
+            continue;
+        struct profile profile = profile_make(question, leeway, axis, draws.width, centre);
+        loss = add_axis(&draws, &profile, axis, band, reaches + 2 * axis);
+        free(profile.offsets);
+        free(profile.changes);
+        if (isnan(loss))
+            break;
+        culprit = loss > most ? axis : culprit;
+        most = fmax(most, loss);
+    }
+    struct robustness robustness =
+        isnan(loss) ? (struct robustness)ROBUSTNESS_UNKNOWN : sum_up(&draws, centre, culprit);
+    free(centre);
+    free(draws.points);
+    free(draws.changes);
+    free(draws.failed);
+    return robustness;
+}
