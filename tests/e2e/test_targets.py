@@ -28,6 +28,21 @@ def test_the_margin_suits_the_targets_scale(programs, targets, miss, met):
     assert target["met"] == met
 
 
+def test_a_context_that_was_only_followed_gets_a_margin_too(programs):
+    """Over the box, the median of |x - load| is 50 for each load."""
+    programs.write("run.toml", f"""
+run.max_evaluations = 600
+parameters.x = {{ min = -100, max = 100 }}
+simulator.backend = "formula"
+objective.targets = {{ "x - load" = 0 }}
+contexts.load = {[0.5 * each for each in range(30)]}
+""")
+    programs.run("run.toml")
+    targets = records(programs, "targets", "run.h5")
+    assert len(targets) == 30
+    assert all(0.01 < each["margin"] < 0.1 and each["met"] for each in targets)
+
+
 def test_a_target_without_weight_is_not_judged(programs):
     assert list(judged(programs, '{ x = 0.5, "2 * x" = { value = 7, weight = 0 } }')) == ["x"]
 

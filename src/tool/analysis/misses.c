@@ -10,7 +10,8 @@
 #include <math.h>
 #include <string.h>
 
-enum { MOST_EXPLORED = 1000 };
+/* Where a context has fewer exploration samples of its own, as in a map, the others' stand in. */
+enum { FEWEST_EXPLORED = 20, MOST_EXPLORED = 1000, MOST_BORROWED = 100 };
 /* docs/analysis.md states the margin. The usual miss is the median over the exploration. */
 static const double share_of_target = 0.01;
 static const double share_of_usual_miss = 0.1; /* for a target far from 0, such as 300 K */
@@ -62,12 +63,16 @@ static double margin_of(const struct target *target, double usual_miss) {
     return isnan(margin) ? 0 : margin;
 }
 
-static void find_margins(const struct aims *aims, double *margins) {
+/* Adds the sizes of the misses at this case's exploration samples, in this context or in the
+ * others. Returns how many samples it used. */
+static size_t collect_misses(const struct aims *aims, bool own, double *sizes, size_t *counts) {
     const struct sample_table *samples = aims->samples;
-    double *sizes = NEW(double, MOST_EXPLORED * aims->count);
-    size_t *counts = NEW(size_t, aims->count);
-    for (size_t row = 0, used = 0; row < samples->count && used < MOST_EXPLORED; row++) {
-        if (archive_scenario(aims->archive, row) != aims->scenario ||
+    size_t used = 0, n_contexts = aims->archive->problem.space.n_contexts;
+    for (size_t row = 0; row < samples->count && used < (own ? MOST_EXPLORED : MOST_BORROWED);
+         row++) {
+        size_t scenario = archive_scenario(aims->archive, row);
+        if ((scenario == aims->scenario) != own ||
+            scenario / n_contexts != aims->scenario / n_contexts ||
             samples->stage[row] != STAGE_EXPLORE || !read_misses(aims, row))
             continue;
         used++;
@@ -75,6 +80,14 @@ static void find_margins(const struct aims *aims, double *margins) {
             if (fabs(aims->misses[i]) > 0)
                 sizes[i * MOST_EXPLORED + counts[i]++] = fabs(aims->misses[i]);
     }
+    return used;
+}
+
+static void find_margins(const struct aims *aims, double *margins) {
+    double *sizes = NEW(double, MOST_EXPLORED * aims->count);
+    size_t *counts = NEW(size_t, aims->count);
+    if (collect_misses(aims, true, sizes, counts) < FEWEST_EXPLORED)
+        collect_misses(aims, false, sizes, counts);
     for (size_t i = 0; i < aims->count; i++)
         margins[i] =
             margin_of(objective_target(aims->objective, aims->scenario, i),
