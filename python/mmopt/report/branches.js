@@ -1,6 +1,6 @@
 // The branches over the contexts. branches.py gives the numbers.
 
-const PANEL = { width: 220, height: 118, left: 50, right: 12, top: 6, bottom: 18 };
+const PANEL = { width: 220, height: 118, left: 58, right: 12, top: 6, bottom: 18 };
 const PLAN = { width: 560, height: 250, left: 62, right: 22, top: 16, bottom: 38 };
 const LINE_PLAN_HEIGHT = 90; // with one variable
 const MOST_NUMBERED = [20, 80]; // dots of a plan over one or two variables, for each to hold a number

@@ -1,5 +1,6 @@
 """The branches over the contexts: their summary, and the numbers that branches.js draws."""
 from dataclasses import dataclass, field
+from statistics import median
 
 import numpy as np
 
@@ -50,14 +51,23 @@ def find_maps(run: Run) -> list[Map]:
     return [each for each in maps.values() if each.spanned and each.branches]
 
 
+def checks_of_best_branches(run: Run) -> list[Record]:
+    """Those of the branches that are the best somewhere in their map."""
+    found = []
+    for chart in find_maps(run):
+        best = {context.best_branch for context in chart.contexts}
+        found += [each for each in chart.checks if each["branch"] in best]
+    return found
+
+
 def error_of(check: Record) -> float:
     return np.inf if check["error"] is None else float(check["error"])
 
 
 def summary_row(chart: Map, branch: int) -> list[str]:
     checks = [each for each in chart.checks if each["branch"] == branch]
-    errors = sorted(map(error_of, checks))
-    spread = [errors[len(errors) // 2], errors[-1]] if errors else [np.nan] * 2
+    errors = list(map(error_of, checks))
+    spread = [median(errors), max(errors)] if errors else [np.nan] * 2
     return [str(branch), str(len(chart.entries(branch))),
             str(sum(each.best_branch == branch for each in chart.contexts)), str(len(checks)),
             *("failed" if each == np.inf else number(each, 3) for each in spread),
@@ -99,12 +109,13 @@ def drawn_map(run: Run, chart: Map, most: int, parameters: list[Parameter]) -> R
                           for each in optimum["targets"].values())
     margins = {stem: min(misses[stem]["margin"] for *_, misses in entries if stem in misses)
                for stem in list(stems)[:MOST_TARGETS]}
+    tolerance = median(optimum["tolerance"] or 0 for _, optimum, _ in entries)
     units, spanned = dict(run.outputs), chart.spanned
     return {
         "name": plain(chart.name), "branches": branches,
         "variables": [{"name": plain(each.name), "unit": shorten(each.unit, 12)}
                       for each in spanned],
-        "results": [{"name": "objective"}] + [
+        "results": [{"name": "objective", "least": rounded(tolerance / LEAST_SHARE)}] + [
             {"name": f"miss of {plain(stem)}", "unit": shorten(units.get(stem, ""), 12),
              "margin": rounded(margin)} for stem, margin in margins.items()],
         "parameters": list(map(parameter_panel, parameters)),

@@ -1,6 +1,7 @@
 """What the page says first: whether the run gave what was asked for."""
 from dataclasses import dataclass, field
 
+from .branches import checks_of_best_branches
 from .run import Context, Record, Run
 from .wording import counted, listed, number
 
@@ -104,9 +105,10 @@ def warnings(run: Run) -> list[str]:
         if contexts:
             names = [each.name for each in contexts]
             found.append(text.format(f" in {listed(names)}" if len(run.contexts) > 1 else ""))
-    if coarse := sum(each["coarse"] for each in run.checks):
+    checks = checks_of_best_branches(run)
+    if coarse := sum(each["coarse"] for each in checks):
         found.append(f"The grid is too coarse at {coarse:,} of the "
-                     f"{counted(len(run.checks), 'check')} between contexts; see Branches.")
+                     f"{counted(len(checks), 'check')} between the contexts of the best branches.")
     if (idle := run.status["idle"]) and not run.status["no_effect"]:
         found.append(f"{counted(len(idle), 'parameter')} had no effect at the optima, and may have "
                      f"any value: {listed(idle)}.")

@@ -6,7 +6,10 @@
 #include "common/display/text.h"
 #include "common/policy/lookup/query.h"
 
-enum { MOST_PLACES = 8 }; /* named in a list of coarse or unserved ones */
+enum {
+    MOST_PLACES = 8,   /* named in a list of coarse or unserved ones */
+    MOST_BRANCHES = 8, /* after these, only those that are the best somewhere get a row */
+};
 
 struct view {
     const struct stored_policy *stored;
@@ -74,7 +77,8 @@ static void add_spread(struct table *table, size_t count, double *costs, double 
             table_format(table, count ? "%.3g" : "-", sign * both[i] + 0.0);
 }
 
-static void add_branch(const struct view *view, int branch, struct table *table) {
+/* Returns whether it has left out a branch that the map has. */
+static bool add_branch(const struct view *view, int branch, struct table *table) {
     const struct lookup_map *map = view->map;
     double *numbers = NEW(double, map->n_contexts + view->n_checks);
     size_t count = 0, n_best = 0, n_checks = 0, n_coarse = 0;
@@ -84,6 +88,8 @@ static void add_branch(const struct view *view, int branch, struct table *table)
             numbers[count++] = entry->cost;
         n_best += entry && lookup_best_at(&map->contexts[i]) == branch;
     }
+    bool left_out = count && !n_best && branch > MOST_BRANCHES;
+    count = left_out ? 0 : count;
     if (count) {
         table_row(table);
         table_format(table, "%d", branch);
@@ -102,6 +108,7 @@ static void add_branch(const struct view *view, int branch, struct table *table)
         table_format(table, "%zu", n_coarse);
     }
     free(numbers);
+    return left_out;
 }
 
 static void print_branches(const struct view *view) {
@@ -109,9 +116,12 @@ static void print_branches(const struct view *view) {
     table_heading(&table, "", "", "", "objective", "", "", view->n_checks ? "error" : "", NULL);
     table_heading(&table, "branch", "contexts", view->stored->branch ? "" : "best in", "median",
                   "worst", view->n_checks ? "checks" : NULL, "median", "worst", "too coarse", NULL);
+    size_t left_out = 0;
     for (int branch = 1; branch <= view->stored->n_branches; branch++)
-        add_branch(view, branch, &table);
+        left_out += add_branch(view, branch, &table);
     table_print(&table, stdout);
+    if (left_out)
+        printf("and %zu more, the best nowhere; --all lists their entries\n", left_out);
 }
 
 static const char *spanned_name(const struct view *view, size_t index) {

@@ -71,7 +71,7 @@ static void branches_cross_and_end_without_blending(void **state) {
     for (size_t c = 0; c < 3; c++)
         policy_set(policy, c, 1, (double[]){-5, (double)c}, (double)c, 0.01);
     for (size_t c = 0; c < 2; c++)
-        policy_set(policy, c, 2, (double[]){5, (double)c}, 0.5, 0.01);
+        policy_set(policy, c, 2, (double[]){5, (double)c}, 0.5, 0);
     policy_set(policy, 3, 3, (double[]){0, 0}, 0, 0);
     static const double best[][2] = {{0.4, 1}, {0.505, 1}, {0.6, 2}, {1, 2}, {1.1, 1}};
     for (size_t i = 0; i < LENGTH(best); i++) {

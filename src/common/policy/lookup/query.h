@@ -42,17 +42,17 @@ static inline bool lookup_covers(const struct lookup_stencil *stencil, int branc
  * the answer jump between equally good ones. 0 if no branch covers the stencil. */
 static inline int lookup_best_branch(const struct lookup_stencil *stencil) {
     const struct lookup_context *first = stencil->contexts[0];
-    double cost, tolerance, least = INFINITY, limit = INFINITY;
+    double cost, tolerance, least = INFINITY, its_tolerance = 0;
     for (size_t e = 0; e < first->n_entries; e++)
         if (lookup_cost(stencil, first->entries[e].branch, &cost, &tolerance) && cost < least) {
             least = cost;
-            limit = cost + tolerance;
+            its_tolerance = tolerance;
         }
     int best = 0;
     for (size_t e = 0; e < first->n_entries; e++) {
         int branch = first->entries[e].branch;
-        if (lookup_cost(stencil, branch, &cost, &tolerance) && cost <= limit &&
-            (!best || branch < best))
+        if (lookup_cost(stencil, branch, &cost, &tolerance) &&
+            cost <= least + fmax(tolerance, its_tolerance) && (!best || branch < best))
             best = branch;
     }
     return best;
