@@ -317,3 +317,32 @@ def test_a_sharply_curved_continuum_of_fits_is_flat_throughout(programs):
     optima, _ = solve(programs, box, objective, 3000, simulator=simulator)
     good = optima.objective < 1.01 * optima.objective[0]
     assert good.sum() >= 3 and np.all(optima.flat[good] == 1)
+
+
+def rastrigin(terms):
+    return "+".join(f"10+({term})^2-10*cos(2*pi*({term}))" for term in terms)
+
+
+def turned(dim):
+    """The parameters along random orthogonal axes, as formulas."""
+    rotation = np.linalg.qr(np.random.default_rng(dim).normal(size=(dim, dim)))[0]
+    return ["+".join(f"({weight:.6f})*x{i + 1}" for i, weight in enumerate(row))
+            for row in rotation]
+
+
+@pytest.mark.parametrize("side, formula", [
+    (5.12, rastrigin(f"{axis}-0.7" for axis in turned(6))),
+    (500, "+".join(f"418.9829-x{i}*sin(sqrt(abs(x{i})))" for i in range(1, 7))),
+], ids=["a trend of ripples", "separate parts"])
+def test_the_best_of_thousands_of_optima_is_found(programs, side, formula):
+    bests = [solve(programs, f"x = {{ min = {-side}, max = {side}, count = 6 }}",
+                   f'minimize = "{formula}"', 6000, seed=seed)[0].objective[0]
+             for seed in range(1, 6)]
+    assert np.median(bests) < 0.01, bests
+
+
+def test_an_offset_does_not_cost_the_best_optimum_its_digits(programs):
+    optima, _ = solve(programs, "x = { min = -5, max = 10, count = 3 }",
+                      'minimize = "1000 + 100*(x2-x1^2)^2 + (1-x1)^2 + 100*(x3-x2^2)^2 + (1-x2)^2"',
+                      1500)
+    assert optima.converged[0] and optima.objective[0] - 1000 < 1e-8

@@ -19,13 +19,13 @@ static struct taylor_gp place(bool in_a_plane, double *values) {
     struct taylor_gp gp = {0};
     struct rng rng = rng_make(1, 0);
     taylor_gp_resize(&gp, DIM, COUNT);
-    for (size_t i = 0; i < (size_t)COUNT * DIM; i++) {
+    for (size_t i = 0; i < (size_t)COUNT * DIM; i++)
         gp.offsets[i] = in_a_plane && i % DIM == 2 ? 0 : 2 * rng_uniform(&rng) - 1;
-        gp.squares[i] = gp.offsets[i] * gp.offsets[i];
-    }
     for (size_t i = 0; i < COUNT; i++)
         values[i] = quadratic(gp.offsets + i * DIM);
-    taylor_gp_place(&gp);
+    double axes[DIM * DIM];
+    matrix_set_identity(DIM, axes, 1);
+    taylor_gp_place(&gp, axes);
     assert_true(taylor_gp_factor(&gp, 1e-3, 0));
     return gp;
 }

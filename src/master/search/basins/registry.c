@@ -14,12 +14,14 @@ static const double far_apart = 0.1;
 static const double same_place = 0.15;
 
 void registry_init(struct registry *registry, struct search_core *core) {
-    *registry = (struct registry){
-        .core = core,
-        .optima.history = &core->history,
-        .landmarks.history = &core->history,
-        .curved_region = NO_BASIN,
-        .seen = {.best = -INFINITY, .shared = -INFINITY, .flat_reward = -INFINITY}};
+    *registry = (struct registry){.core = core,
+                                  .optima.history = &core->history,
+                                  .landmarks.history = &core->history,
+                                  .curved_region = NO_BASIN,
+                                  .seen = {.best = -INFINITY,
+                                           .shared = -INFINITY,
+                                           .refined = -INFINITY,
+                                           .flat_reward = -INFINITY}};
 }
 
 void registry_free(struct registry *registry) {
@@ -157,6 +159,16 @@ enum basin_state registry_merge(struct registry *registry, size_t index, enum ba
     return state;
 }
 
+void registry_refine(struct registry *registry, size_t index, size_t row) {
+    struct basin *basin = &registry->basins[index];
+    if (registry_is_current(registry, index, basin->row) &&
+        history_better(&registry->core->history, row, basin->row)) {
+        registry_update(registry, index, row, basin->estimate);
+        registry_settle(registry, index, (enum basin_state)basin->is.state);
+    }
+    registry->seen.refined = fmax(registry->seen.refined, basin->is.reward);
+}
+
 void registry_count_evaluation(struct registry *registry, size_t index) {
     registry->basins[index].is.evaluations++;
 }
@@ -227,6 +239,10 @@ bool registry_shares_the_lead(const struct registry *registry, size_t index) {
     return fmin(basin->is.reward, registry->seen.shared) >=
            registry_scale(registry).best -
                fmax(registry->seen.best_tolerance, basins_tolerance(basin, basin));
+}
+
+bool registry_lead_is_shared(const struct registry *registry) {
+    return registry->seen.shared >= registry->seen.best - registry->seen.best_tolerance;
 }
 
 bool registry_clearly_better(const struct registry *registry, size_t index, size_t other) {

@@ -63,8 +63,9 @@ struct basin {
     } is;
 };
 
-/* Descents that start beside an optimum: two for flatness (regions.h), and two proofs (proof.h). */
-enum check { NO_CHECK, CHECK_NEARBY, CHECK_FAR, CHECK_PROOF, CHECK_STAIRS };
+/* Descents that start beside an optimum: two for flatness (regions.h), two proofs (proof.h), and
+ * one that takes the best optimum's last digits. */
+enum check { NO_CHECK, CHECK_NEARBY, CHECK_FAR, CHECK_PROOF, CHECK_STAIRS, CHECK_DIGITS };
 
 struct check_result {
     enum check check;
@@ -84,6 +85,7 @@ struct registry {
     struct {
         double best, best_tolerance;   /* of the feasible basins that have stopped */
         double shared;                 /* the highest reward at which two optima far apart tie */
+        double refined;                /* the best reward whose last digits have been tried */
         double flat_reward;            /* the highest at which a short shift has stayed */
         uint64_t flats;                /* signs of a continuum */
         int32_t exact, noisy, jittery; /* what the simulator has proved to be in some basin */
@@ -115,6 +117,8 @@ void registry_settle(struct registry *registry, size_t index, enum basin_state s
  * in. Returns what that becomes. */
 enum basin_state registry_merge(struct registry *registry, size_t index, enum basin_state state,
                                 size_t other);
+/* Gives a converged basin a sample that ties with its own, if that is better. */
+void registry_refine(struct registry *registry, size_t index, size_t row);
 void registry_count_evaluation(struct registry *registry, size_t index);
 /* Notes that at least this many policies have searched around the basin. */
 void registry_count_policy_searches(struct registry *registry, size_t index, double searches);
@@ -140,6 +144,8 @@ double registry_shortfall(const struct registry *registry, size_t index);
 /* Whether the basin has the best reward and a distant one has it too. A lone best in a rippled
  * funnel is often not its bottom. */
 bool registry_shares_the_lead(const struct registry *registry, size_t index);
+/* Whether any two such basins are known. The landscape is then no single funnel. */
+bool registry_lead_is_shared(const struct registry *registry);
 /* Whether a basin is better than another by more than tolerance and noise can explain. */
 bool registry_clearly_better(const struct registry *registry, size_t index, size_t other);
 /* Whether two basins' rewards agree as well as those along a continuum do. */

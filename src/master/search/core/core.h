@@ -38,15 +38,18 @@ struct search_core {
 
 /* The parts of `auto` that a benchmark can switch off, as bits of search_options.ablation. */
 enum search_component {
-    COMPONENT_MODEL = 1 << 0,      /* steps on a local Gaussian process; else policies only */
-    COMPONENT_POLICY = 1 << 1,     /* reward-weighted policies on rough basins and funnels */
-    COMPONENT_CLUSTERING = 1 << 2, /* seeds chosen by reward and isolation; else at random */
-    COMPONENT_UCB = 1 << 3,        /* else every kind of start gets an equal share */
-    COMPONENT_VALLEY = 1 << 4,     /* ends a descent that is heading for a known optimum */
-    COMPONENT_PAUSE = 1 << 5,      /* pauses a descent that cannot reach the wanted reward */
-    COMPONENT_HOPS = 1 << 6,       /* seeds placed by the known optima */
-    COMPONENT_WARP = 1 << 7,       /* rescales costs so that a basin looks quadratic */
-    COMPONENT_RESIDUALS = 1 << 8,  /* models each target's output; else only their sum */
+    COMPONENT_MODEL = 1 << 0,        /* steps on a local Gaussian process; else policies only */
+    COMPONENT_POLICY = 1 << 1,       /* reward-weighted policies on rough basins and funnels */
+    COMPONENT_CLUSTERING = 1 << 2,   /* seeds chosen by reward and isolation; else at random */
+    COMPONENT_UCB = 1 << 3,          /* else every kind of start gets an equal share */
+    COMPONENT_VALLEY = 1 << 4,       /* ends a descent that is heading for a known optimum */
+    COMPONENT_PAUSE = 1 << 5,        /* pauses a descent that cannot reach the wanted reward */
+    COMPONENT_HOPS = 1 << 6,         /* seeds placed by the known optima */
+    COMPONENT_WARP = 1 << 7,         /* rescales costs so that a basin looks quadratic */
+    COMPONENT_RESIDUALS = 1 << 8,    /* models each target's output; else only their sum */
+    COMPONENT_PRESELECTION = 1 << 9, /* a model picks the draws of a policy that are simulated */
+    COMPONENT_CROSSING = 1 << 10,    /* the best point takes single parameters from other optima */
+    COMPONENT_TREND = 1 << 11,       /* descents from the bottom of the optima's trend */
 };
 
 static inline bool component_on(const struct search_core *core, enum search_component component) {

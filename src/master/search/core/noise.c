@@ -33,6 +33,7 @@ void noise_transfer(struct noise *noise, const struct history *history, struct c
     CODEC_VALUE(codec, noise->reward);
     CODEC_VALUE(codec, noise->caution);
     codec_flag(codec, &noise->random);
+    codec_flag(codec, &noise->rounded);
     codec_flag(codec, &constrained);
     if (constrained && codec->loading)
         noise->constraints = NEW(double, history->n_constraints);

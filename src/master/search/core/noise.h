@@ -12,6 +12,7 @@ struct noise {
     double reward;       /* a standard deviation */
     double *constraints; /* the same for each excess; NULL if all are 0 */
     double caution;      /* how many more of those to keep inside, after repeats have failed */
+    bool rounded;        /* results tie, and that is what scatters them */
     bool random;         /* repeats differ; else it is a solver's jitter, or rounding */
 };
 

@@ -11,7 +11,7 @@
 
 /* A solver aims at this share of the tolerance, as its forecasts err. One that is resumed has
  * already erred, and aims at the second. */
-static const double first_share = 0.2, resumed_share = 0.02;
+static const double first_share = 0.2, resumed_share = 0.02, last_digits_share = 1e-5;
 /* A model that takes over from a policy starts with this many times its radius. */
 static const double handover_radius = 2;
 /* A descent leaves a landmark each time it has moved this share of its first radius. */
@@ -57,7 +57,7 @@ static void examine(struct descent *descent, struct descents *descents, enum pha
 static void stop(struct descent *descent, struct descents *descents, enum basin_state ending) {
     descent->ending = ending;
     registry_set_covariance(descents->registry, descent->basin, descent_covariance(descent));
-    examine(descent, descents, PHASE_REPEAT);
+    examine(descent, descents, descent->plan.check == CHECK_DIGITS ? PHASE_EFFECTS : PHASE_REPEAT);
 }
 
 /* Sets the solver's points aside for a test, or takes them up again. */
@@ -144,8 +144,12 @@ static void follow_solver(struct descent *descent, struct descents *descents) {
     floor_inherit(descent, registry);
     bool resumed = descent->plan.basin != NO_BASIN && descent->noise.reward == 0;
     bool wanted = registry_wants(registry, descent->basin);
-    struct solver_aim aim = {&descent->noise, resumed ? resumed_share : first_share, wanted,
-                             wanted && is_hurried(descent, descents->core)};
+    bool refines = descent->plan.check == CHECK_DIGITS;
+    struct solver_aim aim = {&descent->noise,
+                             refines   ? last_digits_share
+                             : resumed ? resumed_share
+                                       : first_share,
+                             wanted && !refines, wanted && is_hurried(descent, descents->core)};
     enum verdict verdict = run->solver->advance(run->state, &aim, &descent->batch, &run->status);
     run->status.estimate.arrived = verdict == VERDICT_CONVERGED;
     registry_update(registry, descent->basin, descent->best, run->status.estimate);

@@ -9,6 +9,8 @@ enum { MEMORY = 20, NOVELTY_MEMORY = 4 };
 /* A fit that sticks at a kink often succeeds from elsewhere, far sooner than a policy would. So
  * fits begin as if this many descents had been smooth. */
 enum { SMOOTH_FITS = 6 };
+/* The first descents are all new, so the ripples begin as if this many had met none. */
+enum { FIRST_OPTIMA = 8 };
 /* The lowest valleys and the largest overshoots are the ones that matter, so the estimates move
  * towards those at the first rate, and away at the second. */
 static const double barrier_rates[] = {0.4, 0.15}, optimism_rates[] = {0.6, 0.15};
@@ -52,8 +54,7 @@ void features_note_descent(struct descents *descents, const struct descent *desc
     blend(&features->smoothness, log(clamp(status->smoothness, 1e-3, 10)), features->descents);
     blend(&features->roughness, descent->now.met_roughness,
           features->descents + (descents->core->problem.n_residuals ? SMOOTH_FITS : 0));
-    /* The first descents are all new, so this one starts slowly. */
-    blend(&features->ripples, novel && poorer, MEMORY);
+    blend(&features->ripples, novel && poorer, features->descents + FIRST_OPTIMA);
 }
 
 /* A basin that beats all its neighbours is a step down a funnel. */

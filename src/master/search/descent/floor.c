@@ -192,8 +192,8 @@ enum floor_result floor_take_jitter_test(struct descent *descent, struct descent
     descents->features.jitter_tests += !found;
     if (found) {
         descent->noise.reward = jitter;
+        descent->noise.rounded = descent->now.rounded;
         descent->now.noise_measured = true;
-        descent->now.met_roughness = false;
         registry_set_noise(descents->registry, descent->basin, &descent->noise, NULL);
     }
     return restart_if(found, descent, descents->registry);

@@ -60,7 +60,8 @@ bool pause_is_due(const struct descent *descent, const struct descents *descents
     const struct search_core *core = descents->core;
     if (descent->plan.uninterrupted)
         return registry_is_closing(descents->registry);
-    double share = descent->best == core->history.best ? leader_share : turn_share;
+    double share =
+        descent->best == core->history.best || descent->plan.long_turn ? leader_share : turn_share;
     double turn =
         fmax(share * (double)core->problem.budget, least_turn * (double)core->problem.dim);
     return (double)descent->now.evaluations > turn ||

@@ -96,7 +96,7 @@ bool shift_plan(struct descent *descent, const struct registry *registry) {
     size_t stairs = descent->plan.check == CHECK_STAIRS ? proof_next_stairs(registry, index) : dim;
     const struct basin *basin = &registry->basins[index];
     struct row_match rival;
-    if (descent->now.shifts++ == MOST_SHIFTS)
+    if (descent->now.shifts++ == MOST_SHIFTS || descent->plan.check == CHECK_DIGITS)
         return false;
     batch_begin(&descent->batch, STAGE_PROBE);
     double *point = batch_add(&descent->batch), *move = NEW(double, 2 * dim);
@@ -114,11 +114,25 @@ bool shift_plan(struct descent *descent, const struct registry *registry) {
     return true;
 }
 
+/* The default tolerance is a share of the objective, which an offset makes coarse. Where a solver
+ * has met no floor, a budget that is to be spent anyway buys the best optimum's last digits. */
+static bool wants_digits(const struct registry *registry, const struct basin *basin) {
+    const struct search_core *core = registry->core;
+    return core->problem.options.tolerance == 0 && !core->problem.stop &&
+           basin->is.reward >= registry->seen.best &&
+           basin->is.reward > registry->seen.refined + basin->estimate.tolerance &&
+           !registry->seen.noisy && basin->noise.reward == 0 && !basin->estimate.on_rim &&
+           !core->history.n_constraints && isinf(domain_size(&core->problem)) &&
+           fabs(basin->is.reward) > basin->estimate.tolerance;
+}
+
 enum check shift_next_check(const struct registry *registry, size_t index) {
     const struct basin *basin = &registry->basins[index];
     enum check flatness = regions_next_check(registry, index);
     if (proof_next_stairs(registry, index) < registry->core->problem.dim)
         return CHECK_STAIRS;
+    if (wants_digits(registry, basin))
+        return CHECK_DIGITS;
     /* For one that shares the lead, the check for flatness does as well as a proof. */
     bool leads = basin->is.reward >= registry->seen.best - basins_tolerance(basin, basin) &&
                  regions_can_check(registry, index);
@@ -127,6 +141,8 @@ enum check shift_next_check(const struct registry *registry, size_t index) {
 }
 
 double shift_length(const struct registry *registry, size_t index, enum check check) {
+    if (check == CHECK_DIGITS)
+        return registry->basins[index].estimate.spread * sqrt((double)registry->core->problem.dim);
     return check == CHECK_NEARBY ? SHORT_SHIFT
            : check == CHECK_FAR  ? LONG_SHIFT
                                  : proof_shift(registry, index, NULL);
@@ -140,6 +156,11 @@ bool shift_judge(const struct descent *descent, struct registry *registry) {
                                   descent->basin,
                                   descent->now.rival_gap,
                                   descent->ending == BASIN_CONVERGED};
+    if (plan->check == CHECK_DIGITS) {
+        bool ties = registry_ties(registry, plan->like, descent->basin);
+        registry_refine(registry, plan->like, ties ? descent->best : plan->start);
+        return !ties && registry_better(registry, descent->basin, plan->like);
+    }
     if (plan->check == CHECK_NEARBY || plan->check == CHECK_FAR)
         return regions_judge(registry, &result);
     proof_judge(registry, &result);

@@ -7,6 +7,9 @@
 static const double contrasts[3][PARABOLA_POINTS] = {
     {2, -1, -2, -1, 2}, {-1, 2, 0, -2, 1}, {1, -4, 6, -4, 1}};
 
+/* Noise makes the far half's squares this much smaller than the near half's once in fifty lines. */
+static const double fading_share = 0.01;
+
 void line_test_plan(struct search_core *core, const double *origin, double *covariance,
                     double stretch, int first, int count, struct batch *batch) {
     size_t dim = core->problem.dim;
@@ -49,11 +52,13 @@ bool line_test_is_parabola(const struct history *history, const struct batch *ba
 /* Independent noise of variance v gives a fourth difference the variance 70 v. */
 struct scatter line_test_scatter(const struct history *history, const struct batch *batch) {
     struct scatter scatter = {0};
-    double squares = 0;
-    size_t count = 0;
-    for (; count + PARABOLA_POINTS <= batch->count; count++)
-        squares += pow(contrast(history, batch, count, 4), 2);
-    scatter.deviation = sqrt(squares / (double)count / 70);
+    double squares[2] = {0};
+    size_t count = batch->count - PARABOLA_POINTS + 1;
+    for (size_t k = 0; k < count; k++)
+        squares[2 * k >= count] += pow(contrast(history, batch, k, 4), 2);
+    /* Beside the tip of a cone only the near half of the line is bent. */
+    double sum = squares[1] < fading_share * squares[0] ? 2 * squares[1] : squares[0] + squares[1];
+    scatter.deviation = sqrt(sum / (double)count / 70);
     for (size_t k = 1; k < batch->count && isfinite(scatter.deviation); k++)
         scatter.ties += history->rewards[batch->rows[k]] == history->rewards[batch->rows[k - 1]];
     return scatter;

@@ -56,8 +56,12 @@ void taylor_gp_free(struct taylor_gp *gp) {
     free(gp->offsets);
 }
 
-void taylor_gp_place(struct taylor_gp *gp) {
+void taylor_gp_place(struct taylor_gp *gp, const double *axes) {
     int count = (int)gp->count, dim = (int)gp->dim;
+    cblas_dgemm(CblasRowMajor, CblasNoTrans, CblasTrans, count, dim, dim, 1, gp->offsets, dim, axes,
+                dim, 0, gp->squares, dim);
+    for (size_t i = 0; i < gp->count * gp->dim; i++)
+        gp->squares[i] *= gp->squares[i];
     cblas_dsyrk(CblasRowMajor, CblasUpper, CblasNoTrans, count, dim, 1, gp->offsets, dim, 0,
                 gp->gram, count);
     cblas_dsyrk(CblasRowMajor, CblasUpper, CblasNoTrans, count, dim, diagonal_prior(gp),
@@ -78,6 +82,7 @@ void taylor_gp_revert(struct taylor_gp *gp) {
     gp->spare = factor;
     swap(&gp->log_determinant, &gp->spare_log_determinant);
     swap(&gp->bend, &gp->spare_bend);
+    swap(&gp->noise, &gp->spare_noise);
 }
 
 bool taylor_gp_factor(struct taylor_gp *gp, double bend, double noise) {
@@ -191,22 +196,38 @@ void taylor_gp_curved_part(struct taylor_gp *gp, const double *x, const double *
     free(along);
 }
 
-double taylor_gp_variance(struct taylor_gp *gp, const double *x, const double *axes) {
+/* Leaves k(x, sample) in the scratch, and returns k(x, x). */
+static double kernel_row(struct taylor_gp *gp, const double *x, const double *axes) {
     size_t dim = gp->dim;
-    double *squares = NEW(double, dim), *kernel = gp->scratch, length2 = vector_dot(dim, x, x);
+    double *squares = NEW(double, dim), length2 = vector_dot(dim, x, x);
     matrix_apply(dim, dim, axes, x, squares);
     for (size_t a = 0; a < dim; a++)
         squares[a] *= squares[a];
     for (size_t i = 0; i < gp->count; i++) {
         double dot = vector_dot(dim, x, gp->offsets + i * dim);
-        kernel[i] = slope_prior * dot +
-                    diagonal_prior(gp) * vector_dot(dim, squares, gp->squares + i * dim) +
-                    curved_kernel(trace_prior(gp), gp->bend, dot, length2 * gp->lengths2[i]);
+        gp->scratch[i] = slope_prior * dot +
+                         diagonal_prior(gp) * vector_dot(dim, squares, gp->squares + i * dim) +
+                         curved_kernel(trace_prior(gp), gp->bend, dot, length2 * gp->lengths2[i]);
     }
-    cblas_dtrsv(CblasColMajor, CblasLower, CblasNoTrans, CblasNonUnit, (int)gp->count, gp->factor,
-                (int)gp->count, kernel, 1);
     double prior = slope_prior * length2 + diagonal_prior(gp) * vector_dot(dim, squares, squares) +
                    curved_kernel(trace_prior(gp), gp->bend, length2, length2 * length2);
     free(squares);
-    return fmax(prior - vector_dot(gp->count, kernel, kernel), 0) + remainder_variance(gp, length2);
+    return prior;
+}
+
+double taylor_gp_mean(struct taylor_gp *gp, const double *x, const double *axes,
+                      const double *weights) {
+    double sum = 0;
+    kernel_row(gp, x, axes);
+    for (size_t i = 0; i < gp->count; i++)
+        sum += (gp->scratch[i] + gp->noise) * weights[i];
+    return sum;
+}
+
+double taylor_gp_variance(struct taylor_gp *gp, const double *x, const double *axes) {
+    double prior = kernel_row(gp, x, axes);
+    cblas_dtrsv(CblasColMajor, CblasLower, CblasNoTrans, CblasNonUnit, (int)gp->count, gp->factor,
+                (int)gp->count, gp->scratch, 1);
+    return fmax(prior - vector_dot(gp->count, gp->scratch, gp->scratch), 0) +
+           remainder_variance(gp, vector_dot(gp->dim, x, x));
 }

@@ -16,20 +16,19 @@
 
 struct taylor_gp {
     size_t dim, count, capacity;
-    bool noisy; /* set by the caller */
-    /* The caller fills these after taylor_gp_resize, one row a sample. */
-    double *offsets; /* from the centre, whitened */
+    bool noisy;      /* set by the caller */
+    double *offsets; /* from the centre, whitened; the caller fills them after taylor_gp_resize */
     double *squares; /* the squared offsets along the parameters' own axes, on the same scale */
     double *gram, *squares_gram, *factor, *spare, *lengths2, *scratch;
     double bend;  /* the squared ratio of one unit to the length over which the Hessian changes */
     double noise; /* a variance, in units of the signal's */
-    double log_determinant, spare_log_determinant, spare_bend;
+    double log_determinant, spare_log_determinant, spare_bend, spare_noise;
 };
 
 void taylor_gp_resize(struct taylor_gp *gp, size_t dim, size_t count);
 void taylor_gp_free(struct taylor_gp *gp);
-/* Takes in the samples' places. */
-void taylor_gp_place(struct taylor_gp *gp);
+/* Takes in the samples' places. `axes` maps whitened coordinates to offsets along the u_a. */
+void taylor_gp_place(struct taylor_gp *gp, const double *axes);
 /* Factors the kernel, keeping the previous factor as a spare. `noise` is a variance in units of
  * the signal's. */
 bool taylor_gp_factor(struct taylor_gp *gp, double bend, double noise);
@@ -45,7 +44,6 @@ double taylor_gp_freedom(const struct taylor_gp *gp);
 /* Replaces each output's values by its weights K^-1 y, and gives its gradient. */
 void taylor_gp_solve(const struct taylor_gp *gp, size_t n_outputs, double *values,
                      double *gradients);
-/* `axes` maps whitened coordinates to the offsets that `squares` holds the squares of. */
 void taylor_gp_hessian(struct taylor_gp *gp, const double *weights, const double *axes,
                        double *hessian);
 /* In units of the signal's variance. */
@@ -55,5 +53,8 @@ void taylor_gp_gradient_covariance(struct taylor_gp *gp, double *covariance);
 void taylor_gp_curved_part(struct taylor_gp *gp, const double *x, const double *axes,
                            size_t n_outputs, const double *weights, double *values,
                            double *gradients);
+/* The posterior mean at x, as a difference from the centre's observed value. */
+double taylor_gp_mean(struct taylor_gp *gp, const double *x, const double *axes,
+                      const double *weights);
 /* The posterior variance at x, in units of the signal's. */
 double taylor_gp_variance(struct taylor_gp *gp, const double *x, const double *axes);

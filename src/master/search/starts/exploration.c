@@ -6,6 +6,7 @@
 #include "common/base/linalg.h"
 #include "common/base/memory.h"
 #include "master/search/core/domain.h"
+#include "master/search/local/policy/cma.h"
 
 enum { MOST_FOREIGN = 2000 };
 
@@ -29,6 +30,11 @@ static const double least_eagerness = 0.006, most_eagerness = 0.9, least_wide_ea
 static const double patient_per_roughness = 0.3;
 static const double wide_prior = 0.1, wide_per_roughness = 1.3, wide_per_ripples = 0.5;
 static const double first_growth = 0.8, growth_power = 0.55, wide_stretch = 1.15, least_width = 0.3;
+/* The logarithms of a few basins and of many. With many, a policy that spans the box has this
+ * spread and this many times the prior, until this many in a row have found nothing better. Fewer
+ * and more solve a funnel sooner, and delay the optima of other landscapes. */
+static const double few_basins = 9, many_basins = 14;
+static const double spanning_spread = 0.2, funnel_boost = 20, spanning_losses = 3;
 /* Candidates for each sample, over the dimension: in many, the emptiest places are the corners. */
 static const double candidates_in_one_dimension = 20;
 /* With failures there are at least this many, and each failed neighbour counts against one. */
@@ -209,31 +215,64 @@ const struct start patient_start = {.first_cost = 2,
                                     .take_sample = take_sample,
                                     .take_descent = take_descent};
 
+/* While each wide policy beats all optima before it, the landscape is one rippled funnel. The next
+ * then spans the box with twice the population (Auger and Hansen, "A restart CMA evolution
+ * strategy with increasing population size", 2005). */
+struct wide_runs {
+    double count, spanning; /* the second counts those that spanned the box */
+    double losses;          /* in a row */
+};
+
+/* How far the landscape may be one funnel, from 0 to 1. It has about (1 / smoothness)^dim basins,
+ * and descents alone serve while those are few, or if optima far apart share the lead. */
+static double funnel_odds(const struct wide_runs *runs, const struct start_context *context) {
+    const struct registry *registry = context->registry;
+    double log_basins = -(double)context->core->problem.dim * context->features->smoothness;
+    if (runs->losses >= spanning_losses || registry_lead_is_shared(registry))
+        return 0;
+    return clamp((log_basins - few_basins) / (many_basins - few_basins), 0, 1);
+}
+
 static double prior_of_wide(const void *state, const struct start_context *context) {
-    (void)state;
     if (!context->registry->optima.count || !component_on(context->core, COMPONENT_POLICY))
         return 0;
-    return wide_prior + wide_per_roughness * context->features->roughness +
-           wide_per_ripples * context->features->ripples;
+    return wide_prior + (1 + funnel_boost * funnel_odds(state, context)) *
+                            (wide_per_roughness * context->features->roughness +
+                             wide_per_ripples * context->features->ripples);
 }
 
 static enum offer_kind offer_wide(void *state, struct start_context *context, struct offer *offer) {
     struct search_core *core = context->core;
-    double *runs = state;
+    struct wide_runs *runs = state;
     enum offer_kind kind = offer_quick(state, context, offer);
-    if (kind == OFFER_DESCENT) {
-        offer_use_policy(offer, core, first_growth * pow(++*runs, growth_power));
-        offer->plan.radius =
-            wide_stretch * start_radius(core, INFINITY) * start_draw_share(core, least_width);
-        offer->plan.eagerness = most_eagerness * start_draw_share(core, least_wide_eagerness);
+    if (kind != OFFER_DESCENT)
+        return kind;
+    offer_use_policy(offer, core, first_growth * pow(++runs->count, growth_power));
+    offer->plan.radius =
+        wide_stretch * start_radius(core, INFINITY) * start_draw_share(core, least_width);
+    offer->plan.eagerness = most_eagerness * start_draw_share(core, least_wide_eagerness);
+    if (funnel_odds(runs, context) > 0) {
+        offer->plan.population =
+            (size_t)(pow(2, ++runs->spanning) * (double)cma_default_population(core->problem.dim));
+        offer->plan.radius = spanning_spread * sqrt((double)core->problem.dim);
+        offer->plan.long_turn = true;
+        runs->losses++;
     }
     return kind;
 }
 
-const struct start wide_start = {.size = sizeof(double),
+static void take_wide(void *state, struct start_context *context, const struct descent *descent,
+                      bool own) {
+    take_descent(state, context, descent, own);
+    if (own && descent->ending != BASIN_MERGED && descent->best == context->core->history.best &&
+        !registry_shares_the_lead(context->registry, descent->basin) && !descent->now.refound)
+        ((struct wide_runs *)state)->losses = 0;
+}
+
+const struct start wide_start = {.size = sizeof(struct wide_runs),
                                  .first_cost = 50,
                                  .typical = true,
                                  .prior = prior_of_wide,
                                  .offer = offer_wide,
                                  .take_sample = take_sample,
-                                 .take_descent = take_descent};
+                                 .take_descent = take_wide};

@@ -23,7 +23,7 @@ static const double check_policy_radius = 0.3;
 static const double near_miss = 100;
 /* A model can be stuck at the very tip of a cone, which only a policy can confirm. That is tried
  * within this share of the span from the best, with a spread between these. */
-static const double tip_share = 0.01, least_tip_spread = 1e-4, most_tip_spread = 0.03;
+static const double tip_share = 0.01, least_tip_spread = 0.01, most_tip_spread = 0.03;
 enum { FITS_BEFORE_POLICY = 6 };
 /* A run that is settling gives up on a basin that has been resumed this often. */
 enum { MOST_LAST_RESUMES = 4 };
@@ -158,7 +158,7 @@ static void queue_check(struct revisits *checks, struct registry *registry, size
         return;
     struct reward_scale scale = registry_scale(registry);
     double priority = 1 / (1 + fabs(scale.best - basin->is.reward) / scale.span);
-    if (check == CHECK_FAR)
+    if (check == CHECK_DIGITS || check == CHECK_FAR)
         priority = INFINITY;
     else if (check == CHECK_NEARBY && basin->is.returns)
         priority = -INFINITY;
@@ -217,7 +217,7 @@ static enum offer_kind offer_check(void *state, struct start_context *context,
                       shift_length(context->registry, seed.basin, check));
         if (context->registry->basins[seed.basin].estimate.population) {
             offer->solver = &cma_solver;
-            offer->plan.radius *= check_policy_radius;
+            offer->plan.radius *= check == CHECK_DIGITS ? 1 : check_policy_radius;
         }
         offer->plan.check = check;
         offer->plan.like = seed.basin;

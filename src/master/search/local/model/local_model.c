@@ -149,13 +149,8 @@ static void place_samples(struct local_model *model, struct neighbourhood *near)
     neighbourhood_add(near, history, near->centre);
     free(ranked);
     free(offsets);
-    if (!count)
-        return;
-    cblas_dgemm(CblasRowMajor, CblasNoTrans, CblasTrans, (int)count, (int)dim, (int)dim, 1,
-                model->gp.offsets, (int)dim, model->axes, (int)dim, 0, model->gp.squares, (int)dim);
-    for (size_t i = 0; i < count * dim; i++)
-        model->gp.squares[i] *= model->gp.squares[i];
-    taylor_gp_place(&model->gp);
+    if (count)
+        taylor_gp_place(&model->gp, model->axes);
 }
 
 static bool is_rooted(const struct local_model *model) {

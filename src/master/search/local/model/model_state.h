@@ -30,6 +30,11 @@ struct model_state {
         double level,
             level_samples; /* its last clear gain's cost or violation, and samples since */
         double held_step;
+        struct {
+            double samples, cost,
+                gain; /* so far in this stretch; at its start; in the one before */
+            uint64_t row;
+        } stretch;
         uint64_t level_is_cost;
         double descent_unit;   /* the unit, while the lattice's stands in for it */
         uint64_t task, rounds; /* enum model_task, and its batches so far */

@@ -3,7 +3,7 @@
 #include "common/base/memory.h"
 #include "master/search/core/domain.h"
 #include "master/search/local/line_test.h"
-#include "master/search/local/policy/cma.h"
+#include "master/search/local/policy/preselection.h"
 #include "master/search/local/solver.h"
 
 enum { LARGEST_GENERATION = 4096 };
@@ -30,8 +30,12 @@ struct cma_state {
     size_t population;
     double *medians; /* each generation's median reward */
     size_t n_medians, medians_capacity;
-    double *drawn; /* the generation before it was mirrored, if it was */
-    size_t n_drawn, drawn_capacity;
+    /* The generation as the policy learns from it, and the rewards that were predicted for it, if
+     * any. The batch has its first draws. */
+    double *drawn, *predicted;
+    size_t n_drawn, drawn_capacity, n_predicted, predicted_capacity;
+    struct ranker *ranker;
+    struct preselection preselection;
     struct {
         double first_spread, test_spread;
         double failures;  /* their recent share */
@@ -39,16 +43,28 @@ struct cma_state {
     } now;
 };
 
+static void *create_workspace(struct search_core *core) {
+    struct ranker *ranker = NEW(struct ranker, 1);
+    ranker_init(ranker, core);
+    return ranker;
+}
+
+static void destroy_workspace(void *ranker) {
+    ranker_free(ranker);
+    free(ranker);
+}
+
 static void *create(struct search_core *core, void *workspace, const struct solver_start *start) {
-    (void)workspace;
     size_t dim = core->problem.dim;
     double spread = start->radius / sqrt((double)dim);
     struct cma_state *state = NEW(struct cma_state, 1);
     *state = (struct cma_state){
         .core = core,
+        .ranker = workspace,
         .population = (size_t)clamp((double)start->population, (double)cma_default_population(dim),
                                     LARGEST_GENERATION),
         .now = {.first_spread = spread, .test_spread = test_interval * spread}};
+    preselection_init(&state->preselection);
     cma_init(&state->cma, dim, history_point(&core->history, start->row), 1, start->shape);
     state->cma.sigma = spread / cma_spread(&state->cma);
     return state;
@@ -59,29 +75,9 @@ static void destroy(void *opaque) {
     cma_free(&state->cma);
     free(state->medians);
     free(state->drawn);
+    free(state->predicted);
+    free(state->preselection.rows);
     free(state);
-}
-
-static void draw_generation(struct cma_state *state, struct batch *batch) {
-    struct search_core *core = state->core;
-    const struct search_problem *problem = &core->problem;
-    batch_begin(batch, STAGE_POLICY);
-    for (size_t k = 0; k < state->population; k++) {
-        double *point = batch_add(batch);
-        cma_sample(&state->cma, &core->rng, point);
-        /* A policy narrower than a parameter's step would never try its neighbours. */
-        size_t i = rng_below(&core->rng, problem->dim);
-        if (k % 4 == 3 && problem->axes[i].step > 0)
-            point[i] =
-                axis_neighbour(&problem->axes[i], point[i], rng_bits(&core->rng) % 2 ? 1 : -1);
-        if (core->mirrors) {
-            RESERVE(state->drawn, state->drawn_capacity,
-                    state->n_drawn = batch->count * batch->dim);
-            vector_copy(batch->dim, state->drawn + k * batch->dim, point);
-            domain_mirror(problem, point);
-        }
-        domain_repair(problem, point);
-    }
 }
 
 struct draw {
@@ -98,6 +94,53 @@ static int compare_draws(const void *left, const void *right) {
     return first->point < second->point ? -1 : 1;
 }
 
+static void draw_one(struct cma_state *state, bool tries_neighbour, double *point) {
+    struct search_core *core = state->core;
+    const struct search_problem *problem = &core->problem;
+    cma_sample(&state->cma, &core->rng, point);
+    /* A policy narrower than a parameter's step would never try its neighbours. */
+    size_t i = rng_below(&core->rng, problem->dim);
+    if (tries_neighbour && problem->axes[i].step > 0)
+        point[i] = axis_neighbour(&problem->axes[i], point[i], rng_bits(&core->rng) % 2 ? 1 : -1);
+    if (!core->mirrors)
+        domain_repair(problem, point);
+}
+
+/* With a model the draws are sorted by their predicted rewards, and at least `least` simulated. */
+static void draw_generation(struct cma_state *state, bool modelled, size_t least,
+                            struct batch *batch) {
+    size_t dim = batch->dim, count = state->population;
+    double *points = NEW(double, count *dim);
+    struct draw *draws = NEW(struct draw, count);
+    for (size_t k = 0; k < count; k++) {
+        draw_one(state, k % 4 == 3, points + k * dim);
+        draws[k] = (struct draw){
+            points + k * dim, 0,
+            modelled ? preselection_predict(&state->preselection, state->ranker, points + k * dim)
+                     : 0};
+    }
+    qsort(draws, count, sizeof *draws, compare_draws);
+    RESERVE(state->drawn, state->drawn_capacity, state->n_drawn = count * dim);
+    RESERVE(state->predicted, state->predicted_capacity, state->n_predicted = modelled ? count : 0);
+    size_t simulated = modelled ? preselection_size(&state->preselection, count) : count;
+    batch_begin(batch, STAGE_POLICY);
+    for (size_t k = 0; k < count; k++) {
+        vector_copy(dim, state->drawn + k * dim, draws[k].point);
+        if (modelled)
+            state->predicted[k] = draws[k].reward;
+        if (k >= simulated && k >= least)
+            continue;
+        double *point = batch_add(batch);
+        vector_copy(dim, point, draws[k].point);
+        if (state->core->mirrors) {
+            domain_mirror(&state->core->problem, point);
+            domain_repair(&state->core->problem, point);
+        }
+    }
+    free(points);
+    free(draws);
+}
+
 static double violation_with_margins(const struct history *history, const struct noise *noise,
                                      size_t row) {
     double sum = 0;
@@ -107,20 +150,30 @@ static double violation_with_margins(const struct history *history, const struct
     return sum;
 }
 
-/* Updates the policy, and returns the range of the better half of the rewards. */
-static double learn(struct cma_state *state, const struct noise *noise, const struct batch *batch) {
+/* A draw that was not simulated has the reward that the model gives it now, or gave it before. */
+static struct draw judge_draw(struct cma_state *state, const struct noise *noise,
+                              const struct batch *batch, bool modelled, size_t k) {
     const struct history *history = &state->core->history;
-    size_t count = batch->count, failed = 0, feasible = 0;
-    const double *points = state->n_drawn == count * batch->dim ? state->drawn : batch->points;
+    const double *point = state->drawn + k * batch->dim;
+    if (k < batch->count && !row_succeeded(history, batch->rows[k]))
+        return (struct draw){point, INFINITY, 0};
+    if (k < batch->count)
+        return (struct draw){point, violation_with_margins(history, noise, batch->rows[k]),
+                             history->rewards[batch->rows[k]]};
+    return (struct draw){point, 0,
+                         modelled ? preselection_predict(&state->preselection, state->ranker, point)
+                                  : state->predicted[k]};
+}
+
+/* Updates the policy, and returns the range of the better half of the rewards. */
+static double learn(struct cma_state *state, const struct noise *noise, const struct batch *batch,
+                    bool modelled) {
+    size_t count = state->n_drawn / batch->dim, failed = 0, feasible = 0;
     struct draw *draws = NEW(struct draw, count);
     const double **ranked = memory_new(count, sizeof *ranked);
     for (size_t k = 0; k < count; k++) {
-        bool succeeded = row_succeeded(history, batch->rows[k]);
-        draws[k] = (struct draw){points + k * batch->dim,
-                                 succeeded ? violation_with_margins(history, noise, batch->rows[k])
-                                           : INFINITY,
-                                 succeeded ? history->rewards[batch->rows[k]] : 0};
-        failed += !succeeded;
+        draws[k] = judge_draw(state, noise, batch, modelled, k);
+        failed += isinf(draws[k].violation);
         feasible += draws[k].violation == 0;
     }
     qsort(draws, count, sizeof *draws, compare_draws);
@@ -131,7 +184,8 @@ static double learn(struct cma_state *state, const struct noise *noise, const st
     else
         state->cma.sigma /= 2;
     state->cma.sigma *= fmin(1, widest_spread / cma_spread(&state->cma));
-    state->now.failures += failure_rate * ((double)failed / (double)count - state->now.failures);
+    state->now.failures +=
+        failure_rate * ((double)failed / (double)batch->count - state->now.failures);
     /* Until a generation reaches the feasible region, its violation shows the progress. */
     double median = feasible ? draws[feasible / 2].reward : -draws[count / 2].violation;
     double range = feasible > 1 ? draws[0].reward - median : INFINITY;
@@ -166,7 +220,8 @@ static double tolerance_of(const struct cma_state *state, double range) {
 static enum verdict judge(struct cma_state *state, const struct solver_aim *aim, double range,
                           struct basin_estimate *estimate) {
     double dim = (double)state->cma.dim, spread = cma_spread(&state->cma);
-    double floor = noise_range * aim->noise->reward;
+    /* Rounding ends a policy by itself, as its draws come to tie. */
+    double floor = aim->noise->rounded ? 0 : noise_range * aim->noise->reward;
     /* About the generations in which a policy closes most of its gap. */
     size_t window = (size_t)(3 + dim * sqrt(8 / (double)state->population));
     double remaining = fmax(range, recent_rise(state, window));
@@ -201,17 +256,30 @@ static void plan_line_test(struct cma_state *state, struct batch *batch) {
     state->now.testing = true;
 }
 
+/* The model knows of neither limits nor rims. */
+static bool fit_model(struct cma_state *state) {
+    const struct search_core *core = state->core;
+    return component_on(core, COMPONENT_PRESELECTION) && !core->mirrors &&
+           !core->problem.n_constraints && state->now.failures < rim_failures / 2 &&
+           preselection_fit(&state->preselection, state->ranker, &state->cma);
+}
+
 static enum verdict advance(void *opaque, const struct solver_aim *aim, struct batch *batch,
                             struct solver_status *status) {
     struct cma_state *state = opaque;
     enum verdict verdict = VERDICT_GO_ON;
     bool was_test = state->now.testing;
     state->now.testing = false;
+    if (!was_test && state->n_predicted && batch->count)
+        preselection_judge(&state->preselection, &state->core->history, state->n_predicted,
+                           state->predicted, batch);
+    preselection_add(&state->preselection, &state->core->history, batch);
+    bool modelled = fit_model(state);
     if (was_test && line_test_is_parabola(&state->core->history, batch, smooth_departure, 0)) {
         state->now.test_spread *= after_model_interval;
         verdict = VERDICT_SMOOTH;
-    } else if (!was_test && batch->count > 1) {
-        verdict = judge(state, aim, learn(state, aim->noise, batch), &status->estimate);
+    } else if (!was_test && batch->count && state->n_drawn) {
+        verdict = judge(state, aim, learn(state, aim->noise, batch, modelled), &status->estimate);
     }
     status->estimate.spread = cma_spread(&state->cma);
     status->estimate.population = state->population;
@@ -221,7 +289,7 @@ static enum verdict advance(void *opaque, const struct solver_aim *aim, struct b
         component_on(state->core, COMPONENT_MODEL))
         plan_line_test(state, batch);
     else
-        draw_generation(state, batch);
+        draw_generation(state, modelled, aim->hurried ? state->core->problem.in_flight : 1, batch);
     return VERDICT_GO_ON;
 }
 
@@ -244,10 +312,14 @@ static void transfer(void *opaque, struct codec *codec) {
     codec_require(codec, state->population >= 4);
     CODEC_ARRAY(codec, state->medians, state->n_medians, state->medians_capacity);
     CODEC_ARRAY(codec, state->drawn, state->n_drawn, state->drawn_capacity);
+    CODEC_ARRAY(codec, state->predicted, state->n_predicted, state->predicted_capacity);
+    preselection_transfer(&state->preselection, &state->core->history, codec);
     CODEC_VALUE(codec, state->now);
 }
 
 const struct solver cma_solver = {.averages = true,
+                                  .create_workspace = create_workspace,
+                                  .destroy_workspace = destroy_workspace,
                                   .create = create,
                                   .destroy = destroy,
                                   .advance = advance,
