@@ -183,6 +183,16 @@ def test_a_settled_run_has_measured_the_leeway_and_the_scatter(programs):
         assert words in programs.tool("optima", "run.h5", f"--scatter={bad}", expect=2).stderr
 
 
+def test_a_run_that_reaches_its_cap_unsettled_has_measured_the_leeway_too(programs):
+    solve(programs, "run.stop_when=settled", "run.max_evaluations=600",
+          objective='minimize = "x^2 + y^2 + 10 * (2 - cos(6 * x) - cos(6 * y))"')
+    said, best = status(programs), records(programs, "optima", "run.h5", "--explain")[0]
+    assert (said["evaluations"], said["settled"]) == (600, False)
+    moved = read(programs, "samples/parameters")[-60:] - list(best["parameters"].values())
+    assert np.sum(np.abs(moved).min(axis=1) < 1e-12) >= 4
+    assert all(each["width"] for each in best["leeway"].values())
+
+
 def test_scatter_shows_an_optimum_that_sits_on_a_constraint(programs):
     write_unbudgeted(programs, objective="minimize = 'cost'\nconstraints = ['sum <= 4.8']")
     programs.run("run.toml", "--set=parameters.x.min=0", "--set=parameters.y.min=0")

@@ -9,6 +9,9 @@ static const uint64_t survey_owner = UINT32_MAX - 1, check_owner = UINT32_MAX - 
 static const double review_share = 0.005;
 /* If finishing leaves a listed optimum unconverged, the run grows by this factor first. */
 static const double retry_growth = 1.25;
+/* What a survey is expected to take, and the most of a budget that is kept for one. */
+enum { PROBES_A_PARAMETER = 8, SURVEY_ROUNDS = 4 };
+static const double survey_share = 0.1;
 
 /* A goal may be met before any descent has asked whether the simulator is noisy. */
 enum noise_check { CHECK_NONE, CHECK_OPEN, CHECK_SAME, CHECK_DIFFERS };
@@ -142,7 +145,7 @@ static bool ask_noise_check(struct stopping *stopping, struct candidate *candida
 }
 
 static bool ask_survey(struct stopping *stopping, struct candidate *candidate) {
-    if (!stopping->now.surveying || !survey_ask(&stopping->survey, stopping->core, candidate))
+    if (!survey_ask(&stopping->survey, stopping->core, candidate))
         return false;
     candidate->tag |= survey_owner << 32;
     return true;
@@ -152,8 +155,25 @@ static void choose_survey(struct stopping *stopping) {
     struct optimum *optima;
     size_t count = multistart_optima(stopping->method, &optima);
     survey_choose(&stopping->survey, stopping->core, count, optima);
-    stopping->now.surveying = true;
     free(optima);
+}
+
+/* A run that has not settled by the end of its budget still keeps enough for its leeway. Under
+ * noise that end belongs to the finalists. */
+static bool ask_last_survey(struct stopping *stopping, struct candidate *candidate) {
+    const struct search_core *core = stopping->core;
+    const struct search_problem *problem = &core->problem;
+    size_t needed =
+        problem->surveyed * problem->dim * PROBES_A_PARAMETER + SURVEY_ROUNDS * problem->in_flight;
+    if (core_budget_left(core) > (double)needed ||
+        (double)needed > survey_share * (double)problem->budget ||
+        problem->options.method != METHOD_AUTO || registry_of(stopping)->seen.noisy ||
+        !rule_holds(stopping, best_reward(stopping), true))
+        return false;
+    if (stopping->now.surveyed_for != problem->budget)
+        choose_survey(stopping);
+    stopping->now.surveyed_for = problem->budget;
+    return ask_survey(stopping, candidate);
 }
 
 /* What one mode's turn at an ask comes to. */
@@ -188,7 +208,7 @@ static enum turn settle(struct stopping *stopping, bool idle, struct candidate *
     /* Unfinished descents could only add to a continuum that has enough members. */
     bool finishing = !(stopping->review.exact && stopping->review.converged);
     if ((finishing && multistart_ask(stopping->method, candidate)) ||
-        ask_survey(stopping, candidate))
+        (stopping->now.surveying && ask_survey(stopping, candidate)))
         return TURN_POINT;
     if (!idle)
         return TURN_NOTHING;
@@ -202,6 +222,7 @@ static enum turn settle(struct stopping *stopping, bool idle, struct candidate *
         return TURN_AGAIN;
     }
     choose_survey(stopping);
+    stopping->now.surveying = true;
     stopping->now.settled = !ask_survey(stopping, candidate);
     return stopping->now.settled ? TURN_NOTHING : TURN_POINT;
 }
@@ -211,6 +232,8 @@ static enum turn take_turn(struct stopping *stopping, bool idle, struct candidat
         return close_noisy(stopping, idle, candidate);
     if (stopping_goal_holds(stopping))
         return meet_goal(stopping, candidate);
+    if (ask_last_survey(stopping, candidate))
+        return TURN_POINT;
     if (wants_to_settle(stopping))
         return settle(stopping, idle, candidate);
     set_mode(stopping, MODE_SEARCH);
@@ -247,8 +270,10 @@ void stopping_tell(struct stopping *stopping, const struct outcome *outcome) {
 }
 
 struct search_outlook stopping_outlook(const struct stopping *stopping) {
-    struct optimum *optima;
-    size_t count = multistart_optima(stopping->method, &optima);
+    struct optimum *optima = NULL;
+    /* Another method's list can take long to make, and would give no estimate. */
+    bool estimates = stopping->core->problem.options.method == METHOD_AUTO;
+    size_t count = estimates ? multistart_optima(stopping->method, &optima) : 0;
     struct assessment assessment = assess(stopping, count, optima);
     free(optima);
     bool settling = stopping->core->mode != MODE_SEARCH && wants_to_settle(stopping);

@@ -22,11 +22,12 @@ struct stopping {
         int32_t enough, converged, exact;
     } review;
     struct {
-        uint64_t begun;    /* the rows when it began to settle, or 0 */
-        uint64_t retry;    /* the rows before which it does not try again to settle */
-        uint64_t twin;     /* the row that the check for noise repeats */
-        int32_t check;     /* enum noise_check */
-        int32_t confirmed; /* the finalists have been repeated since it last searched */
+        uint64_t begun;        /* the rows when it began to settle, or 0 */
+        uint64_t retry;        /* the rows before which it does not try again to settle */
+        uint64_t surveyed_for; /* the budget near whose end it has begun a survey, or 0 */
+        uint64_t twin;         /* the row that the check for noise repeats */
+        int32_t check;         /* enum noise_check */
+        int32_t confirmed;     /* the finalists have been repeated since it last searched */
         int32_t surveying;
         int32_t settled;
     } now;
