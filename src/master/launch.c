@@ -3,6 +3,7 @@
 #include "common/base/clock.h"
 #include "common/base/memory.h"
 #include "common/config/description.h"
+#include "common/display/text.h"
 #include "master/console.h"
 #include "master/planning/allowed.h"
 #include "master/planning/imports.h"
@@ -49,14 +50,16 @@ static void describe_launch(struct launch *launch, size_t in_flight, size_t n_wo
 }
 
 static void announce_resume(const struct launch *launch, const char *path,
-                            enum restore_outcome outcome) {
+                            enum restore_outcome outcome, size_t added) {
     const struct archive_run *run = &launch->archive->run;
     console_note("resuming %s at %zu of %zu evaluations", path, launch->planner.evaluations,
                  launch->planner.settings.budget);
     if (outcome == RESTORE_DIVERGED)
         console_note(
             "the search took another path than before its last checkpoint; it keeps every result");
-    if (outcome == RESTORE_RESTARTED)
+    if (added)
+        console_note("adding %zu context%s", added, text_plural(added));
+    else if (outcome == RESTORE_RESTARTED)
         console_note(
             "the search has no saved state that fits, and starts again from the stored results");
     if (run->method && run->seed != launch->config->run.seed)
@@ -75,7 +78,7 @@ static void announce_width(const struct config *config, size_t in_flight, size_t
 }
 
 static void restore(struct launch *launch, struct remains *remains, const char *path,
-                    size_t n_workers) {
+                    const struct change_consent *changes, size_t n_workers) {
     const struct config *config = launch->config;
     struct archive *archive = launch->archive;
     struct planner_settings settings = {config->run.max_evaluations,
@@ -83,10 +86,13 @@ static void restore(struct launch *launch, struct remains *remains, const char *
     enum restore_outcome outcome = checkpoint_restore(&launch->planner, config, settings, remains);
     launch->fixed_window =
         config->run.in_flight || config->run.reproducible ? settings.in_flight : 0;
-    launch->restarted = outcome == RESTORE_RESTARTED;
+    launch->restarted = outcome == RESTORE_RESTARTED && !changes->found && !changes->added;
+    if (outcome == RESTORE_RESTARTED && archive->samples.count > 0 &&
+        !(changes->found & CHANGE_OBJECTIVE))
+        imports_restore_branches(&launch->planner, path);
     archive->checkpoint.journal_id++;
     if (archive->samples.count > 0)
-        announce_resume(launch, path, outcome);
+        announce_resume(launch, path, outcome, changes->added);
     announce_width(config, settings.in_flight, n_workers);
     describe_launch(launch, settings.in_flight, n_workers);
 }
@@ -122,8 +128,7 @@ bool launch_open(struct launch *launch, const struct config *config,
     bool opened = recovery_open(&remains, files, config, &changes, error);
     launch->archive = remains.archive;
     if (opened)
-        restore(launch, &remains, files->archive, options.n_workers);
-    launch->restarted &= !changes.found;
+        restore(launch, &remains, files->archive, &changes, options.n_workers);
     recovery_finish(&remains);
     return opened && import_and_plan_recheck(launch, changes.found, error);
 }

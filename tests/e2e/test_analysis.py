@@ -253,6 +253,7 @@ def test_an_export_can_start_another_run(runs):
     runs.write("next.toml", CONTEXTS)
     runs.run("next.toml", "--set", "run.start_from=exported.csv")
     known, used = (table(runs, name, "samples/parameters") for name in ("contexts.h5", "next.h5"))
+    known = known[table(runs, "contexts.h5", "samples/stage") != 10]  # checks between contexts
     assert set(map(tuple, known)) <= set(map(tuple, used))
 
 

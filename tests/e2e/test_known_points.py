@@ -111,7 +111,7 @@ def test_contexts_share_workers_and_budget_and_resume_together(programs):
     programs.run("run.toml", "--set", "run.archive=calm.h5")
     assert points(programs) == points(programs, "calm.h5")
     context, outputs = read(programs, "samples/context"), read(programs, "samples/outputs")
-    assert list(np.bincount(context)) == [101, 101, 100]
+    assert len(context) == 302
     assert np.array_equal(read(programs, "samples/parameters")[:, 2], context + 1)
     assert np.allclose(
         read(programs, "samples/objective"),

@@ -75,7 +75,8 @@ def test_a_derived_parameter_goes_everywhere(programs):
     points, best = solve(
         programs, "vent = { formula = '2 * lock + load', max = 2.5 }\n"
         "lock = { min = 0, max = 1, start = 0.25 }", "y = '(vent - 3)^2'",
-        "minimize = 'y'\n[[contexts]]\nload = 0\n[[contexts]]\nload = 1")
+        "minimize = 'y'\n[[contexts]]\nload = 0\n[[contexts]]\nload = 1\n"
+        "[map]\nseparate = ['load']")
     assert np.array_equal(points[:, 0], 2 * points[:, 1] + points[:, 2])
     assert best == pytest.approx([2.5, 0.75, 1], abs=1e-4)
     with h5py.File(programs.folder / "run.h5") as file:

@@ -81,7 +81,8 @@ static bool check_budget(struct config_node *run, const struct config *config,
                      config->space.n_cases);
 }
 
-static bool read_tables(struct config *config, struct error *error) {
+static bool read_tables(struct config *config, const struct context_choice *choice,
+                        struct error *error) {
     struct config_node *root = config->root, *run = NULL, *parameters = NULL, *simulator = NULL,
                        *objective = NULL, *search = NULL, *map = NULL;
     node_find(root, "contexts");
@@ -98,10 +99,10 @@ static bool read_tables(struct config *config, struct error *error) {
                          "[parameters] is missing; add it with lines such as x = { min = 0, max = "
                          "1 }, or start from `mmopt init`");
     return settings_read_run(run, config, error) &&
-           settings_read_search(search, &config->search, error) && scenarios_list(config, error) &&
-           read_simulator(simulator, config, error) && parameters_read(parameters, config, error) &&
-           contexts_read(config, error) && maps_read(map, config, error) &&
-           relations_derive(&config->space, error) &&
+           settings_read_search(search, &config->search, error) &&
+           scenarios_list(config, choice, error) && read_simulator(simulator, config, error) &&
+           parameters_read(parameters, config, error) && contexts_read(config, error) &&
+           maps_read(map, config, error) && relations_derive(&config->space, error) &&
            config->schema->bind(simulator, config, error) && node_check_tree(simulator, error) &&
            objective_read(objective, config, error) && check_budget(run, config, error) &&
            variables_check_use(config, error);
@@ -122,14 +123,14 @@ static bool parse(struct config *config, struct error *error) {
     return secrets_check(config->root, error);
 }
 
-struct config *config_load_with(const struct config_source *source,
-                                const struct simulator_schema *schema, void *settings,
-                                struct error *error) {
+static struct config *load(const struct config_source *source,
+                           const struct simulator_schema *schema, void *settings,
+                           const struct context_choice *choice, struct error *error) {
     struct config *config = NEW(struct config, 1);
     config->schema = schema;
     config->simulator.settings = settings;
     config->source = config_source_copy(source);
-    if (!parse(config, error) || !read_tables(config, error)) {
+    if (!parse(config, error) || !read_tables(config, choice, error)) {
         config_free(config);
         return NULL;
     }
@@ -137,6 +138,17 @@ struct config *config_load_with(const struct config_source *source,
         config->run.max_evaluations =
             DEFAULT_EVALUATIONS_PER_PARAMETER * config->space.dim * space_scenarios(&config->space);
     return config;
+}
+
+struct config *config_load_with(const struct config_source *source,
+                                const struct simulator_schema *schema, void *settings,
+                                struct error *error) {
+    return load(source, schema, settings, NULL, error);
+}
+
+struct config *config_with_contexts(const struct config *config,
+                                    const struct context_choice *choice, struct error *error) {
+    return load(&config->source, config->schema, NULL, choice, error);
 }
 
 struct config *config_load(const struct config_source *source,

@@ -128,6 +128,17 @@ struct config *config_load(const struct config_source *source,
                            const struct simulator_schema *schema, struct error *error);
 void config_free(struct config *config);
 
+/* Some of a config's contexts, in any order and under other names. */
+struct context_choice {
+    size_t count;
+    const size_t *indices;
+    char *const *names;
+};
+
+/* Loads a config again as if it had only those. */
+struct config *config_with_contexts(const struct config *config,
+                                    const struct context_choice *choice, struct error *error);
+
 /* Reads and loads a file in one step. */
 struct config *config_open(const char *path, size_t n_overrides, char *const *overrides,
                            const struct simulator_schema *schema, struct error *error);

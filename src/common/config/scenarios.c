@@ -152,10 +152,26 @@ static bool make_list(struct config *config, const char *key, struct config_node
     return true;
 }
 
-bool scenarios_list(struct config *config, struct error *error) {
+static void keep_chosen(struct config *config, const struct context_choice *choice) {
+    struct config_node *list = node_new(NODE_ARRAY, "contexts", config->contexts->line);
+    for (size_t i = 0; i < choice->count; i++) {
+        struct config_node *table = node_clone(config->contexts->items[choice->indices[i]], NULL);
+        node_remove(table, "name");
+        add_text(table, "name", choice->names[i]);
+        node_add(list, table);
+    }
+    node_remove(config->root, "contexts");
+    node_add(config->root, config->contexts = list);
+    list->known = true;
+}
+
+bool scenarios_list(struct config *config, const struct context_choice *choice,
+                    struct error *error) {
     if (!make_list(config, "contexts", &config->contexts, error) ||
         !make_list(config, "cases", &config->cases, error))
         return false;
+    if (choice && config->contexts)
+        keep_chosen(config, choice);
     return !config->contexts || !config->cases ||
            config->contexts->count * config->cases->count <= CONFIG_MAX_SCENARIOS ||
            node_fail(config->cases, error, "more cases over all contexts than the limit of %d",

@@ -5,8 +5,9 @@
 #include "common/config/node.h"
 
 /* Sets config->contexts and config->cases, and gives every entry a name. It needs only the tree, so
- * that [simulator] can refer to their variables. */
-bool scenarios_list(struct config *config, struct error *error);
+ * that [simulator] can refer to their variables. Without a choice it keeps all contexts. */
+bool scenarios_list(struct config *config, const struct context_choice *choice,
+                    struct error *error);
 /* The rows of the CSV file that this node names, as a list of tables. NULL on error. */
 struct config_node *scenarios_read_sheet(struct config *config, struct config_node *file,
                                          struct error *error);

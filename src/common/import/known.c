@@ -9,7 +9,7 @@
 #define MAX_FILE_BYTES ((size_t)1 << 30)
 #define MAX_NUMBERS ((size_t)1 << 27) /* after rows are copied for each context */
 
-enum { N_OWN_NAMES = 3 };
+enum { N_OWN_NAMES = 4 };
 
 struct reader {
     const struct config *config;
@@ -205,6 +205,8 @@ static bool read_row(struct reader *reader, size_t row, struct error *error) {
     const struct space *space = &reader->config->space;
     size_t context_name = reader->n_values + reader->n_outputs;
     const char *status = cell(reader, row, context_name + 1);
+    if (strcmp(cell(reader, row, context_name + 3), "check") == 0) /* it lies between contexts */
+        return true;
     if (is_failure(status)) {
         reader->points->skipped++;
         return true;
@@ -249,6 +251,7 @@ bool known_read(const struct config *config, const char *path, struct known_poin
     reader.names[n_numbers] = "context";
     reader.names[n_numbers + 1] = "status";
     reader.names[n_numbers + 2] = "case";
+    reader.names[n_numbers + 3] = "stage";
 
     reader.sheet = sheet_read(path, MAX_FILE_BYTES, n_numbers, reader.names, error);
     bool done = reader.sheet && find_columns(&reader, error) && check_units(&reader, error);

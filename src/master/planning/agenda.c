@@ -2,6 +2,7 @@
 
 #include "common/base/memory.h"
 
+#include <math.h>
 #include <string.h>
 
 struct agenda agenda_make(const struct config *config) {
@@ -33,6 +34,7 @@ struct trial *agenda_add_trial(struct agenda *agenda, size_t context, uint32_t n
     trial->due = memset(trial->point + space->dim, true, count * sizeof(bool));
     *(trial->older ? &trial->older->newer : &agenda->oldest_trial) = trial;
     agenda->newest_trial = trial;
+    agenda->n_checks += proposal.stage == STAGE_CHECK;
     agenda->n_due += count;
     agenda->booked[context] += count;
     return trial;
@@ -60,6 +62,7 @@ static void remove_if_done(struct agenda *agenda, struct trial *trial) {
         return;
     *(trial->older ? &trial->older->newer : &agenda->oldest_trial) = trial->newer;
     *(trial->newer ? &trial->newer->older : &agenda->newest_trial) = trial->older;
+    agenda->n_checks -= trial->proposal.stage == STAGE_CHECK;
     free(trial);
 }
 
@@ -106,6 +109,14 @@ static void take_slot(struct agenda *agenda, struct job *job) {
     agenda_free_slot(agenda);
 }
 
+static void move_between(const struct agenda *agenda, size_t context, double *values) {
+    const struct space *space = &agenda->config->space;
+    const double *place = agenda->between + context * space->n_values;
+    for (size_t i = 0; i < space->n_values; i++)
+        values[i] = isnan(place[i]) ? values[i] : place[i];
+    space_derive(space, values);
+}
+
 struct job *agenda_open_job(struct agenda *agenda, struct trial *trial, size_t case_index,
                             uint32_t slot) {
     const struct space *space = &agenda->config->space;
@@ -115,6 +126,8 @@ struct job *agenda_open_job(struct agenda *agenda, struct trial *trial, size_t c
     job->case_index = (int32_t)case_index;
     job->scenario = space_scenario(space, (size_t)trial->context, case_index);
     space_expand(space, job->scenario, trial->point, job->values);
+    if (trial->proposal.stage == STAGE_CHECK && agenda->between)
+        move_between(agenda, (size_t)trial->context, job->values);
     take_slot(agenda, job);
     job->older = agenda->newest;
     *(job->older ? &job->older->newer : &agenda->oldest) = job;

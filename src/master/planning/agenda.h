@@ -9,8 +9,12 @@ struct agenda {
     uint64_t next_serial;
     struct job *oldest, *newest; /* handed out and not yet used */
     size_t n_jobs;
-    size_t n_due;   /* cases that have yet to get a job */
-    size_t *booked; /* by context: jobs and due cases */
+    size_t n_due;    /* cases that have yet to get a job */
+    size_t *booked;  /* by context: jobs and due cases */
+    size_t n_checks; /* trials between contexts */
+    /* Borrowed, or NULL: by context, the values that such a trial replaces, and NaN for the rest.
+     */
+    const double *between;
 
     struct job **slots;
     uint32_t *free_slots;

@@ -1,6 +1,7 @@
 #include "master/planning/checkpoint.h"
 
 #include "common/base/memory.h"
+#include "master/planning/map/map.h"
 
 #include <string.h>
 #include <zlib.h>
@@ -132,6 +133,10 @@ static bool transfer(struct planner *planner, struct codec *codec) {
         transfer_agenda(planner, codec);
     for (size_t i = 0; i < planner->config->space.n_contexts && !codec->failed; i++)
         transfer_search(&planner->contexts[i], codec);
+    if (planner->map && !codec->failed) {
+        codec_flag(codec, &planner->map_paused);
+        map_transfer(planner->map, codec);
+    }
     return !codec->failed;
 }
 
@@ -186,7 +191,8 @@ static bool replay_ask(struct planner *planner, const struct journal_record *sto
     if (planner->agenda.n_due > 0)
         return false;
     planner_ask(planner, (size_t)stored->sample.context, stored->slot, &record);
-    return record.answer == stored->answer && record.point_checksum == stored->point_checksum;
+    return record.answer == stored->answer && record.sample.context == stored->sample.context &&
+           record.point_checksum == stored->point_checksum;
 }
 
 static bool replay_use(struct planner *planner, const struct journal_record *stored, size_t *rows) {
@@ -302,5 +308,8 @@ enum restore_outcome checkpoint_restore(struct planner *planner, const struct co
         agenda->oldest_trial ? agenda->oldest_trial->serial : agenda->next_serial;
     for (size_t i = 0; i < config->space.n_contexts; i++)
         planner->contexts[i].paused &= agenda->booked[i] > 0;
+    planner->map_paused &= agenda->n_jobs > 0;
+    if (planner->map)
+        map_reopen(planner->map);
     return exact ? RESTORE_EXACT : RESTORE_DIVERGED;
 }

@@ -1,6 +1,7 @@
 #include "master/planning/findings.h"
 
 #include "common/base/memory.h"
+#include "master/planning/map/listing.h"
 
 #include <math.h>
 
@@ -13,30 +14,56 @@ static size_t sample_of(const struct context_search *context, size_t row) {
     return row < context->n_rows ? context->rows[row] : NO_SAMPLE;
 }
 
-static void gather_optima(const struct planner *planner, size_t index,
+static struct archive_optimum describe_optimum(const struct planner *planner, size_t context,
+                                               const struct optimum *optimum, int32_t branch) {
+    return (struct archive_optimum){
+        .sample = sample_of(&planner->contexts[context], optimum->row),
+        .objective = objective_of(planner, context, optimum->reward),
+        .standard_error = optimum->standard_error,
+        .tolerance = optimum->tolerance,
+        .repeats = optimum->repeats,
+        .context = (int32_t)context,
+        .cluster = optimum->cluster,
+        .branch = branch,
+        .converged = optimum->converged,
+        .flat = optimum->flat,
+        .on_rim = optimum->on_rim,
+        /* A search lists a point that it has repeated only once it has passed that test. */
+        .confirmed = optimum->repeats > 1,
+    };
+}
+
+/* Separate searches do not know which of their optima belong together. */
+static void gather_separate_optima(const struct planner *planner,
+                                   struct archive_findings *findings) {
+    size_t n_contexts = planner->config->space.n_contexts;
+    for (size_t context = 0; context < n_contexts; context++) {
+        struct optimum *optima = NULL;
+        size_t count = search_optima(planner->contexts[context].search, &optima);
+        findings->optima =
+            memory_resize(findings->optima, findings->n_optima + count, sizeof *findings->optima);
+        for (size_t i = 0; i < count; i++)
+            findings->optima[findings->n_optima++] =
+                describe_optimum(planner, context, &optima[i], n_contexts > 1 ? 0 : (int32_t)i + 1);
+        free(optima);
+    }
+}
+
+static void gather_optima(const struct planner *planner, bool with_checks,
                           struct archive_findings *findings) {
-    const struct context_search *context = &planner->contexts[index];
-    struct optimum *optima = NULL;
-    size_t count = search_optima(context->search, &optima);
-    findings->optima =
-        memory_resize(findings->optima, findings->n_optima + count, sizeof *findings->optima);
-    for (const struct optimum *optimum = optima; count-- > 0; optimum++)
-        findings->optima[findings->n_optima++] = (struct archive_optimum){
-            .sample = sample_of(context, optimum->row),
-            .objective = objective_of(planner, index, optimum->reward),
-            .standard_error = optimum->standard_error,
-            .tolerance = optimum->tolerance,
-            .repeats = optimum->repeats,
-            .context = (int32_t)index,
-            .cluster = optimum->cluster,
-            .branch = (int32_t)(optimum - optima) + 1,
-            .converged = optimum->converged,
-            .flat = optimum->flat,
-            .on_rim = optimum->on_rim,
-            /* A search lists a point that it has repeated only once it has passed that test. */
-            .confirmed = optimum->repeats > 1,
-        };
-    free(optima);
+    if (!planner->map) {
+        gather_separate_optima(planner, findings);
+        return;
+    }
+    struct map_listing listing = map_list(planner->map, with_checks);
+    findings->optima = NEW(struct archive_optimum, listing.n_optima);
+    for (const struct map_optimum *each = listing.optima; findings->n_optima < listing.n_optima;
+         each++)
+        findings->optima[findings->n_optima++] =
+            describe_optimum(planner, each->context, &each->optimum, each->number);
+    findings->checks = listing.checks;
+    findings->n_checks = listing.n_checks;
+    free(listing.optima);
 }
 
 static void gather_clusters(const struct planner *planner, size_t index,
@@ -89,17 +116,16 @@ struct archive_findings findings_gather(const struct planner *planner) {
     struct archive_findings findings = {.idle = NEW(bool, space->n_contexts * space->n_values)};
     for (size_t context = 0; context < space->n_contexts; context++) {
         gather_idle(planner, context, &findings);
-        gather_optima(planner, context, &findings);
         gather_clusters(planner, context, &findings);
         gather_events(planner, context, &findings);
     }
+    gather_optima(planner, true, &findings);
     return findings;
 }
 
 size_t findings_count_optima(const struct planner *planner) {
     struct archive_findings findings = {0};
-    for (size_t context = 0; context < planner->config->space.n_contexts; context++)
-        gather_optima(planner, context, &findings);
+    gather_optima(planner, false, &findings);
     free(findings.optima);
     return findings.n_optima;
 }

@@ -1,10 +1,12 @@
 #include "master/planning/imports.h"
 
+#include "common/archive/layout.h"
 #include "common/base/memory.h"
 #include "common/display/text.h"
 #include "common/import/gathering.h"
 #include "common/import/known.h"
 #include "master/console.h"
+#include "master/planning/map/restore.h"
 
 #include <math.h>
 #include <string.h>
@@ -220,7 +222,7 @@ static void import_row(struct import *import, const struct archive *old, size_t 
             add_result(import, sample);
             takers++;
         }
-    import->skipped += takers == 0;
+    import->skipped += takers == 0 && sample.stage != STAGE_CHECK;
 }
 
 /* When a case has been added, the old optima are the best places to start from. */
@@ -234,6 +236,41 @@ static void suggest_optima(struct import *import, const struct archive *old, con
             if (fits_context(space, s, values) && space_reduce(space, values, planner->point))
                 search_suggest(planner->contexts[s % space->n_contexts].search, planner->point);
     }
+}
+
+static void restore_branches(struct planner *planner, const struct archive *old,
+                             const size_t *columns, double *values) {
+    const struct space *space = &planner->config->space;
+    struct restorer restorer = restorer_make(planner->map, old, &planner->archive->problem);
+    for (size_t i = 0; planner->map && i < old->findings.n_optima; i++) {
+        translate_values(space, old, old->findings.optima[i].sample, columns, values);
+        if (!space_reduce(space, values, planner->point))
+            continue;
+        for (size_t s = 0, context; s < space_scenarios(space); s++)
+            if (fits_context(space, s, values)) {
+                context = s % space->n_contexts;
+                restorer_add(&restorer, i, context, planner->point,
+                             trial_scorer_least_cost(&planner->scorer, context));
+            }
+    }
+    restorer_finish(&restorer);
+}
+
+void imports_restore_branches(struct planner *planner, const char *path) {
+    const struct config *config = planner->config;
+    enum layout_fault fault;
+    struct error ignored;
+    struct archive *old =
+        planner->map ? layout_read(path, (struct layout_request){.detail = ARCHIVE_SUMMARY}, &fault,
+                                   &ignored)
+                     : NULL;
+    size_t *columns = NEW(size_t, config->space.n_values + config->simulator.n_outputs);
+    double *values = NEW(double, config->space.n_values);
+    if (old && match_columns(config, &old->problem, columns, &ignored))
+        restore_branches(planner, old, columns, values);
+    free(columns);
+    free(values);
+    archive_free(old);
 }
 
 static bool import_archive(struct import *import, const char *path, struct error *error) {
@@ -252,6 +289,8 @@ static bool import_archive(struct import *import, const char *path, struct error
     take_trials(import, false);
     if (import->partial > 0 && import->whole == 0)
         suggest_optima(import, old, columns, numbers);
+    if (matched && import->added > 0)
+        restore_branches(import->planner, old, columns, numbers);
     free(columns);
     free(numbers);
     archive_free(old);

@@ -4,6 +4,7 @@
 #include "common/archive/trials.h"
 #include "common/base/memory.h"
 #include "master/planning/imports.h"
+#include "master/planning/map/map.h"
 #include "master/planning/stop_rule.h"
 
 #include <math.h>
@@ -61,13 +62,26 @@ static struct search *create_search(struct planner *planner, size_t context, siz
         .screen_context = &planner->contexts[context],
         .seed = config->run.seed,
         .stream = context,
-        .budget = affordable_trials(planner, context, outside),
+        .budget = map_applies(config) ? planner->settings.budget / runs_per_point(planner)
+                                      : affordable_trials(planner, context, outside),
         .in_flight = (planner->settings.in_flight + scenarios - 1) / scenarios,
+        .follows = map_applies(config),
         .options = config->search,
         .stop = config->run.stop_when ? stop_rule_holds : NULL,
         .stop_context = &planner->contexts[context],
         .surveyed = config->space.n_contexts > 1 ? 1 : LEEWAY_OPTIMA,
     });
+}
+
+static void create_map(struct planner *planner) {
+    size_t count = planner->config->space.n_contexts;
+    struct search **searches = (struct search **)NEW(void *, count);
+    for (size_t context = 0; context < count; context++)
+        searches[context] = planner->contexts[context].search;
+    planner->map = map_create(planner->config, planner->archive, searches,
+                              planner->settings.budget / runs_per_point(planner));
+    planner->agenda.between = planner->map->checks.places;
+    free((void *)searches);
 }
 
 void planner_init(struct planner *planner, const struct config *config, struct archive *archive,
@@ -94,12 +108,15 @@ void planner_init(struct planner *planner, const struct config *config, struct a
         planner->contexts[context].search = create_search(planner, context, outside[context]);
     }
     free(outside);
+    if (map_applies(config))
+        create_map(planner);
 }
 
 void planner_free(struct planner *planner) {
     if (!planner->contexts)
         return;
     agenda_free(&planner->agenda);
+    map_destroy(planner->map);
     for (size_t context = 0; context < planner->config->space.n_contexts; context++) {
         search_destroy(planner->contexts[context].search);
         free(planner->contexts[context].rows);
@@ -129,20 +146,39 @@ uint32_t planner_number_trial(struct planner *planner) {
     return planner->config->space.n_cases ? ++planner->last_trial : 0;
 }
 
+static enum ask_status ask_search(struct planner *planner, size_t context,
+                                  struct proposal *proposal) {
+    struct search *search = planner->contexts[context].search;
+    if (planner->config->space.n_cases) /* skipped cases pay for further trials */
+        search_set_budget_left(
+            search, affordable_trials(planner, context, simulations_used(planner, context)));
+    enum ask_status answer = search_ask(search, proposal, planner->point);
+    planner->contexts[context].paused = answer != ASK_POINT;
+    return answer;
+}
+
+static enum ask_status ask_map(struct planner *planner, size_t *context,
+                               struct proposal *proposal) {
+    struct map_request request = {0};
+    size_t left = (size_t)fmax(planner_budget_left(planner), 0) / runs_per_point(planner);
+    planner->map_paused =
+        stop_rule_holds_everywhere(planner) ||
+        !map_ask(planner->map, left, planner->agenda.n_checks, &request, planner->point);
+    *context = planner->map_paused ? 0 : request.context;
+    *proposal = request.proposal;
+    return planner->map_paused ? ASK_WAIT : ASK_POINT;
+}
+
 struct job *planner_ask(struct planner *planner, size_t context, uint32_t slot,
                         struct journal_record *record) {
     const struct space *space = &planner->config->space;
-    struct search *search = planner->contexts[context].search;
-    if (space->n_cases) /* skipped cases pay for further trials */
-        search_set_budget_left(
-            search, affordable_trials(planner, context, simulations_used(planner, context)));
     struct proposal proposal;
-    enum ask_status answer = search_ask(search, &proposal, planner->point);
+    enum ask_status answer = planner->map ? ask_map(planner, &context, &proposal)
+                                          : ask_search(planner, context, &proposal);
     *record = (struct journal_record){.kind = JOURNAL_ASK,
                                       .slot = slot,
                                       .answer = (uint8_t)answer,
                                       .sample.context = (int32_t)context};
-    planner->contexts[context].paused = answer != ASK_POINT;
     if (answer != ASK_POINT)
         return NULL;
     record->point_checksum =
@@ -152,9 +188,12 @@ struct job *planner_ask(struct planner *planner, size_t context, uint32_t slot,
     return planner_continue(planner, slot);
 }
 
-/* The one that has had the least, so that a run stopped early has served all alike. */
+/* The one that has had the least, so that a run stopped early has served all alike. A map makes
+ * its own choice. */
 static size_t choose_context(const struct planner *planner) {
     size_t count = planner->config->space.n_contexts, chosen = count, least = SIZE_MAX;
+    if (planner->map)
+        return planner->map_paused ? count : 0;
     for (size_t i = 0; i < count; i++)
         if (!planner->contexts[i].paused && simulations_used(planner, i) < least) {
             least = simulations_used(planner, i);
@@ -175,10 +214,14 @@ static bool affords_trial(const struct planner *planner) {
 
 /* The contexts may each be left with less than a trial takes. */
 bool planner_is_spent(const struct planner *planner) {
-    size_t affordable = 0;
-    for (size_t context = 0; context < planner->config->space.n_contexts; context++)
+    size_t affordable = planner->map != NULL;
+    for (size_t context = 0; !affordable && context < planner->config->space.n_contexts; context++)
         affordable += affordable_trials(planner, context, simulations_used(planner, context));
     return !planner->agenda.oldest_trial && (!affords_trial(planner) || affordable == 0);
+}
+
+bool planner_map_is_settled(const struct planner *planner) {
+    return !planner->map || (map_is_settled(planner->map) && !planner->agenda.n_checks);
 }
 
 static struct job *start_trial(struct planner *planner) {
@@ -220,7 +263,11 @@ static void show_trial(struct planner *planner, size_t row, uint64_t ticket, sea
     const struct sample_table *samples = &planner->archive->samples;
     struct sample sample = samples_at(samples, row);
     struct context_search *context = &planner->contexts[sample.context];
-    if (!space_reduce(&planner->config->space, sample.values, planner->point))
+    planner->map_paused = false;
+    if (sample.stage == STAGE_CHECK && planner->map)
+        checks_take(&planner->map->checks, trials_worst(samples, row));
+    if (sample.stage == STAGE_CHECK ||
+        !space_reduce(&planner->config->space, sample.values, planner->point))
         return;
     RESERVE(context->rows, context->rows_capacity, context->n_rows + 1);
     context->rows[context->n_rows++] = trials_worst(samples, row);
@@ -230,6 +277,10 @@ static void show_trial(struct planner *planner, size_t row, uint64_t ticket, sea
     tell(context->search,
          &(struct search_result){ticket, (enum stage)sample.stage, planner->point, reward,
                                  planner->scorer.terms, planner->scorer.constraints});
+    if (planner->map)
+        map_count_result(planner->map, (size_t)sample.context, (enum stage)sample.stage);
+    if (planner->map && tell == search_tell)
+        map_review(planner->map, (size_t)sample.context);
 }
 
 /* The row has been scored. */
@@ -313,7 +364,7 @@ static bool is_under_way(const struct agenda *agenda, uint32_t number) {
 static void resume_trial(struct planner *planner, size_t row) {
     const struct sample_table *samples = &planner->archive->samples;
     struct sample sample = samples_at(samples, row);
-    if (is_under_way(&planner->agenda, sample.trial) ||
+    if (sample.stage == STAGE_CHECK || is_under_way(&planner->agenda, sample.trial) ||
         !space_reduce(&planner->config->space, sample.values, planner->point) ||
         !passes_screens(planner, (size_t)sample.context))
         return;

@@ -7,6 +7,7 @@
 #include "master/planning/agenda.h"
 #include "master/planning/streak.h"
 
+struct map;
 struct planner;
 
 struct context_search {
@@ -29,6 +30,8 @@ struct planner {
     struct planner_settings settings;
     bool ordered; /* results are used in the order proposed */
     struct context_search *contexts;
+    struct map *map; /* NULL if the contexts' searches are separate, with equal shares */
+    bool map_paused; /* as for a context */
     struct trial_scorer scorer;
     double *point;
 
@@ -60,6 +63,9 @@ bool planner_use(struct planner *planner);
 double planner_budget_left(const struct planner *planner);
 /* Whether the budget covers no further simulation. */
 bool planner_is_spent(const struct planner *planner);
+/* Whether every wanted branch has been followed as far as it goes, polished and checked. True
+ * without a map. Exploration for further branches never ends by itself. */
+bool planner_map_is_settled(const struct planner *planner);
 /* Why planner_propose gave nothing although no job is open. */
 enum stop_reason planner_stop_reason(const struct planner *planner);
 
@@ -67,7 +73,8 @@ enum stop_reason planner_stop_reason(const struct planner *planner);
 
 /* For a new trial. */
 uint32_t planner_number_trial(struct planner *planner);
-/* Asks one search, and fills in the journal's record of it. Returns the new trial's first job. */
+/* Asks one search, or else the map, and fills in the journal's record of it. Returns the new
+ * trial's first job. */
 struct job *planner_ask(struct planner *planner, size_t context, uint32_t slot,
                         struct journal_record *record);
 /* The job of the next case that is due, or NULL. */

@@ -69,7 +69,8 @@ static size_t scenario_of(const struct recheck *recheck, size_t row) {
 static bool restate(struct recheck *recheck, size_t row) {
     const struct space *space = &recheck->config->space;
     struct sample sample = samples_at(recheck->samples, row);
-    if (sample.status != SAMPLE_OK || !space_reduce(space, sample.values, recheck->point))
+    if (sample.status != SAMPLE_OK || sample.stage == STAGE_CHECK ||
+        !space_reduce(space, sample.values, recheck->point))
         return false;
     space_restate(space, scenario_of(recheck, row), sample.values, recheck->values);
     return true;

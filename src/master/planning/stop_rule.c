@@ -30,6 +30,14 @@ bool stop_rule_holds(void *context, const struct search_standing *standing) {
     return holds_at(config, values, planner->archive->problem.maximize ? reward : -reward);
 }
 
+bool stop_rule_holds_everywhere(const struct planner *planner) {
+    return planner->config->run.stop_when &&
+           stop_rule_holds(planner->contexts, &(struct search_standing){.reward = -INFINITY}) &&
+           stop_rule_holds(planner->contexts,
+                           &(struct search_standing){-INFINITY, SIZE_MAX,
+                                                     SIZE_MAX / CONFIG_MAX_CONTEXTS, true});
+}
+
 static size_t count_stopped(const struct planner *planner) {
     size_t count = 0;
     for (size_t i = 0; i < planner->config->space.n_contexts; i++)
@@ -40,6 +48,7 @@ static size_t count_stopped(const struct planner *planner) {
 bool stop_rule_leaves_nothing(const struct planner *planner) {
     return planner_is_spent(planner) ||
            (!planner->agenda.oldest_trial &&
+            (planner_map_is_settled(planner) || stop_rule_holds_everywhere(planner)) &&
             count_stopped(planner) == planner->config->space.n_contexts);
 }
 

@@ -8,6 +8,7 @@
 #include "master/search/core/open_set.h"
 #include "master/search/methods/method.h"
 #include "master/search/stopping/stopping.h"
+#include "master/search/tracks.h"
 
 enum {
     /* Raise it whenever any `transfer` changes: older checkpoints then restart from their results.
@@ -69,6 +70,10 @@ void search_destroy(struct search *search) {
     free(search->suggestions);
     free(search->unit);
     free(search);
+}
+
+struct tracks *search_tracks(struct search *search) {
+    return multistart_tracks(search->method);
 }
 
 void search_suggest(struct search *search, const double *point) {
@@ -216,10 +221,13 @@ struct search_outlook search_outlook(const struct search *search) {
     return outlook;
 }
 
+bool search_has_suggestion(const struct search *search) {
+    return find_suggestion(search, &(size_t){search->next_suggested});
+}
+
 bool search_has_stopped(const struct search *search) {
     return stopping_has_ended(&search->stopping) &&
-           (stopping_goal_holds(&search->stopping) ||
-            !find_suggestion(search, &(size_t){search->next_suggested}));
+           (stopping_goal_holds(&search->stopping) || !search_has_suggestion(search));
 }
 
 size_t search_best_row(const struct search *search) {

@@ -42,6 +42,7 @@ struct search_problem {
     uint64_t seed, stream; /* searches of one run share the seed and differ in stream */
     size_t budget;         /* results, not counting imported ones */
     size_t in_flight;      /* how many proposals the caller keeps open; a hint, not a limit */
+    bool follows;          /* a map will give it tracks; for `auto` only. See tracks.h. */
     struct search_options options;
     /* Optional: whether to end before the budget is spent. Once it would hold for a settled search,
      * the search finishes its optima, and measures the leeway of the best `surveyed` of them. */
@@ -162,6 +163,8 @@ void search_destroy(struct search *search);
 
 /* Queues a point to be proposed before any other, unless it has been simulated. */
 void search_suggest(struct search *search, const double *point);
+/* Whether a suggestion has yet to be proposed. */
+bool search_has_suggestion(const struct search *search);
 enum ask_status search_ask(struct search *search, struct proposal *proposal, double *point);
 /* Takes results in any order. Each adds one row. */
 void search_tell(struct search *search, const struct search_result *result);

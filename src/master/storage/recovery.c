@@ -6,6 +6,7 @@
 #include "common/base/memory.h"
 #include "common/display/text.h"
 #include "master/console.h"
+#include "master/storage/added_contexts.h"
 #include "master/storage/changes.h"
 
 #include <errno.h>
@@ -260,15 +261,24 @@ static bool adopt_problem(struct recovery *recovery, const struct config *config
                           struct error *error) {
     struct remains *remains = recovery->remains;
     struct archive *archive = remains->archive;
-    struct changes changes = changes_find(archive, &recovery->problem, config);
-    bool only_failures = changes.kinds && !has_success(remains) && !recovery->archive_fault;
+    struct added_contexts added;
+    bool grown = added_contexts_find(&added, archive, config);
+    struct changes changes = grown ? changes_find(archive, &added.problem, added.config)
+                                   : changes_find(archive, &recovery->problem, config);
+    bool only_failures =
+        (changes.kinds || grown) && !has_success(remains) && !recovery->archive_fault;
     bool allowed = only_failures || changes_allow(&changes, recovery->files->archive,
                                                   recovery->changes->given, error);
     free(changes.lines);
+    if (grown && allowed && !only_failures) {
+        recovery->changes->added = config->space.n_contexts - archive->problem.space.n_contexts;
+        added_contexts_apply(&added, config, archive, &remains->tail);
+    }
+    added_contexts_free(&added);
     if (only_failures || !allowed)
         return allowed && start_over(recovery, error);
     recovery->changes->found = changes.kinds;
-    if (changes.kinds)
+    if (changes.kinds || grown)
         drop_state(archive);
     archive_set_problem(archive, &recovery->problem);
     return true;

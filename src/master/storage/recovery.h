@@ -7,6 +7,7 @@
 struct change_consent {
     bool given;     /* --accept-changes */
     unsigned found; /* is set to the changes that were accepted: a set of enum config_change */
+    size_t added;   /* contexts, which need no consent */
 };
 
 /* Gives an archive of the config's problem, empty if the run is new. A file that cannot be used

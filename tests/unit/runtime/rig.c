@@ -4,7 +4,19 @@
 #include "common/base/memory.h"
 #include "worker/backends/simulator.h"
 
-static struct config *make_config(const char *method, bool reproducible, bool cases) {
+static struct config *make_config(const char *text) {
+    struct error error = {0};
+    struct config *config = config_load(
+        &(struct config_source){"rig.toml", "/", (char *)text, 0, NULL}, &simulator_schema, &error);
+    if (!config) {
+        fprintf(stderr, "%s\n", error.message);
+        abort();
+    }
+    return config;
+}
+
+void rig_init(struct rig *rig, const char *method, bool reproducible, bool cases,
+              struct planner_settings settings) {
     char *text =
         memory_printf("run = { max_evaluations = 3, reproducible = %s }\n"
                       "parameters.x = { min = -6, max = 6 }\n"
@@ -15,21 +27,12 @@ static struct config *make_config(const char *method, bool reproducible, bool ca
                       "contexts = [{ name = 'a', shift = 11 }, { name = 'b', shift = 9 }]\n%s",
                       reproducible ? "true" : "false", method,
                       cases ? "parameters.wear = 0\ncases.wear = [0, 1, 2]" : "");
-    struct error error = {0};
-    struct config *config = config_load(&(struct config_source){"rig.toml", "/", text, 0, NULL},
-                                        &simulator_schema, &error);
-    if (!config) {
-        fprintf(stderr, "%s\n", error.message);
-        abort();
-    }
+    rig_load(rig, text, settings);
     free(text);
-    return config;
 }
 
-void rig_init(struct rig *rig, const char *method, bool reproducible, bool cases,
-              struct planner_settings settings) {
-    *rig = (struct rig){make_config(method, reproducible, cases), settings,
-                        .archive = NEW(struct archive, 1)};
+void rig_load(struct rig *rig, const char *text, struct planner_settings settings) {
+    *rig = (struct rig){make_config(text), settings, .archive = NEW(struct archive, 1)};
     problem_describe(&rig->archive->problem, rig->config);
     archive_init_samples(rig->archive);
     planner_init(&rig->planner, rig->config, rig->archive, settings);
@@ -67,6 +70,11 @@ struct job *rig_answer(struct rig *rig, size_t index) {
         job = job->newer;
     job->result = (struct simulation){
         job->values[0] > 5 - job->case_index ? SAMPLE_FAILED : SAMPLE_OK, 0, 1, ""};
+    size_t row = rig->archive->samples.count;
+    for (const struct job *older = job->older; older; older = older->older)
+        row++;
+    for (size_t j = 0; j < rig->config->simulator.n_outputs; j++)
+        job->outputs[j] = rng_uniform((struct rng[]){rng_make(row, j)});
     job_encode_result(job, &rig->planner.journal, &rig->journal);
     planner_receive(&rig->planner, job);
     return job;

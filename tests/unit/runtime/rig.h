@@ -16,6 +16,8 @@ struct rig {
 /* Two contexts of a formula in two parameters. */
 void rig_init(struct rig *rig, const char *method, bool reproducible, bool cases,
               struct planner_settings settings);
+/* Any config of the formula back end. Its outputs are noise, by the job's place in the run. */
+void rig_load(struct rig *rig, const char *text, struct planner_settings settings);
 void rig_free(struct rig *rig);
 
 /* Proposes and uses all that it can. */

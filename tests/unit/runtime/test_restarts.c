@@ -8,7 +8,7 @@
 
 #include <string.h>
 
-enum { BUDGET = 240, SEEDS = 6 };
+enum { BUDGET = 240, MAP_BUDGET = 900, SEEDS = 6 };
 static const char *const methods[] = {"auto", "sample", "de"};
 static const struct planner_settings settings = {BUDGET, 7};
 
@@ -52,7 +52,8 @@ static int compare_doubles(const void *a, const void *b) {
 /* Returns how many restarts had the worst outcome allowed. */
 static size_t run(struct rig *rig, uint64_t seed, upset before_restart) {
     struct rng rng = rng_make(seed, 0);
-    double simulated[BUDGET], stored[BUDGET];
+    size_t budget = rig->settings.budget;
+    double simulated[MAP_BUDGET], stored[MAP_BUDGET];
     size_t count = 0, worst = 0;
     for (rig_advance(rig); rig->planner.agenda.n_jobs > 0;) {
         size_t choice = rng_below(&rng, 40), running = rig_running(rig);
@@ -68,13 +69,13 @@ static size_t run(struct rig *rig, uint64_t seed, upset before_restart) {
         } else if (choice < 20 || running == 0) {
             rig_advance(rig);
         } else {
-            assert_true(count < BUDGET);
+            assert_true(count < budget);
             simulated[count++] = rig_answer(rig, rng_below(&rng, running))->values[0];
         }
     }
     const struct sample_table *samples = &rig->archive->samples;
     /* Each context may be left with too little for a whole trial. */
-    assert_in_range(count, BUDGET - 2 * (space_runs_per_point(&rig->config->space) - 1), BUDGET);
+    assert_in_range(count, budget - 2 * (space_runs_per_point(&rig->config->space) - 1), budget);
     assert_int_equal(samples->count, count);
     for (size_t row = 0; row < count; row++) {
         stored[row] = samples->values[row * samples->n_values];
@@ -101,6 +102,41 @@ static void reproducible_runs_ignore_timing_and_kills(void **state) {
             rig_free(&rig);
         }
         rig_free(&calm);
+    }
+}
+
+static void a_map_ignores_timing_and_kills(void **state) {
+    (void)state;
+    static const char *const goals[] = {
+        "objective.minimize = '(abs(x) - 2 - load)^2 + (y - load * speed)^2'",
+        "objective.minimize = '(x - 6 * load)^2 + y^2'",
+        "objective.minimize = '(x - load)^2 + (y - speed)^2 + noise / 100'",
+        "objective.minimize = '(x - load - wear)^2 + (y - speed)^2'\ncases.wear = [0, 1]",
+        "objective.minimize = '(x - load)^2 + (y - z)^2 + (z - speed)^2'\n"
+        "parameters.z = { min = 0, max = 2, step = 0.25 }",
+        "objective = { minimize = 'x + load * y', constraints = 'x^2 + y^2 + 0 * noise <= 4 + "
+        "speed' }",
+        "objective.targets = { 'x * y - 2 - load - speed' = 0 }"};
+    for (size_t kind = 0; kind < LENGTH(goals); kind++) {
+        char *text = memory_printf(
+            "run = { max_evaluations = 3, reproducible = true }\n"
+            "parameters.x = { min = -6, max = 6 }\nparameters.y = { min = -6, max = 6 }\n"
+            "simulator = { backend = 'formula', outputs.noise = '0' }\n"
+            "contexts = { load = [0.0, 0.5, 1.0], speed = [0.0, 1.0] }\n%s",
+            goals[kind]);
+        struct planner_settings own = {MAP_BUDGET, 1 + 3 * (kind % 3)};
+        struct rig calm, rig;
+        rig_load(&calm, text, own);
+        rig_load(&rig, text, own);
+        run(&calm, SEEDS, NULL);
+        assert_true(run(&rig, kind, no_upset) > 0);
+        const struct sample_table *samples = &calm.archive->samples;
+        assert_non_null(memchr(samples->stage, STAGE_FOLLOW, samples->count));
+        assert_memory_equal(rig.archive->samples.values, samples->values,
+                            samples->count * samples->n_values * sizeof(double));
+        rig_free(&rig);
+        rig_free(&calm);
+        free(text);
     }
 }
 
@@ -155,6 +191,7 @@ static void quick_failures_wait_for_the_first_point_and_spare_the_budget(void **
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(reproducible_runs_ignore_timing_and_kills),
+        cmocka_unit_test(a_map_ignores_timing_and_kills),
         cmocka_unit_test(no_restart_loses_or_repeats_a_result),
         cmocka_unit_test(a_lowered_budget_is_not_exceeded),
         cmocka_unit_test(quick_failures_wait_for_the_first_point_and_spare_the_budget),

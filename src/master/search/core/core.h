@@ -30,6 +30,8 @@ struct search_core {
     size_t start_row; /* the user's first start point, or NO_ROW */
     bool mirrors;     /* CMA-ES mirrors its draws at the bounds, and else moves them onto them */
     size_t mode, mode_since; /* enum search_mode; the rows when it began */
+    bool held_back;          /* a map lets only its tracks go on */
+    bool vouched;            /* a map has looked enough for optima on its behalf */
     struct ranking explored, explored_feasible;
     unsigned char *effects; /* enum effect, for each axis */
     struct cluster_event *events;

@@ -18,6 +18,12 @@ static const double zero_share = 0.01;
 static const double largest_zero = 1e-5;
 enum { LUCKY_SAMPLES = 2 };
 
+/* Moves in the cube too short to matter, along the softest direction, the stiffest, and a slope.
+ * Longer ones stop sooner, and fail first in a box that is far too wide. */
+static const double soft_zero = 5e-6, stiff_zero = 1e-8, slope_zero = 1e-9;
+/* The longest moves that may be left undone, along a middling direction and a slope. */
+static const double typical_ceiling = 3e-4, slope_ceiling = 1e-6;
+
 static double rounding_of(double reward) {
     return fmax(64 * DBL_EPSILON * fabs(reward), 1e-300);
 }
@@ -55,6 +61,15 @@ struct reward_scale core_reward_scale_at(const struct search_core *core, double 
 struct reward_scale core_reward_scale(const struct search_core *core) {
     size_t best = core->history.best;
     return core_reward_scale_at(core, best == NO_ROW ? 0 : core->history.rewards[best]);
+}
+
+struct relief scale_relief(size_t count, double *curvatures, double slope) {
+    double typical = values_quantile(count, curvatures, 0.5);
+    struct relief relief = {curvatures[0] * pow(soft_zero, 2) +
+                                curvatures[count - 1] * pow(stiff_zero, 2) + slope * slope_zero,
+                            typical * pow(typical_ceiling, 2) + slope * slope_ceiling};
+    relief.ceiling = fmax(relief.ceiling, relief.zero);
+    return relief;
 }
 
 double scale_tolerance(const struct search_core *core, double reward, struct relief relief) {

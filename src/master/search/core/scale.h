@@ -24,6 +24,10 @@ struct relief {
     double ceiling; /* over the longest move that may be left undone */
 };
 
+/* From the cost's slope, and half its second derivative along each direction that is not flat.
+ * It sorts those. */
+struct relief scale_relief(size_t count, double *curvatures, double slope);
+
 /* A difference that does not matter at an optimum with this reward: the user's `tolerance`, or
  * else a share of the reward itself, which the relief bounds where that is near 0 or offset. */
 double scale_tolerance(const struct search_core *core, double reward, struct relief relief);

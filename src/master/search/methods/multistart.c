@@ -24,12 +24,27 @@ struct multistart {
     struct registry registry;
     struct descents descents;
     struct start_context context;
-    const struct start *const *starts;
+    const struct start *starts[MOST_STARTS];
     size_t n_starts;
     void *states[MOST_STARTS];
     struct allocation allocation;
     struct evidence evidence;
 };
+
+static void add_start(struct multistart *search, const struct start *start) {
+    void *state = search->states[search->n_starts] = memory_new(1, start->size);
+    search->starts[search->n_starts++] = start;
+    if (start->init)
+        start->init(state, &search->context);
+}
+
+static bool is_held_back(const struct multistart *search, size_t start) {
+    return search->core->held_back && search->starts[start] != &track_start;
+}
+
+void *multistart_tracks(struct multistart *search) {
+    return search->states[search->n_starts - 1];
+}
 
 struct multistart *multistart_create(struct search_core *core) {
     struct multistart *search = NEW(struct multistart, 1);
@@ -47,13 +62,10 @@ struct multistart *multistart_create(struct search_core *core) {
     if (search->method.by_surrogate)
         search->context.ucb = ucb_create(&core->problem);
     exploration_init(&search->context);
-    search->starts = search->method.starts;
-    for (const struct start *start; (start = search->starts[search->n_starts]);
-         search->n_starts++) {
-        search->states[search->n_starts] = memory_new(1, start->size);
-        if (start->init)
-            start->init(search->states[search->n_starts], &search->context);
-    }
+    for (const struct start *const *start = search->method.starts; *start; start++)
+        add_start(search, *start);
+    if (core->problem.follows)
+        add_start(search, &track_start);
     return search;
 }
 
@@ -102,6 +114,7 @@ static size_t choose_descent(const struct multistart *search, const double *boun
     for (size_t place = 0; place < count; place++) {
         const struct descent *descent = all[place];
         if (!descent || descent->batch.issued == descent->batch.count ||
+            is_held_back(search, descent->owner) ||
             (search->context.ucb && ucb_decides_for(descent)))
             continue;
         bool wrapping_up = descent->batch.stage == STAGE_PROBE || descent->batch.repeat ||
@@ -133,7 +146,7 @@ static size_t find_bounds(const struct multistart *search, unsigned spent_offers
         const struct start *start = search->starts[i];
         double prior =
             spent_offers >> i & 1 ? 0 : start->prior(search->states[i], &search->context);
-        if ((closing && !start->typical && isfinite(prior)) ||
+        if ((closing && !start->typical && isfinite(prior)) || is_held_back(search, i) ||
             (search->core->mode != MODE_SEARCH && !start->finishes))
             prior = 0;
         bounds[i] =

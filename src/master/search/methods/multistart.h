@@ -10,6 +10,8 @@ struct multistart;
 
 struct multistart *multistart_create(struct search_core *core);
 void multistart_destroy(struct multistart *search);
+/* The state of the start that a problem with `follows` adds. */
+void *multistart_tracks(struct multistart *search);
 /* False if it needs an outcome first, or has ended. */
 bool multistart_ask(struct multistart *search, struct candidate *candidate);
 void multistart_tell(struct multistart *search, const struct outcome *outcome);

@@ -54,6 +54,9 @@ static struct assessment assess(const struct stopping *stopping, size_t count,
     if (stopping->core->problem.options.method != METHOD_AUTO) {
         assessment.chance = NAN;
         assessment.enough = false;
+    } else if (stopping->core->vouched && !assessment.enough) {
+        assessment.chance = NAN;
+        assessment.enough = true;
     }
     return assessment;
 }
@@ -241,9 +244,9 @@ static enum turn take_turn(struct stopping *stopping, bool idle, struct candidat
 }
 
 bool stopping_ask(struct stopping *stopping, bool idle, struct candidate *candidate) {
-    if (!stopping->core->problem.stop)
+    if (!stopping->core->problem.stop || stopping->core->held_back)
         return multistart_ask(stopping->method, candidate);
-    if (review_is_due(stopping))
+    if (review_is_due(stopping) || stopping->core->vouched)
         review(stopping);
     enum turn turn;
     do

@@ -23,11 +23,6 @@ static const double metric_floor = 1e-10;
 /* A residual with this share of all slopes does not respond. */
 static const double dead_slope = 1e-2;
 enum { SATURATED_RATIO = 4 };
-/* Moves in the cube too short to matter, along the softest direction, the stiffest, and a slope.
- * Longer ones stop sooner, and fail first in a box that is far too wide. */
-static const double soft_zero = 5e-6, stiff_zero = 1e-8, slope_zero = 1e-9;
-/* The longest moves that may be left undone, along a middling direction and a slope. */
-static const double typical_ceiling = 3e-4, slope_ceiling = 1e-6;
 
 /* A few times what a quadratic needs, until the cubic cost of a fit sets the limit. */
 static size_t neighbourhood_limit(const struct history *history) {
@@ -456,7 +451,6 @@ struct relief local_model_relief(const struct local_model *model) {
     for (size_t k = 0; k < rank; k++)
         curvatures[k] = fabs(model->curvatures[dim - 1 - k]) /
                         pow(local_model_direction(model, dim - 1 - k, move), 2) / 2;
-    double typical = values_quantile(rank, curvatures, 0.5);
     double slope = 0;
     for (size_t k = 0; k < (model->groups ? model->n_costs : 1); k++) {
         matrix_apply_transposed(dim, dim, model->whiten,
@@ -464,10 +458,7 @@ struct relief local_model_relief(const struct local_model *model) {
         slope +=
             (model->groups ? output_weight(model, model->near, k) : 1) * vector_length(dim, move);
     }
-    struct relief relief = {curvatures[0] * pow(soft_zero, 2) +
-                                curvatures[rank - 1] * pow(stiff_zero, 2) + slope * slope_zero,
-                            typical * pow(typical_ceiling, 2) + slope * slope_ceiling};
-    relief.ceiling = fmax(relief.ceiling, relief.zero);
+    struct relief relief = scale_relief(rank, curvatures, slope);
     free(move);
     return relief;
 }
