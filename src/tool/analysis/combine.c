@@ -194,6 +194,7 @@ size_t combine_archives(size_t count, struct archive **archives,
     free(target->findings.optima);
     target->findings.optima = joined.optima;
     target->findings.n_optima = joined.n_optima;
+    target->run.may_end_early = false;
     target->run.max_evaluations = archive_evaluations(target);
     return total - target->samples.count;
 }

@@ -9,6 +9,9 @@ static const uint64_t survey_owner = UINT32_MAX - 1, check_owner = UINT32_MAX - 
 static const double review_share = 0.005;
 /* If finishing leaves a listed optimum unconverged, the run grows by this factor first. */
 static const double retry_growth = 1.25;
+/* Finishing can list an optimum that was reached earlier. It is a find unless the run was then this
+ * many times shorter than when it began to settle. */
+static const double still_quiet = 1.7;
 /* What a survey is expected to take, and the most of a budget that is kept for one. */
 enum { PROBES_A_PARAMETER = 8, SURVEY_ROUNDS = 4 };
 static const double survey_share = 0.1;
@@ -69,7 +72,8 @@ static void review(struct stopping *stopping) {
     stopping->review.endings = multistart_evidence(stopping->method)->now.endings;
     /* Once it has begun to settle, only a find takes it back. */
     const struct evidence *evidence = multistart_evidence(stopping->method);
-    bool quiet = evidence_last_news(evidence, assessment.last_new) <= stopping->now.begun;
+    bool quiet = still_quiet * (double)evidence_last_news(evidence, assessment.last_new) <=
+                 (double)stopping->now.begun;
     stopping->review.enough = assessment.enough || (quiet && stopping->core->mode != MODE_SEARCH);
     stopping->review.last_new = assessment.last_new;
     stopping->review.exact = assessment.exact;
