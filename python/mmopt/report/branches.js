@@ -105,8 +105,9 @@ function shadeOf(levels, value) {
 function seriesOf({ map, branch, along, across, entries, levels }) {
   const others = (at) => at.filter((_, k) => k !== along);
   const byPlace = (first, second) => first.at[along] - second.at[along];
-  const steps = new Map(groupBy(map.contexts, (each) => others(each.at))
-    .flatMap((row) => row.sort(byPlace).map((each, step) => [each, step])));
+  const rows = groupBy(map.contexts, (each) => others(each.at));
+  const scattered = 2 * rows.length > map.contexts.length; // two that share a row do so by chance
+  const steps = new Map(rows.flatMap((row) => row.sort(byPlace).map((each, step) => [each, scattered ? NaN : step])));
   const shades = branch && across !== null ? levels(across) : null;
   return groupBy(entries, (each) => [each.branch, ...others(each.at)]).reverse().map((row) => ({
     colour: shades ? shadeOf(shades, row[0].at[across]) : branchColour(row[0].branch),
