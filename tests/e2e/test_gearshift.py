@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from analysis_runs import records, rows
+from package import needs_library
 
 FOLDER = "examples/gearshift"
 
@@ -26,11 +27,6 @@ def simulate(programs, config, parameters, *options):
     words = [f"{name}={value}" for name, value in parameters.items()]
     said = programs.tool("eval", programs.root / config, *settings(programs), *words, *options)
     return {name: float(value) for name, value in re.findall(r"(\w+) += (\S+)", said.stdout)}
-
-
-def plot(programs, *arguments, **options):
-    return programs.call([sys.executable, programs.root / FOLDER / "plot.py", *arguments],
-                         **options)
 
 
 def curve(optimum, stem):
@@ -54,7 +50,12 @@ def test_the_calibration_is_smooth_and_gentle_in_every_case(programs):
                            "--optimum=1", "--case=nominal")
         assert outputs["peak_jerk"] < 24 and outputs["flare"] < 10
 
-    plot(programs, "run.h5", "--top=1", "-o", "shifts.svg")
+
+@needs_library
+def test_the_plot_has_the_baseline_and_an_optimum(programs):
+    best = tune(programs, "gearshift.toml", "run.max_evaluations=200")[0]
+    programs.call([sys.executable, programs.root / FOLDER / "plot.py", "run.h5", "--top=1",
+                   "-o", "shifts.svg"])
     picture = (programs.folder / "shifts.svg").read_text()
     for text in ["baseline: objective 174", f"optimum 1: objective {best['objective']:.3g}",
                  "worn, cold", "pressure [bar]", "acceleration"]:
