@@ -36,8 +36,7 @@ static void run_trial(struct trial *trial, const struct arguments *arguments, ui
         tally->settled += settled;
         tally->found += (double)hits / (double)trial->n_optima;
         tally->reachable += (double)trial->n_hits / (double)trial->n_optima;
-        tally->ratios[tally->runs] =
-            hits ? evaluations / (double)trial->hit_at[hits - 1] : INFINITY;
+        tally->ratios[tally->runs] = evaluations / (hits ? (double)trial->hit_at[hits - 1] : 1);
         tally->evaluations[tally->runs++] = evaluations;
     }
 }

@@ -126,7 +126,7 @@ def test_each_context_settles_or_meets_the_goal(programs):
     solve(programs, "run.stop_when=objective < 1e-3", **problem)
     said = status(programs)
     assert all(each["best"] < 1e-3 for each in said["contexts"]) and said["evaluations"] < 600
-    solve(programs, **problem)
+    assert "Settled: more runs" in solve(programs, **problem).stdout
     assert status(programs)["stop_reason"] == "settled"
     assert sorted(read(programs, "optima/parameters")[:, 0]) == pytest.approx(
         [-3, -2, -1, 1, 2, 3], abs=1e-3)

@@ -6,6 +6,7 @@ from .run import Context, Record, Run
 from .wording import counted, listed, number
 
 MOST_DETAILED_CONTEXTS = 6
+SETTLED = "The run has settled, so more evaluations are unlikely to pay"
 UNFINISHED = {"running": "is still going", "killed": "was killed", "stopped": "was stopped early",
               "failed": "ended with an error"}
 
@@ -117,10 +118,10 @@ def warnings(run: Run) -> list[str]:
 
 def outlook(status: Record) -> str:
     if status["chance"] is None:
-        return ""
+        return f"{SETTLED}." if status["settled"] else ""
     if status["chance"] == 0:
         return "Every allowed point has been simulated."
-    state = ("The run has settled, so more evaluations are unlikely to pay" if status["settled"]
+    state = (SETTLED if status["settled"]
              else "The run has not settled, so more evaluations may refine or add optima")
     return (f"{state}. The chance that as many again find a better or a new optimum is about "
             f"{min(max(status['chance'], 0.01), 0.9):.0%}.")

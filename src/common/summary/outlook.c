@@ -82,6 +82,9 @@ char *outlook_verdict(const struct outlook *outlook) {
         return memory_printf("%s", "");
     if (outlook->chance == 0)
         return memory_printf("Settled: every allowed point has been simulated.");
+    /* Contexts that follow their neighbours settle without an estimate of their own. */
+    if (isnan(outlook->chance) && (outlook->settled || outlook->settling))
+        return describe_state(outlook);
     if (isnan(outlook->chance))
         return memory_printf("There is no estimate of whether more runs would pay.");
     char *state = describe_state(outlook);
