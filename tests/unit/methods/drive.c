@@ -144,6 +144,9 @@ size_t drive_finish(struct drive *drive, struct optimum **optima) {
         /* Under noise the first place goes to a much surer mean that is not clearly beaten. */
         bool surer = k == 1 && 3 * optimum[-1].standard_error < optimum->standard_error &&
                      optimum->reward - optimum[-1].reward < 2.5 * optimum->standard_error;
+        /* Of two that tie, it goes to the converged one. */
+        surer |= k == 1 && optimum[-1].converged && !optimum->converged &&
+                 optimum->reward - optimum[-1].reward <= optimum[-1].tolerance;
         if (k > 0)
             assert_true((optimum[-1].reward >= optimum->reward || surer) &&
                         optimum[-1].row != optimum->row);

@@ -41,14 +41,19 @@ static bool is_credible(const struct registry *registry, const struct basin *bas
            (isfinite(basin->estimate.remaining) || to_best < arrived_share * scale.span);
 }
 
-/* Weak evidence is enough for the best and its exact ties, as no better optimum draws them. */
-static bool is_proven(const struct registry *registry, size_t index, double best) {
+/* Weak evidence is enough for the first, as no better optimum draws it. For an exact tie of it, a
+ * check for flatness does as well as a proof. */
+static bool is_proven(const struct registry *registry, size_t index, size_t first, double best) {
     const struct basin *basin = &registry->basins[index];
     if (basin->is.state == BASIN_ACTIVE)
-        return basin->estimate.arrived && basin->is.reward >= best;
+        return basin->estimate.arrived && basin->is.reward >= best &&
+               (!basin->estimate.tentative ||
+                basin->is.reward > registry->seen.best + basins_tolerance(basin, basin));
+    bool ties = !basin->noise.random && basin->is.reward >= best - basins_tolerance(basin, basin);
+    bool checked = basin->is.came_back || basin->is.flatness == FLAT_FAR ||
+                   regions_find(registry, index) != NO_BASIN;
     return basin->is.state == BASIN_CONVERGED &&
-           (basin->is.reward >= best - (basin->noise.random ? 0 : basins_tolerance(basin, basin)) ||
-            proof_holds(registry, index));
+           (index == first || (ties && checked) || proof_holds(registry, index));
 }
 
 static double reach_of(const struct registry *registry, const struct basin *basin, bool converged) {
@@ -63,9 +68,10 @@ static double reach_of(const struct registry *registry, const struct basin *basi
     return memchr(core->effects, EFFECT_NONE, core->problem.dim) ? idle_reach : least_reach;
 }
 
-static struct claim claim_of(const struct registry *registry, size_t index, double best) {
+static struct claim claim_of(const struct registry *registry, size_t index, size_t first,
+                             double best) {
     const struct basin *basin = &registry->basins[index];
-    bool converged = is_proven(registry, index, best);
+    bool converged = is_proven(registry, index, first, best);
     return (struct claim){{.row = basin->row,
                            .reward = basin->is.reward,
                            .standard_error = basin->is.repeats ? basin->is.standard_error : 0,
@@ -78,7 +84,8 @@ static struct claim claim_of(const struct registry *registry, size_t index, doub
 }
 
 static bool is_stall(const struct registry *registry, const struct optimum *optimum) {
-    if (optimum->cluster == NO_CLUSTER || optimum->converged || optimum->flat)
+    if (optimum->cluster == NO_CLUSTER || optimum->converged ||
+        regions_find(registry, (size_t)optimum->cluster) != NO_BASIN)
         return false;
     int32_t state = registry->basins[optimum->cluster].is.state;
     return state == BASIN_ROUGH || state == BASIN_CONVERGED;
@@ -110,8 +117,25 @@ static size_t add_best_absorbed(const struct registry *registry, struct claim *c
             best = i;
     }
     if (best != NO_BASIN)
-        claims[0] = claim_of(registry, best, registry->basins[best].is.reward);
+        claims[0] = claim_of(registry, best, best, registry->basins[best].is.reward);
     return best != NO_BASIN;
+}
+
+/* The best converged basin, if it ties with the best of all; else NO_BASIN. */
+static size_t find_first(const struct registry *registry, size_t count, const struct claim *claims,
+                         double best) {
+    size_t first = NO_BASIN;
+    double most = -INFINITY;
+    for (size_t i = 0; i < count; i++) {
+        const struct basin *basin = &registry->basins[claims[i].optimum.cluster];
+        double margin = basin->noise.random ? 0 : basins_tolerance(basin, basin);
+        if (basin->is.state == BASIN_CONVERGED && basin->is.reward >= best - margin &&
+            basin->is.reward > most) {
+            most = basin->is.reward;
+            first = (size_t)claims[i].optimum.cluster;
+        }
+    }
+    return first;
 }
 
 size_t list_optima(const struct registry *registry, double novelty, size_t n_guesses,
@@ -124,8 +148,9 @@ size_t list_optima(const struct registry *registry, double novelty, size_t n_gue
             claims[count++].optimum.cluster = (int32_t)i;
             best = fmax(best, registry->basins[i].is.reward);
         }
+    size_t first = find_first(registry, count, claims, best);
     for (size_t i = 0; i < count; i++)
-        claims[i] = claim_of(registry, (size_t)claims[i].optimum.cluster, best);
+        claims[i] = claim_of(registry, (size_t)claims[i].optimum.cluster, first, best);
     count = regions_thin(registry, count, claims);
     if (!count && registry->seen.noisy_constraints)
         count = add_best_absorbed(registry, claims);

@@ -8,6 +8,7 @@
 /* Bounds on the work, which only ever cut off the poor end of the list. Of fewer samples than the
  * last, those that are not wanted count too, as they show how far apart samples usually are. */
 enum { MOST_LANDMARKS = 2000, MOST_REJECTIONS = 300, FEW_SAMPLES = 4000 };
+enum { MOST_DISTANCES = 30000000 };
 /* On a slope, about one point in 2^8 has this many worse neighbours before a better one. A small
  * set of samples need only have the share. */
 static const double worse_neighbours = 8, worse_share = 0.05;
@@ -115,14 +116,17 @@ static double choose_landmarks(const struct history *history, size_t n_ranked,
 
 /* The nearest better point, or NO_ROW if one is within the cut or is the same optimum. */
 static size_t nearest_rival(const struct search_core *core, const struct ranked *ranking,
-                            const struct ranked *own, double reach, double cut) {
+                            const struct ranked *own, double reach, double cut,
+                            long *distances_left) {
     struct claim claim = {own->optimum, reach};
     double gap = INFINITY;
     size_t rival = NO_ROW;
     for (const struct ranked *better = own; better-- > ranking;) {
         double distance = core_distance(core, own->optimum.row, better->optimum.row);
+        --*distances_left;
         if (distance <= cut ||
-            sameness_holds(core, &(struct claim){better->optimum, reach}, &claim))
+            (distance < gap &&
+             sameness_holds(core, &(struct claim){better->optimum, reach}, &claim)))
             return NO_ROW;
         rival = distance < gap ? better->optimum.row : rival;
         gap = fmin(gap, distance);
@@ -152,9 +156,11 @@ size_t peaks_find(const struct search_core *core, double reach, size_t most, str
     double cut =
         choose_landmarks(history, rank_points(core, ranking), ranking, reach, &n_places, places);
     *peaks = NEW(struct claim, n_places);
-    for (size_t i = 0; i < n_places && count < most && rejections < MOST_REJECTIONS; i++) {
+    long distances_left = MOST_DISTANCES;
+    for (size_t i = 0;
+         i < n_places && count < most && rejections < MOST_REJECTIONS && distances_left > 0; i++) {
         struct ranked *own = &ranking[places[i]];
-        size_t rival = nearest_rival(core, ranking, own, reach, cut);
+        size_t rival = nearest_rival(core, ranking, own, reach, cut, &distances_left);
         if (i == 0 || (rival != NO_ROW && stands_out(history, own->optimum.row, rival, reach))) {
             own->optimum.tolerance = peaks_tolerance(core, own->optimum.row);
             (*peaks)[count++] = (struct claim){own->optimum, reach};

@@ -8,7 +8,9 @@ static const double towards_share = 0.3, longest_clear_shift = 0.03;
 /* In shifts: a descent has come back if it ends this near the optimum, and is adrift if it ends
  * this near its start. */
 static const double back_share = 0.4, adrift_share = 0.7;
-/* A proof still stands when a new rival is at least this share as far away as the last. */
+/* If it ends at another point this near its start, that counts against the optimum. */
+static const double stray_share = 1.5;
+/* A proof still stands when a new rival is as far away as the last, within this factor. */
 static const double same_rival = 0.7;
 /* The tree knows only single samples, which lie up to this many deviations below their means. */
 static const double sample_luck = 3;
@@ -61,12 +63,14 @@ void proof_review(struct registry *registry, size_t index) {
         registry_settle(registry, index, BASIN_MERGED);
 }
 
+/* Under noise one return can be luck. */
 bool proof_holds(const struct registry *registry, size_t index) {
     const struct basin *basin = &registry->basins[index];
     struct row_match rival;
-    return !basin->estimate.tentative || (basin->is.proof.returns > basin->is.proof.drifts &&
-                                          proof_find_rival(registry, index, &rival) &&
-                                          sqrt(rival.distance2) > same_rival * basin->is.proof.gap);
+    return !basin->estimate.tentative ||
+           (basin->is.proof.returns > basin->is.proof.drifts + basin->noise.random &&
+            proof_find_rival(registry, index, &rival) &&
+            fabs(log(sqrt(rival.distance2) / basin->is.proof.gap)) < -log(same_rival));
 }
 
 /* Without a rival it is tried once all the same, as a second descent often gets further. */
@@ -122,7 +126,8 @@ void proof_judge(struct registry *registry, const struct check_result *result) {
     } else if (result->rival_gap > 0 && result->converged && ties && back) {
         proof->returns++;
         proof->gap = result->rival_gap;
-    } else if (adrift) {
+    } else if (result->converged && result->rival_gap > 0 &&
+               core_distance(core, result->start, landed->row) < stray_share * shift) {
         landed->is.proof.drifts = ++proof->drifts;
     }
     proof->tries += result->check == CHECK_PROOF;

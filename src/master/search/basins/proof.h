@@ -6,7 +6,7 @@
 #include "master/search/basins/registry.h"
 
 /* Closer than this to a tentative optimum, another that ties with it is the same. */
-#define TENTATIVE_REACH 0.01
+#define TENTATIVE_REACH 0.02
 
 /* The nearest other optimum that is not clearly worse. False if there is none. */
 bool proof_find_rival(const struct registry *registry, size_t index, struct row_match *rival);

@@ -17,8 +17,9 @@ static const double least_gap = 0.05;
 static const double least_noisy_gap = 0.25;
 /* Members with evidence of their own, beside which presumed ones are not listed. */
 enum { ENOUGH_EVIDENCE = 3 };
-/* A descent has stayed where it was put if it ends between these multiples of the shift away. */
-static const double short_stay = 0.15, long_stay = 0.4, farthest_stay = 3;
+/* In shifts from the optimum: a descent that ends beyond these has stayed where it was put, and one
+ * beyond the last has found another optimum. */
+static const double short_stay = 0.15, long_stay = 0.4, far_landing = 3;
 
 bool regions_join(struct registry *registry, size_t basin, size_t other) {
     struct basin *newer = &registry->basins[basin], *older = &registry->basins[other];
@@ -97,8 +98,11 @@ bool regions_judge(struct registry *registry, const struct check_result *result)
         registry_settle(registry, index, BASIN_MERGED);
         return true;
     }
-    bool stayed = result->converged && ties &&
-                  (is_long ? gap > long_stay && gap < farthest_stay : gap > short_stay);
+    /* One that slides onto a continuum ends nearer to its start than the optimum is. */
+    bool slid = core_distance(registry->core, result->start, registry->basins[landed].row) <
+                core_distance(registry->core, result->start, basin->row);
+    bool stayed =
+        result->converged && ties && (is_long ? gap > long_stay && slid : gap > short_stay);
     if (stayed) {
         basin->is.flatness = is_long || basin->is.flatness == FLAT_FAR ? FLAT_FAR : FLAT_NEARBY;
         registry->seen.flats++;
@@ -108,7 +112,7 @@ bool regions_judge(struct registry *registry, const struct check_result *result)
         basin->is.came_back += result->converged && gap < short_stay;
     }
     return result->converged &&
-           ((stayed && is_long) || gap > farthest_stay || registry_better(registry, landed, index));
+           ((stayed && is_long) || gap > far_landing || registry_better(registry, landed, index));
 }
 
 void regions_forget(struct registry *registry) {
@@ -218,7 +222,7 @@ size_t regions_thin(const struct registry *registry, size_t count, struct claim 
     for (size_t i = 0; i < count; i++) {
         size_t index = (size_t)claims[i].optimum.cluster, region = regions_find(registry, index);
         const struct basin *basin = &registry->basins[index];
-        claims[i].optimum.flat = idle || (region != NO_BASIN && basin->is.flatness == FLAT_FAR);
+        claims[i].optimum.flat = idle || region != NO_BASIN || basin->is.flatness == FLAT_FAR;
         bool presumed = is_level_with_continuum(registry, index) && basin->is.came_back < RETURNS;
         /* A continuum too short to offer a choice is one answer. */
         if (presumed)

@@ -36,7 +36,7 @@ struct basin_estimate {
 struct proof {
     double gap; /* the distance to the last rival that it has withstood; 0 if none */
     int32_t tries, returns;
-    int32_t drifts; /* they stayed where they were put, here or earlier in the same valley */
+    int32_t drifts; /* they ended elsewhere nearby, here or earlier in the same valley */
     int32_t stairs; /* steps aside that the best optimum has tried */
 };
 

@@ -13,6 +13,8 @@ int shortlist_compare(const void *left, const void *right) {
     const struct optimum *first = left, *second = right;
     if (first->reward != second->reward)
         return first->reward < second->reward ? 1 : -1;
+    if (first->converged != second->converged)
+        return first->converged ? -1 : 1;
     return (first->row > second->row) - (first->row < second->row);
 }
 
@@ -32,6 +34,9 @@ static void choose_first(const struct search_core *core, size_t count, struct op
     size_t first = 0;
     for (size_t i = 1; i < count; i++)
         first = shortlist_is_closer_tie(core, optima, &optima[i], &optima[first]) ? i : first;
+    for (size_t i = 1; i < count && first == 0 && !optima[0].converged; i++)
+        if (optima[i].converged && optima[0].reward - optima[i].reward <= optima[i].tolerance)
+            first = i;
     /* A noisy mean may be lucky, so a much surer optimum that it does not clearly beat goes first.
      */
     for (size_t i = 1; i < count && first == 0; i++)

@@ -8,7 +8,7 @@
 #include "master/search/core/domain.h"
 
 /* Steps of at least this share of the one that was taken are held with it. */
-static const double held_share = 0.5;
+static const double held_share = 0.5, stairs_growth = 1.5;
 /* A start that fails, as beyond a rim, is moved at random this many times. */
 enum { POWER_ITERATIONS = 4, MOST_SHIFTS = 5 };
 
@@ -64,6 +64,25 @@ static void shift_point(size_t dim, double *point, double length, const double *
             fabs(point[i] + length * move[i] - 0.5) > 0.5 ? -length * move[i] : length * move[i];
 }
 
+/* Takes at least one step on this axis. The screens may push it back, so it goes farther until they
+ * do not. */
+static void shift_over_stairs(struct descent *descent, const struct search_problem *problem,
+                              size_t stairs, double length, const double *move, double *point) {
+    double *from = memory_clone(point, problem->dim, sizeof(double));
+    bool moved = false;
+    for (int tries = 0; tries < MOST_SHIFTS && !moved; tries++) {
+        vector_copy(problem->dim, point, from);
+        shift_point(problem->dim, point, length * pow(stairs_growth, tries), move);
+        double shifted = axis_neighbour(&problem->axes[stairs], point[stairs], 0);
+        point[stairs] = from[stairs];
+        step_aside(descent, problem->axes, stairs, move[stairs], point);
+        point[stairs] = shifted == from[stairs] ? point[stairs] : shifted;
+        moved = domain_repair(problem, point) &&
+                axis_neighbour(&problem->axes[stairs], point[stairs], 0) != from[stairs];
+    }
+    free(from);
+}
+
 static void shift_towards(struct descent *descent, const struct registry *registry,
                           const struct row_match *rival, double *point, double *move) {
     struct search_core *core = registry->core;
@@ -71,23 +90,18 @@ static void shift_towards(struct descent *descent, const struct registry *regist
     size_t dim = core->problem.dim, stairs = farthest_stairs(&core->problem, point, to);
     double length = proof_shift(registry, descent->plan.like, rival);
     descent->now.rival_gap = sqrt(rival->distance2);
-    rng_normals(&core->rng, dim, move + dim);
     for (size_t i = 0; i < dim; i++)
         move[i] = core->effects[i] == EFFECT_NONE ? 0 : to[i] - point[i];
     vector_orthonormalize(dim, move, 0, NULL);
-    const double *from = history_point(&core->history, registry->basins[descent->plan.like].row);
-    shift_point(dim, point, length, move);
     if (stairs < dim) {
-        /* At least one step, and the finer parameters follow before it may be taken back. */
-        double shifted = axis_neighbour(&core->problem.axes[stairs], point[stairs], 0);
-        point[stairs] = from[stairs];
-        step_aside(descent, core->problem.axes, stairs, move[stairs], point);
-        point[stairs] = shifted == from[stairs] ? point[stairs] : shifted;
+        shift_over_stairs(descent, &core->problem, stairs, length, move, point);
     } else {
         descent->plan.radius = fmin(descent->plan.radius, length);
+        shift_point(dim, point, length, move);
     }
+    rng_normals(&core->rng, dim, move);
     if (descent->now.shifts > 1)
-        shift_point(dim, point, length / sqrt((double)dim), move + dim);
+        shift_point(dim, point, length / sqrt((double)dim), move);
 }
 
 bool shift_plan(struct descent *descent, const struct registry *registry) {
@@ -135,7 +149,7 @@ enum check shift_next_check(const struct registry *registry, size_t index) {
         return CHECK_DIGITS;
     /* For one that shares the lead, the check for flatness does as well as a proof. */
     bool leads = basin->is.reward >= registry->seen.best - basins_tolerance(basin, basin) &&
-                 regions_can_check(registry, index);
+                 regions_can_check(registry, index) && (basin->is.came_back || !basin->is.returns);
     return !leads && basin->is.flatness != FLAT_FAR && proof_is_due(registry, index) ? CHECK_PROOF
                                                                                      : flatness;
 }

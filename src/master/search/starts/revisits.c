@@ -200,9 +200,15 @@ static double prior_of_check(const void *state, const struct start_context *cont
     if ((double)checks->queue.count >=
         ldexp(suspicious_crowd, (int)fmin((double)checks->count, 30)))
         return wanted_priors[is_late(core)];
+    double proof_prior =
+        proof_priors[(double)core->spent > proof_share * (double)core->problem.budget];
+    double fading = 1 / (1 + (double)checks->count / many_checks);
     if (checks->queue.heap[0].priority > 1)
-        return proof_priors[(double)core->spent > proof_share * (double)core->problem.budget];
-    return other_priors[is_late(core)] / (1 + (double)checks->count / many_checks);
+        return proof_prior;
+    /* An optimum's first check also shows up a saddle. */
+    return fading *
+           fmax(other_priors[is_late(core)],
+                checks->queue.heap[0].priority > 0 && proof_prior > 1 ? fading * proof_prior : 0);
 }
 
 static enum offer_kind offer_check(void *state, struct start_context *context,

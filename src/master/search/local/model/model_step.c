@@ -36,8 +36,11 @@ static void update_merit(struct merit *merit, struct neighbourhood *near,
     for (size_t j = 0; j < merit->count; j++) {
         struct penalty *penalty = &merit->penalties[j];
         double multiplier = trial->multipliers[j];
+        /* Distances to the limits must be those that the step has tried to shorten. */
+        bool held = merit->restoring && problem->held_step > 0 && trial->free_slopes[j] > 0;
         penalty->steepness =
-            fmax(vector_length(model->dim, trial_normal(centre, model, j)),
+            fmax(held ? trial->free_slopes[j]
+                      : vector_length(model->dim, trial_normal(centre, model, j)),
                  fabs(trial_excesses(centre, model)[j]) / (farthest_limit * problem->radius)) +
             1e-100;
         penalty->weight = fmax(fmax(2 * multiplier, penalty->weight / 2 + multiplier),

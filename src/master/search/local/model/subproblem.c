@@ -29,7 +29,7 @@ static size_t limit_count(const struct local_model *model) {
 }
 
 static size_t trial_length(const struct local_model *model) {
-    return (model->n_outputs + 1) * (model->dim + 1) + 4 * model->dim + limit_count(model) +
+    return (model->n_outputs + 1) * (model->dim + 1) + 4 * model->dim + 2 * limit_count(model) +
            multiplier_count(&model->core->history);
 }
 
@@ -40,7 +40,8 @@ void trial_init(struct trial *trial, const struct local_model *model) {
     trial->prediction.cost_gradient = trial->holds + model->dim;
     trial->multipliers = trial->prediction.cost_gradient + model->dim;
     trial->margins = trial->multipliers + multiplier_count(&model->core->history);
-    trial->prediction.outputs = trial->margins + limit_count(model);
+    trial->free_slopes = trial->margins + limit_count(model);
+    trial->prediction.outputs = trial->free_slopes + limit_count(model);
     trial->prediction.gradients = trial->prediction.outputs + model->n_outputs + 1;
 }
 
@@ -356,6 +357,8 @@ static bool solve_round(struct rounds *rounds, struct trial *trial) {
         vector_fill(rounds->quadratic.n_limits + rounds->n_terms, rounds->solution.multipliers, 0);
     }
     for (size_t j = 0; j < limits; j++) {
+        trial->free_slopes[j] =
+            vector_length(n_free, rounds->normals + j * rounds->quadratic.dim) / radius;
         trial->multipliers[j] = solution->multipliers[j];
         rounds->weights[j] = fmax(rounds->weights[j], 2 * trial->multipliers[j]);
     }
@@ -429,6 +432,7 @@ void subproblem_solve(const struct subproblem *problem, const bool *pinned, stru
     vector_fill(model->dim, trial->holds, 0);
     vector_fill(multiplier_count(&model->core->history), trial->multipliers, 0);
     vector_fill(rounds.n_limits, trial->margins, 0);
+    vector_fill(rounds.n_limits, trial->free_slopes, 0);
     if (rounds.basis)
         move_to(&rounds, rounds.origin, trial);
     else

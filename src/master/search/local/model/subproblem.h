@@ -23,10 +23,11 @@ struct trial {
     struct prediction prediction; /* its outputs and gradients end with the rim's */
     double *multipliers;          /* of the limits, then of the terms of groups */
     double *margins;              /* how far inside each limit it aims, so that it is feasible */
-    double *holds;                /* how hard the cost presses each parameter against a bound */
-    double damping;               /* whitened */
-    bool on_edge;                 /* the radius cut it short */
-    bool blocked;                 /* the limits cannot be met, so it only comes closer to them */
+    double *free_slopes; /* of the limits, whitened, along the parameters that could move */
+    double *holds;       /* how hard the cost presses each parameter against a bound */
+    double damping;      /* whitened */
+    bool on_edge;        /* the radius cut it short */
+    bool blocked;        /* the limits cannot be met, so it only comes closer to them */
 };
 
 void trial_init(struct trial *trial, const struct local_model *model);

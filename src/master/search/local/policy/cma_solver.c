@@ -212,8 +212,8 @@ static double recent_rise(const struct cma_state *state, size_t count) {
 /* The rewards are taken to fall in proportion to the spread, as at a kink. */
 static double tolerance_of(const struct cma_state *state, double range) {
     double slope = isfinite(range) ? range / cma_spread(&state->cma) : 0;
-    double median = state->medians[state->n_medians - 1];
-    return scale_tolerance(state->core, isfinite(median) ? median : 0,
+    double best = state->medians[state->n_medians - 1] + range;
+    return scale_tolerance(state->core, isfinite(best) ? best : 0,
                            (struct relief){slope * zero_spread, slope * ceiling_spread});
 }
 
