@@ -93,7 +93,8 @@ def main() -> None:
     parser.add_argument("--gap", type=float, default=Family.gap)
     parser.add_argument("--cache", type=Path, help="a file for the peers' counts")
     arguments = parser.parse_args()
-    plugin, peers = arguments.build.resolve() / "bench/contexts/libfamilies.so", Peers(arguments.cache)
+    plugin = arguments.build.resolve() / "bench/contexts/libfamilies.so"
+    peers = Peers(arguments.cache)
     print("| Family | Parameters | Contexts | mmopt | Separate | Ratio | SciPy | Ratio "
           "| SciPy, told | Ratio |\n|---|" + "--:|" * 9)
     everything = []
@@ -101,7 +102,8 @@ def main() -> None:
         for dim, levels in SHAPES:
             if arguments.parameters and dim not in arguments.parameters:
                 continue
-            counts = [measure(arguments, peers, Family(plugin, name, dim, levels, seed, arguments.gap))
+            counts = [measure(arguments, peers,
+                              Family(plugin, name, dim, levels, seed, arguments.gap))
                       for seed in arguments.seeds]
             print_row(f"{name} | {dim} | {' × '.join(map(str, levels))}", counts)
             everything += counts

@@ -1,6 +1,7 @@
 /* A plugin with seeded families of problems whose optima are known in every context. Its options
- * are "FAMILY PARAMETERS VARIABLES SEED". Parameters x and variables u lie in [0, 1]. Each branch
- * has a centre c(u) that moves along a curve, and its own skewed coordinates
+ * are "FAMILY PARAMETERS VARIABLES SEED", and maybe the microseconds that a simulation takes.
+ * Parameters x and variables u lie in [0, 1]. Each branch has a centre c(u) that moves along a
+ * curve, and its own skewed coordinates
  *
  *     z = diag(s(u)) R (x - c(u)),      w_i = z_i (1 + tanh(z_(i+1)) / 3). */
 #include "common/base/linalg.h"
@@ -8,6 +9,7 @@
 
 #include <mmopt/simulator.h>
 #include <stdio.h>
+#include <unistd.h>
 
 enum { MOST_PARAMETERS = 30, MOST_VARIABLES = 3, BRANCHES = 3 };
 enum kind { BOWLS, WELLS, VALLEYS, LIMITED, UNRELATED, ROOTS, MISFITS, KINDS };
@@ -29,7 +31,7 @@ struct branch {
 struct family {
     enum kind kind;
     size_t dim, n_variables;
-    uint64_t seed, stream;
+    uint64_t seed, stream, microseconds;
     struct branch branches[BRANCHES];
 };
 
@@ -143,6 +145,7 @@ int mmopt_sim_open(const char *options, void **state) {
     family->dim = strtoul(end, &end, 10);
     family->n_variables = strtoul(end, &end, 10);
     family->seed = strtoul(end, &end, 10);
+    family->microseconds = strtoul(end, &end, 10);
     if (family->kind == KINDS || family->dim < 2 || family->dim > MOST_PARAMETERS ||
         family->n_variables < 1 || family->n_variables > MOST_VARIABLES) {
         fprintf(stderr, "the options must be FAMILY PARAMETERS VARIABLES SEED\n");
@@ -158,6 +161,8 @@ int mmopt_sim_evaluate(void *state, size_t n_params, const double *params, size_
                        double *outputs) {
     struct family *family = state;
     const double *u = params + n_params - family->n_variables;
+    if (family->microseconds)
+        usleep((useconds_t)family->microseconds);
     enter_context(family, u);
     if (family->kind == ROOTS) {
         simulate_roots(family, params, u, outputs);

@@ -37,7 +37,8 @@ class Family:
         self.library.mmopt_sim_open(self.options.encode(), ctypes.byref(self.state))
         self.contexts = np.array(
             list(itertools.product(*(np.linspace(0, 1, count) for count in self.levels))))
-        self.n_outputs = {"roots": self.dim, "misfits": self.dim + 1, "limited": 2}.get(self.name, 1)
+        widths = {"roots": self.dim, "misfits": self.dim + 1, "limited": 2}
+        self.n_outputs = widths.get(self.name, 1)
 
     def simulate(self, point: Array, place: Array) -> Array:
         values, outputs = np.concatenate([point, place]), np.empty(self.n_outputs)
@@ -55,8 +56,8 @@ class Family:
     def optima(self) -> Array:
         """Contexts x branches x parameters, with NaN where a branch does not exist."""
         optima = np.full((len(self.contexts), BRANCHES, self.dim), np.nan)
-        for (context, place), branch in itertools.product(enumerate(self.contexts), range(BRANCHES)):
-            point = np.empty(self.dim)
+        for context, branch in np.ndindex(len(self.contexts), BRANCHES):
+            point, place = np.empty(self.dim), self.contexts[context]
             if self.library.family_optimum(self.state, ctypes.c_size_t(branch), pointer(place),
                                            pointer(point)):
                 optima[context, branch] = point
@@ -100,5 +101,5 @@ class Family:
         else:
             lines += ["minimize = 'y0'", f"constraints = {[f'{y} <= 0' for y in outputs[1:]]}"]
         for place in self.contexts:
-            lines += ["[[contexts]]", *(f"u{k} = {value!r}" for k, value in enumerate(place.tolist()))]
+            lines += ["[[contexts]]", *(f"u{k} = {u!r}" for k, u in enumerate(place.tolist()))]
         return "\n".join(lines)

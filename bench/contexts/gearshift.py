@@ -1,8 +1,9 @@
 #!/usr/bin/env python3
-"""Runs a gear-shift map, and judges its table: how many contexts are fitted, and what the objective
-is at the centres of the grid's cells, where the parameters are the mean of the corners' first optima."""
+"""Runs the gear shift of bench/quality over five torques and five speeds. Gives the contexts that
+are fitted, and the objective of the table at the centres of the grid's cells."""
 import argparse
 import itertools
+import json
 import subprocess
 import tempfile
 from pathlib import Path
@@ -13,55 +14,94 @@ import numpy as np
 FITTED = 0.01
 CHECK = 10  # the stage of a sample between contexts
 VARIABLES = ["engine_torque", "engine_speed"]
+TORQUES, SPEEDS = range(110, 191, 20), range(2400, 3601, 300)
+BUDGET = 25000
+# The single shift's targets, scaled with torque and speed.
+TARGETS = {
+    "shift_time - 0.75": 400,
+    "flare": 0.001,
+    "peak_jerk - 7 * (TORQUE + SPEED)": 0.1,
+    "rms_jerk - 4.2 * (0.6 * TORQUE + 0.4 * SPEED)": 2,
+    "torque_hole - 0.25 * TORQUE": 100,
+    "clutch_heat - 5 * SPEED * (0.75 * TORQUE + 0.25 * SPEED)": 6,
+}
 
 
-def simulate(tool: Path, config: list[str], names: list[str], values: list[float]) -> float:
+def config_text() -> str:
+    """In terms that every release reads."""
+    single = (Path(__file__).parents[1] / "quality/problems/gearshift.toml").read_text()
+    lines = [single.split("[objective.targets]")[0], "[objective.targets]"]
+    for target, weight in TARGETS.items():
+        formula = target.replace("TORQUE", "engine_torque / 150")
+        formula = formula.replace("SPEED", "engine_speed / 3000")
+        lines.append(f"'{formula}' = {{ value = 0, weight = {weight} }}")
+    for torque, speed in itertools.product(TORQUES, SPEEDS):
+        lines += ["[[contexts]]", f"engine_torque = {torque}", f"engine_speed = {speed}"]
+    return "\n".join(lines)
+
+
+def output_of(*command: str | Path) -> str:
+    return subprocess.run(command, capture_output=True, text=True, check=True).stdout
+
+
+def simulate(tool: Path, config: list[str], values: dict[str, float]) -> float:
     """In the first context, with its variables set anew."""
-    settings = [word for name, value in zip(names, values) if name in VARIABLES
-                for word in ("--set", f"contexts.1.{name}={value!r}")]
-    point = [f"{name}={value!r}" for name, value in zip(names, values)
-             if name not in VARIABLES and name != "gear"]
-    done = subprocess.run([str(tool), "eval", *config, *settings, "--context", "1", *point],
-                          capture_output=True, text=True, check=False)
-    return np.inf if done.returncode else float(done.stdout.split("objective = ")[-1].split()[0])
+    words = [f"--set=contexts.1.{name}={value!r}" if name in VARIABLES else f"{name}={value!r}"
+             for name, value in values.items() if name != "gear"]
+    said = output_of(tool, "eval", *config, "--context=1", *words)
+    return float(said.split("objective = ")[-1].split()[0])
+
+
+def look_up(tool: Path, archive: Path, cell: tuple[tuple[int, int], ...]) -> dict[str, float]:
+    """What `mmopt policy` gives. Without branches, it is the mean of the corners' first optima."""
+    centre = {name: sum(ends) / 2 for name, ends in zip(VARIABLES, cell)}
+    with h5py.File(archive) as file:
+        optima = file["optima"]
+        if "branch" not in optima:
+            names = list(optima["parameters"].attrs["names"])
+            firsts = np.unique(optima["context"][()], return_index=True)[1]
+            table = optima["parameters"][()][firsts]
+            around = np.all([np.isin(table[:, names.index(name)], ends)
+                             for name, ends in zip(VARIABLES, cell)], axis=0)
+            return dict(zip(names, table[around].mean(axis=0).tolist()))
+    place = [f"{name}={value}" for name, value in centre.items()]
+    return {**json.loads(output_of(tool, "policy", archive, *place, "--json"))["parameters"],
+            **centre}
 
 
 def judge(tool: Path, config: list[str], archive: Path) -> str:
     with h5py.File(archive) as file:
-        names = list(file["optima/parameters"].attrs["names"])
-        firsts = np.unique(file["optima/context"][()], return_index=True)[1]
-        table, objectives = file["optima/parameters"][()][firsts], file["optima/objective"][()][firsts]
+        fitted = len(set(file["optima/context"][()][file["optima/objective"][()] <= FITTED]))
         fits = np.flatnonzero((file["samples/objective"][()] <= FITTED)
                               & (file["samples/stage"][()] != CHECK))
-        times = np.sort(fits[np.unique(file["samples/context"][()][fits], return_index=True)[1]])
-        needed = int(np.ceil(0.95 * len(file["contexts/names"])))
-    places = table[:, [names.index(name) for name in VARIABLES]]
-    between = []
-    for cell in itertools.product(*(itertools.pairwise(np.unique(column)) for column in places.T)):
-        corners = np.all([np.isin(column, ends) for column, ends in zip(places.T, cell)], axis=0)
-        between.append(simulate(tool, config, names, table[corners].mean(axis=0).tolist()))
-    filled = times[needed - 1] + 1 if len(times) >= needed else "never"
-    return (f"{(objectives <= FITTED).sum()} | {filled} | {np.median(between):.3g} "
-            f"| {np.max(between):.3g}")
+        firsts = np.unique(file["samples/context"][()][fits], return_index=True)[1]
+    times = np.sort(fits[firsts]) + 1
+    cells = itertools.product(itertools.pairwise(TORQUES), itertools.pairwise(SPEEDS))
+    between = [simulate(tool, config, look_up(tool, archive, cell)) for cell in cells]
+    needs = " | ".join(str(times[n - 1]) if len(times) >= n else "never" for n in (20, 24))
+    return f"{fitted} | {needs} | {np.median(between):.3g} | {np.max(between):.3g}"
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("program", type=Path, help="mmopt-mpi")
-    parser.add_argument("tool", type=Path, help="mmopt")
-    parser.add_argument("config", type=Path, help="the map")
-    parser.add_argument("--set", action="append", default=[], help="as for mmopt-mpi")
+    parser.add_argument("build", type=Path, help="the build folder")
+    parser.add_argument("--program", type=Path, help="another release's mmopt-mpi")
     parser.add_argument("--seeds", nargs="+", type=int, default=[101, 102, 103])
     arguments = parser.parse_args()
-    config = [str(arguments.config), *(word for each in arguments.set for word in ("--set", each))]
-    print("| Seed | Contexts fitted | Evaluations to fit 95% | Median between | Worst between |\n"
-          + "|--:" * 5 + "|")
+    build = arguments.build.resolve()
+    print("| Seed | Contexts fitted | Evaluations to fit 20 | To fit 24 | Median between "
+          "| Worst between |\n" + "|--:" * 6 + "|")
     for seed in arguments.seeds:
         with tempfile.TemporaryDirectory() as folder:
-            archive = Path(folder, "run.h5")
-            subprocess.run([arguments.program, *config, "--set", f"run.seed={seed}", "--set",
-                            f"run.archive={archive}"], check=True, capture_output=True)
-            print(f"| {seed} | {judge(arguments.tool, config, archive)} |", flush=True)
+            path = Path(folder, "run.toml")
+            path.write_text(config_text())
+            plugin = build / "examples/gearshift/libgearshift.so"
+            config = [str(path), "--set", f"simulator.library={plugin}"]
+            subprocess.run([arguments.program or build / "src/master/mmopt-mpi", *config, "--set",
+                            f"run.seed={seed}", "--set", f"run.max_evaluations={BUDGET}"],
+                           check=True, capture_output=True)
+            row = judge(build / "src/tool/mmopt", config, path.with_suffix(".h5"))
+            print(f"| {seed} | {row} |", flush=True)
 
 
 if __name__ == "__main__":

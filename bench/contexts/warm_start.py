@@ -55,7 +55,8 @@ class WarmStart:
             else:
                 minimize(lambda x: self.simulate(x, context)[0], start, method="SLSQP",
                          bounds=bounds, options={"ftol": 1e-8},
-                         constraints={"type": "ineq", "fun": lambda x: -self.simulate(x, context)[1:]})
+                         constraints={"type": "ineq",
+                                      "fun": lambda x: -self.simulate(x, context)[1:]})
         except Arrived:
             pass
         return self.reached

@@ -73,6 +73,15 @@ def test_branches_that_end_in_folds_are_not_joined(programs):
     assert (right[:, 0] > 0.57).all() and list(right[:, 2]) == [i / 8 for i in range(3, 9)]
 
 
+def test_a_branch_keeps_its_choice_of_text(programs):
+    optima, _, _ = solve(programs, config(
+        "minimize = '(x - load)^2 + y^2 + kind * (0.45 - load)'",
+        parameters=PLANE + "\nkind = { choices = ['steel', 'brass'] }"))
+    firsts = np.unique(optima["context"], return_index=True)[1]
+    assert list(optima["parameters"][firsts, 2]) == [0] * 4 + [1] * 5
+    assert all(len(set(branch[:, 2])) == 1 for branch in branches(optima))
+
+
 def test_an_optimum_that_turns_into_a_saddle_is_not_listed(programs):
     optima, _, _ = solve(programs, config(
         "minimize = 'x^4 + 4 * (0.7 - load) * x^2 + (y - load)^2'", budget=2000))
@@ -140,7 +149,8 @@ def test_a_variable_that_separates_maps_is_never_interpolated(programs, gears, s
 
 @pytest.mark.parametrize("name, said", [("laod", '"load"'), ("x", "no context sets x")])
 def test_only_a_variable_of_the_contexts_can_separate_maps(programs, name, said):
-    programs.write("run.toml", config("minimize = 'x + load'", f"{LOADS}\n[map]\nseparate = '{name}'"))
+    contexts = f"{LOADS}\n[map]\nseparate = '{name}'"
+    programs.write("run.toml", config("minimize = 'x + load'", contexts))
     assert said in programs.run("run.toml", expect=2).stderr
 
 

@@ -18,6 +18,8 @@ stop_when = "evaluations >= 1e6"
 recheck = true
 checkpoint_interval = "10s"
 worker_timeout = "1m"
+[map]
+separate = []
 [simulator]
 timeout = "30s"
 retries = 1

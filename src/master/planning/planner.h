@@ -1,4 +1,5 @@
-/* The planner holds one search for each context and shares the budget among them. It turns their
+/* The planner holds one search for each context, and a map or equal shares decide which is asked.
+ * It turns their
  * proposals into trials and jobs, and answered jobs into rows of the archive. Like the searches, it
  * has no clock, thread or file: those are the planning loop's. */
 #pragma once

@@ -2,6 +2,7 @@
 
 #include "common/base/memory.h"
 #include "common/problem/formula.h"
+#include "master/planning/map/map.h"
 
 #include <math.h>
 
@@ -73,6 +74,11 @@ struct archive_outlook *stop_rule_outlooks(const struct planner *planner) {
     for (size_t i = 0; i < count; i++) {
         const struct context_search *context = &planner->contexts[i];
         struct search_outlook own = search_outlook(context->search);
+        /* With a rule for stopping, the search has been told so, and has its own steps to settle.
+         */
+        if (planner->map && !planner->config->run.stop_when && !own.settled &&
+            map_vouches_for(planner->map, i))
+            own = (struct search_outlook){own.last_gain, own.last_new, NAN, true, false};
         outlooks[i] = (struct archive_outlook){
             .last_gain = own.last_gain < context->n_rows ? context->rows[own.last_gain] : NO_SAMPLE,
             .last_new = own.last_new < context->n_rows ? context->rows[own.last_new] : NO_SAMPLE,

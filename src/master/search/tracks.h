@@ -58,8 +58,9 @@ void tracks_vouch(struct tracks *tracks, bool enough);
 
 size_t tracks_follow(struct tracks *tracks, const struct track_lead *lead);
 /* For an optimum that the search lists. NO_TRACK if a descent is still at work there, unless
- * `impatient`. The track measures its slopes. */
-size_t tracks_adopt(struct tracks *tracks, const struct optimum *optimum, bool impatient);
+ * `impatient`. If it `measures` its model, its neighbours need not. */
+size_t tracks_adopt(struct tracks *tracks, const struct optimum *optimum, bool impatient,
+                    bool measures);
 /* For an optimum of an earlier run, whose row the search has been told. It costs nothing. */
 size_t tracks_restore(struct tracks *tracks, const struct optimum *optimum);
 
@@ -72,6 +73,9 @@ size_t tracks_count(const struct tracks *tracks);
 struct track_view tracks_view(const struct tracks *tracks, size_t track);
 /* How many descents that no track began have ended. */
 size_t tracks_other_descents(const struct tracks *tracks);
+/* Whether an optimum is an exact fit of fewer targets than parameters, and so one of a continuum.
+ */
+bool tracks_is_exact_fit(const struct tracks *tracks, const struct optimum *optimum);
 bool tracks_are_busy(const struct tracks *tracks);
 struct track_scale tracks_scale(const struct tracks *tracks);
 /* The first row with this point, in the axes' units, or NO_ROW. */

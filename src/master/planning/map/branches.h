@@ -12,6 +12,9 @@
 
 #define NO_BRANCH SIZE_MAX
 
+/* The leads that are taken to have gone as expected before any has been followed. */
+enum { LINK_PRIOR = 2 };
+
 /* A track, and the context that it leads to, if any. */
 struct lead {
     size_t context, track, target;
@@ -25,7 +28,7 @@ struct lead_queue {
 enum queue_kind {
     QUEUE_RETURN, /* back from a surprise */
     QUEUE_FOLLOW,
-    QUEUE_SMOOTH, /* members of a continuum, to be chosen anew */
+    QUEUE_SMOOTH, /* members of a continuum, to be chosen anew or polished */
     QUEUE_POLISH,
     QUEUE_SPARE,  /* of further members of a continuum, and of tracks that got stuck */
     QUEUE_PARKED, /* not wanted for now */
@@ -38,7 +41,7 @@ struct entry {
     struct lead lead;
     uint32_t sweeps; /* how often its member of a continuum has been chosen anew */
     bool pending;    /* it has not ended yet */
-    bool spare;      /* its lead was */
+    bool spare;      /* its lead was one that waits for its share */
 };
 
 struct site {
@@ -61,6 +64,7 @@ struct branch {
 };
 
 struct branches {
+    const struct space *space;
     size_t dim;
     struct graph graph;
     struct site *sites; /* by context */
@@ -73,7 +77,7 @@ struct branches {
     uint64_t links;         /* the leads that have gone as expected */
 };
 
-/* The searches must outlive them. */
+/* The problem and the searches must outlive them. */
 void branches_init(struct branches *branches, const struct archive_problem *problem,
                    struct search *const *searches);
 void branches_free(struct branches *branches);
@@ -89,14 +93,7 @@ bool branches_found(struct branches *branches, size_t context, const struct opti
  * returns. */
 size_t branches_restore(struct branches *branches, size_t context, const struct optimum *optimum,
                         size_t branch);
-/* Takes leads from a queue until one starts a track or a polish. Returns its context, or the number
- * of contexts. */
-size_t branches_start(struct branches *branches, enum queue_kind kind);
-/* Takes in the context's tracks that have ended. Returns whether there were any. */
-bool branches_collect(struct branches *branches, size_t context);
 void branches_count_exploration(struct branches *branches, size_t context);
-/* Gives the parked leads another chance. */
-void branches_unpark(struct branches *branches);
 
 /* Questions. */
 
@@ -104,6 +101,8 @@ static inline bool branches_have(const struct branches *branches, enum queue_kin
     return branches->queues[kind].first < branches->queues[kind].count;
 }
 
+/* Whether leads mostly go as expected. */
+bool branches_are_related(const struct branches *branches);
 /* The branch of a track that is a member and has a feasible point, or NO_BRANCH. */
 size_t branches_of(const struct branches *branches, size_t context, size_t track);
 /* The branch's track in a context, or NO_TRACK. */

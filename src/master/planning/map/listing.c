@@ -7,11 +7,15 @@
  * is a member's within the second, for each parameter. */
 static const double twin_distance = 1e-4, unconverged_distance = 0.05;
 
+/* On a continuum, this share of what interpolation loses does not matter at an entry. */
+static const double harmless_share = 0.1;
+
 /* What decides a branch's number. An optimum that stands alone is a branch of one. */
 struct standing {
     size_t map;
     size_t leads, covers, n_checks; /* contexts where it is best; where it is listed */
-    size_t n_coarse;
+    size_t n_coarse, n_infeasible;
+    double log_error; /* summed over its feasible checks */
     bool wanted, flat;
     int32_t number;
 };
@@ -80,6 +84,7 @@ static void add_others(struct lister *lister, size_t first, size_t context) {
     for (const struct optimum *optimum = optima; optimum < optima + count; optimum++)
         if (alone ||
             (optimum->converged && !optimum->flat &&
+             !tracks_is_exact_fit(map->branches.sites[context].tracks, optimum) &&
              !branches_know(&map->branches, context, optimum)) ||
             branches_beaten_by(&map->branches, context, optimum))
             add(lister, first, (struct map_optimum){*optimum, context, NO_BRANCH, 0},
@@ -142,9 +147,27 @@ static void list_checks(struct lister *lister) {
         check->branch = (int32_t)i;
         listing->n_checks++;
         standing_of(lister, i)->n_coarse += check->coarse;
+        standing_of(lister, i)->n_infeasible += !check->feasible;
+        if (check->feasible)
+            standing_of(lister, i)->log_error +=
+                log(fabs(check->objective - check->expected) + optimum->optimum.tolerance);
         standing_of(lister, i)->n_checks++;
     }
     trial_scorer_free(&scorer);
+}
+
+/* So that a smooth table is not passed over for a rough one whose entries have more digits. The
+ * loss is the geometric mean of the checks' errors. */
+static void widen_tolerances(struct lister *lister) {
+    for (size_t i = 0; i < lister->listing.n_optima && lister->map->config->search.tolerance == 0;
+         i++) {
+        const struct standing *standing = standing_of(lister, i);
+        struct optimum *optimum = &lister->listing.optima[i].optimum;
+        if (optimum->flat && standing->n_checks && !standing->n_infeasible)
+            optimum->tolerance =
+                fmax(optimum->tolerance,
+                     harmless_share * exp(standing->log_error / (double)standing->n_checks));
+    }
 }
 
 /* Among equally good members of a continuum, those that interpolate well come first, and then the
@@ -188,9 +211,8 @@ static void number_branches(struct lister *lister, size_t total) {
 
 static bool goes_before(const struct map_optimum *later, const struct map_optimum *earlier) {
     return later->context == earlier->context && later->number < earlier->number &&
-           later->optimum.flat && earlier->optimum.flat &&
-           earlier->optimum.reward - later->optimum.reward <=
-               fmax(earlier->optimum.tolerance, later->optimum.tolerance);
+           later->optimum.flat &&
+           earlier->optimum.reward - later->optimum.reward <= later->optimum.tolerance;
 }
 
 /* So that the first optima of neighbouring contexts are of one branch. */
@@ -217,6 +239,7 @@ struct map_listing map_list(const struct map *map, bool in_full) {
     weigh_optima(&lister);
     list_checks(&lister);
     number_branches(&lister, count + lister.listing.n_optima);
+    widen_tolerances(&lister);
     order_ties(&lister.listing);
     free(lister.standings);
     return lister.listing;

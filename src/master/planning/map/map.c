@@ -2,9 +2,9 @@
 
 #include "common/base/linalg.h"
 #include "common/base/memory.h"
+#include "master/planning/map/arrivals.h"
+#include "master/planning/map/leads.h"
 
-/* The links that leads are expected to make before any has been followed. */
-static const double link_prior = 2;
 /* After a find, exploration has this many times its cost to itself. */
 static const double find_credit = 1;
 /* A context that has taken this share of the budget offers its best optimum, converged or not. */
@@ -31,7 +31,7 @@ struct map *map_create(const struct config *config, const struct archive *archiv
                         .searches = memory_clone(searches, count, sizeof(void *)),
                         .following = {NEW(size_t, count), 0, NEW(bool, count)},
                         .polishing = {NEW(size_t, count), 0, NEW(bool, count)},
-                        .descents = NEW(uint64_t, count)};
+                        .glances = NEW(struct glance, count)};
     branches_init(&map->branches, &archive->problem, searches);
     scouting_init(&map->scouting, &map->branches.graph, config->space.dim, budget);
     checks_init(&map->checks, config, &archive->samples, &map->branches);
@@ -49,7 +49,7 @@ void map_destroy(struct map *map) {
                       map->following.holds,
                       map->polishing.contexts,
                       map->polishing.holds,
-                      map->descents,
+                      map->glances,
                       map};
     for (size_t i = 0; i < LENGTH(blocks); i++)
         free(blocks[i]);
@@ -71,7 +71,7 @@ void map_transfer(struct map *map, struct codec *codec) {
     checks_transfer(&map->checks, codec);
     transfer_ready(&map->following, count, codec);
     transfer_ready(&map->polishing, count, codec);
-    codec_bytes(codec, map->descents, count * sizeof *map->descents);
+    codec_bytes(codec, map->glances, count * sizeof *map->glances);
     CODEC_VALUE(codec, map->now);
 }
 
@@ -118,31 +118,46 @@ static bool has_member(const struct map *map, size_t context) {
 static void found_branches(struct map *map, size_t context, bool impatient) {
     struct optimum *optima = NULL;
     size_t count = search_optima(map->searches[context], &optima);
-    for (size_t i = 0; i < count; i++)
-        if ((optima[i].converged || (impatient && i == 0)) &&
-            branches_found(&map->branches, context, &optima[i], impatient)) {
-            scouting_credit(&map->scouting, context);
-            if (!optima[i].flat)
-                map->now.credit = -find_credit * scouting_cost(&map->scouting);
-        }
+    for (size_t i = 0; i < count; i++) {
+        optima[i].flat |= tracks_is_exact_fit(tracks_of(map, context), &optima[i]);
+        if (!(optima[i].converged || (impatient && i == 0)) ||
+            !branches_found(&map->branches, context, &optima[i], impatient))
+            continue;
+        scouting_credit(&map->scouting, context);
+        if (!optima[i].flat)
+            map->now.credit = -find_credit * scouting_cost(&map->scouting);
+    }
     free(optima);
+}
+
+static double sum_points(const struct map *map, size_t context) {
+    double sum = 0;
+    for (size_t track = 0; track < tracks_count(tracks_of(map, context)); track++) {
+        const double *point = tracks_view(tracks_of(map, context), track).point;
+        for (size_t i = 0; point && i < map->branches.dim; i++)
+            sum += point[i];
+    }
+    return sum;
 }
 
 void map_review(struct map *map, size_t context) {
     struct scouting *scouting = &map->scouting;
     uint64_t descents = tracks_other_descents(tracks_of(map, context));
-    bool ended = descents != map->descents[context];
+    bool ended = descents != map->glances[context].descents;
     bool impatient = scouting->scouts[context].spent > impatient_share * (double)map->budget &&
                      !has_member(map, context);
-    map->descents[context] = descents;
+    map->glances[context].descents = descents;
     if (ended)
         scouting_note_descent(scouting);
     if (ended || impatient)
         found_branches(map, context, impatient);
-    bool collected = branches_collect(&map->branches, context);
-    map->checks.outdated |= collected;
-    if (ended || collected)
+    bool collected = arrivals_collect(&map->branches, context);
+    if (ended || collected) {
+        double points = sum_points(map, context);
+        map->checks.outdated |= collected || points != map->glances[context].points;
+        map->glances[context].points = points;
         scouting->scouts[context].needy = is_needy(map, context);
+    }
     scouting->scouts[context].barred &= ~(uint32_t)BARRED_SILENT;
     if (tracks_are_busy(tracks_of(map, context)))
         mark_ready(map, context);
@@ -232,7 +247,7 @@ static bool ask_suggestions(const struct asking *asking) {
 static bool ask_queue(const struct asking *asking, enum queue_kind kind) {
     struct map *map = asking->map;
     for (size_t context;
-         (context = branches_start(&map->branches, kind)) < map->branches.graph.count;) {
+         (context = leads_start(&map->branches, kind)) < map->branches.graph.count;) {
         mark_ready(map, context);
         if (ask_tracks(asking, list_of(map, context)))
             return true;
@@ -274,9 +289,7 @@ static bool ask_scout(const struct asking *asking) {
     struct map *map = asking->map;
     struct scouting *scouting = &map->scouting;
     for (size_t context; (context = scouting_choose(scouting)) < map->branches.graph.count;) {
-        bool enough = scouting_has_looked_enough(scouting) && map_is_settled(map) &&
-                      (has_member(map, context) &&
-                       (!scouting->scouts[context].needy || scouting->scouts[context].spent > 0));
+        bool enough = map_vouches_for(map, context);
         tracks_vouch(tracks_of(map, context), enough);
         if (ask_search(asking, context, true)) {
             if (!enough)
@@ -303,8 +316,8 @@ static bool ask_scout(const struct asking *asking) {
 static bool leads_pay(struct map *map) {
     struct scouting *scouting = &map->scouting;
     double links = (double)map->branches.links;
-    return 2 * (links + link_prior) >= (double)map->branches.arrivals ||
-           (links + sqrt(links) + link_prior) / (map->now.followed + scouting_cost(scouting)) >=
+    return branches_are_related(&map->branches) ||
+           (links + sqrt(links) + LINK_PRIOR) / (map->now.followed + scouting_cost(scouting)) >=
                fmax(scouting_bound(scouting, scouting->current), scouting->now.rival);
 }
 
@@ -313,7 +326,7 @@ static void lift_restraints(struct map *map) {
         lift_bars(map, BARRED_EMBARGO);
     if (map->now.embargo <= 0 && map->scouting.now.spent >= map->now.unpark_at) {
         map->now.unpark_at = unpark_growth * map->scouting.now.spent + 1;
-        branches_unpark(&map->branches);
+        leads_unpark(&map->branches);
     }
 }
 
@@ -343,4 +356,10 @@ bool map_is_settled(const struct map *map) {
         if (branches_have(&map->branches, kind))
             return false;
     return !map->branches.n_busy && checks_are_done(&map->checks);
+}
+
+bool map_vouches_for(const struct map *map, size_t context) {
+    const struct scout *scout = &map->scouting.scouts[context];
+    return scouting_has_looked_enough(&map->scouting) && map_is_settled(map) &&
+           has_member(map, context) && (!scout->needy || scout->spent > 0);
 }

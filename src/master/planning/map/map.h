@@ -13,6 +13,12 @@ struct ready_list {
     bool *holds;
 };
 
+/* What a context was like when the map last looked. Plain data. */
+struct glance {
+    uint64_t descents; /* that had ended */
+    double points;     /* the sum of its members' coordinates, which changes with any of them */
+};
+
 struct map {
     const struct config *config;
     size_t budget;            /* trials */
@@ -21,7 +27,7 @@ struct map {
     struct scouting scouting;
     struct checks checks;
     struct ready_list following, polishing;
-    uint64_t *descents; /* by context: how many had ended when it last looked for new optima */
+    struct glance *glances; /* by context */
     struct {
         double followed;  /* evaluations of leads */
         double credit;    /* what polishing, checks and spare leads may spend before exploration */
@@ -61,3 +67,5 @@ void map_take_restored(struct map *map, double evaluations_each, bool settled);
 
 /* Whether every wanted branch has been followed as far as it goes, polished and checked. */
 bool map_is_settled(const struct map *map);
+/* Whether, besides, the context's search need not look for further optima by itself. */
+bool map_vouches_for(const struct map *map, size_t context);

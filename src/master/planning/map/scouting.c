@@ -7,9 +7,8 @@
 static const double first_prior = 0.5, needy_prior = 1;
 /* A find is recent until the context's evaluations have grown by this factor. */
 static const double recent_growth = 2;
-/* It moves on after a descent if another bound is this many times as high, and in the middle of
- * one at the second factor. */
-static const double stickiness = 1.5, descent_stickiness = 4;
+/* It leaves a context in the middle of a descent only for a bound this many times as high. */
+static const double stickiness = 4;
 /* Before the first find, it is taken to cost this many evaluations for each parameter and one
  * more, or what has been spent, up to this share of the budget. */
 static const double cost_for_each = 10, cost_budget_share = 1.0 / 16;
@@ -62,7 +61,7 @@ double scouting_bound(const struct scouting *scouting, size_t context) {
 size_t scouting_choose(struct scouting *scouting) {
     size_t count = scouting->graph->count, rival = count;
     double own = scouting_bound(scouting, scouting->current);
-    if (own > 0 && !scouting->now.may_move && descent_stickiness * own >= scouting->now.rival)
+    if (own > 0 && !scouting->now.may_move && stickiness * own >= scouting->now.rival)
         return scouting->current;
     scouting->now.may_move = false;
     scouting->now.rival = 0;
@@ -74,7 +73,7 @@ size_t scouting_choose(struct scouting *scouting) {
         }
     }
     bool finishes_first = scouting->now.found == 0 && scouting->now.spent < scouting->most_cost;
-    if (own > 0 && (finishes_first || stickiness * own >= scouting->now.rival))
+    if (own > 0 && (finishes_first || own >= scouting->now.rival))
         return scouting->current;
     if (rival < count)
         scouting->current = rival;

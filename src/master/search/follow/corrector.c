@@ -8,8 +8,10 @@ enum task { TASK_NONE, TASK_SURVEY, TASK_PROBE, TASK_STEP };
 
 /* How near to the optimum, in the cube and for each parameter, counts as close. */
 static const double close_distance = 4e-4;
+/* Slack may cost this many times the softest curvature times that distance squared. */
+static const double slack_allowance = 10;
 /* The least share by which an inherited model is taken to err, at first and when polishing. */
-static const double least_errors[] = {0.1, 0.3};
+static const double least_errors[] = {0.05, 0.3};
 /* It solves to this share of the tolerance. */
 static const double tolerance_share = 0.5;
 /* Residuals fall fast while a step is to remove this share of their squares. */
@@ -170,6 +172,15 @@ static struct doubt doubt_of(const struct corrector *corrector, const struct qua
                           fmin(doubt.gain, least * least * cost)};
 }
 
+/* The cost rises with the slack of a constraint, and not with its square, so that counts apart. */
+static bool is_close(const struct quadratic *model, const struct quadratic_step *step,
+                     struct doubt doubt) {
+    double distance = close_distance * sqrt((double)model->dim);
+    return step->length + doubt.length < distance &&
+           fabs(step->gain - step->progress) <
+               slack_allowance * step->softest * distance * distance;
+}
+
 static enum correction judge(const struct corrector *corrector, const struct quadratic_step *step,
                              struct doubt doubt) {
     const struct quadratic *model = &corrector->model;
@@ -181,9 +192,7 @@ static enum correction judge(const struct corrector *corrector, const struct qua
     if (step->on_edge && fabs(step->gain) > aim * corrector->now.radius)
         return CORRECTION_GOES_ON;
     if (!corrector->now.polishing)
-        return step->length + doubt.length < close_distance * sqrt((double)model->dim)
-                   ? CORRECTION_CLOSE
-                   : CORRECTION_GOES_ON;
+        return is_close(model, step, doubt) ? CORRECTION_CLOSE : CORRECTION_GOES_ON;
     return corrector->now.confirmed && corrector->now.measured &&
                    fabs(step->gain) + doubt.gain < aim
                ? CORRECTION_CONVERGED

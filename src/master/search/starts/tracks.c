@@ -245,7 +245,21 @@ static struct track *add_track_at(struct tracks *tracks, size_t row) {
     return track;
 }
 
-size_t tracks_adopt(struct tracks *tracks, const struct optimum *optimum, bool impatient) {
+/* For a track whose basin a descent has found. */
+static void take_over(struct tracks *tracks, struct track *track, const struct basin *basin,
+                      bool measures) {
+    corrector_free(&track->corrector);
+    corrector_init(&track->corrector, tracks->context->core);
+    corrector_start(&track->corrector, basin->row, small_radius);
+    track->corrector.now.tolerance = basin->estimate.tolerance;
+    track->now.failures = basin->estimate.on_rim || basin->estimate.population ? most_failures : 0;
+    take_basin(tracks, track, basin);
+    if (measures && basin->is.state == BASIN_CONVERGED && suits_corrector(tracks, track))
+        correct(tracks, track);
+}
+
+size_t tracks_adopt(struct tracks *tracks, const struct optimum *optimum, bool impatient,
+                    bool measures) {
     const struct basin *basin = optimum->cluster == NO_CLUSTER
                                     ? NULL
                                     : &tracks->context->registry->basins[optimum->cluster];
@@ -253,11 +267,7 @@ size_t tracks_adopt(struct tracks *tracks, const struct optimum *optimum, bool i
         return NO_TRACK;
     struct track *track = add_track_at(tracks, optimum->row);
     track->basin = (size_t)optimum->cluster;
-    track->corrector.now.tolerance = optimum->tolerance;
-    track->now.failures = basin->estimate.on_rim || basin->estimate.population ? most_failures : 0;
-    take_basin(tracks, track, basin);
-    if (basin->is.state == BASIN_CONVERGED && suits_corrector(tracks, track))
-        correct(tracks, track);
+    take_over(tracks, track, basin, measures);
     return tracks->count - 1;
 }
 
@@ -367,22 +377,29 @@ static void take_sample(void *state, struct start_context *context, const struct
         plan_guess(tracks, track);
 }
 
+/* A track that has strayed to an optimum of its own needs a model of that. */
+static void end_descent(struct tracks *tracks, struct track *track, const struct descent *descent) {
+    bool strayed = track->basin == NO_BASIN, merged = descent->ending == BASIN_MERGED;
+    bool stuck = descent->ending == BASIN_ROUGH || descent->ending == BASIN_PAUSED;
+    track->basin = merged && descent->valley.basin < tracks->context->registry->count
+                       ? descent->valley.basin
+                       : descent->basin;
+    track->step = stuck && track->now.polished && track->now.descents < MOST_DESCENTS
+                      ? STEP_DESCENT_DUE
+                      : STEP_REST;
+    if (strayed && descent->ending == BASIN_CONVERGED)
+        take_over(tracks, track, descent_basin(descent, tracks->context->registry), true);
+}
+
 static void take_descent(void *state, struct start_context *context, const struct descent *descent,
                          bool own) {
+    (void)context;
     struct tracks *tracks = state;
     tracks->other_descents += !own;
     for (struct track *track = tracks->all; own && track < tracks->all + tracks->count; track++)
         if (track->step == STEP_DESCEND && track->basin == descent->plan.basin &&
-            (track->basin != NO_BASIN || descent->plan.start == track->corrector.centre)) {
-            track->basin =
-                descent->ending == BASIN_MERGED && descent->valley.basin < context->registry->count
-                    ? descent->valley.basin
-                    : descent->basin;
-            bool stuck = descent->ending == BASIN_ROUGH || descent->ending == BASIN_PAUSED;
-            track->step = stuck && track->now.polished && track->now.descents < MOST_DESCENTS
-                              ? STEP_DESCENT_DUE
-                              : STEP_REST;
-        }
+            (track->basin != NO_BASIN || descent->plan.start == track->corrector.centre))
+            end_descent(tracks, track, descent);
 }
 
 static void transfer_track(struct track *track, const struct registry *registry,
@@ -476,6 +493,12 @@ struct track_view tracks_view(const struct tracks *tracks, size_t index) {
 
 size_t tracks_other_descents(const struct tracks *tracks) {
     return tracks->other_descents;
+}
+
+bool tracks_is_exact_fit(const struct tracks *tracks, const struct optimum *optimum) {
+    const struct search_core *core = tracks->context->core;
+    return start_is_fit(core) && core_is_underdetermined(core) &&
+           isinf(domain_size(&core->problem)) && -optimum->reward <= optimum->tolerance;
 }
 
 bool tracks_are_busy(const struct tracks *tracks) {
