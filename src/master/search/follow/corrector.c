@@ -9,7 +9,7 @@ enum task { TASK_NONE, TASK_SURVEY, TASK_PROBE, TASK_STEP };
 /* How near to the optimum, in the cube and for each parameter, counts as close. */
 static const double close_distance = 4e-4;
 /* Slack may cost this many times the softest curvature times that distance squared. */
-static const double slack_allowance = 10;
+static const double slack_allowance = 2;
 /* The least share by which an inherited model is taken to err, at first and when polishing. */
 static const double least_errors[] = {0.05, 0.3};
 /* It solves to this share of the tolerance. */
