@@ -104,6 +104,9 @@ bool regions_judge(struct registry *registry, const struct check_result *result)
     bool stayed =
         result->converged && ties && (is_long ? gap > long_stay && slid : gap > short_stay);
     if (stayed) {
+        /* A runner-up on a short plateau may be a saddle. */
+        basin->estimate.tentative |=
+            basin->is.reward < registry->seen.best - registry_tie_margin(registry, index, index);
         basin->is.flatness = is_long || basin->is.flatness == FLAT_FAR ? FLAT_FAR : FLAT_NEARBY;
         registry->seen.flats++;
         registry->seen.flat_reward = fmax(registry->seen.flat_reward, basin->is.reward);

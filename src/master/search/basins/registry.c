@@ -12,6 +12,8 @@ static const double clear_difference = 3;
 static const double far_apart = 0.1;
 /* A basin inherits the proof of one that lies within this share of the way to its rival. */
 static const double same_place = 0.15;
+/* In tolerances. */
+static const double clearly_not_zero = 1e5;
 
 void registry_init(struct registry *registry, struct search_core *core) {
     *registry = (struct registry){.core = core,
@@ -70,6 +72,9 @@ static void weigh_for_best(struct registry *registry, const struct basin *basin)
         registry->core->history.violations[basin->row] == 0 && reward > registry->seen.best) {
         registry->seen.best = reward;
         registry->seen.best_tolerance = basins_tolerance(basin, basin);
+        bool sure = basin->is.state == BASIN_CONVERGED &&
+                    fabs(reward) > clearly_not_zero * registry->seen.best_tolerance;
+        registry->core->sure_best = sure ? reward : 0;
     }
 }
 
@@ -326,5 +331,6 @@ void registry_transfer(struct registry *registry, struct codec *codec) {
     row_tree_transfer(&registry->landmarks, 1, codec);
     codec_optional_index(codec, &registry->curved_region, count);
     CODEC_VALUE(codec, registry->seen);
+    CODEC_VALUE(codec, registry->core->sure_best);
     codec_require(codec, !registry->seen.exact || history->best != NO_ROW);
 }

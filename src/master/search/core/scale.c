@@ -13,8 +13,8 @@ static const double relative_tolerance = 1e-6;
 /* A reward that is small but not 0 is solved to no less than this share of what counts as 0. */
 static const double zero_share = 0.01;
 
-/* What counts as 0 is at most this share of the best exploration sample, but for a few lucky ones.
- */
+/* What counts as 0 is at most this share of the best exploration sample, but for a few lucky ones,
+ * and of a best optimum that is not 0. */
 static const double largest_zero = 1e-5;
 enum { LUCKY_SAMPLES = 2 };
 
@@ -80,6 +80,8 @@ double scale_tolerance(const struct search_core *core, double reward, struct rel
         relief.zero = fmin(
             relief.zero,
             largest_zero * fabs(explored->rewards[explored->count - 1 - LUCKY_SAMPLES]) + 1e-300);
+    if (core->sure_best != 0)
+        relief.zero = fmin(relief.zero, largest_zero * fabs(core->sure_best));
     if (tolerance == 0)
         tolerance = fabs(reward) <= relief.zero ? relief.zero
                                                 : clamp(relative_tolerance * fabs(reward),

@@ -23,8 +23,9 @@ static const double spacing_factor = 100, same_scatter = 4;
 /* On rounded outputs the spacing grows by this factor until neighbours differ. */
 static const double rounded_factor = 8;
 static const double finest_spacing = 1e-9, widest_spacing = 0.02;
-/* Scatter above this share of the span is part of the landscape. */
-static const double largest_jitter = 3e-3;
+/* Scatter above this share of the span is part of the landscape, and scatter this many times the
+ * reward itself is that of a penalty. */
+static const double largest_jitter = 3e-3, jitter_per_reward = 1e4;
 
 void floor_inherit(struct descent *descent, struct registry *registry) {
     const struct history *history = &registry->core->history;
@@ -188,7 +189,8 @@ enum floor_result floor_take_jitter_test(struct descent *descent, struct descent
         descent->now.rounded ? scatter.deviation : hypot(finer, scatter.deviation) / M_SQRT2;
     bool found = (descent->now.rounded || scatter.deviation < same_scatter * finer) &&
                  jitter > descent->noise.reward &&
-                 jitter < largest_jitter * registry_scale(descents->registry).span;
+                 jitter < largest_jitter * registry_scale(descents->registry).span &&
+                 jitter < jitter_per_reward * fabs(descents->core->history.rewards[descent->best]);
     descents->features.jitter_tests += !found;
     if (found) {
         descent->noise.reward = jitter;

@@ -168,18 +168,28 @@ static void queue_check(struct revisits *checks, struct registry *registry, size
                       (struct seed){.row = basin->row, .basin = index, .priority = priority});
 }
 
+static bool is_under_check(const struct start_context *context, size_t basin) {
+    for (size_t i = 0; i < context->descents->count; i++) {
+        const struct descent *descent = context->descents->all[i];
+        if (descent && descent->plan.check && descent->plan.like == basin)
+            return true;
+    }
+    return false;
+}
+
 static void note_unchecked(void *state, struct start_context *context,
                            const struct descent *descent, bool own) {
     if (own)
         queue_check(state, context->registry, descent->plan.like);
-    if (descent->basin == NO_BASIN || !basin_stands(descent_basin(descent, context->registry)))
+    if (descent->basin == NO_BASIN)
         return;
     queue_check(state, context->registry, descent->basin);
-    /* Its neighbours may have a new rival. */
+    /* Its neighbours may have a new rival, or have come to be wanted. */
     struct row_match matches[MOST_COMPARED + 1];
     size_t count = descent_neighbours(descent, context->registry, NO_ROW, matches);
     for (size_t k = 0; k < count; k++)
-        if (shift_next_check(context->registry, matches[k].label) == CHECK_PROOF &&
+        if (shift_next_check(context->registry, matches[k].label) &&
+            !is_under_check(context, matches[k].label) &&
             !seed_queue_has(&((struct revisits *)state)->queue, matches[k].label))
             queue_check(state, context->registry, matches[k].label);
 }

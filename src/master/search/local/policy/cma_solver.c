@@ -14,7 +14,7 @@ static const double test_interval = 0.2, after_model_interval = 0.1;
 /* The departure from a parabola that still counts as smooth. */
 static const double smooth_departure = 0.05;
 /* The spreads at which a reward counts as 0, and which it may leave undone. */
-static const double zero_spread = 3e-7, ceiling_spread = 1e-4;
+static const double zero_spread = 3e-7, ceiling_spread = 1e-4, longest_range = 100;
 /* A range of this many standard deviations is all noise. */
 static const double noise_range = 3;
 /* Until it has narrowed by this factor it makes no forecast. */
@@ -38,6 +38,7 @@ struct cma_state {
     struct preselection preselection;
     struct {
         double first_spread, test_spread;
+        double best;      /* the best feasible reward so far */
         double failures;  /* their recent share */
         uint64_t testing; /* the batch is a line test */
     } now;
@@ -63,7 +64,7 @@ static void *create(struct search_core *core, void *workspace, const struct solv
         .ranker = workspace,
         .population = (size_t)clamp((double)start->population, (double)cma_default_population(dim),
                                     LARGEST_GENERATION),
-        .now = {.first_spread = spread, .test_spread = test_interval * spread}};
+        .now = {.best = -INFINITY, .first_spread = spread, .test_spread = test_interval * spread}};
     preselection_init(&state->preselection);
     cma_init(&state->cma, dim, history_point(&core->history, start->row), 1, start->shape);
     state->cma.sigma = spread / cma_spread(&state->cma);
@@ -189,6 +190,7 @@ static double learn(struct cma_state *state, const struct noise *noise, const st
     /* Until a generation reaches the feasible region, its violation shows the progress. */
     double median = feasible ? draws[feasible / 2].reward : -draws[count / 2].violation;
     double range = feasible > 1 ? draws[0].reward - median : INFINITY;
+    state->now.best = feasible ? fmax(state->now.best, draws[0].reward) : state->now.best;
     RESERVE(state->medians, state->medians_capacity, state->n_medians + 1);
     state->medians[state->n_medians++] = median;
     free(draws);
@@ -209,11 +211,13 @@ static double recent_rise(const struct cma_state *state, size_t count) {
     return isnan(rise) ? INFINITY : rise;
 }
 
-/* The rewards are taken to fall in proportion to the spread, as at a kink. */
+/* The rewards are taken to fall in proportion to the spread, as at a kink. A range far above the
+ * reward itself comes from a penalty or a steep wall, and says nothing of the bottom. */
 static double tolerance_of(const struct cma_state *state, double range) {
-    double slope = isfinite(range) ? range / cma_spread(&state->cma) : 0;
-    double best = state->medians[state->n_medians - 1] + range;
-    return scale_tolerance(state->core, isfinite(best) ? best : 0,
+    double best = isfinite(state->now.best) ? state->now.best : 0;
+    double slope =
+        isfinite(range) ? fmin(range, longest_range * fabs(best)) / cma_spread(&state->cma) : 0;
+    return scale_tolerance(state->core, best,
                            (struct relief){slope * zero_spread, slope * ceiling_spread});
 }
 
