@@ -162,6 +162,19 @@ def test_unrelated_contexts_each_get_their_own_optima(programs):
     assert optima["objective"].max() < 1e-8
 
 
+@pytest.mark.parametrize("failing", ["load == 0.5", "load > 0.7", "load < 0.8"])
+def test_contexts_where_everything_fails_do_not_end_the_run(programs, failing):
+    optima, _, _ = solve(programs, config(
+        f"minimize = '(x - load)^2 + y^2 + sqrt({failing} ? -1 : 0)'"))
+    loads = [load for load in np.linspace(0, 1, 9) if not eval(failing)]
+    assert optima["parameters"] == pytest.approx(np.array([[u, 0, u] for u in loads]), abs=1e-3)
+
+
+def test_a_small_budget_gives_every_context_a_result(programs):
+    optima, _, _ = solve(programs, config("minimize = '(x - load)^2 + y^2'", budget=30))
+    assert set(optima["context"]) == set(range(9))
+
+
 TWO_WELLS = "minimize = '(abs(x) - 1 - load / 4)^2 + (y - load^2)^2'"
 FEW, MORE = "[contexts]\nload = [0.0, 0.5, 1.0]", "[contexts]\nload = [0.0, 0.25, 0.5, 1.0, 1.25]"
 

@@ -65,12 +65,12 @@ size_t tracks_adopt(struct tracks *tracks, const struct optimum *optimum, bool i
 size_t tracks_restore(struct tracks *tracks, const struct optimum *optimum);
 
 /* Takes a track that is close on to the tolerance. */
-void tracks_polish(struct tracks *tracks, size_t track);
+void tracks_polish(struct tracks *tracks, size_t index);
 /* A track that has stopped being busy and has not been returned since, or NO_TRACK. */
 size_t tracks_take_ended(struct tracks *tracks);
 
 size_t tracks_count(const struct tracks *tracks);
-struct track_view tracks_view(const struct tracks *tracks, size_t track);
+struct track_view tracks_view(const struct tracks *tracks, size_t index);
 /* How many descents that no track began have ended. */
 size_t tracks_other_descents(const struct tracks *tracks);
 /* Whether an optimum is an exact fit of fewer targets than parameters, and so one of a continuum.

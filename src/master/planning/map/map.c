@@ -16,6 +16,8 @@ static const double track_budget = 100;
 static const double stray_distance = 0.05;
 /* Until a table is smooth, it gets this many evaluations for each that explores. */
 static const double sweep_credit = 8;
+/* After so many failures in a row, another context has a turn. */
+enum { MOST_FAILURES = 4 };
 static const double unpark_growth = 2;
 
 bool map_applies(const struct config *config) {
@@ -144,7 +146,8 @@ void map_review(struct map *map, size_t context) {
     struct scouting *scouting = &map->scouting;
     uint64_t descents = tracks_other_descents(tracks_of(map, context));
     bool ended = descents != map->glances[context].descents;
-    bool impatient = scouting->scouts[context].spent > impatient_share * (double)map->budget &&
+    bool impatient = scouting->scouts[context].spent >
+                         fmax(impatient_share * (double)map->budget, scouting_cost(scouting)) &&
                      !has_member(map, context);
     map->glances[context].descents = descents;
     if (ended)
@@ -164,6 +167,8 @@ void map_review(struct map *map, size_t context) {
 }
 
 void map_count_result(struct map *map, size_t context, enum stage stage) {
+    const struct history *history = search_history(map->searches[context]);
+    map->failures = isnan(history->rewards[history->count - 1]) ? map->failures + 1 : 0;
     if (stage == STAGE_EXPLORE)
         branches_count_exploration(&map->branches, context);
 }
@@ -244,6 +249,58 @@ static bool ask_suggestions(const struct asking *asking) {
     return false;
 }
 
+/* A context where everything fails must not look like a simulator that has died. */
+static bool ask_elsewhere(const struct asking *asking) {
+    struct map *map = asking->map;
+    size_t count = map->branches.graph.count;
+    for (size_t i = 0; map->failures >= MOST_FAILURES && i < count; i++) {
+        size_t context = map->now.turn++ % count;
+        const struct history *history = search_history(map->searches[context]);
+        if ((history->best != NO_ROW || !history->count) && !map->scouting.scouts[context].barred &&
+            ask_search(asking, context, true)) {
+            scouting_charge(&map->scouting, context);
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool is_untouched(const struct map *map, size_t context) {
+    return !search_history(map->searches[context])->count &&
+           !search_open_count(map->searches[context]);
+}
+
+/* The best point of the nearest context that has one, or NULL. */
+static const double *nearest_best(const struct map *map, size_t context) {
+    const double *point = NULL;
+    double least = INFINITY;
+    for (size_t other = 0; other < map->branches.graph.count; other++) {
+        const struct history *history = search_history(map->searches[other]);
+        double distance = graph_distance(&map->branches.graph, context, other);
+        if (history->best != NO_ROW && distance < least) {
+            least = distance;
+            point = history_point(history, history->best);
+        }
+    }
+    return point;
+}
+
+/* The end of a budget that is too small for the map gives each context one result at least. */
+static bool ask_untouched(const struct asking *asking) {
+    struct map *map = asking->map;
+    size_t count = map->branches.graph.count, untouched = 0, context = 0;
+    for (size_t other = 0; asking->left < count && other < count; other++)
+        if (is_untouched(map, other) && !untouched++)
+            context = other;
+    const double *best = untouched && untouched >= asking->left ? nearest_best(map, context) : NULL;
+    if (!best)
+        return false;
+    for (size_t i = 0; i < map->branches.dim; i++)
+        asking->point[i] = axis_from_unit(&map->config->space.axes[i], best[i]);
+    search_suggest(map->searches[context], asking->point);
+    return ask_search(asking, context, false);
+}
+
 static bool ask_queue(const struct asking *asking, enum queue_kind kind) {
     struct map *map = asking->map;
     for (size_t context;
@@ -278,6 +335,7 @@ static bool ask_check(const struct asking *asking) {
 static bool ask_chores(const struct asking *asking) {
     const struct scouting *scouting = &asking->map->scouting;
     const struct scout *scout = &scouting->scouts[scouting->current];
+    /* Alternatives wait while a context lacks its first sound optimum. */
     bool pressed = scout->needy && !scout->barred &&
                    scout->spent < impatient_share * (double)asking->map->budget;
     return ask_tracks(asking, &asking->map->polishing) || ask_queue(asking, QUEUE_SMOOTH) ||
@@ -334,10 +392,11 @@ bool map_ask(struct map *map, size_t left, size_t open_checks, struct map_reques
              double *point) {
     const struct asking asking = {map, left, open_checks, request, point};
     lift_restraints(map);
-    if (ask_suggestions(&asking) || ask_tracks(&asking, &map->following) ||
-        (leads_pay(map) && ask_leads(&asking)) || (map->now.credit > 0 && ask_chores(&asking)) ||
-        ask_scout(&asking))
+    if (ask_suggestions(&asking) || ask_untouched(&asking) || ask_elsewhere(&asking) ||
+        ask_tracks(&asking, &map->following) || (leads_pay(map) && ask_leads(&asking)) ||
+        (map->now.credit > 0 && ask_chores(&asking)) || ask_scout(&asking))
         return true;
+    /* With nothing to explore, the other work need not wait for its share. */
     bool gave = false;
     for (size_t ended = SIZE_MAX; !gave && ended != map->branches.n_ended;) {
         ended = map->branches.n_ended;
@@ -348,7 +407,7 @@ bool map_ask(struct map *map, size_t left, size_t open_checks, struct map_reques
     lift_bars(map, BARRED_SILENT | BARRED_EMBARGO);
     map->now.embargo = 0;
     map->now.reopened = false;
-    return map_ask(map, left, open_checks, request, point);
+    return ask_scout(&asking);
 }
 
 bool map_is_settled(const struct map *map) {

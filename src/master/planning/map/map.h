@@ -26,6 +26,7 @@ struct map {
     struct branches branches;
     struct scouting scouting;
     struct checks checks;
+    size_t failures; /* the latest results in a row */
     struct ready_list following, polishing;
     struct glance *glances; /* by context */
     struct {

@@ -18,12 +18,14 @@ static const double least_dry_descents = 50, least_dry_opened = 8;
 
 void scouting_init(struct scouting *scouting, const struct graph *graph, size_t dim,
                    size_t budget) {
-    *scouting = (struct scouting){graph,
-                                  NEW(struct scout, graph->count),
-                                  graph_centre(graph),
-                                  .least_cost = cost_for_each * ((double)dim + 1),
-                                  .most_cost = cost_budget_share * (double)budget + 1,
-                                  .now.may_move = true};
+    *scouting = (struct scouting){
+        graph,
+        NEW(struct scout, graph->count),
+        graph_centre(graph),
+        .least_cost = cost_for_each * ((double)dim + 1),
+        .most_cost = fmax(cost_budget_share * (double)budget + 1,
+                          fmin(cost_for_each * ((double)dim + 1), (double)budget / 3)),
+        .now.may_move = true};
     for (size_t context = 0; context < graph->count; context++)
         scouting->scouts[context] = (struct scout){.gap = INFINITY, .needy = true};
 }

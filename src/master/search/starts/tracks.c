@@ -220,9 +220,9 @@ static void take_basin(const struct tracks *tracks, struct track *track,
 
 size_t tracks_follow(struct tracks *tracks, const struct track_lead *lead) {
     const struct history *history = &tracks->context->core->history;
+    struct track *track = add_track(tracks); /* which may move a neighbour of this same search */
     const struct track *neighbour = &lead->neighbours->all[lead->neighbour];
     const struct basin *basin = basin_of(lead->neighbours, neighbour);
-    struct track *track = add_track(tracks);
     vector_copy(history->dim, track->guess, lead->guess);
     corrector_inherit(&track->corrector, &neighbour->corrector);
     if (basin && lead->neighbours->context->core->history.n_constraints == history->n_constraints)
@@ -459,6 +459,12 @@ size_t tracks_count(const struct tracks *tracks) {
     return tracks->count;
 }
 
+/* A descent that has arrived may still be testing its neighbours. */
+static bool has_converged(const struct basin *basin) {
+    return basin->is.state == BASIN_CONVERGED ||
+           (basin->is.state == BASIN_ACTIVE && basin->estimate.arrived);
+}
+
 struct track_view tracks_view(const struct tracks *tracks, size_t index) {
     const struct registry *registry = tracks->context->registry;
     const struct history *history = &registry->core->history;
@@ -476,7 +482,7 @@ struct track_view tracks_view(const struct tracks *tracks, size_t index) {
                          .standard_error = basin->is.repeats ? basin->is.standard_error : 0,
                          .repeats = basin->is.repeats ? basin->is.repeats : 1,
                          .cluster = (int32_t)(basin - registry->basins),
-                         .converged = basin->is.state == BASIN_CONVERGED,
+                         .converged = has_converged(basin),
                          .on_rim = basin->estimate.on_rim,
                          .tolerance = basins_tolerance(basin, basin)};
     view.point = history_point(history, basin->row);
