@@ -38,7 +38,7 @@ struct cma_state {
     struct preselection preselection;
     struct {
         double first_spread, test_spread;
-        double best;      /* the best feasible reward so far */
+        double best;      /* the best feasible reward that it has simulated */
         double failures;  /* their recent share */
         uint64_t testing; /* the batch is a line test */
     } now;
@@ -176,6 +176,8 @@ static double learn(struct cma_state *state, const struct noise *noise, const st
         draws[k] = judge_draw(state, noise, batch, modelled, k);
         failed += isinf(draws[k].violation);
         feasible += draws[k].violation == 0;
+        if (k < batch->count && draws[k].violation == 0)
+            state->now.best = fmax(state->now.best, draws[k].reward);
     }
     qsort(draws, count, sizeof *draws, compare_draws);
     for (size_t k = 0; k < count; k++)
@@ -190,7 +192,6 @@ static double learn(struct cma_state *state, const struct noise *noise, const st
     /* Until a generation reaches the feasible region, its violation shows the progress. */
     double median = feasible ? draws[feasible / 2].reward : -draws[count / 2].violation;
     double range = feasible > 1 ? draws[0].reward - median : INFINITY;
-    state->now.best = feasible ? fmax(state->now.best, draws[0].reward) : state->now.best;
     RESERVE(state->medians, state->medians_capacity, state->n_medians + 1);
     state->medians[state->n_medians++] = median;
     free(draws);
