@@ -90,7 +90,8 @@ int32_t *outputs_responses(const struct archive *archive) {
         size_t context = (size_t)samples->context[row];
         size_t *first = &firsts[archive_scenario(archive, row)];
         bool ok = samples->status[row] == SAMPLE_OK;
-        if (responses[context] == RESPONSE_SOME || !(ok || samples->status[row] == SAMPLE_INVALID))
+        if (responses[context] == RESPONSE_SOME || samples->stage[row] == STAGE_CHECK ||
+            !(ok || samples->status[row] == SAMPLE_INVALID))
             continue;
         if (*first == NO_SAMPLE)
             *first = row;

@@ -85,6 +85,7 @@ static const struct basin *basin_of(const struct tracks *tracks, const struct tr
     for (const struct basin *basin = registry->basins; basin < registry->basins + registry->count;
          basin++) {
         double distance = core_distance(registry->core, own->row, basin->row);
+        distance += basin->is.state == BASIN_ACTIVE ? small_radius : 0; /* it only passes by */
         if (basin_stands(basin) && distance < least) {
             least = distance;
             heir = basin;
