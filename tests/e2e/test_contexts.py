@@ -175,6 +175,15 @@ def test_a_small_budget_gives_every_context_a_result(programs):
     assert set(optima["context"]) == set(range(9))
 
 
+def test_a_check_is_no_result_of_its_context(programs):
+    solve(programs, config("minimize = 'x^2 + y^2 - load'", "[contexts]\nload = [0.0, 1.0]"))
+    with h5py.File(programs.folder / "run.h5") as file:
+        best = file["samples/objective"][()][file["contexts/best_sample"][()]]
+        assert file["checks/objective"][()] == pytest.approx([-0.5], abs=1e-6)
+    assert best == pytest.approx([0, -1], abs=1e-6)
+    assert "-0.5" not in programs.tool("status", "run.h5", "--context", "load=0").stdout
+
+
 TWO_WELLS = "minimize = '(abs(x) - 1 - load / 4)^2 + (y - load^2)^2'"
 FEW, MORE = "[contexts]\nload = [0.0, 0.5, 1.0]", "[contexts]\nload = [0.0, 0.25, 0.5, 1.0, 1.25]"
 

@@ -96,7 +96,7 @@ def test_a_simulator_that_ignores_its_parameters_is_noticed_in_a_short_run(progr
 def test_no_effect_is_judged_on_every_output_and_in_each_context(programs):
     simulator = awk('print "cost = 7"; print "other =", gain * x + gain + 1', ["cost", "other"],
                     "x", "gain")
-    write(programs, 'minimize = "cost"', budget=8, simulator=simulator, rest=contexts(on=1, off=0))
+    write(programs, 'minimize = "cost"', budget=60, simulator=simulator, rest=contexts(on=1, off=0))
     assert f"{WARNING} on any output in context off." in programs.run("run.toml").stdout
     assert list(table(programs, "run.h5", "contexts/has_effect")) == [1, 0]
     write(programs, 'minimize = "0 * x"', budget=1)

@@ -35,7 +35,7 @@ static void count_sample(struct tally *tally, const struct archive *archive, siz
     tally->samples++;
     tally->statuses[samples->status[row]]++;
     tally->infeasible += samples->violation[row] > 0;
-    if (samples->feasible[row])
+    if (samples->feasible[row] && samples->stage[row] != STAGE_CHECK)
         note_objective(tally, archive->problem.maximize, samples->objective[row]);
     if (samples->stage[row] == STAGE_IMPORTED) {
         tally->imported++;
