@@ -346,3 +346,28 @@ def test_an_offset_does_not_cost_the_best_optimum_its_digits(programs):
                       'minimize = "1000 + 100*(x2-x1^2)^2 + (1-x1)^2 + 100*(x3-x2^2)^2 + (1-x2)^2"',
                       1500)
     assert optima.converged[0] and optima.objective[0] - 1000 < 1e-8
+
+
+@pytest.mark.parametrize("seed", [1, 2, 3])
+def test_each_of_several_disjoint_continua_is_listed(programs, seed):
+    optima, samples = solve(programs,
+                            "x = { min = -7, max = 7 }\np = { min = 0, max = 4, count = 4 }",
+                            'targets = { "sin(x)" = 0, "p1+p2+p3+p4" = 5 }', 4000, seed=seed)
+    reached = set(np.round(samples.parameters[samples.objective < 1e-9, 0] / math.pi))
+    assert len(reached) >= 4 and set(np.round(optima.parameters[:, 0] / math.pi)) >= reached
+    assert len(optima.objective) == 8 and optima.flat.all()
+
+
+def test_every_strict_minimum_of_a_coarse_grid_is_listed_and_none_is_flat(programs):
+    optima, _ = solve(programs, "x = { min = -5, max = 5, step = 1, count = 2 }",
+                      'minimize = "(x1^2+x2-7)^2+(x1+x2^2-5)^2"', 500)
+    assert_same_points(optima.parameters, [[2, 2], [-3, -3], [3, -1], [-2, 3]], 1e-9)
+    assert not optima.flat.any()
+
+
+@pytest.mark.parametrize("seed", [1, 2, 3])
+def test_leaving_a_continuum_of_fits_is_no_cliff(programs, seed):
+    optima, _ = solve(programs, "x = { min = -2, max = 2 }\np = { min = 0, max = 4, count = 10 }",
+                      'targets = { "x^2" = 1, "0.1*(p1+p2+p3) + 1" = 0.7, "p4*p5-p6" = { max = 1 } }',
+                      4000, seed=seed)
+    assert optima.objective[0] == pytest.approx(0.09) and not optima.on_rim.any()

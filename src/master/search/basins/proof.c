@@ -114,8 +114,10 @@ void proof_judge(struct registry *registry, const struct check_result *result) {
     bool adrift = !back && result->converged && result->rival_gap > 0 &&
                   core_distance(core, result->start, landed->row) < adrift_share * shift;
     /* A long shift may have crossed a real ridge. */
-    bool is_long = basin->noise.reward > 0 && shift > 2 * longest_clear_shift;
-    bool beaten = is_long ? (better && back) || (adrift && (better || ties)) : better;
+    bool is_long = shift > 2 * longest_clear_shift;
+    bool beaten =
+        is_long ? (better && back) || (adrift && (better || (ties && basin->noise.reward > 0)))
+                : better;
     if (beaten && (better || basin->region == NO_BASIN) &&
         registry_is_current(registry, result->basin, basin->row)) {
         basin->is.refuted = better;

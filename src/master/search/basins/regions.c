@@ -7,7 +7,9 @@
 #include <string.h>
 
 /* Listed members of all regions together; members that make a region well known. */
-enum { HANDFUL = 8, ENOUGH_MEMBERS = 40 };
+enum { HANDFUL = 8, ENOUGH_MEMBERS = 40, MOST_FAMILIES = 32 };
+/* Values of a parameter are separate if they lie this far apart, and all others together less. */
+static const double family_gap = 0.01;
 /* Returns that show an optimum to stand alone. A shift can miss the flat direction by chance,
  * which matters more where others are flat. */
 enum { RETURNS = 2, RETURNS_AMONG_FLATS = 4 };
@@ -149,6 +151,7 @@ bool regions_want_more(const struct registry *registry, size_t basin) {
 struct region_member {
     size_t region;
     struct claim claim;
+    uint64_t family;
     double gap; /* to the nearest member that is kept; negative once it is kept itself */
 };
 
@@ -170,24 +173,63 @@ static size_t first_member(const struct search_core *core, size_t count,
     return first;
 }
 
-/* Farthest-point sampling. */
+static int compare_values(const void *left, const void *right) {
+    double first = *(const double *)left, second = *(const double *)right;
+    return (first > second) - (first < second);
+}
+
+/* Continua that tie count as one region, but may be disjoint. That shows where some parameter takes
+ * only a few separate values, and members that differ in those belong to different families. */
+static void find_families(const struct history *history, size_t count,
+                          struct region_member *members) {
+    double *values = NEW(double, 2 * count), *gaps = values + count;
+    for (size_t i = 0; i < history->dim && count > 2; i++) {
+        for (size_t k = 0; k < count; k++)
+            values[k] = history_point(history, members[k].claim.optimum.row)[i];
+        qsort(values, count, sizeof *values, compare_values);
+        double narrow = 0;
+        size_t n_splits = 0;
+        for (size_t k = 1; k < count; k++)
+            if (values[k] - values[k - 1] > family_gap)
+                gaps[n_splits++] = values[k];
+            else
+                narrow += values[k] - values[k - 1];
+        for (size_t k = 0; k < count && narrow < family_gap && 2 * n_splits < count; k++) {
+            size_t place = 0;
+            while (place < n_splits &&
+                   gaps[place] <= history_point(history, members[k].claim.optimum.row)[i])
+                place++;
+            members[k].family = members[k].family * (n_splits + 1) + place;
+        }
+    }
+    free(values);
+}
+
+/* Farthest-point sampling, in which a member of a new family comes before any other. */
 static size_t take_spread(const struct search_core *core, size_t count,
                           struct region_member *members, size_t most, struct claim *taken) {
     double separation = core->problem.options.separation;
-    double least = separation > 0 ? separation : least_gap;
+    double least = separation > 0 ? separation : least_gap, width = 0;
     size_t n_taken = 0;
+    find_families(&core->history, count, members);
     for (size_t next = first_member(core, count, members);
-         n_taken < most && members[next].gap >= least;) {
-        taken[n_taken] = members[next].claim;
+         isinf(members[next].gap) ? n_taken < MOST_FAMILIES
+                                  : n_taken < most && members[next].gap >= least;) {
+        const struct region_member chosen = members[next];
+        taken[n_taken++] = chosen.claim;
         members[next].gap = -1;
-        for (size_t i = 0; i < count; i++)
-            members[i].gap = fmin(members[i].gap, core_distance(core, taken[n_taken].optimum.row,
-                                                                members[i].claim.optimum.row));
+        for (size_t i = 0; i < count; i++) {
+            double distance =
+                core_distance(core, chosen.claim.optimum.row, members[i].claim.optimum.row);
+            if (members[i].family == chosen.family) {
+                members[i].gap = fmin(members[i].gap, distance);
+                width = n_taken == 1 ? fmax(width, distance) : width;
+            }
+        }
         for (size_t i = 0; i < count; i++)
             next = members[i].gap > members[next].gap ? i : next;
         /* A member much closer to another than the region is wide adds no real choice. */
-        if (++n_taken == 1 && separation == 0)
-            least = fmax(least, members[next].gap / 4);
+        least = separation > 0 ? least : fmax(least, width / 4);
     }
     return n_taken;
 }
@@ -239,7 +281,7 @@ size_t regions_thin(const struct registry *registry, size_t count, struct claim 
         if (region == NO_BASIN)
             claims[kept++] = claims[i];
         else if (basin->is.flatness != FLAT_NOWHERE || !basin->is.returns)
-            members[n_members++] = (struct region_member){region, claims[i], INFINITY};
+            members[n_members++] = (struct region_member){region, claims[i], 0, INFINITY};
     }
     qsort(members, n_members, sizeof *members, compare_members);
     for (size_t i = 0; i < n_members; i++)

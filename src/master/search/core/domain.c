@@ -227,11 +227,11 @@ bool domain_draw(const struct search_problem *problem, struct rng *rng, double *
     return allowed;
 }
 
-bool domain_has_steps(const struct search_problem *problem) {
+double domain_coarsest_step(const struct search_problem *problem) {
+    double coarsest = 0;
     for (size_t i = 0; i < problem->dim; i++)
-        if (problem->axes[i].step > 0)
-            return true;
-    return false;
+        coarsest = fmax(coarsest, axis_step_size(&problem->axes[i], 0.5));
+    return coarsest;
 }
 
 double domain_size(const struct search_problem *problem) {

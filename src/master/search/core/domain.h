@@ -25,7 +25,8 @@ void domain_screen_slopes(const struct search_problem *problem, const double *un
 /* The Hessian of the weighted sum of the screens along the continuous axes, off the bounds. */
 void domain_screen_hessian(const struct search_problem *problem, const double *unit,
                            const double *weights, double *hessian);
-bool domain_has_steps(const struct search_problem *problem);
+/* In the unit cube; 0 if all axes are continuous. */
+double domain_coarsest_step(const struct search_problem *problem);
 /* The number of points; infinite if any axis is continuous. */
 double domain_size(const struct search_problem *problem);
 /* The point of a finite domain with this index. */

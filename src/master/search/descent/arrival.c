@@ -1,6 +1,7 @@
 #include "master/search/descent/arrival.h"
 
 #include "master/search/basins/regions.h"
+#include "master/search/core/domain.h"
 #include "master/search/descent/features.h"
 
 /* Neighbours within this many of the descent's radii need one probe, and others four. */
@@ -13,6 +14,8 @@ static const double pit_distance = 0.05, pit_depth = 3e-3;
  * deviations deep: against a mean, and against a lucky single sample. */
 enum { NOISY_COPIES = 7 };
 static const double depth_below_mean = 1.7, depth_below_luck = 5;
+/* Rounding a probe to steps this coarse hides whole ridges, so it is no excuse for a valley. */
+static const double coarse_step = 0.05;
 /* A violation below this many standard deviations may be noise. */
 static const double noisy_violation = 3;
 
@@ -46,7 +49,9 @@ static double slack_between(const struct descent *descent, const struct registry
         ended_smoothly(basin, descent->ending) && ended_smoothly(other, (size_t)other->is.state);
     bool close = core_distance(core, basin->row, other->row) <
                  pit_distance * sqrt((double)core->problem.dim);
-    slack = fmax(slack, depth_below_luck * worse->noise.reward) + worse->estimate.grain;
+    slack = fmax(slack, depth_below_luck * worse->noise.reward);
+    if (domain_coarsest_step(&core->problem) < coarse_step)
+        slack += worse->estimate.grain;
     return !smooth && close ? fmax(slack, pit_depth * registry_scale(registry).span) : slack;
 }
 

@@ -42,13 +42,14 @@ static void step_aside(struct descent *descent, const struct axis *axes, size_t 
     point[i] = axis_neighbour(&axes[i], point[i], side > 0 ? 1 : -1);
 }
 
-/* Of the parameters that finer ones can follow, the one that differs by most steps; or dim. */
+/* Of the parameters that finer ones can follow, or of all on a pure lattice, the one that differs
+ * by most steps; or dim. */
 static size_t farthest_stairs(const struct search_problem *problem, const double *from,
                               const double *to) {
     size_t chosen = problem->dim;
     double most = 0;
     for (size_t i = 0; i < problem->dim; i++) {
-        double steps = sameness_has_stairs(problem, i)
+        double steps = sameness_has_stairs(problem, i) || isfinite(domain_size(problem))
                            ? fabs(to[i] - from[i]) / axis_step_size(&problem->axes[i], from[i])
                            : 0;
         chosen = steps > most ? i : chosen;

@@ -23,14 +23,16 @@ struct step_settings {
     /* A probe's length, over the distance to go and the root of the dimension. Longer ones learn
      * more curvature and less slope. */
     double probe_share;
-    double first_share; /* the very first probes are shorter again by this factor */
+    double first_share; /* the very first probes are this many times as long */
     double sacrifice;   /* see struct subproblem */
 };
 static const struct step_settings for_cost = {2.3, 2.3, 0.9, 1, 0};
-static const struct step_settings for_limits = {4, 2.3, 0.6, 1, 0};
+static const struct step_settings for_limits = {4, 2.3, 0.3, 2, 0};
 static const struct step_settings for_residuals = {2.3, 100, 0.55, 1, 0};
 static const struct step_settings for_continuum = {15, 100, 0.4, 0.3, 0.15};
 static const double after_miss = 0.7;
+/* After a retreat, the radius is this share of the way back. */
+static const double retreat_share = 0.4;
 /* Probes in one batch, as a share of the dimension and of the idle workers. A probe is useful if
  * its slope's variance is this many times what it would leave. */
 static const double batch_share = 0.1, idle_share = 0.5, useful_variance = 2.5;
@@ -191,7 +193,7 @@ static void take_samples(struct model_state *state, const struct batch *batch) {
         if (row_succeeded(history, *row) && history_better(history, *row, state->best))
             state->best = *row;
     }
-    neighbourhood_find_cliffs(&state->near, history);
+    neighbourhood_find_cliffs(&state->near, state->work->model.core);
 }
 
 static bool leaves_held_steps(const struct model_state *state, size_t row) {
@@ -229,7 +231,21 @@ static void move_centre(struct model_state *state, const struct batch *batch, do
         trust_judge_step(trust, history->dim, gain_at(state, history, batch->rows[0]), noise);
     state->near.centre = best;
     if (best != centre)
-        neighbourhood_find_cliffs(&state->near, history);
+        neighbourhood_find_cliffs(&state->near, state->work->model.core);
+}
+
+/* A step can gain in merit and yet land so far outside the limits that restoring them is slower
+ * than a shorter step from the last feasible point. */
+static void retreat(struct model_state *state) {
+    const struct history *history = &state->work->model.core->history;
+    struct trust *trust = &state->now.trust;
+    if (!state->merit.restoring || history->violations[state->best] > 0 ||
+        history->violations[state->near.centre] == 0)
+        return;
+    trust->radius = state->near.fitted.unit =
+        retreat_share * history_distance(history, state->best, state->near.centre);
+    state->near.centre = state->best;
+    state->merit.restoring = false;
 }
 
 static bool prefers_step(const struct iteration *iteration) {
@@ -369,8 +385,10 @@ static void assess(struct iteration *iteration, const struct solver_aim *aim,
     if (iteration->noise == 0 && feasible)
         expected =
             forecast_correct(&state->now.forecasts, model->dim, (struct forecast){cost, expected});
-    iteration->negligible = feasible ? expected < state->now.precision
-                                     : !(step->gain > 0) && expected < state->now.precision;
+    iteration->negligible =
+        feasible ? expected < state->now.precision
+                 : !(step->gain > 0) && expected < state->now.precision &&
+                       !(step->trial.on_edge && iteration->trust->radius > coarse_unit);
     iteration->informed = taylor_gp_freedom(&model->gp) >= (step->length > 0 ? 1 : -1) ||
                           (iteration->hidden == 0 && !(step->gain > 0));
     /* A step that loses shows only that the subproblem was not solved. */
@@ -457,6 +475,7 @@ static enum verdict descend(struct model_state *state, const struct solver_aim *
                                                         : 0};
     if (batch->count)
         move_centre(state, batch, iteration.noise);
+    retreat(state);
     batch_begin(batch, STAGE_MODEL);
     double cost = -history->rewards[near->centre];
     near->fitted.creeping = trust->last_gain > 0 && trust->last_gain < creeping_gain * cost;

@@ -11,8 +11,9 @@ enum { FAILURES_KEPT = 6 };
 /* A cliff is this many times as high as anything below it: among samples that span the space, and
  * against the centre's own cost. */
 static const double cliff_ratio = 1e4, lone_cliff_ratio = 1e12;
-/* It is also at least this share of all that the descent has gained. */
-static const double least_cliff = 0.01;
+/* It is also at least this share of all that the descent has gained. In a fit it is the second
+ * number of times the cost at its start, or at the best random point. */
+static const double least_cliff = 0.01, least_fit_cliff = 100;
 
 void neighbourhood_init(struct neighbourhood *near, const struct history *history, size_t centre,
                         double unit) {
@@ -74,13 +75,20 @@ static int compare_rises(const void *left, const void *right) {
 }
 
 /* A smooth cost may rise with the fourth power of the distance. */
-void neighbourhood_find_cliffs(struct neighbourhood *near, const struct history *history) {
+void neighbourhood_find_cliffs(struct neighbourhood *near, const struct search_core *core) {
+    const struct history *history = &core->history;
     struct row_list *samples = &near->samples;
     struct rise *rises = NEW(struct rise, samples->count);
     double centre = history->rewards[near->centre], cliff = INFINITY, farthest2 = 0;
     for (size_t i = 0; i < samples->count; i++)
         rises[i] = (struct rise){fabs(centre - history->rewards[samples->rows[i]]),
                                  pow(history_distance(history, near->centre, samples->rows[i]), 2)};
+    /* Along a continuum of fits most samples tie, and any rise would dwarf theirs. */
+    const struct ranking *explored = &core->explored;
+    double typical = explored->count ? fabs(centre - explored->rewards[explored->count - 1]) : 0;
+    double least = history->n_residuals
+                       ? least_fit_cliff * fmax(fabs(near->fitted.first_reward), typical)
+                       : least_cliff * fabs(centre - near->fitted.first_reward);
     qsort(rises, samples->count, sizeof *rises, compare_rises);
     for (size_t i = 1; i < samples->count && isinf(cliff); i++) {
         farthest2 = fmax(farthest2, rises[i - 1].distance2);
@@ -88,8 +96,8 @@ void neighbourhood_find_cliffs(struct neighbourhood *near, const struct history 
         if (i > history->dim + 1 && rises[i - 1].height > 0)
             limit = fmin(limit, cliff_ratio * rises[i - 1].height *
                                     fmax(1, pow(rises[i].distance2 / farthest2, 2)));
-        if (rises[i].height > fmax(limit, least_cliff * fabs(centre - near->fitted.first_reward)) &&
-            limit > 0 && (centre != 0 || i > history->dim + 1))
+        if (rises[i].height > fmax(limit, least) && limit > 0 &&
+            (centre != 0 || i > history->dim + 1))
             cliff = rises[i].height;
     }
     size_t kept = 0;

@@ -2,7 +2,7 @@
  * metric in which its basin is round. Lengths are in that metric. */
 #pragma once
 
-#include "master/search/core/history.h"
+#include "master/search/core/core.h"
 #include "master/search/numerics/warp.h"
 
 struct row_list {
@@ -37,7 +37,7 @@ void neighbourhood_free(struct neighbourhood *near);
 /* Ignores NO_ROW and rows that it has. */
 void neighbourhood_add(struct neighbourhood *near, const struct history *history, size_t row);
 /* Takes samples whose cost has jumped out of all proportion, as by a penalty, for failures. */
-void neighbourhood_find_cliffs(struct neighbourhood *near, const struct history *history);
+void neighbourhood_find_cliffs(struct neighbourhood *near, const struct search_core *core);
 bool neighbourhood_has_failed(const struct neighbourhood *near, size_t row);
 /* Takes the metric from the shape of a covariance. */
 void neighbourhood_shape(struct neighbourhood *near, size_t dim, const double *covariance);

@@ -237,7 +237,7 @@ static enum verdict judge(struct cma_state *state, const struct solver_aim *aim,
     /* A policy narrows against a limit or on a level patch, whether or not it has arrived. */
     estimate->tentative = estimate->on_rim || floor > 0 || range == 0 ||
                           state->core->history.n_constraints ||
-                          domain_has_steps(&state->core->problem);
+                          domain_coarsest_step(&state->core->problem) > 0;
     if (aim->noise->random && remaining < floor && (double)state->population < 4 * dim + 16) {
         /* Only a larger generation averages the noise out. */
         state->population = (size_t)fmin(2 * (double)state->population, LARGEST_GENERATION);
