@@ -13,7 +13,7 @@ static const double far_apart = 0.1;
 /* A basin inherits the proof of one that lies within this share of the way to its rival. */
 static const double same_place = 0.15;
 /* In tolerances. */
-static const double clearly_not_zero = 1e5;
+static const double clearly_not_zero = 1e4;
 
 void registry_init(struct registry *registry, struct search_core *core) {
     *registry = (struct registry){.core = core,
@@ -71,6 +71,7 @@ static void weigh_for_best(struct registry *registry, const struct basin *basin)
     if (basin_stands(basin) && basin->is.state != BASIN_ACTIVE && !basin->is.doubtful &&
         registry->core->history.violations[basin->row] == 0 && reward > registry->seen.best) {
         registry->seen.best = reward;
+        registry->seen.leader = (size_t)(basin - registry->basins);
         registry->seen.best_tolerance = basins_tolerance(basin, basin);
         bool sure = basin->is.state == BASIN_CONVERGED &&
                     fabs(reward) > clearly_not_zero * registry->seen.best_tolerance;
@@ -332,5 +333,6 @@ void registry_transfer(struct registry *registry, struct codec *codec) {
     codec_optional_index(codec, &registry->curved_region, count);
     CODEC_VALUE(codec, registry->seen);
     CODEC_VALUE(codec, registry->core->sure_best);
+    codec_require(codec, registry->seen.leader < count || registry->seen.best == -INFINITY);
     codec_require(codec, !registry->seen.exact || history->best != NO_ROW);
 }

@@ -84,6 +84,7 @@ struct registry {
     size_t curved_region;      /* a flat region that optima of the same reward belong to */
     struct {
         double best, best_tolerance;   /* of the feasible basins that have stopped */
+        uint64_t leader;               /* the basin with that reward, if that is finite */
         double shared;                 /* the highest reward at which two optima far apart tie */
         double refined;                /* the best reward whose last digits have been tried */
         double flat_reward;            /* the highest at which a short shift has stayed */

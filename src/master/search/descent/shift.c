@@ -129,25 +129,11 @@ bool shift_plan(struct descent *descent, const struct registry *registry) {
     return true;
 }
 
-/* The default tolerance is a share of the objective, which an offset makes coarse. Where a solver
- * has met no floor, a budget that is to be spent anyway buys the best optimum's last digits. */
-static bool wants_digits(const struct registry *registry, const struct basin *basin) {
-    const struct search_core *core = registry->core;
-    return core->problem.options.tolerance == 0 && !core->problem.stop &&
-           basin->is.reward >= registry->seen.best &&
-           basin->is.reward > registry->seen.refined + basin->estimate.tolerance &&
-           !registry->seen.noisy && basin->noise.reward == 0 && !basin->estimate.on_rim &&
-           !core->history.n_constraints && isinf(domain_size(&core->problem)) &&
-           fabs(basin->is.reward) > basin->estimate.tolerance;
-}
-
 enum check shift_next_check(const struct registry *registry, size_t index) {
     const struct basin *basin = &registry->basins[index];
     enum check flatness = regions_next_check(registry, index);
     if (proof_next_stairs(registry, index) < registry->core->problem.dim)
         return CHECK_STAIRS;
-    if (wants_digits(registry, basin))
-        return CHECK_DIGITS;
     /* For one that shares the lead, the check for flatness does as well as a proof. */
     bool leads = basin->is.reward >= registry->seen.best - basins_tolerance(basin, basin) &&
                  regions_can_check(registry, index) && (basin->is.came_back || !basin->is.returns);
@@ -156,8 +142,6 @@ enum check shift_next_check(const struct registry *registry, size_t index) {
 }
 
 double shift_length(const struct registry *registry, size_t index, enum check check) {
-    if (check == CHECK_DIGITS)
-        return registry->basins[index].estimate.spread * sqrt((double)registry->core->problem.dim);
     return check == CHECK_NEARBY ? SHORT_SHIFT
            : check == CHECK_FAR  ? LONG_SHIFT
                                  : proof_shift(registry, index, NULL);

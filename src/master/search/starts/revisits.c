@@ -158,7 +158,7 @@ static void queue_check(struct revisits *checks, struct registry *registry, size
         return;
     struct reward_scale scale = registry_scale(registry);
     double priority = 1 / (1 + fabs(scale.best - basin->is.reward) / scale.span);
-    if (check == CHECK_DIGITS || check == CHECK_FAR)
+    if (check == CHECK_FAR)
         priority = INFINITY;
     else if (check == CHECK_NEARBY && basin->is.returns)
         priority = -INFINITY;
@@ -229,16 +229,10 @@ static enum offer_kind offer_check(void *state, struct start_context *context,
         enum check check = shift_next_check(context->registry, seed.basin);
         if (!check || !registry_wants(context->registry, seed.basin))
             continue;
-        offer_descent(offer, context->core, seed.row,
-                      shift_length(context->registry, seed.basin, check));
-        if (context->registry->basins[seed.basin].estimate.population) {
-            offer->solver = &cma_solver;
-            offer->plan.radius *= check == CHECK_DIGITS ? 1 : check_policy_radius;
-        }
-        offer->plan.check = check;
-        offer->plan.like = seed.basin;
-        offer->plan.eagerness = 0;
-        offer->plan.patience = INFINITY;
+        offer_check_of(offer, context, seed.basin, check,
+                       shift_length(context->registry, seed.basin, check));
+        if (offer->solver == &cma_solver)
+            offer->plan.radius *= check_policy_radius;
         checks->count++;
         return OFFER_DESCENT;
     }

@@ -24,6 +24,18 @@ void offer_use_policy(struct offer *offer, const struct search_core *core, doubl
                      generation_share * (double)core->spent);
 }
 
+void offer_check_of(struct offer *offer, const struct start_context *context, size_t basin,
+                    enum check check, double radius) {
+    const struct basin *known = &context->registry->basins[basin];
+    offer_descent(offer, context->core, known->row, radius);
+    if (known->estimate.population)
+        offer->solver = &cma_solver;
+    offer->plan.check = check;
+    offer->plan.like = basin;
+    offer->plan.eagerness = 0;
+    offer->plan.patience = INFINITY;
+}
+
 double start_radius(const struct search_core *core, double length) {
     return fmin(length, widest_spread * sqrt((double)core->problem.dim));
 }

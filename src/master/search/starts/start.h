@@ -63,8 +63,8 @@ struct start {
 };
 
 extern const struct start quick_start, patient_start, wide_start, blind_start, hop_start,
-    crossing_start, trend_start, funnel_start, resume_start, flat_check_start, best_sample_start,
-    finalist_start, track_start;
+    crossing_start, digits_start, trend_start, funnel_start, resume_start, flat_check_start,
+    best_sample_start, finalist_start, track_start;
 
 /* Helpers for starts. */
 
@@ -72,6 +72,9 @@ extern const struct start quick_start, patient_start, wide_start, blind_start, h
 void offer_descent(struct offer *offer, const struct search_core *core, size_t row, double radius);
 /* Makes it a policy, with this many times the default population as far as the run's age allows. */
 void offer_use_policy(struct offer *offer, const struct search_core *core, double growth);
+/* A check of a basin's optimum, by the solver that found it. Nothing ends it early. */
+void offer_check_of(struct offer *offer, const struct start_context *context, size_t basin,
+                    enum check check, double radius);
 /* The length, or the widest first radius if that is less. */
 double start_radius(const struct search_core *core, double length);
 /* Log-uniform between `least` and 1. Varied settings make sure that no basin is always missed. */
