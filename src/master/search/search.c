@@ -225,6 +225,10 @@ bool search_has_suggestion(const struct search *search) {
     return find_suggestion(search, &(size_t){search->next_suggested});
 }
 
+bool search_is_finishing(const struct search *search) {
+    return search->core.mode != MODE_SEARCH;
+}
+
 bool search_has_stopped(const struct search *search) {
     return stopping_has_ended(&search->stopping) &&
            (stopping_goal_holds(&search->stopping) || !search_has_suggestion(search));

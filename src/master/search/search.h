@@ -181,6 +181,8 @@ size_t search_optima(const struct search *search, struct optimum **optima);
 struct search_outlook search_outlook(const struct search *search);
 /* Whether the problem's `stop` has ended the search, and no suggestion would take it up again. */
 bool search_has_stopped(const struct search *search);
+/* Whether it only finishes what it has, on the way to that end. */
+bool search_is_finishing(const struct search *search);
 /* The best feasible row, else the nearest miss, else NO_ROW. */
 size_t search_best_row(const struct search *search);
 /* Whether moving this parameter far has changed nothing at any of the optima that were tried. */

@@ -350,7 +350,7 @@ static bool ask_scout(const struct asking *asking) {
         bool enough = map_vouches_for(map, context);
         tracks_vouch(tracks_of(map, context), enough);
         if (ask_search(asking, context, true)) {
-            if (!enough)
+            if (!enough || !search_is_finishing(map->searches[context]))
                 scouting_charge(scouting, context);
             map->now.credit = fmin(
                 map->now.credit + (branches_have(&map->branches, QUEUE_SMOOTH) ? sweep_credit : 1),
