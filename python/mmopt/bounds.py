@@ -2,6 +2,7 @@
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from numbers import Real
 from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
@@ -74,15 +75,19 @@ def read_bounds(bounds: Bounds, integrality: ArrayLike = False) -> list[Range]:
 
 
 def fit_bounds(bounds: Any, x0: ArrayLike | None) -> Any:
-    """Also reads the tuple (lower, upper), which only SciPy's least_squares takes."""
-    if not isinstance(bounds, tuple) or len(bounds) != 2 or any(
+    """Also reads (lower, upper), which only SciPy's least_squares takes."""
+    if not isinstance(bounds, tuple | list | np.ndarray) or len(bounds) != 2 or any(
             isinstance(each, Range) for each in bounds):
         return bounds
     columns = _paired(bounds[0], bounds[1], 1 if x0 is None else np.shape(np.atleast_1d(x0))[-1])
     if np.shape(bounds[0]) != (2,) or np.shape(bounds[1]) != (2,):
         return columns
-    as_columns, as_pairs = (all(low < high for low, high in each) for each in (columns, bounds))
-    if as_columns == as_pairs and not np.array_equal(columns, bounds):
+    if not all(isinstance(limit, Real) for each in bounds for limit in each):
+        return bounds
+    as_columns = all(low < high for low, high in columns)
+    # A tuple is SciPy's own form, so there a pair of equal limits is not taken to fix a parameter.
+    as_pairs = all(low < high if isinstance(bounds, tuple) else low <= high for low, high in bounds)
+    if as_columns and as_pairs and not np.array_equal(columns, bounds):
         raise ValueError(f"bounds {bounds} may be (lower, upper) or two (min, max) pairs; give a "
-                         "list of pairs, or a scipy.optimize.Bounds")
+                         "scipy.optimize.Bounds, or an mmopt.Range for each parameter")
     return columns if as_columns else bounds

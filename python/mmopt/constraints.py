@@ -72,9 +72,12 @@ def read_constraints(given: Constraints) -> list[Constraint]:
         share = SCREENED_EQUALITY if each.keep_feasible else EVALUATED_EQUALITY
         margin = share * np.where(each.lb == each.ub, abs(each.lb), 0)
         each.lb, each.ub = each.lb - margin, each.ub + margin
-        if not np.all(each.lb < each.ub):
-            raise ValueError(f"constraints[{index}] needs lb <= ub. For an equality with 0, give "
-                             "it a margin, as in NonlinearConstraint(g, -0.01, 0.01)")
+        if not np.all(each.lb <= each.ub):
+            raise ValueError(f"constraints[{index}] needs lb <= ub")
+        if np.any(each.lb == each.ub):
+            raise ValueError(f"constraints[{index}] is an equality with 0, which has no size to "
+                             "take a tolerance from. Give it a margin, as in "
+                             "NonlinearConstraint(g, -0.01, 0.01)")
     return constraints
 
 

@@ -23,7 +23,7 @@ class Function:
     args: tuple[Any, ...]
     returns_excesses: bool
     constraints: list[Constraint]
-    catch: type[BaseException] | tuple[type[BaseException], ...]
+    catch: tuple[type[BaseException], ...]
 
     def __call__(self, x: Vector) -> Outcome:
         try:

@@ -1,8 +1,8 @@
 """One search of libmmopt, with its errors as exceptions."""
 import threading
 import weakref
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Mapping
+from typing import Any, SupportsFloat
 
 import numpy as np
 
@@ -38,6 +38,11 @@ class Handle:
     def set(self, name: str, value: float | str) -> None:
         if isinstance(value, str):
             self.call("set_choice", name.encode(), value.encode())
+        elif isinstance(value, Mapping):
+            raise TypeError(f"{name} cannot be a dict; give each option as a keyword, as in "
+                            "max_evaluations=1000")
+        elif not isinstance(value, SupportsFloat) or np.ndim(value):
+            raise TypeError(f"{name} must be one number or a text, not {value!r}")
         else:
             self.call("set_number", name.encode(), float(value))
 

@@ -43,7 +43,8 @@ class _Driver:
     def start_search(self) -> Search:
         search = self.make_search(**(self.shape or {"residuals": int(self.is_fit)}))
         for sample in self.known:
-            search.add(sample.x, sample.fun if self.shape else None, sample.excesses)
+            if search.covers(sample.x):
+                search.add(sample.x, sample.fun if self.shape else None, sample.excesses)
         for start in self.starts:
             search.suggest(start)
         return search
@@ -117,21 +118,36 @@ def _count_workers(workers: int | None, executor: Executor | None) -> int:
     return cores if workers == -1 else int(workers)
 
 
+def _read_catch(catch: Any) -> tuple[type[BaseException], ...]:
+    kinds = tuple(catch) if isinstance(catch, tuple | list | set) else (catch,)
+    if not all(isinstance(each, type) and issubclass(each, BaseException) for each in kinds):
+        raise TypeError(f"catch must be a class of exceptions, or several, not {catch!r}")
+    return kinds
+
+
+def _read_known(known: Iterable[Sequence[Any]] | Result) -> list[Sample]:
+    entries = list(known.samples if isinstance(known, Result) else known)
+    for index, each in enumerate(entries):
+        if not isinstance(each, tuple | list) or len(each) not in (2, 3):
+            raise TypeError(f"known[{index}] must be (x, fun) or (x, fun, excesses), not {each!r}")
+    return [Sample(*each) for each in entries]
+
+
 def _solve(
     is_fit: bool, fun: Callable[..., Any], bounds: Bounds, args: Any, *,
     x0: ArrayLike | None = None, constraints: Constraints = (), excesses: bool = False,
-    integrality: ArrayLike = False, known: Iterable[Sequence[Any]] = (),
+    integrality: ArrayLike = False, known: Iterable[Sequence[Any]] | Result = (),
     workers: int | None = None, executor: Executor | None = None,
     callback: Callable[[Sample], Any] | None = None,
-    catch: type[BaseException] | tuple[type[BaseException], ...] = (), **options: Any,
+    catch: type[BaseException] | Iterable[type[BaseException]] = (), **options: Any,
 ) -> Result:
     ranges, listed = read_bounds(bounds, integrality), read_constraints(constraints)
     function = Function(fun, args if isinstance(args, tuple) else (args,), excesses,
-                        [each for each in listed if not each.keep_feasible], catch)
+                        [each for each in listed if not each.keep_feasible], _read_catch(catch))
     workers = _count_workers(workers, executor)
     make_search = partial(Search, ranges, in_flight=workers, **options,
                           constraints=[each for each in listed if each.keep_feasible])
-    driver = _Driver(make_search, is_fit, [Sample(*each) for each in known],
+    driver = _Driver(make_search, is_fit, _read_known(known),
                      [] if x0 is None else list(np.atleast_2d(x0)), callback)
     pool = ProcessPoolExecutor(workers) if not executor and workers > 1 else None
     executor = executor or pool
@@ -162,7 +178,8 @@ def minimize(
     constraints      SciPy's LinearConstraint, NonlinearConstraint or {"type": "ineq", "fun": g}
     excesses         True if fun returns (value, excesses), each of which must be at most 0
     integrality      which parameters are whole numbers
-    known            results at hand, as (x, fun) or an earlier result's samples
+    known            results at hand, as (x, fun) or an earlier result; those outside the bounds
+                     are left out
     workers          how many evaluations run at once: on the executor, or else in processes
     executor         a concurrent.futures.Executor
     callback         gets each Sample, and ends the search by returning True

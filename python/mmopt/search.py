@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import library
-from .bounds import ROUNDING, Bounds, read_bounds
+from .bounds import ROUNDING, Bounds, Range, read_bounds
 from .constraints import Constraint, Constraints, excesses_at, read_constraints
 from .handle import Handle
 from .results import Optimum, Outlook, Result, Sample, Vector
@@ -34,6 +34,11 @@ def _expand(template: Vector, free: Indices, values: Vector) -> Vector:
 def _screen(constraints: list[Constraint], template: Vector, free: Indices,
             values: Vector) -> Vector:
     return excesses_at(constraints, _expand(template, free, values))
+
+
+def _is_outside(value: float, limits: Range) -> bool:
+    slack = ROUNDING * limits.step
+    return value < limits.min - slack or value > limits.max + slack
 
 
 def _read_vector(name: str, given: ArrayLike, size: int) -> Vector:
@@ -66,7 +71,8 @@ class Search:
         self._free = np.flatnonzero([each.min < each.max for each in ranges])
         self.samples: list[Sample] = []  # in the order told or added
         self.nfev = 0
-        self.done = False  # no point is open, and none will come
+        self._ended = False
+        self._ahead: Trial | None = None  # asked for by `done`, and not yet given out
         self._n_residuals, self._n_excesses = int(residuals), int(excesses)
         self._open: dict[int, Vector] = {}
         self._ticket, self._point = ctypes.c_uint64(), np.empty(len(self._free))
@@ -85,10 +91,14 @@ class Search:
             self._handle.set_screen(len(self._free), len(excesses_at(screens, self._template)),
                                     partial(_screen, screens, self._template, self._free))
 
+    def covers(self, x: ArrayLike) -> bool:
+        """Whether a point lies within the bounds."""
+        point = _read_vector("a known point", x, len(self._template))
+        return not any(map(_is_outside, point, self._ranges))
+
     def _free_values(self, point: Vector) -> bytes:
         for index, (value, each) in enumerate(zip(point, self._ranges)):
-            slack = ROUNDING * each.step
-            if not each.min - slack <= value <= each.max + slack:
+            if math.isnan(value) or _is_outside(value, each):
                 raise ValueError(f"parameter {index} cannot be {value}: its bounds are "
                                  f"({each.min}, {each.max})")
         return point[self._free].tobytes()
@@ -100,6 +110,8 @@ class Search:
             return Sample(x, None), b""
         value: float | Vector
         if self._n_residuals:
+            if isinstance(fun, float | np.floating) and not math.isfinite(fun):
+                return Sample(x, None), b""
             value = _read_vector("the residuals", fun, self._n_residuals)
             finite, packed = bool(np.isfinite(value).all()), value.tobytes()
         else:
@@ -132,13 +144,24 @@ class Search:
     def ask(self) -> Trial | None:
         """None if the search is done, or must first be told about an open point."""
         with self._handle.lock:
+            if trial := self._ahead:
+                self._ahead = None
+                return trial
             status = self._handle.call("ask", *self._asked)
-            self.done = status == library.DONE
+            self._ended = status == library.DONE
             if status != library.OK:
                 return None
             ticket = self._ticket.value
             point = self._open[ticket] = _expand(self._template, self._free, self._point)
         return Trial(ticket, point.copy())
+
+    @property
+    def done(self) -> bool:
+        """Whether no point is open, and none will come. With none open, it asks ahead to know."""
+        with self._handle.lock:
+            if not self._open:
+                self._ahead = self.ask()
+            return self._ended
 
     def __iter__(self) -> Iterator[Trial]:
         """Asks until there is no point."""

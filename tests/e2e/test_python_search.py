@@ -238,7 +238,13 @@ def test_an_exception_in_a_screen_is_raised():
     ({"withn": 1}, 'no setting "withn"'),
     ({"method": "BFGS"}, "one of auto"),
     ({"workers": 0}, "workers must be"),
-    ({"constraints": {"type": "eq", "fun": sum}}, "give it a margin"),
+    ({"constraints": {"type": "eq", "fun": sum}}, "is an equality with 0"),
+    ({"constraints": LinearConstraint([[1, -1]], 0, 0)}, "Give it a margin"),
+    ({"constraints": NonlinearConstraint(sum, 1, 0)}, "needs lb <= ub"),
+    ({"options": {"maxiter": 5}}, "give each option as a keyword"),
+    ({"seed": np.random.default_rng()}, "seed must be one number"),
+    ({"catch": "ZeroDivisionError"}, "catch must be a class"),
+    ({"known": [1.5]}, "known[0] must be (x, fun)"),
     ({"constraints": sum}, "a constraint is a"),
     ({"excesses": True}, "returns (value, excesses)"),
     ({"fun": lambda x: x}, "1 number, not 2"),
@@ -250,9 +256,39 @@ def test_bad_input_is_named(arguments, words):
         mmopt.minimize(**{"fun": himmelblau, "bounds": BOX, **arguments})
 
 
-def test_bounds_that_read_two_ways_are_refused():
+@pytest.mark.parametrize("bounds", [([0, 1], [2, 3]), [[0, 0], [3, 5]], [(0, 1), (2, 3)],
+                                    np.array([[0, 0], [3, 5]])])
+def test_bounds_that_read_two_ways_are_refused(bounds):
     with pytest.raises(ValueError, match="may be"):
-        mmopt.least_squares(crossings, ([0, 1], [2, 3]))
+        mmopt.least_squares(crossings, bounds)
+
+
+@pytest.mark.parametrize("bounds", [[[0, -1], [3, 5]], [[0, 0, 0], [3, 4, 5]], [(0, 3), (0, 5)]])
+def test_a_list_of_bounds_is_read_in_the_one_way_that_it_can_be(bounds):
+    assert mmopt.least_squares(lambda x: x - 1, bounds, max_evaluations=40).x == pytest.approx(1)
+
+
+@pytest.mark.parametrize("budget", [30, None])
+def test_a_search_that_is_not_done_has_a_trial(budget):
+    search = mmopt.Search(BOX, max_evaluations=budget)
+    while not search.done and not search.done:
+        trial = search.ask()
+        search.tell(trial, himmelblau(trial.x))
+    assert points(search) == points(mmopt.minimize(himmelblau, BOX, max_evaluations=budget))
+
+
+@pytest.mark.parametrize("fail", [lambda: np.nan, lambda: 1 / 0])
+def test_a_fit_fails_by_one_nan_or_by_an_exception_in_a_list(fail):
+    result = mmopt.least_squares(lambda x: fail() if x[0] < -0.5 else crossings(x), BOX,
+                                 catch=[ZeroDivisionError], max_evaluations=200)
+    assert_found([each for each in result if each.objective < 1e-6], ROOTS[2:])
+    assert all((each.fun is None) == (each.x[0] < -0.5) for each in result.samples)
+
+
+def test_an_earlier_result_is_known_as_far_as_it_lies_within_the_bounds():
+    first = mmopt.minimize(himmelblau, BOX, max_evaluations=100)
+    second = mmopt.minimize(himmelblau, [(0, 6), (-6, 6)], known=first, max_evaluations=10)
+    assert points(second)[:-10] == [x for x in points(first) if x[0] >= 0] != points(first)
 
 
 SHORT_OF_MEMORY = """
