@@ -147,6 +147,21 @@ static double farthest_after(const struct line *line, double distance) {
     return fmax(step_from(line, distance, 1), fmax(widest_growth * distance, first_gap));
 }
 
+static struct line line_of(const struct leeway *leeway, size_t side) {
+    return (struct line){leeway, side / 2, &leeway->axes[side / 2],
+                         leeway->points[leeway->centre * leeway->dim + side / 2],
+                         side % 2 ? 1 : -1};
+}
+
+size_t leeway_chain(const struct leeway *leeway, size_t side, const struct leeway_probe **probes) {
+    const struct line line = line_of(leeway, side);
+    size_t all = leeway_side(leeway, side, probes), count = 0;
+    double last = 0;
+    while (count < all && (*probes)[count].distance <= farthest_after(&line, last) + REACH_ON_BOUND)
+        last = (*probes)[count++].distance;
+    return count;
+}
+
 static bool is_blocked(const struct line *line, const struct reading *reading) {
     bool blocked = !(reading->loss <= 1);
     for (size_t i = 0; i < line->leeway->n_excesses && !blocked; i++)
@@ -226,20 +241,16 @@ static double next_outwards(const struct line *line, const struct reading *befor
 }
 
 struct reach leeway_walk(const struct leeway *leeway, size_t side, double *next) {
-    const struct line line = {leeway, side / 2, &leeway->axes[side / 2],
-                              leeway->points[leeway->centre * leeway->dim + side / 2],
-                              side % 2 ? 1 : -1};
+    const struct line line = line_of(leeway, side);
     double room = leeway_room(line.axis, line.origin, side), end = find_wall(&line, room);
     double *excesses = NEW(double, 2 * leeway->n_excesses);
     struct reading before = {0}, clear = {0, 0, excesses};
     struct reading probe = {0, 0, excesses + leeway->n_excesses};
     const struct leeway_probe *probes;
-    size_t count = leeway_side(leeway, side, &probes);
+    size_t count = leeway_chain(leeway, side, &probes);
     bool blocked = false;
     leeway->respond(leeway->context, leeway->centre, clear.excesses);
     for (size_t i = 0; i < count && !blocked; i++) {
-        if (probes[i].distance > farthest_after(&line, clear.distance) + REACH_ON_BOUND)
-            break;
         probe.distance = probes[i].distance;
         probe.loss = leeway->respond(leeway->context, probes[i].row, probe.excesses);
         blocked = is_blocked(&line, &probe);

@@ -63,6 +63,8 @@ double leeway_room(const struct axis *axis, double unit, size_t side);
 void leeway_find_probes(struct leeway *leeway);
 /* The probes on one side. Returns how many. */
 size_t leeway_side(const struct leeway *leeway, size_t side, const struct leeway_probe **probes);
+/* Those of them before the first wide gap. Beyond it a sample may lie in another basin. */
+size_t leeway_chain(const struct leeway *leeway, size_t side, const struct leeway_probe **probes);
 /* What the probes show of one side. `next` is where one more would help, as a distance, or 0. */
 struct reach leeway_walk(const struct leeway *leeway, size_t side, double *next);
 /* The values that settle one side of `value` without waiting for results. Returns how many. */

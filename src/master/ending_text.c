@@ -37,6 +37,9 @@ void ending_tell(const struct archive *archive, const char *path, bool spent) {
     console_note("%s after %zu evaluation%s (%zu failed) in %s, saved in %s%s",
                  endings[run->stop_reason], evaluations, text_plural(evaluations), failures,
                  text_duration(run->elapsed).text, path, way_on(run, spent));
+    if (run->stop_reason == STOP_MAX_EVALUATIONS && run->may_end_early)
+        console_note("run.max_evaluations came before run.stop_when held (by default, before the "
+                     "run settled)");
 }
 
 void ending_tell_untouched(enum stop_reason reason, const char *path) {

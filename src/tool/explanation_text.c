@@ -19,6 +19,12 @@ static void add_share(struct table *table, double share) {
         table_format(table, share < 0.0995 ? "%.2g%%" : "%.0f%%", 100 * share);
 }
 
+/* The caller frees it. */
+static char *loss_text(double loss, double standard_error) {
+    return standard_error > 0 ? memory_printf("%.2g +/- %.2g", loss, standard_error)
+                              : memory_printf("%.2g", loss);
+}
+
 static void add_overview_row(struct table *table, const struct archive *archive, size_t index,
                              const struct explanation *explanation) {
     const struct space *space = &archive->problem.space;
@@ -35,10 +41,10 @@ static void add_overview_row(struct table *table, const struct archive *archive,
     table_format(table, "%zu", optima_rank(&archive->findings, index));
     table_number(table, archive->findings.optima[index].objective);
     add_share(table, explanation->breadth);
-    if (isnan(explanation->robustness.mean_loss))
-        table_text(table, "?");
-    else
-        table_format(table, "%.2g", explanation->robustness.mean_loss);
+    const struct robustness *robustness = &explanation->robustness;
+    char *loss = loss_text(robustness->mean_loss, robustness->standard_error);
+    table_text(table, isnan(robustness->mean_loss) ? "?" : loss);
+    free(loss);
     table_format(table, "%zu", on_bounds);
     if (!isnan(explanation->breadth))
         table_text(table, space->parameters[landscape_column(space, tightest)].name);
@@ -155,14 +161,29 @@ static void print_leeway(const struct archive *archive, size_t index,
     table_clear(&table);
 }
 
+static void print_losses(const struct robustness *robustness) {
+    char *mean = loss_text(fabs(robustness->mean_loss), robustness->standard_error);
+    bool gains = robustness->mean_loss < 0;
+    printf("    the objective %s by %s on average", gains ? "improves" : "worsens", mean);
+    if (robustness->high_loss > 0)
+        printf(", and %sby over %.2g one time in 20", gains ? "worsens " : "",
+               robustness->high_loss);
+    putchar('\n');
+    free(mean);
+}
+
 static void print_robustness(const struct space *space, const struct robustness *robustness,
                              const char *scatter) {
-    if (isnan(robustness->broken))
+    if (isnan(robustness->broken) && robustness->unprobed == SIZE_MAX)
         return;
     text_print(stdout, "\n  Scatter, in all at once and by up to %s:\n", scatter);
+    if (robustness->unprobed != SIZE_MAX) {
+        text_print(stdout, "    unknown, as %s has not been probed that far; see `--probes`\n",
+                   space->parameters[landscape_column(space, robustness->unprobed)].name);
+        return;
+    }
     if (!isnan(robustness->mean_loss))
-        printf("    the objective worsens by %.2g on average, and by over %.2g one time in 20\n",
-               robustness->mean_loss, robustness->high_loss);
+        print_losses(robustness);
     if (robustness->broken > 0)
         printf("    %.3g%% of such settings break a constraint on outputs, or fail\n",
                100 * robustness->broken);

@@ -71,6 +71,7 @@ static void write_explanation(struct writer *writer, const struct archive *archi
     writer_open(writer, "scatter", GROUP_OBJECT);
     writer_number(writer, "mean_loss", "", robustness->mean_loss);
     writer_number(writer, "high_loss", "", robustness->high_loss);
+    writer_number(writer, "standard_error", "", robustness->standard_error);
     writer_number(writer, "broken", "", robustness->broken);
     writer_number(writer, "disallowed", "", robustness->disallowed);
     writer_index(writer, "pinned", robustness->pinned);

@@ -43,6 +43,14 @@ static void print_label(const char *label) {
     printf("%-13s", label);
 }
 
+static const char *explain_stop(const struct archive_run *run) {
+    if (*run->stop_message)
+        return run->stop_message;
+    return run->stop_reason == STOP_MAX_EVALUATIONS && run->may_end_early
+               ? "max_evaluations came before stop_when held (by default, before it settled)"
+               : explanations[run->stop_reason];
+}
+
 static void print_state(const struct progress *progress) {
     const struct archive *archive = progress->filter->archive;
     const struct archive_run *run = &archive->run;
@@ -50,8 +58,7 @@ static void print_state(const struct progress *progress) {
     if (run->stop_reason == STOP_RUNNING && archive->live)
         puts(progress->state);
     else
-        text_print(stdout, "%s: %s\n", progress->state,
-                   *run->stop_message ? run->stop_message : explanations[run->stop_reason]);
+        text_print(stdout, "%s: %s\n", progress->state, explain_stop(run));
     char *goal = optima_goal(&archive->problem);
     print_label("Goal");
     text_print(stdout, "%s\n", goal);
@@ -233,6 +240,7 @@ static void write_outlook(struct writer *writer, struct outlook outlook) {
     writer_number(writer, "chance", "", outlook.chance);
     writer_index(writer, "last_gain", outlook.last_gain);
     writer_index(writer, "last_new_optimum", outlook.last_new);
+    writer_index(writer, "outlook_at", outlook.contexts ? outlook.evaluations : NO_SAMPLE);
 }
 
 /* Frees the names. */

@@ -189,6 +189,10 @@ def test_targets_that_are_limits(browser, programs):
     assert shown(browser, "thead td.output")[:2] == ["1 to 5", "≥ 6"]
     assert shown(browser, "tbody .output") == ["2", "3"]
     assert shown(browser, "tbody .missed") == ["3"]
+    resize(browser, 390, 800)
+    assert browser.execute_script(
+        "return getComputedStyle(document.querySelector('tr[data-rank] th'), '::after').content"
+    ) == '" ✗"'
 
 
 def test_a_target_of_every_case_shows_its_own_worst(browser, programs):

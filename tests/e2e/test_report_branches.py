@@ -73,3 +73,24 @@ def test_misses_and_coarse_cells_are_shown_for_each_map(browser, programs):
     assert_drawn(browser, "miss of y - load / 4", [[(0, 0), (1, 0), (2, 0), (4, 0), (5, -0.25)]])
     assert shown(browser, "figcaption")[-1] == MARKUP
     assert len(find(browser, "script")) == 1 and not find(browser, "[onerror]")
+
+
+def test_long_names_are_shown_whole(browser, programs):
+    open_page(browser, programs, run_config(programs, """
+run.max_evaluations = 400
+parameters.inertia_phase_pressure = { min = 0, max = 4, count = 10, unit = "bar" }
+simulator.backend = "formula"
+objective.targets = { "(inertia_phase_pressure1 - 2)^2 - load" = 0 }
+contexts.load = [1.5, 2.5, 3.5]
+"""))
+    captions = len(shown(browser, "figcaption"))
+    for width in (1280, 390):
+        resize(browser, width, 800)
+        browser.execute_script("document.querySelectorAll('section').forEach("
+                               "e => { e.hidden = false; e.classList.remove('away') })")
+        fitting = browser.execute_script("""
+            return [...document.querySelectorAll("figcaption, .crowded .name")]
+                .map(e => e.ownerSVGElement ? e.getBoundingClientRect().left
+                                              >= e.ownerSVGElement.getBoundingClientRect().left
+                                            : e.scrollWidth <= e.clientWidth)""")
+        assert len(fitting) > captions > 10 and all(fitting)

@@ -73,6 +73,19 @@ def test_a_killed_run_stops_where_an_undisturbed_one_does(programs, before_the_e
     assert points(programs) == whole and attribute(programs, "stop_reason") == "settled"
 
 
+def test_a_killed_run_dates_its_outlook(programs):
+    write_unbudgeted(programs)
+    programs.run("run.toml", "--set=run.max_evaluations=60")
+    assert status(programs)["outlook_at"] == 60
+    assert "checkpoint" not in programs.tool("status", "run.h5").stdout
+    killed_at(programs, 90)
+    said = status(programs)
+    assert 60 <= said["outlook_at"] < said["evaluations"]
+    for command in "status", "optima":
+        assert (f"last checkpoint, after {said['outlook_at']} evaluations"
+                in programs.tool(command, "run.h5").stdout)
+
+
 def test_workers_settle_among_failures_and_show_the_outlook(programs):
     write_unbudgeted(programs, "fail=4.5 sleep=0.015")
     done = programs.run("run.toml", ranks=4)
@@ -100,8 +113,10 @@ def test_a_rule_counts_optima_evaluations_and_stagnation(programs):
     solve(programs, "run.stop_when=since_gain >= 700")
     said = status(programs)
     assert said["evaluations"] == max(said["last_gain"], said["last_new_optimum"]) + 700
-    solve(programs, "run.stop_when=settled && objective < -1")
+    done = solve(programs, "run.stop_when=settled && objective < -1")
     assert status(programs)["evaluations"] == 2000
+    assert "came before run.stop_when held" in done.stderr
+    assert "came before stop_when held" in programs.tool("status", "run.h5").stdout
 
 
 def test_no_goal_is_met_and_nothing_settles_without_a_feasible_point(programs):
@@ -130,6 +145,17 @@ def test_each_context_settles_or_meets_the_goal(programs):
     assert status(programs)["stop_reason"] == "settled"
     assert sorted(read(programs, "optima/parameters")[:, 0]) == pytest.approx(
         [-3, -2, -1, 1, 2, 3], abs=1e-3)
+    owners = read(programs, "samples/context")
+    for index, each in enumerate(status(programs)["contexts"]):
+        assert each["last_gain"] <= each["outlook_at"] == np.sum(owners == index)
+
+
+@pytest.mark.parametrize("setting", ["run.stop_when=objective <= -1", "run.stop_when=false"])
+def test_contexts_that_go_on_share_the_budget(programs, setting):
+    solve(programs, setting, objective='minimize = "(x^2 - load)^2 + y^2"',
+          rest="[contexts]\nload = [1, 2, 3, 4]")
+    spent = [each["evaluations"] for each in status(programs)["contexts"]]
+    assert sum(spent) == 8000 and min(spent) > 1000
 
 
 def test_a_run_with_cases_settles_with_leeway(programs):
@@ -179,18 +205,88 @@ def test_a_settled_run_has_measured_the_leeway_and_the_scatter(programs):
     assert (wide["culprit"], wide["disallowed"]) == ("a", 0)
     assert scatter("c=4")["disallowed"] == pytest.approx(1 / 8, abs=0.04)
     assert "a costs the most" in programs.tool("optima", "run.h5", "--scatter=a=3%").stdout
-    for bad, words in [("3", "3%"), ("e=1%", "no searched"), ("a=-1", "3%"), ("a=1,5", "3%")]:
+    assert "a has not been probed that far" in programs.tool("optima", "run.h5",
+                                                             "--scatter=300%").stdout
+    for bad, words in [("3", "3%"), ("e=1%", "no searched"), ("a=-1", "3%"), ("a=1,5", "3%"),
+                       ("0%", "moves no parameter"), ("a=0", "moves no parameter")]:
         assert words in programs.tool("optima", "run.h5", f"--scatter={bad}", expect=2).stderr
 
 
-def test_a_run_that_reaches_its_cap_unsettled_has_measured_the_leeway_too(programs):
-    solve(programs, "run.stop_when=settled", "run.max_evaluations=600",
-          objective='minimize = "x^2 + y^2 + 10 * (2 - cos(6 * x) - cos(6 * y))"')
+RIPPLES = 'minimize = "x^2 + y^2 + 10 * (2 - cos(6 * x) - cos(6 * y))"'
+
+
+@pytest.mark.parametrize("seed", [1, 2, 3])
+def test_scatter_and_breadth_are_right_or_unknown(programs, seed):
+    """Other optima lie along each axis, and are no probes."""
+    solve(programs, "run.stop_when=settled", "run.max_evaluations=600", f"run.seed={seed}",
+          "search.within=inf", objective=RIPPLES)
+    optima = [each for each in records(programs, "optima", "run.h5", "--explain")
+              if each["converged"] and max(map(abs, each["parameters"].values())) < 4]
+    losses = [each["scatter"]["mean_loss"] for each in optima]
+    assert losses[0] and None in losses
+    assert all(loss == pytest.approx(1.69, rel=0.2) for loss in losses if loss is not None)
+
+
+def test_breadth_is_unknown_if_an_unknown_width_decides_it(programs):
+    solve(programs, "run.max_evaluations=1", parameters="\n".join(
+        f"{name} = {{ min = -1, max = 1, start = 0 }}" for name in "xyz"),
+        objective='minimize = "100 * x^2 + 100 * y^2 + z^2"')
+    header, *rows = programs.tool("optima", "run.h5", "--probes").stdout.splitlines()
+    column = header.split(",").index("y")
+
+    def breadth(rows, budget):
+        programs.write("probes.csv", "\n".join([header, *rows]))
+        programs.run("run.toml", "--set=run.start_from=probes.csv",
+                     f"--set=run.max_evaluations={budget}")
+        return records(programs, "optima", "run.h5", "--drop=0.25")[0]["breadth"]
+
+    without_y = [row for row in rows if float(row.split(",")[column]) == 0]
+    assert breadth(without_y, 1 + len(without_y)) is None
+    assert breadth(rows, 1 + len(rows)) == pytest.approx(0.05, rel=0.05)
+
+
+@pytest.mark.parametrize("cap", [250, 600])
+def test_a_run_that_reaches_its_cap_unsettled_has_measured_the_leeway_too(programs, cap):
+    solve(programs, "run.stop_when=settled", f"run.max_evaluations={cap}", objective=RIPPLES)
     said, best = status(programs), records(programs, "optima", "run.h5", "--explain")[0]
-    assert (said["evaluations"], said["settled"]) == (600, False)
+    assert (said["evaluations"], said["settled"]) == (cap, False)
     moved = read(programs, "samples/parameters")[-60:] - list(best["parameters"].values())
     assert np.sum(np.abs(moved).min(axis=1) < 1e-12) >= 4
     assert all(each["width"] for each in best["leeway"].values())
+
+
+NOISY_BOWL = """
+#include <stdlib.h>
+int mmopt_sim_evaluate(void *state, size_t n, const double *x, size_t m, double *y) {
+    *y = x[0] * x[0] + 3 * x[1] * x[1] + 0.002 * (drand48() + drand48() - 1);
+    return 0;
+}"""
+
+
+@pytest.mark.parametrize("seed", [1, 2, 3])
+def test_scatter_below_the_noise_is_read_off_the_probes_that_stand_out(programs, seed):
+    programs.write("bowl.c", NOISY_BOWL)
+    programs.call(["cc", "-shared", "-fPIC", "bowl.c", "-o", "bowl.so"])
+    programs.write("run.toml", f"""
+run = {{ seed = {seed}, stop_when = "settled", max_evaluations = 20000 }}
+parameters.x = {{ min = -1, max = 1, count = 2 }}
+simulator = {{ backend = "plugin", library = "./bowl.so", outputs = ["y"] }}
+objective.minimize = "y"
+""")
+    programs.run("run.toml")
+    scatter = records(programs, "optima", "run.h5", "--explain")[0]["scatter"]
+    assert scatter["mean_loss"] == pytest.approx(4 * 0.02 ** 2 / 3, rel=0.25)
+    assert 0 < scatter["standard_error"] < 0.2 * scatter["mean_loss"]
+    assert re.search(r"worsens by \S+ \+/- \S+ on average",
+                     programs.tool("optima", "run.h5", "--explain").stdout)
+
+
+def test_scatter_that_gains_by_breaking_a_constraint_says_so(programs):
+    solve(programs, parameters="x = { min = 0.99, max = 2 }",
+          objective='maximize = "x"\nconstraints = ["x <= 1"]')
+    said = programs.tool("optima", "run.h5", "--scatter=x=0.04").stdout
+    # The mean of an error that is uniform within 0.04, and cut off at -0.01.
+    assert float(re.search(r"improves by (\S+)", said)[1]) == pytest.approx(0.0056, rel=0.25)
 
 
 def test_scatter_shows_an_optimum_that_sits_on_a_constraint(programs):

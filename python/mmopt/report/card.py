@@ -40,8 +40,10 @@ def scatter_facts(optimum: Record) -> list[str]:
     scatter = optimum["scatter"]
     if scatter["mean_loss"] is None:
         return []
-    facts = ["With every parameter off by up to 1% of its range, the objective worsens by "
-             f"{number(scatter['mean_loss'], 2)} on average"
+    loss, error = scatter["mean_loss"], scatter["standard_error"]
+    facts = ["With every parameter off by up to 1% of its range, the objective "
+             f"{'improves' if loss < 0 else 'worsens'} by {number(abs(loss), 2)}"
+             + (f" ± {number(error, 2)}" if error else "") + " on average"
              + (f", most of all through {scatter['culprit']}." if scatter["culprit"] else ".")]
     return facts + [f"{scatter[key]:.0%} of such settings break a constraint on {what}."
                     for key, what in [("broken", "outputs, or fail"), ("disallowed", "parameters")]

@@ -116,7 +116,7 @@ def warnings(run: Run) -> list[str]:
     return found
 
 
-def outlook(status: Record) -> str:
+def prospects(status: Record) -> str:
     if status["chance"] is None:
         return f"{SETTLED}." if status["settled"] else ""
     if status["chance"] == 0:
@@ -125,6 +125,14 @@ def outlook(status: Record) -> str:
              else "The run has not settled, so more evaluations may refine or add optima")
     return (f"{state}. The chance that as many again find a better or a new optimum is about "
             f"{min(max(status['chance'], 0.01), 0.9):.0%}.")
+
+
+def outlook(status: Record) -> str:
+    text = prospects(status)
+    if text and status["outlook_at"] < status["evaluations"]:
+        text += (" That dates from the last checkpoint, after "
+                 f"{counted(status['outlook_at'], 'evaluation')}.")
+    return text
 
 
 def judge(run: Run) -> Verdict:

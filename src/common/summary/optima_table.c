@@ -150,8 +150,7 @@ static void print_outlook(const struct archive *archive, const bool *contexts, F
     struct outlook outlook = outlook_over(archive, archive->findings.outlooks, contexts);
     char *verdict = outlook_verdict(&outlook), *finds = outlook_finds(&outlook);
     if (*verdict)
-        fprintf(stream, "\n%zu evaluations: %s.\n%s\n", archive_evaluations(archive), finds,
-                verdict);
+        fprintf(stream, "\n%zu evaluations: %s.\n%s\n", outlook.evaluations, finds, verdict);
     free(verdict);
     free(finds);
 }

@@ -11,13 +11,16 @@ static size_t later_row(size_t row, size_t other) {
     return row == NO_SAMPLE || (other != NO_SAMPLE && other > row) ? other : row;
 }
 
-static size_t evaluations_by(const struct sample_table *samples, size_t last) {
-    if (last >= samples->count)
-        return NO_SAMPLE;
+static size_t evaluations_in(const struct sample_table *samples, const bool *chosen, size_t rows) {
     size_t count = 0;
-    for (size_t row = 0; row <= last; row++)
-        count += samples->stage[row] != STAGE_IMPORTED;
+    for (size_t row = 0; row < rows; row++)
+        count +=
+            samples->stage[row] != STAGE_IMPORTED && (!chosen || chosen[samples->context[row]]);
     return count;
+}
+
+static size_t evaluations_by(const struct sample_table *samples, const bool *chosen, size_t last) {
+    return last < samples->count ? evaluations_in(samples, chosen, last + 1) : NO_SAMPLE;
 }
 
 struct outlook outlook_over(const struct archive *archive, const struct archive_outlook *each,
@@ -35,8 +38,12 @@ struct outlook outlook_over(const struct archive *archive, const struct archive_
         outlook.chance = fmax(outlook.chance, each[i].chance);
     }
     outlook.settling = settling && settling + outlook.settled == outlook.contexts;
-    outlook.last_gain = evaluations_by(&archive->samples, outlook.last_gain);
-    outlook.last_new = evaluations_by(&archive->samples, outlook.last_new);
+    outlook.last_gain = evaluations_by(&archive->samples, chosen, outlook.last_gain);
+    outlook.last_new = evaluations_by(&archive->samples, chosen, outlook.last_new);
+    if (each && each == archive->findings.outlooks) {
+        outlook.evaluations = evaluations_in(&archive->samples, chosen, archive->checkpointed);
+        outlook.dated = archive->checkpointed < archive->samples.count;
+    }
     return outlook;
 }
 
@@ -68,7 +75,9 @@ char *outlook_brief(const struct outlook *outlook) {
 
 static char *describe_state(const struct outlook *outlook) {
     if (outlook_is_settled(outlook))
-        return memory_printf("Settled: more runs are unlikely to pay.");
+        return memory_printf("Settled: more runs are unlikely to pay.%s",
+                             outlook->contexts > 1 ? " Each context is judged by its own runs."
+                                                   : "");
     if (outlook->settling)
         return memory_printf("Settling: it only finishes its optima and measures their leeway.");
     if (outlook->settled)
@@ -77,9 +86,7 @@ static char *describe_state(const struct outlook *outlook) {
     return memory_printf("Not settled: more runs may refine or add optima.");
 }
 
-char *outlook_verdict(const struct outlook *outlook) {
-    if (outlook->last_gain == NO_SAMPLE)
-        return memory_printf("%s", "");
+static char *judge(const struct outlook *outlook) {
     if (outlook->chance == 0)
         return memory_printf("Settled: every allowed point has been simulated.");
     /* Contexts that follow their neighbours settle without an estimate of their own. */
@@ -92,5 +99,17 @@ char *outlook_verdict(const struct outlook *outlook) {
         "%s\nThe chance that as many again find a better or a new optimum is about %.0f%%%s.",
         state, percent(outlook), outlook->contexts > 1 ? " in the least settled context" : "");
     free(state);
+    return text;
+}
+
+char *outlook_verdict(const struct outlook *outlook) {
+    if (outlook->last_gain == NO_SAMPLE)
+        return memory_printf("%s", "");
+    char *verdict = judge(outlook);
+    if (!outlook->dated)
+        return verdict;
+    char *text = memory_printf("%s\nThat dates from the last checkpoint, after %zu evaluations.",
+                               verdict, outlook->evaluations);
+    free(verdict);
     return text;
 }

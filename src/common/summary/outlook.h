@@ -6,7 +6,9 @@
 /* Over several contexts: the latest of their finds, and the highest of their chances. */
 struct outlook {
     size_t contexts, settled;
-    size_t last_gain, last_new; /* evaluations by then; NO_SAMPLE if there was none */
+    size_t evaluations;         /* in those contexts, when the stored outlook was made */
+    bool dated;                 /* results have come since */
+    size_t last_gain, last_new; /* such evaluations by then; NO_SAMPLE if there was none */
     double chance;              /* NaN if there is no estimate */
     bool settling;              /* each context that has not settled is about to */
 };

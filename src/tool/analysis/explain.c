@@ -11,6 +11,8 @@ enum { BLOCK_ROWS = 256, STRETCHES = 3 };
 static const double support_radius = 0.05; /* of the box's diagonal */
 /* The way between two optima: its middle part, and how far beside it a sample may lie. */
 static const double way_start = 0.2, way_radius = 0.1;
+/* Breadth is given if the unknown widths cannot move it by more than this factor. */
+static const double breadth_doubt = 1.5;
 
 /* A context's optima, each with the rows to which it is the nearest. */
 struct territories {
@@ -187,27 +189,39 @@ static void explain_parameter(const struct axis *axis, double unit, const struct
               : NAN;
 }
 
+/* An unknown width is at least what its sides have shown, and at most the range. */
+static double find_breadth(const struct space *space, const struct reach *reaches,
+                           const struct parameter_explanation *parameters) {
+    double *least = NEW(double, 2 * space->dim), *most = least + space->dim;
+    size_t count = 0;
+    for (size_t axis = 0; axis < space->dim; axis++) {
+        double width = parameters[axis].width;
+        double shown = reaches[2 * axis].distance + reaches[2 * axis + 1].distance;
+        least[count] = isnan(width) ? shown : width;
+        most[count] = isnan(width) ? 1 : width;
+        count += landscape_is_ordered(space, axis);
+    }
+    double low = count ? values_quantile(count, least, 0.5) : NAN;
+    double high = count ? values_quantile(count, most, 0.5) : NAN;
+    free(least);
+    return high <= breadth_doubt * low ? sqrt(low * high) : NAN;
+}
+
 static void explain_reach(const struct reach_question *question,
                           const struct scatter_request *scatter, struct explanation *explanation) {
     const struct history *history = question->landscape->history;
-    size_t dim = history->dim, known = 0, ordered = 0;
+    size_t dim = history->dim;
     struct reach *reaches = NEW(struct reach, 2 * dim);
-    double *widths = NEW(double, dim);
     struct leeway leeway = probes_find(question);
     reach_find(question, &leeway, reaches);
     explanation->robustness = robustness_find(question, &leeway, reaches, scatter);
     free(leeway.probes);
-    for (size_t axis = 0; axis < dim; axis++) {
-        struct parameter_explanation *parameter = &explanation->parameters[axis];
+    for (size_t axis = 0; axis < dim; axis++)
         explain_parameter(&question->landscape->axes[axis],
                           history_point(history, question->optimum.row)[axis], reaches + 2 * axis,
-                          parameter);
-        ordered += landscape_is_ordered(&question->landscape->archive->problem.space, axis);
-        if (!isnan(parameter->width))
-            widths[known++] = parameter->width;
-    }
-    explanation->breadth = 2 * known > ordered ? values_quantile(known, widths, 0.5) : NAN;
-    free(widths);
+                          &explanation->parameters[axis]);
+    explanation->breadth = find_breadth(&question->landscape->archive->problem.space, reaches,
+                                        explanation->parameters);
     free(reaches);
 }
 

@@ -21,7 +21,7 @@ struct explanation {
     double distance;  /* to the neighbour, in the unit cube */
     enum divide divide;
     double valley_depth; /* below the poorer of the two; NaN unless there is a valley */
-    double breadth;      /* the median of the widths; NaN unless most are known */
+    double breadth;      /* the median of the widths; NaN if unknown ones could change it much */
     struct robustness robustness;
     struct parameter_explanation *parameters; /* one for each free parameter */
 };

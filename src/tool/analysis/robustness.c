@@ -16,6 +16,8 @@ static const double least_spacing = 1.25;
 static const double extrapolation = 5; /* times the farthest probe */
 /* A probe on the other side counts as this much farther off, in the logarithm. */
 static const double other_side = 3;
+/* Under noise, a probe whose loss is less than this many standard deviations shows no shape. */
+static const double least_signal = 8;
 static const double least_offset = 1e-9; /* less is rounding, as on a bound */
 
 static bool read_band(const char *text, struct scatter_band *band) {
@@ -57,6 +59,10 @@ static bool read_scatter(struct scatter_band *bands, const struct space *space, 
                                 "--scatter %s matches no searched parameter with a range", text);
 }
 
+static bool is_empty(struct scatter_band band) {
+    return band.amount + band.share_of_value + band.share_of_range == 0;
+}
+
 bool scatter_request_read(struct scatter_request *request, const struct space *space, size_t count,
                           char *const *texts, struct error *error) {
     request->bands = NEW(struct scatter_band, space->dim);
@@ -67,7 +73,12 @@ bool scatter_request_read(struct scatter_request *request, const struct space *s
     for (size_t i = 0; i < count; i++)
         if (!read_scatter(request->bands, space, texts[i], error))
             return false;
-    return true;
+    for (size_t axis = 0; axis < space->dim; axis++)
+        if (!is_empty(request->bands[axis]))
+            return true;
+    return !count ||
+           error_set(error, ERROR_USAGE, "--scatter %s moves no parameter: give one a band above 0",
+                     request->words);
 }
 
 void scatter_request_free(struct scatter_request *request) {
@@ -79,19 +90,24 @@ void scatter_request_free(struct scatter_request *request) {
 struct profile {
     size_t count, width;
     double *offsets, *changes;
-    double farthest;
+    double *weights;    /* of each probe's loss in the sum over the draws */
+    double farthest[2]; /* by side */
+    bool noisy;
 };
 
 static struct profile profile_make(const struct reach_question *question,
                                    const struct leeway *leeway, size_t axis, size_t width,
                                    const double *centre) {
-    struct profile profile = {.width = width};
+    double noise = landscape_noise(&question->optimum) / question->drop;
+    struct profile profile = {.width = width, .noisy = noise > 0};
     for (size_t side = 2 * axis; side < 2 * axis + 2; side++) {
         const struct leeway_probe *probe;
         double last = 0;
-        for (size_t left = leeway_side(leeway, side, &probe); left > 0; left--, probe++) {
-            if (probe->distance < least_spacing * last ||
-                isnan(surroundings_loss(question, probe->row)))
+        for (size_t left = leeway_chain(leeway, side, &probe); left > 0; left--, probe++) {
+            double loss = surroundings_loss(question, probe->row);
+            bool outermost = left == 1 || isnan(surroundings_loss(question, probe[1].row));
+            if (probe->distance < least_spacing * last || isnan(loss) ||
+                (fabs(loss) < least_signal * noise && !outermost))
                 continue;
             last = probe->distance;
             size_t at = profile.count++;
@@ -101,8 +117,9 @@ static struct profile profile_make(const struct reach_question *question,
             surroundings_respond(question, probe->row, profile.changes + at * width);
             vector_add(width, profile.changes + at * width, -1, centre);
         }
-        profile.farthest = fmax(profile.farthest, last);
+        profile.farthest[side % 2] = last;
     }
+    profile.weights = NEW(double, profile.count);
     return profile;
 }
 
@@ -121,16 +138,19 @@ static size_t nearest_probe(const struct profile *profile, double offset, size_t
 }
 
 /* On the parabola through the optimum and the two nearest probes. Beside a cliff that swings
- * wildly, so the loss inside a probe is kept between nothing and that probe's. */
-static void profile_at(const struct profile *profile, double offset, double *changes) {
+ * wildly, so the loss inside a probe is kept between nothing and that probe's. Two on one side
+ * would magnify noise, so there the second lies on the other. */
+static void profile_at(struct profile *profile, double offset, double *changes) {
     size_t near = nearest_probe(profile, offset, SIZE_MAX);
-    size_t next = nearest_probe(profile, offset, near);
+    size_t next = nearest_probe(profile, profile->noisy ? -offset : offset, near);
     double a = profile->offsets[near], b = profile->offsets[next];
     const double *at_a = profile->changes + near * profile->width;
     const double *at_b = profile->changes + next * profile->width;
     double share = near == next ? 0 : (offset - a) / (b - a);
     for (size_t i = 0; i < profile->width; i++)
         changes[i] = offset * ((1 - share) * at_a[i] / a + share * at_b[i] / b);
+    profile->weights[near] += offset * (1 - share) / a;
+    profile->weights[next] += offset * share / b;
     double loss = at_a[RESPONSE_LOSS];
     if (offset / a > 0 && offset / a < 1)
         changes[RESPONSE_LOSS] = clamp(changes[RESPONSE_LOSS], fmin(loss, 0), fmax(loss, 0));
@@ -144,6 +164,7 @@ struct draws {
     double *changes; /* DRAWS x width */
     bool *failed;
     size_t pinned;
+    double weights, squared_weights; /* of the probes' losses in the mean loss */
     struct rng rng;
 };
 
@@ -156,12 +177,18 @@ static double draw_value(const struct axis *axis, double value, struct scatter_b
                  axis->max);
 }
 
+/* Where a constraint leaves no room for probes on one side, those on the other stand in. */
+static double profile_cover(const struct profile *profile, bool up, struct reach reach) {
+    double other = reach.limit == REACH_CONSTRAINT ? profile->farthest[!up] : 0;
+    return extrapolation * fmax(profile->farthest[up], other);
+}
+
 /* Returns the mean loss that the axis adds, or NaN if its probes do not go far enough. The loss of
  * a fit also gets the product of this axis's residuals with those of the axes before. */
-static double add_axis(struct draws *draws, const struct profile *profile, size_t index,
+static double add_axis(struct draws *draws, struct profile *profile, size_t index,
                        struct scatter_band band, const struct reach *reaches) {
     struct axis axis = draws->question->landscape->axes[index];
-    double *own = NEW(double, draws->width), sum = 0, covered = extrapolation * profile->farthest;
+    double *own = NEW(double, draws->width), sum = 0;
     bool pinned = false;
     axis.step = 0;
     for (size_t k = 0; k < DRAWS; k++) {
@@ -173,7 +200,8 @@ static double add_axis(struct draws *draws, const struct profile *profile, size_
             draws->failed[k] = true;
             continue;
         }
-        if (fabs(offset) > covered + least_offset) {
+        double covered = profile_cover(profile, offset > 0, reach);
+        if (fabs(offset) > covered + REACH_ON_BOUND) {
             pinned = true;
             sum += reach.limit == REACH_CONSTRAINT ? 0 : NAN;
             offset = copysign(covered, offset);
@@ -189,6 +217,10 @@ static double add_axis(struct draws *draws, const struct profile *profile, size_
     }
     free(own);
     draws->pinned += pinned;
+    for (size_t i = 0; i < profile->count; i++) {
+        draws->weights += profile->weights[i] / DRAWS;
+        draws->squared_weights += pow(profile->weights[i] / DRAWS, 2);
+    }
     return sum / DRAWS;
 }
 
@@ -208,12 +240,17 @@ static struct robustness sum_up(const struct draws *draws, const double *centre,
         if (!draws->failed[k])
             sum += losses[count++] = question->drop * changes[RESPONSE_LOSS];
     }
+    /* Each probe has its own noise, and all share the error of the optimum's mean. */
+    double error = hypot(landscape_noise(&question->optimum) * sqrt(draws->squared_weights),
+                         question->optimum.standard_error * draws->weights);
     return (struct robustness){count ? sum / (double)count : NAN,
                                count ? values_quantile(count, losses, high_quantile) : NAN,
+                               count ? error : NAN,
                                broken / DRAWS,
                                disallowed / DRAWS,
                                culprit,
-                               draws->pinned};
+                               draws->pinned,
+                               SIZE_MAX};
 }
 
 static struct draws draws_make(const struct reach_question *question, size_t dim) {
@@ -234,23 +271,27 @@ struct robustness robustness_find(const struct reach_question *question,
     struct draws draws = draws_make(question, leeway->dim);
     double *centre = NEW(double, draws.width), most = 0, loss = NAN;
     size_t culprit = SIZE_MAX;
+    struct robustness robustness = ROBUSTNESS_UNKNOWN;
     surroundings_respond(question, leeway->centre, centre);
     centre[RESPONSE_LOSS] = 0;
     for (size_t axis = 0; axis < leeway->dim; axis++) {
         struct scatter_band band = request->bands[axis];
-        if (band.amount + band.share_of_value + band.share_of_range == 0)
+        if (is_empty(band))
             continue;
         struct profile profile = profile_make(question, leeway, axis, draws.width, centre);
         loss = add_axis(&draws, &profile, axis, band, reaches + 2 * axis);
         free(profile.offsets);
         free(profile.changes);
-        if (isnan(loss))
+        free(profile.weights);
+        if (isnan(loss)) {
+            robustness.unprobed = axis;
             break;
+        }
         culprit = loss > most ? axis : culprit;
         most = fmax(most, loss);
     }
-    struct robustness robustness =
-        isnan(loss) ? (struct robustness)ROBUSTNESS_UNKNOWN : sum_up(&draws, centre, culprit);
+    if (!isnan(loss))
+        robustness = sum_up(&draws, centre, culprit);
     free(centre);
     free(draws.points);
     free(draws.changes);

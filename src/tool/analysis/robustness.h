@@ -18,13 +18,15 @@ struct scatter_request {
 /* All NaN unless the probes cover the scatter. */
 struct robustness {
     double mean_loss, high_loss; /* of objective; one draw in twenty loses more than the second */
+    double standard_error;       /* of the mean loss, from the noise in the probes */
     double broken;     /* the share of draws that break a constraint on outputs, or fail */
     double disallowed; /* the share that break a constraint on parameters */
     size_t culprit;    /* the axis that adds most to the mean loss, or SIZE_MAX */
     size_t pinned;     /* axes that count only in part, as constraints left no room to probe them */
+    size_t unprobed;   /* the first axis whose probes do not cover its band, or SIZE_MAX */
 };
 #define ROBUSTNESS_UNKNOWN                                                                         \
-    { NAN, NAN, NAN, NAN, SIZE_MAX, SIZE_MAX }
+    { NAN, NAN, NAN, NAN, NAN, SIZE_MAX, SIZE_MAX, SIZE_MAX }
 
 /* Each text is [PATTERN=]AMOUNT[%], and a later one overrides an earlier. Without any, each
  * continuous parameter is off by 1% of its range. Free the request even on error. */

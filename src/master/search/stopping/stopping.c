@@ -158,27 +158,28 @@ static bool ask_survey(struct stopping *stopping, struct candidate *candidate) {
     return true;
 }
 
-static void choose_survey(struct stopping *stopping) {
+static void choose_survey(struct stopping *stopping, size_t most) {
     struct optimum *optima;
     size_t count = multistart_optima(stopping->method, &optima);
-    survey_choose(&stopping->survey, stopping->core, count, optima);
+    survey_choose(&stopping->survey, stopping->core, count < most ? count : most, optima);
     free(optima);
 }
 
-/* A run that has not settled by the end of its budget still keeps enough for its leeway. Under
- * noise that end belongs to the finalists. */
+/* A run that has not settled by the end of its budget still keeps enough for the leeway of as
+ * many optima as its share pays for. Under noise that end belongs to the finalists. */
 static bool ask_last_survey(struct stopping *stopping, struct candidate *candidate) {
     const struct search_core *core = stopping->core;
     const struct search_problem *problem = &core->problem;
-    size_t needed =
-        problem->surveyed * problem->dim * PROBES_A_PARAMETER + SURVEY_ROUNDS * problem->in_flight;
-    if (core_budget_left(core) > (double)needed ||
-        (double)needed > survey_share * (double)problem->budget ||
+    double each = (double)problem->dim * PROBES_A_PARAMETER;
+    double rounds = SURVEY_ROUNDS * (double)problem->in_flight;
+    double count = fmin((double)problem->surveyed,
+                        floor((survey_share * (double)problem->budget - rounds) / each));
+    if (count < 1 || core_budget_left(core) > count * each + rounds ||
         problem->options.method != METHOD_AUTO || registry_of(stopping)->seen.noisy ||
         !rule_holds(stopping, best_reward(stopping), true))
         return false;
     if (stopping->now.surveyed_for != problem->budget)
-        choose_survey(stopping);
+        choose_survey(stopping, (size_t)count);
     stopping->now.surveyed_for = problem->budget;
     return ask_survey(stopping, candidate);
 }
@@ -228,7 +229,7 @@ static enum turn settle(struct stopping *stopping, bool idle, struct candidate *
         set_mode(stopping, MODE_CONFIRM);
         return TURN_AGAIN;
     }
-    choose_survey(stopping);
+    choose_survey(stopping, stopping->core->problem.surveyed);
     stopping->now.surveying = true;
     stopping->now.settled = !ask_survey(stopping, candidate);
     return stopping->now.settled ? TURN_NOTHING : TURN_POINT;
