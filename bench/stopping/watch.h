@@ -43,6 +43,8 @@ void watch_go_on(struct watch *watch, bool whole);
 void scores_print(const struct scores *scores);
 
 bool families_run(const struct arguments *arguments, struct scores *scores, struct error *error);
+/* One landscape for each seed. */
+void wells_run(const struct arguments *arguments, struct scores *scores);
 /* A seeded one in `one_in` of the audit's runs. */
 bool published_run(const struct arguments *arguments, size_t one_in, struct scores *scores,
                    struct error *error);
