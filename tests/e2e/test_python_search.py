@@ -50,7 +50,7 @@ def test_minimize_lists_every_optimum_and_keeps_to_its_budget():
 def test_without_a_budget_to_spend_a_search_ends_once_it_has_settled(options):
     result = mmopt.minimize(himmelblau, BOX, **options)
     assert_found(result, HIMMELBLAU_OPTIMA)
-    assert result.outlook.settled and result.outlook.chance < 0.06
+    assert result.outlook.settled and 0.06 < result.outlook.chance < 0.17
     assert 0 < 2 * result.outlook.last_new_optimum <= result.nfev < 1200
     assert mmopt.minimize(himmelblau, BOX, max_evaluations=60).outlook.chance > 0.3
     assert mmopt.Search(BOX).outlook()[2:] == (0, 0)

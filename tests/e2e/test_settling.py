@@ -36,11 +36,16 @@ def test_without_a_budget_a_run_ends_once_it_has_settled(programs, seed):
     done = solve(programs, f"run.seed={seed}")
     said = status(programs)
     assert count_minima(programs) == 4 and read(programs, "optima/converged").all()
-    assert said["stop_reason"] == "settled" and said["settled"] and said["chance"] < 0.06
+    assert said["stop_reason"] == "settled" and said["settled"] and 0.06 < said["chance"] < 0.17
     assert said["last_gain"] <= said["last_new_optimum"] <= said["evaluations"] / 2 < 600
     finds = f"last gain at {said['last_gain']}, last new optimum at {said['last_new_optimum']}"
     for text in done.stdout, programs.tool("status", "run.h5").stdout:
         assert finds in text and "Settled: more runs are unlikely to pay" in text
+
+
+def test_a_lone_optimum_leaves_less_doubt_than_several(programs):
+    solve(programs, objective='minimize = "x^2 + y^2"')
+    assert status(programs)["settled"] and status(programs)["chance"] < 0.04
 
 
 def test_a_budget_is_spent_and_the_run_says_whether_more_would_pay(programs):

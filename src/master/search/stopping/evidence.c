@@ -4,7 +4,8 @@
 #include "master/search/basins/regions.h"
 #include "master/search/core/domain.h"
 
-/* The odds that as many evaluations again find a better or a new wanted optimum are
+/* With one optimum listed and one evaluation in flight, the odds that as many evaluations again
+ * find a better or a new wanted optimum are
  *
  *     scale (1 + s) exp(novelty (b + 1/2) / (d + 1)) / (q^quiet (d + 1)^descents),
  *
@@ -14,8 +15,14 @@
  * independent draws of Good's or of Boender and Rinnooy Kan's rules. The constants are therefore a
  * logistic regression on benchmark runs, which bench/stopping checks. */
 static const struct { double scale, novelty, quiet, descents; } odds_fit = {0.55, 3.2, 0.5, 0.67};
-/* A search has looked enough below this chance, and with at least this q and d. */
-static const double small_chance = 0.04, least_quiet = 2, least_descents = 25;
+/* A landscape that has shown n optima hides more, and w evaluations in flight keep finds under way.
+ * By the same regression that multiplies the odds by
+ *
+ *     min(n, most)^listed (1 + (w - 1) / (d + 1))^width. */
+static const struct { double most, listed, width; } crowd_fit = {4, 0.83, 0.44};
+/* A search has looked enough below these odds, and with at least this q and d. The second factor is
+ * left out: a further optimum adds less to a longer list, and settling awaits what is under way. */
+static const double small_odds = 1.0 / 24, least_quiet = 2, least_descents = 25;
 /* Nothing beats an exact fit, and on a continuum of them a further one is no find. So its odds are
  * this much lower once it has its members, whatever poor basins turn up, and fewer descents do. */
 static const double exact_fit_odds = 0.1, least_exact_fit_descents = 3;
@@ -198,9 +205,11 @@ struct assessment evidence_assess(const struct evidence *evidence, const struct 
     double poor = exp(odds_fit.novelty * (novel + 0.5) / (descents + 1));
     double odds = odds_fit.scale * (1 + singles) * (exact ? exact_fit_odds : poor) /
                   (pow(quiet, odds_fit.quiet) * pow(descents + 1, odds_fit.descents));
-    assessment.chance = count ? odds / (1 + odds) : NAN;
+    double crowd = pow(fmin((double)count, crowd_fit.most), crowd_fit.listed) *
+                   pow(1 + ((double)core->problem.in_flight - 1) / (descents + 1), crowd_fit.width);
+    assessment.chance = count ? crowd * odds / (1 + crowd * odds) : NAN;
     /* A space that the budget covers is covered, which leaves no doubt. */
-    assessment.enough = assessment.chance < small_chance && quiet >= least_quiet &&
+    assessment.enough = count && odds < small_odds && quiet >= least_quiet &&
                         descents >= (exact ? least_exact_fit_descents : least_descents) &&
                         domain_size(&core->problem) > (double)core->problem.budget;
     return assessment;
