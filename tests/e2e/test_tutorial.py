@@ -1,8 +1,23 @@
-"""Follows docs/tutorial.md: saves each file that it shows, and runs each command."""
+"""Follows docs/tutorial.md: saves each file that it shows, and runs each command.
+
+The output that it shows must be among what is printed."""
 import csv
 import re
 
 import pytest
+
+
+def wording(text):
+    """Its lines without their figures, which shift with the search."""
+    lines = (" ".join(re.sub(r"-?\d[\d.]*(e-?\d+)?", "#", line).split())
+             for line in text.splitlines())
+    return {line for line in lines if line}
+
+
+def test_the_readme_shows_the_outlook_of_the_starter_config(programs):
+    shown = re.search(r"```text\n(.*?)```", (programs.root / "README.md").read_text(), re.DOTALL)[1]
+    programs.tool("init")
+    assert wording(shown) <= wording(programs.run("config.toml").stdout)
 
 
 def test_the_tutorial_ends_in_the_calibration_that_it_names(programs):
@@ -11,7 +26,9 @@ def test_the_tutorial_ends_in_the_calibration_that_it_names(programs):
     for language, text in re.findall(r"```(\w+)\n(.*?)```", page, re.DOTALL):
         if language == "sh":
             printed = programs.call(["env", f"PATH={path}", "sh", "-ec", text]).stdout
-        elif language != "text":
+        elif language == "text":
+            assert wording(text) <= wording(printed)
+        else:
             programs.write(re.search(r"crane\.\w+", text).group(), text)
     with open(programs.folder / "optima.csv") as file:
         best = next(csv.DictReader(file))
