@@ -128,7 +128,7 @@ def test_a_noisy_optimum_shows_the_means_of_its_repeats(programs):
     chosen = records(programs, "optima", "run.h5", "--where", f"abs(cost - {mean}) < 1e-12")
     assert [optimum["rank"] for optimum in chosen] == [1]
     programs.tool("merge", "run.h5", "run.h5", "-o", "both.h5")
-    assert records(programs, "optima", "both.h5")[0] == optima[0]
+    assert records(programs, "optima", "both.h5")[0] == {**optima[0], "branch": None}
     ranked_again = programs.tool("optima", "run.h5", "--constraint", "cost < 0.1").stdout
     assert "untested" in ranked_again and "confidence" not in ranked_again
 

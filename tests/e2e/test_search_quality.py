@@ -371,3 +371,30 @@ def test_leaving_a_continuum_of_fits_is_no_cliff(programs, seed):
                       'targets = { "x^2" = 1, "0.1*(p1+p2+p3) + 1" = 0.7, "p4*p5-p6" = { max = 1 } }',
                       4000, seed=seed)
     assert optima.objective[0] == pytest.approx(0.09) and not optima.on_rim.any()
+
+
+@pytest.mark.parametrize("seed", [2, 5, 6])
+def test_a_steep_slope_beside_a_bound_is_no_optimum(programs, seed):
+    first, second = "(0.0707*exp(6000*(1/350-1/T)))", "(0.015*exp(9000*(1/350-1/T)))"
+    made = f"{first}/({second}-{first})*(exp(-{first}*t)-exp(-{second}*t))"
+    optima, _ = solve(programs, "T = { min = 300, max = 450 }\nt = { min = 1, max = 3600 }",
+                      f'minimize = "2 + 0.3*t - 100*{made}"', 2000, seed=seed)
+    assert optima.objective[optima.converged != 0] == pytest.approx([-56.09], abs=0.01)
+
+
+@pytest.mark.parametrize("seed", [1, 2, 3, 4])
+def test_a_parameter_that_is_idle_at_one_optimum_still_parts_others(programs, seed):
+    optima, _ = solve(programs, "a = { min = 0, max = 4 }\nb = { min = 0, max = 10 }",
+                      'minimize = "1 + min((a-1)^2, 0.02 + (a-3)^2 + 0.002*(b-2)^2*(b-8)^2)"', 2000,
+                      seed=seed)
+    others = optima.parameters[:, 0] > 2
+    assert_same_points(optima.parameters[others], [[3, 2], [3, 8]], 0.01)
+    assert not optima.flat[others].any()
+
+
+def test_a_run_that_has_met_only_a_penalty_does_not_settle(programs):
+    programs.write("run.toml", f'[parameters]\n{cube(2)}\n[simulator]\nbackend = "formula"\n'
+                   '[objective]\nminimize = "x1 > 2 ? x2 : 1e30"')
+    assert "Settled" not in programs.run("run.toml").stdout
+    with h5py.File(programs.folder / "run.h5") as archive:
+        assert len(archive["samples/objective"]) >= 1800

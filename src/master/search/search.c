@@ -13,7 +13,7 @@
 enum {
     /* Raise it whenever any `transfer` changes: older checkpoints then restart from their results.
      */
-    LAYOUT = 17,
+    LAYOUT = 18,
     /* Candidates in a row that may need no simulation before an untried point is forced in. */
     PATIENCE = 2000,
     PATIENCE_AFTER_STALL = 50,

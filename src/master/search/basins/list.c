@@ -5,6 +5,7 @@
 #include "master/search/basins/proof.h"
 #include "master/search/basins/regions.h"
 #include "master/search/basins/sameness.h"
+#include "master/search/core/domain.h"
 
 /* While most descents are new, an unfinished one is listed as soon as it has a forecast. */
 static const double mostly_new = 0.5;
@@ -17,6 +18,8 @@ enum { ENOUGH_SOUND = 3, MOST_STALLS = 8 };
 static const double spreads_to_go = 3;
 /* Valley tests can miss a twin along an idle parameter, and then optima this close are the same. */
 static const double idle_reach = 1e-3;
+/* In standard deviations: the best of many single samples meets a constraint in the mean. */
+static const double sure_margin = 5;
 /* Optima this close are the same in any case. */
 static const double least_reach = 1e-5;
 
@@ -50,8 +53,8 @@ static bool is_proven(const struct registry *registry, size_t index, size_t firs
                (!basin->estimate.tentative ||
                 basin->is.reward > registry->seen.best + basins_tolerance(basin, basin));
     bool ties = !basin->noise.random && basin->is.reward >= best - basins_tolerance(basin, basin);
-    bool checked = basin->is.came_back || basin->is.flatness == FLAT_FAR ||
-                   regions_find(registry, index) != NO_BASIN;
+    bool checked = basin->is.came_back || isfinite(domain_size(&registry->core->problem)) ||
+                   basin->is.flatness == FLAT_FAR || regions_find(registry, index) != NO_BASIN;
     return basin->is.state == BASIN_CONVERGED &&
            (index == first || (ties && checked) || proof_holds(registry, index));
 }
@@ -91,6 +94,12 @@ static bool is_stall(const struct registry *registry, const struct optimum *opti
     return state == BASIN_ROUGH || state == BASIN_CONVERGED;
 }
 
+static struct claim claim_of_sample(const struct search_core *core, size_t row) {
+    return (struct claim){
+        {.row = row, .reward = core->history.rewards[row], .repeats = 1, .cluster = NO_CLUSTER},
+        sameness_default_reach(core) / 2};
+}
+
 /* The best sample may be one that no descent has gone on from, such as the user's start point. */
 static size_t add_best_sample(const struct registry *registry, size_t count, struct claim *claims) {
     const struct history *history = &registry->core->history;
@@ -101,24 +110,35 @@ static size_t add_best_sample(const struct registry *registry, size_t count, str
     for (size_t i = 0; i < count; i++)
         if (claims[i].optimum.reward + claims[i].optimum.tolerance >= reward)
             return count;
-    claims[count] = (struct claim){
-        {.row = history->best, .reward = reward, .repeats = 1, .cluster = NO_CLUSTER},
-        sameness_default_reach(registry->core) / 2};
+    claims[count] = claim_of_sample(registry->core, history->best);
     return count + 1;
 }
 
-/* Under noisy constraints a basin can absorb sound ones and then fail its own last repeats. */
-static size_t add_best_absorbed(const struct registry *registry, struct claim *claims) {
-    size_t best = NO_BASIN;
-    for (size_t i = 0; i < registry->count; i++) {
-        const struct basin *basin = &registry->basins[i];
-        if (basin->is.state == BASIN_MERGED && basin->is.repeats && !basin->is.doubtful &&
-            (best == NO_BASIN || basin->is.reward > registry->basins[best].is.reward))
-            best = i;
-    }
-    if (best != NO_BASIN)
-        claims[0] = claim_of(registry, best, best, registry->basins[best].is.reward);
-    return best != NO_BASIN;
+static bool is_clear_of_noise(const struct history *history, const struct noise *noise,
+                              size_t row) {
+    for (size_t j = 0; j < history->n_constraints; j++)
+        if (!(history->constraints[row * history->n_constraints + j] +
+                  sure_margin * noise_of_constraint(noise, j) <=
+              0))
+            return false;
+    return row_succeeded(history, row);
+}
+
+/* Under noisy constraints every basin can fail its last repeats. That leaves the best sample that
+ * is inside them beyond doubt, by the noise of the last basin in which it was measured. */
+static size_t add_sure_sample(const struct registry *registry, struct claim *claims) {
+    const struct history *history = &registry->core->history;
+    const struct basin *basin = registry->basins + registry->count - 1;
+    while (basin > registry->basins && !(basin->is.repeats && basin->noise.constraints))
+        basin--;
+    size_t best = NO_ROW;
+    for (size_t row = 0; row < history->count; row++)
+        if (is_clear_of_noise(history, &basin->noise, row) &&
+            (best == NO_ROW || history_better(history, row, best)))
+            best = row;
+    if (best != NO_ROW)
+        claims[0] = claim_of_sample(registry->core, best);
+    return best != NO_ROW;
 }
 
 /* The best converged basin, if it ties with the best of all; else NO_BASIN. */
@@ -153,7 +173,7 @@ size_t list_optima(const struct registry *registry, double novelty, size_t n_gue
         claims[i] = claim_of(registry, (size_t)claims[i].optimum.cluster, first, best);
     count = regions_thin(registry, count, claims);
     if (!count && registry->seen.noisy_constraints)
-        count = add_best_absorbed(registry, claims);
+        count = add_sure_sample(registry, claims);
     for (size_t i = 0; i < n_guesses && !(registry->seen.noisy && count); i++)
         claims[count++] = guesses[i];
     count = add_best_sample(registry, count, claims);

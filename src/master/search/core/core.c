@@ -83,3 +83,12 @@ double core_distance(const struct search_core *core, size_t row, size_t other) {
         sum += core->effects[i] == EFFECT_NONE ? 0 : (here[i] - there[i]) * (here[i] - there[i]);
     return sqrt(sum);
 }
+
+double ranking_best_share(const struct ranking *ranking, double share) {
+    if (!ranking->count)
+        return -INFINITY;
+    size_t others =
+        ranking->count - ranking_below(ranking, nextafter(ranking->rewards[0], INFINITY));
+    size_t better = (size_t)ceil(share * (double)others);
+    return ranking->rewards[ranking->count - 1 - better];
+}

@@ -70,6 +70,9 @@ void core_log_cluster(struct search_core *core, int32_t cluster, enum cluster_st
 double core_distance(const struct search_core *core, size_t row, size_t other);
 /* How many of the ranked rewards are below this one. */
 size_t ranking_below(const struct ranking *ranking, double reward);
+/* The reward that this share of them beat, which does not swell with the objective. Those that tie
+ * for the worst, as on a penalty's plateau, do not count. Minus infinity if there are none. */
+double ranking_best_share(const struct ranking *ranking, double share);
 
 static inline double core_budget_left(const struct search_core *core) {
     return (double)core->problem.budget - (double)core->spent;

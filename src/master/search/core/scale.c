@@ -28,17 +28,6 @@ static double rounding_of(double reward) {
     return fmax(64 * DBL_EPSILON * fabs(reward), 1e-300);
 }
 
-/* Ranks do not swell with the objective. Samples that tie for the worst, as on a penalty's
- * plateau, do not count. */
-static double best_share_of_box(const struct ranking *ranking) {
-    if (!ranking->count)
-        return -INFINITY;
-    size_t others =
-        ranking->count - ranking_below(ranking, nextafter(ranking->rewards[0], INFINITY));
-    size_t better = (size_t)ceil(default_within * (double)others);
-    return ranking->rewards[ranking->count - 1 - better];
-}
-
 struct reward_scale core_reward_scale_at(const struct search_core *core, double best) {
     const struct search_options *options = &core->problem.options;
     const double *explored = core->explored.rewards;
@@ -51,9 +40,10 @@ struct reward_scale core_reward_scale_at(const struct search_core *core, double 
     if (count && scale.span == 0)
         scale.span = best - explored[0];
     scale.span = fmax(scale.span, fmax(rounding_of(best), 1e-100));
-    scale.wanted = isnan(options->within) ? fmax(best - default_within * scale.span,
-                                                 best_share_of_box(&core->explored_feasible))
-                                          : best - options->within * scale.span;
+    scale.wanted = isnan(options->within)
+                       ? fmax(best - default_within * scale.span,
+                              ranking_best_share(&core->explored_feasible, default_within))
+                       : best - options->within * scale.span;
     scale.wanted = fmin(scale.wanted, best);
     return scale;
 }

@@ -195,8 +195,8 @@ static void follow_floor(struct descent *descent, struct descents *descents) {
 }
 
 static void follow_effects(struct descent *descent, struct descents *descents) {
-    effects_take(descent, descents->registry);
-    examine(descent, descents, PHASE_ARRIVAL);
+    if (!effects_take(descent, descents->registry))
+        examine(descent, descents, PHASE_ARRIVAL);
 }
 
 static void follow_arrival(struct descent *descent, struct descents *descents) {

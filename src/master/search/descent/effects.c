@@ -10,8 +10,6 @@ static const double long_move = 0.382;
 /* Until there is a sign of flatness, only parameters with this many times the least variance are
  * tried. Each costs one evaluation in a run, or one at each optimum if it is idle. */
 static const double suspect_variance = 10;
-/* The best point tells nothing more if it is this close. */
-static const double same_place = 0.01;
 
 static void add_long_move(const struct search_core *core, size_t row, size_t i,
                           struct batch *batch) {
@@ -22,7 +20,6 @@ static void add_long_move(const struct search_core *core, size_t row, size_t i,
     vector_clamp_to_cube(batch->dim, point);
 }
 
-/* A parameter can be dead at a poor optimum alone, so it is also moved at the best point. */
 bool effects_plan(struct descent *descent, const struct registry *registry) {
     const struct search_core *core = registry->core;
     const struct basin *basin = descent_basin(descent, registry);
@@ -33,7 +30,8 @@ bool effects_plan(struct descent *descent, const struct registry *registry) {
     double least = INFINITY;
     for (size_t i = 0; i < dim && !registry->seen.flats; i++)
         least = fmin(least, basin->covariance[i * dim + i]);
-    descent->now.tested_row = core->history.best;
+    descent->now.n_origins = 1;
+    descent->now.origins[0] = descent->best;
     batch_begin(&descent->batch, STAGE_PROBE);
     for (size_t i = 0; i < dim; i++) {
         if (core->effects[i] == EFFECT_SOME ||
@@ -41,9 +39,6 @@ bool effects_plan(struct descent *descent, const struct registry *registry) {
              basin->covariance[i * dim + i] < suspect_variance * least))
             continue;
         add_long_move(core, descent->best, i, &descent->batch);
-        if (core->effects[i] == EFFECT_UNKNOWN &&
-            core_distance(core, descent->best, core->history.best) > same_place)
-            add_long_move(core, core->history.best, i, &descent->batch);
     }
     return descent->batch.count;
 }
@@ -59,26 +54,47 @@ static size_t moved_axis(size_t dim, const double *point, const double *origin) 
     return count == 1 ? moved : dim;
 }
 
-void effects_take(const struct descent *descent, struct registry *registry) {
+/* A parameter can be dead at one optimum alone. Later ones try it for themselves, and this moves
+ * it at the best point and at the nearest earlier ones. */
+static void plan_elsewhere(struct descent *descent, const struct registry *registry,
+                           const bool *axes) {
+    const struct search_core *core = registry->core;
+    struct row_query query = row_query_near(history_point(&core->history, descent->best));
+    struct row_match matches[MOST_COMPARED];
+    query.least_reward = registry_scale(registry).wanted - registry->seen.best_tolerance;
+    size_t count = registry_nearest(registry, query, MOST_COMPARED - 1, matches);
+    matches[count++].row = core->history.best;
+    descent->now.n_origins = count;
+    for (size_t k = 0; k < count; k++) {
+        descent->now.origins[k] = matches[k].row;
+        for (size_t i = 0; i < core->problem.dim; i++)
+            if (axes[i])
+                add_long_move(core, matches[k].row, i, &descent->batch);
+    }
+}
+
+bool effects_take(struct descent *descent, struct registry *registry) {
     struct search_core *core = registry->core;
     const struct history *history = &core->history;
-    const struct batch *batch = &descent->batch;
-    const size_t origins[] = {descent->best, descent->now.tested_row % history->count};
-    unsigned char *seen = NEW(unsigned char, batch->dim + 1);
-    for (size_t k = 0; k < batch->count; k++) {
-        size_t i = batch->dim, origin = NO_ROW;
-        for (size_t j = 0; j < LENGTH(origins) && i == batch->dim; j++)
-            i = moved_axis(batch->dim, batch->points + k * batch->dim,
-                           history_point(history, origin = origins[j]));
-        bool idle = row_succeeded(history, batch->rows[k]) &&
-                    noise_same_result(history, batch->rows[k], origin, 0);
-        seen[i] = idle && seen[i] != EFFECT_SOME ? EFFECT_NONE : EFFECT_SOME;
+    struct batch *batch = &descent->batch;
+    bool *newly_idle = NEW(bool, batch->dim);
+    for (size_t k = 0; k < batch->count; k++)
+        for (size_t j = 0; j < descent->now.n_origins && j < MOST_COMPARED; j++) {
+            size_t origin = descent->now.origins[j] % history->count;
+            size_t i = moved_axis(batch->dim, batch->points + k * batch->dim,
+                                  history_point(history, origin));
+            if (i == batch->dim || core->effects[i] == EFFECT_SOME)
+                continue;
+            bool idle = row_succeeded(history, batch->rows[k]) &&
+                        noise_same_result(history, batch->rows[k], origin, 0);
+            newly_idle[i] |= idle && core->effects[i] == EFFECT_UNKNOWN;
+            core->effects[i] = idle ? EFFECT_NONE : EFFECT_SOME;
+        }
+    batch_begin(batch, STAGE_PROBE);
+    if (memchr(newly_idle, true, batch->dim)) {
+        regions_forget(registry);
+        plan_elsewhere(descent, registry, newly_idle);
     }
-    for (size_t i = 0; i < batch->dim; i++) {
-        if (seen[i] == EFFECT_NONE && core->effects[i] == EFFECT_UNKNOWN)
-            regions_forget(registry);
-        if (seen[i] > core->effects[i])
-            core->effects[i] = seen[i];
-    }
-    free(seen);
+    free(newly_idle);
+    return batch->count;
 }

@@ -5,4 +5,5 @@
 
 /* Moves each parameter that may have no effect a long way. False if there is none to try. */
 bool effects_plan(struct descent *descent, const struct registry *registry);
-void effects_take(const struct descent *descent, struct registry *registry);
+/* Returns whether it has planned further moves. */
+bool effects_take(struct descent *descent, struct registry *registry);

@@ -87,6 +87,11 @@ bool floor_plan_repeats(struct descent *descent, struct descents *descents) {
     bool finite = isfinite(domain_size(&core->problem));
     if (finite && registry->seen.exact && !registry->seen.noisy)
         return false;
+    if (descent->plan.check && !registry->seen.noisy &&
+        registry->basins[descent->plan.like].is.exact) {
+        registry_note_exact(registry, descent->basin);
+        return false;
+    }
     if (descent->ending == BASIN_CONVERGED && !registry->seen.noisy && !descent->noise.random &&
         descent->noise.reward == 0 && !descent->run.status.estimate.tentative &&
         !core->problem.n_constraints) {

@@ -58,7 +58,8 @@ struct descent {
     struct batch batch, waiting; /* the second holds its solver's points during a test */
     struct {
         uint64_t evaluations, next_log, failures_in_a_row;
-        uint64_t tested_row;                          /* of its last test, of heading or effects */
+        uint64_t tested_row;                          /* where it last thought of a test */
+        uint64_t origins[MOST_COMPARED], n_origins;   /* rows at which it moves single parameters */
         uint64_t compared[MOST_COMPARED], n_compared; /* basins shown to differ from its own */
         double logged_reward, earlier_reward;         /* at the last two entries in its history */
         double tested_gap, held_step;

@@ -181,7 +181,8 @@ static void note_unchecked(void *state, struct start_context *context,
                            const struct descent *descent, bool own) {
     if (own)
         queue_check(state, context->registry, descent->plan.like);
-    if (descent->basin == NO_BASIN)
+    /* After the finalists' repeats no check may put a lucky mean in their place. */
+    if (descent->basin == NO_BASIN || !descent->first)
         return;
     queue_check(state, context->registry, descent->basin);
     /* Its neighbours may have a new rival, or have come to be wanted. */

@@ -205,11 +205,15 @@ struct assessment evidence_assess(const struct evidence *evidence, const struct 
     double poor = exp(odds_fit.novelty * (novel + 0.5) / (descents + 1));
     double odds = odds_fit.scale * (1 + singles) * (exact ? exact_fit_odds : poor) /
                   (pow(quiet, odds_fit.quiet) * pow(descents + 1, odds_fit.descents));
+    /* Where half of the box ties with the best, as on a penalty, descents show nothing of the rest.
+     */
+    struct reward_scale scale = registry_scale(registry);
+    bool on_plateau = scale.best == scale.median && core->explored.count && scale.best != 0;
     double crowd = pow(fmin((double)count, crowd_fit.most), crowd_fit.listed) *
                    pow(1 + ((double)core->problem.in_flight - 1) / (descents + 1), crowd_fit.width);
-    assessment.chance = count ? crowd * odds / (1 + crowd * odds) : NAN;
+    assessment.chance = count && !on_plateau ? crowd * odds / (1 + crowd * odds) : NAN;
     /* A space that the budget covers is covered, which leaves no doubt. */
-    assessment.enough = count && odds < small_odds && quiet >= least_quiet &&
+    assessment.enough = !isnan(assessment.chance) && odds < small_odds && quiet >= least_quiet &&
                         descents >= (exact ? least_exact_fit_descents : least_descents) &&
                         domain_size(&core->problem) > (double)core->problem.budget;
     return assessment;

@@ -19,6 +19,11 @@ static const double plateau_length = 0.004;
 /* A straight probe soon leaves a valley that is this many times as long as it is wide. */
 static const double narrow_valley = 1e3;
 enum { SOFT_DIRECTIONS = 2 };
+/* A probe that gains shows the model to be wrong, so it is trusted over at most this many times its
+ * length. */
+static const double surprise_smoothness = 10;
+/* From a bound, in the cube. Longer steps over more dips, and shorter gains too little to count. */
+static const double inward_move = 2e-5;
 /* Above this share of poor steps it may sit on a kink. A line through it must then be a parabola,
  * to within the second share. */
 static const double doubtful_misses = 0.2, kink_departure = 0.3;
@@ -81,6 +86,20 @@ static void plan_soft_probes(struct model_state *state, struct batch *batch,
     free(move);
 }
 
+/* The model has the slope at a bound from samples well inside, and may have stepped over a dip. */
+static void plan_bound_probes(const struct model_state *state, struct batch *batch) {
+    const struct search_core *core = state->work->model.core;
+    const double *centre = history_point(&core->history, state->near.centre);
+    for (size_t i = 0; i < core->problem.dim; i++) {
+        if (core->problem.axes[i].step > 0 || (centre[i] > 0 && centre[i] < 1))
+            continue;
+        double *point = batch_add(batch);
+        vector_copy(batch->dim, point, centre);
+        point[i] = centre[i] == 0 ? inward_move : 1 - inward_move;
+        domain_repair(&core->problem, point);
+    }
+}
+
 static void plan_line_test(struct model_state *state, struct batch *batch) {
     struct local_model *model = &state->work->model;
     double *covariance = NEW(double, model->dim * model->dim);
@@ -101,6 +120,8 @@ static void descend_again(struct model_state *state) {
     trust->idle_steps = trust->missed_steps = 0;
     trust->rough_marks = 0;
     state->near.fitted.unit = fmax(state->now.descent_unit, moved);
+    state->near.fitted.smoothness =
+        fmin(state->near.fitted.smoothness, surprise_smoothness * moved + state->now.descent_unit);
     state->near.centre = state->best;
     state->now.task = TASK_DESCEND;
     state->now.level = INFINITY;
@@ -158,14 +179,18 @@ enum verdict model_confirm(struct model_state *state, const struct solver_aim *a
     }
     if (!batch->count && history->violations[state->best] > 0)
         return VERDICT_STALLED;
-    if (!batch->count && *task < TASK_SOFT_PROBES && exact) {
+    if (!batch->count && *task < TASK_SOFT_PROBES && aim->wanted && !aim->noise->random) {
         *task = TASK_SOFT_PROBES;
-        plan_soft_probes(state, batch, estimate);
+        if (exact)
+            plan_soft_probes(state, batch, estimate);
+        plan_bound_probes(state, batch);
     }
     if (!batch->count && *task < TASK_LINE_TEST && exact && !model->groups &&
         (state->now.trust.misses > doubtful_misses || state->now.trust.rough_marks)) {
         *task = TASK_LINE_TEST;
         plan_line_test(state, batch);
     }
+    /* It has had no probes, which matters if it comes to be wanted. */
+    estimate->tentative |= !aim->wanted;
     return batch->count ? VERDICT_GO_ON : VERDICT_CONVERGED;
 }

@@ -12,8 +12,11 @@ enum { FAILURES_KEPT = 6 };
  * against the centre's own cost. */
 static const double cliff_ratio = 1e4, lone_cliff_ratio = 1e12;
 /* It is also at least this share of all that the descent has gained. In a fit it is the second
- * number of times the cost at its start, or at the best random point. */
+ * number of times the cost at its start. */
 static const double least_cliff = 0.01, least_fit_cliff = 100;
+/* And it is this many times as steep as a climb, over the box's side, to the random point that this
+ * share of them beat. */
+static const double typical_slope = 30, typical_share = 0.3;
 
 void neighbourhood_init(struct neighbourhood *near, const struct history *history, size_t centre,
                         double unit) {
@@ -83,12 +86,10 @@ void neighbourhood_find_cliffs(struct neighbourhood *near, const struct search_c
     for (size_t i = 0; i < samples->count; i++)
         rises[i] = (struct rise){fabs(centre - history->rewards[samples->rows[i]]),
                                  pow(history_distance(history, near->centre, samples->rows[i]), 2)};
-    /* Along a continuum of fits most samples tie, and any rise would dwarf theirs. */
-    const struct ranking *explored = &core->explored;
-    double typical = explored->count ? fabs(centre - explored->rewards[explored->count - 1]) : 0;
-    double least = history->n_residuals
-                       ? least_fit_cliff * fmax(fabs(near->fitted.first_reward), typical)
-                       : least_cliff * fabs(centre - near->fitted.first_reward);
+    /* Along a continuum most samples tie, and any rise would dwarf theirs. */
+    double typical = fabs(centre - ranking_best_share(&core->explored, typical_share));
+    double least = history->n_residuals ? least_fit_cliff * fabs(near->fitted.first_reward)
+                                        : least_cliff * fabs(centre - near->fitted.first_reward);
     qsort(rises, samples->count, sizeof *rises, compare_rises);
     for (size_t i = 1; i < samples->count && isinf(cliff); i++) {
         farthest2 = fmax(farthest2, rises[i - 1].distance2);
@@ -96,8 +97,10 @@ void neighbourhood_find_cliffs(struct neighbourhood *near, const struct search_c
         if (i > history->dim + 1 && rises[i - 1].height > 0)
             limit = fmin(limit, cliff_ratio * rises[i - 1].height *
                                     fmax(1, pow(rises[i].distance2 / farthest2, 2)));
-        if (rises[i].height > fmax(limit, least) && limit > 0 &&
-            (centre != 0 || i > history->dim + 1))
+        if (rises[i].height >
+                fmax(fmax(limit, least),
+                     isfinite(typical) ? typical_slope * typical * sqrt(rises[i].distance2) : 0) &&
+            limit > 0 && (centre != 0 || i > history->dim + 1))
             cliff = rises[i].height;
     }
     size_t kept = 0;
