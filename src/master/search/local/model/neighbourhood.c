@@ -11,9 +11,9 @@ enum { FAILURES_KEPT = 6 };
 /* A cliff is this many times as high as anything below it: among samples that span the space, and
  * against the centre's own cost. */
 static const double cliff_ratio = 1e4, lone_cliff_ratio = 1e12;
-/* It is also at least this share of all that the descent has gained. In a fit it is the second
- * number of times the cost at its start. */
-static const double least_cliff = 0.01, least_fit_cliff = 100;
+/* It is also at least this share of all that the descent has gained. Until there are random points,
+ * in a fit it is the second number of times the cost at its start, unless that is a penalty. */
+static const double least_cliff = 0.01, least_fit_cliff = 100, least_penalty = 1e10;
 /* And it is this many times as steep as a climb, over the box's side, to the random point that this
  * share of them beat. */
 static const double typical_slope = 30, typical_share = 0.3;
@@ -88,8 +88,9 @@ void neighbourhood_find_cliffs(struct neighbourhood *near, const struct search_c
                                  pow(history_distance(history, near->centre, samples->rows[i]), 2)};
     /* Along a continuum most samples tie, and any rise would dwarf theirs. */
     double typical = fabs(centre - ranking_best_share(&core->explored, typical_share));
-    double least = history->n_residuals ? least_fit_cliff * fabs(near->fitted.first_reward)
-                                        : least_cliff * fabs(centre - near->fitted.first_reward);
+    double first = near->fitted.first_reward;
+    bool by_start = history->n_residuals && !isfinite(typical) && fabs(first) < least_penalty;
+    double least = by_start ? least_fit_cliff * fabs(first) : least_cliff * fabs(centre - first);
     qsort(rises, samples->count, sizeof *rises, compare_rises);
     for (size_t i = 1; i < samples->count && isinf(cliff); i++) {
         farthest2 = fmax(farthest2, rises[i - 1].distance2);
