@@ -2,6 +2,7 @@
 #include "master/state.h"
 
 #include "common/archive/layout.h"
+#include "common/policy/summary.h"
 #include "common/summary/optima_table.h"
 #include "master/ending_text.h"
 #include "master/planning/allowed.h"
@@ -91,6 +92,7 @@ static int save(struct master *master) {
     ending_tell(archive, master->files.archive, master->spent);
     ending_tell_hangs(master->pool.hangs);
     optima_print(archive, stdout);
+    policy_print_summary(master->launch.config, archive, stdout);
     return ending_is_early(master->reason) ? EXIT_STOPPED_EARLY : EXIT_SUCCESS;
 }
 

@@ -4,6 +4,7 @@
 #include "common/base/memory.h"
 #include "common/config/description.h"
 #include "common/display/text.h"
+#include "common/policy/summary.h"
 #include "master/console.h"
 #include "master/planning/allowed.h"
 #include "master/planning/imports.h"
@@ -93,6 +94,10 @@ static void restore(struct launch *launch, struct remains *remains, const char *
     archive->checkpoint.journal_id++;
     if (archive->samples.count > 0)
         announce_resume(launch, path, outcome, changes->added);
+    char *roles = policy_roles_text(config);
+    if (roles)
+        console_note("%s", roles);
+    free(roles);
     announce_width(config, settings.in_flight, n_workers);
     describe_launch(launch, settings.in_flight, n_workers);
 }

@@ -4,6 +4,7 @@
 #include "common/config/description.h"
 #include "common/display/text.h"
 #include "common/import/known.h"
+#include "common/policy/summary.h"
 #include "master/planning/allowed.h"
 #include "tool/single_run.h"
 
@@ -76,6 +77,10 @@ static bool print_plan(const struct config *config, struct error *error) {
                config->run.stop_when ? "at most " : "", config->run.max_evaluations,
                config->run.archive);
     print_archive_state(config);
+    char *roles = policy_roles_text(config);
+    if (roles)
+        text_print(stdout, "Context %s\n", roles);
+    free(roles);
     for (size_t i = 0; i < config->run.n_start_from; i++)
         if (!check_known_points(config, config->run.start_from[i], error))
             return error_prefix(error, "run.start_from");

@@ -11,7 +11,7 @@ static bool has_place(const struct arguments *arguments) {
 }
 
 static bool check_combination(const struct arguments *arguments, struct error *error) {
-    static const char *const of_whole_table[] = {"c", "all", "checks"};
+    static const char *const of_whole_table[] = {"c", "all", "checks", "gaps"};
     const char *chosen = has_place(arguments) ? "an operating point" : NULL, *dashes = "";
     for (size_t i = 0; i < LENGTH(of_whole_table); i++) {
         if (!arguments_flag(arguments, of_whole_table[i]))
@@ -41,6 +41,8 @@ static bool respond(const struct stored_policy *stored, const struct arguments *
         return c_header_print(stored, prefix ? prefix : "policy", error);
     if (arguments_flag(arguments, "checks"))
         records_write_checks(stored, listed);
+    else if (arguments_flag(arguments, "gaps"))
+        records_write_gaps(stored, listed);
     else if (has_place(arguments) || (stored->space->n_contexts == 1 && !all))
         return answer_query(stored, arguments, format, error);
     else if (format != FORMAT_TEXT || all || stored->policy->obstacle)
@@ -75,6 +77,7 @@ static const struct command_option options[] = {
     {"json", NULL, "the same as JSON", false},
     {"all", NULL, "the table of every branch", false},
     {"checks", NULL, "the simulations between the contexts, with their errors", false},
+    {"gaps", NULL, "the centres of the grid's cells that no branch serves", false},
     {"c", NULL, "a C header that holds the table and interpolates it", false},
     {"name", "PREFIX", "begin the header's names with this, and not with \"policy\"", false},
     {0},

@@ -36,6 +36,24 @@ gear = [1, 2]
 load = [0.0, 1.0, 2.0, 4.0, 5.0]
 """
 
+# The better branch lies on a circle that a constraint on an output keeps it outside of, so its
+# table cuts into it. The other lies at x = -2, y = t.
+BREACHED = """
+[run]
+max_evaluations = 900
+[parameters]
+x = { min = -3, max = 3 }
+y = { min = -3, max = 3 }
+[simulator]
+backend = "formula"
+outputs = { g = "(x - 2)^2 + y^2" }
+[objective]
+minimize = "min((x - 2 - 0.3 * cos(t))^2 + (y - 0.3 * sin(t))^2, 0.3 + (x + 2)^2 + (y - t)^2)"
+constraints = ["g >= 0.64"]
+[contexts]
+t = [0.0, 1.0, 2.0]
+"""
+
 
 def run_config(programs, text, *arguments):
     programs.write("run.toml", text)

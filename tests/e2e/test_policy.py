@@ -7,7 +7,7 @@ import h5py
 import pytest
 
 from analysis_runs import CONTEXT, HIMMELBLAU, LABEL, records, rows, troubled_run
-from policy_runs import CROSSING, STEEP, run_config
+from policy_runs import BREACHED, CROSSING, STEEP, run_config
 
 
 def ask(programs, *words):
@@ -135,3 +135,13 @@ def test_text_in_the_table_stays_text(programs):
     first = rows(programs, "policy", troubled_run(programs))[0]
     assert first["context"] == "'" + CONTEXT.replace("\u202e", r"\xe2\x80\xae")
     assert first["mode"] == "'" + LABEL
+
+
+def test_a_branch_whose_check_broke_a_constraint_gives_way(programs):
+    run_config(programs, BREACHED)
+    answer = ask(programs, "t=0.4")
+    assert answer["branch"] == 2 and answer["feasible"]
+    assert answer["parameters"] == pytest.approx({"x": -2, "y": 0.4, "t": 0.4}, abs=1e-3)
+    assert ask(programs, "t=1")["branch"] == 1
+    assert not ask(programs, "t=0.4", "--branch", "1")["feasible"]
+    assert [each["error"] for each in ask(programs, "--checks", "--branch", "1")] == [None] * 2

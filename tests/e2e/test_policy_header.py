@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from analysis_runs import LABEL, UNIT, records
-from policy_runs import CROSSING, run_config
+from policy_runs import BREACHED, CROSSING, run_config
 
 STRICT = ["-Wall", "-Wextra", "-Wpedantic", "-Wshadow", "-Wconversion", "-Werror"]
 NO_MAP, OUTSIDE, NO_BRANCH = -1, -2, -3
@@ -60,6 +60,9 @@ const char *const *names[] = {
 int look_up(const double *variables, int branch, bool extrapolate, double *parameters) {
     return policy_look_up(variables, branch, extrapolate, parameters);
 }
+bool is_feasible(const double *variables, int branch) {
+    return policy_is_feasible(variables, branch);
+}
 """)
     name = f"use{len(options)}.so"
     programs.call(["cc", "-std=c99", "-O2", *STRICT, "-shared", "-fPIC", "use.c", "-lm",
@@ -77,6 +80,8 @@ int look_up(const double *variables, int branch, bool extrapolate, double *param
         return used, dict(zip(parameters, found))
 
     look_up.units = units
+    library.is_feasible.restype = ctypes.c_bool
+    look_up.is_feasible = lambda at, k: library.is_feasible(ctypes.byref(ctypes.c_double(at)), k)
     return look_up
 
 
@@ -110,6 +115,13 @@ def test_the_header_chooses_and_interpolates_branches_as_the_command_does(progra
     only = build(programs, "--branch", "2")
     assert [only({"load": load, "speed": 15})[0] for load in (1, 9)] == [2, 2]
     assert only({"load": 1, "speed": 15}, 1)[0] == NO_BRANCH
+
+
+def test_the_header_knows_where_a_check_broke_a_constraint(programs):
+    run_config(programs, BREACHED)
+    look_up = build(programs)
+    assert [compare(programs, look_up, {"t": t})[0] for t in (0, 0.4, 1, 1.9)] == [1, 2, 1, 2]
+    assert [look_up.is_feasible(*each) for each in [(0.4, 1), (0.4, 2), (1, 1)]] == [0, 1, 1]
 
 
 def test_the_header_keeps_steps_and_constraints_in_scattered_contexts(programs):

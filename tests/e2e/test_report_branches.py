@@ -5,7 +5,7 @@ import re
 import numpy as np
 import pytest
 
-from analysis_runs import LABEL, MARKUP, UNIT
+from analysis_runs import LABEL, MARKUP, UNIT, records
 from browsing import find, open_page, resize, shown
 from policy_runs import CROSSING, STEEP, run_config
 
@@ -94,3 +94,28 @@ contexts.load = [1.5, 2.5, 3.5]
                                               >= e.ownerSVGElement.getBoundingClientRect().left
                                             : e.scrollWidth <= e.clientWidth)""")
         assert len(fitting) > captions > 10 and all(fitting)
+
+
+def test_the_table_is_the_policys_and_gaps_are_named(browser, programs):
+    """The wells at x = -1 and 1 tie, and nothing can be simulated at the last load."""
+    open_page(browser, programs, run_config(programs, """
+        [parameters]
+        x = { min = -3, max = 3, step = 0.25 }
+        [simulator]
+        backend = "formula"
+        [objective]
+        minimize = "(x^2 - 1)^2 + 1 + 1e-6 * x * cos(pi * load) + 0 * sqrt(5.5 - load)"
+        [search]
+        tolerance = 1e-3
+        [contexts]
+        load = [0.0, 1.0, 2.0, 3.0, 4.0, 5.0, 6.0]
+        """))
+    ranks = [each["rank"] for each in records(programs, "optima", "run.h5") if each["branch"] == 1]
+    assert set(ranks) == {1, 2}
+    rows = find(browser, "#lookup tr[data-rank]")
+    assert [int(row.get_attribute("data-rank")) for row in rows] == ranks
+    side = records(programs, "policy", "run.h5")[0]["parameters"]["x"]
+    assert [float(row.text.replace("−", "-").split()[-1]) for row in rows] == pytest.approx(
+        [side] * 6)
+    assert "No branch serves 1 cell" in shown(browser, "#verdict")[0]
+    assert shown(browser, ".gaps li") == ["load = 5.5"]

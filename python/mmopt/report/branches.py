@@ -82,6 +82,12 @@ def coarse_text(chart: Map, check: Record) -> str:
     return f"Branch {check['branch']} at {place}: {result}."
 
 
+def gap_text(run: Run, gap: Record) -> str:
+    values = [(each, gap["variables"][each.name]) for each, _ in run.contexts[0].variables]
+    return ", ".join(f"{each.name} = {value}" if isinstance(value, str) else each.setting(value)
+                     for each, value in values)
+
+
 def worst_misses(optimum: Record) -> dict[str, Record]:
     """Each target in the case that misses it most."""
     ordered = sorted(optimum["targets"].values(), key=lambda each: abs(float(each["miss"] or 0)))
@@ -151,6 +157,8 @@ def describe(run: Run) -> Record | None:
             "rows": [summary_row(chart, branch) for branch in chart.branches[:most]],
             "n_branches": len(chart.branches), "n_coarse": len(coarse),
             "coarse": [coarse_text(chart, each) for each in coarse[:MOST_COARSE]]})
-    return {"summaries": summaries, "colours": RANK_COLOURS,
+    return {"summaries": summaries, "n_gaps": len(run.gaps),
+            "gaps": [gap_text(run, each) for each in run.gaps[:MOST_COARSE]],
+            "colours": RANK_COLOURS,
             "omits_parameters": len(parameters) < len(run.free + run.derived),
             "maps": [drawn_map(run, chart, most, parameters) for chart in maps]}

@@ -61,6 +61,12 @@ class Context:
     best_branch: int | None = None  # the one that `mmopt policy` gives here
 
     @property
+    def table_rank(self) -> int:
+        """Of its optimum in the policy's table, which keeps to one branch where several tie."""
+        return next((rank for rank, optimum in enumerate(self.optima, 1)
+                     if optimum["branch"] == self.best_branch), 1)
+
+    @property
     def judged(self) -> dict[str, Record]:
         """Its targets by name, as `mmopt targets` gives them for its best optimum."""
         return dict(self.optima[0]["targets"]) if self.optima else {}
@@ -86,6 +92,7 @@ class Run:
     file: h5py.File
     csv_heading: str = ""
     checks: list[Record] = field(default_factory=list)  # from `mmopt policy --checks --json`
+    gaps: list[Record] = field(default_factory=list)  # from `mmopt policy --gaps --json`
 
     def add_explanations(self) -> None:
         for optimum in self.explained.result():
@@ -227,6 +234,7 @@ def add_policy(run: Run, source: Path) -> None:
         for context in run.contexts:
             context.best_branch = best.get(context.name)
         run.checks = records_of("policy", source, "--checks")
+        run.gaps = records_of("policy", source, "--gaps")
 
 
 @contextmanager

@@ -184,16 +184,17 @@ def optima_table(run: Run, context: Context, most: int) -> Table:
 
 
 def lookup_table(run: Run, contexts: list[Context]) -> Table:
-    """The best optimum of each context."""
+    """Each context's entry in the policy's table."""
     contexts = [each for each in contexts if each.optima]
-    results = [{**optimum_result(run, each.optima[0]), "breadth": Cell()} for each in contexts]
+    entries = [each.optima[each.table_rank - 1] for each in contexts]
+    results = [{**optimum_result(run, entry), "breadth": Cell()} for entry in entries]
     variables = [Column(each.name, each.unit) for each, _ in run.contexts[0].variables]
     table = Table("context", {"Operating point": variables, "Result": result_columns(results),
                               **value_groups(run)})
-    for context, result in zip(contexts, results):
+    for context, entry, result in zip(contexts, entries, results):
         cells = [Cell(each.text(value), value) for each, value in context.variables]
         cells += [result.get(each.name, Cell()) for each in table.groups["Result"]]
-        cells += optimum_values(run, table.groups["Outputs"], context.optima[0])
-        table.rows.append(Row(context.name, cells, context.index, 1,
-                              rank_colour(context.optima[0]["branch"] or 1)))
+        cells += optimum_values(run, table.groups["Outputs"], entry)
+        table.rows.append(Row(context.name, cells, context.index, context.table_rank,
+                              rank_colour(entry["branch"] or 1)))
     return table

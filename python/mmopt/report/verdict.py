@@ -110,6 +110,8 @@ def warnings(run: Run) -> list[str]:
     if coarse := sum(each["coarse"] for each in checks):
         found.append(f"The grid is too coarse at {coarse:,} of the "
                      f"{counted(len(checks), 'check')} between the contexts of the best branches.")
+    if run.gaps:
+        found.append(f"No branch serves {counted(len(run.gaps), 'cell')} between the contexts.")
     if (idle := run.status["idle"]) and not run.status["no_effect"]:
         found.append(f"{counted(len(idle), 'parameter')} had no effect at the optima, and may have "
                      f"any value: {listed(idle)}.")

@@ -41,6 +41,9 @@ void policy_destroy(struct policy *policy) {
         return;
     for (size_t context = 0; context < policy->table.n_contexts; context++)
         policy_clear(policy, context);
+    for (size_t i = 0; i < policy->table.n_breaches; i++)
+        free((void *)policy->table.breaches[i].contexts);
+    free((void *)policy->table.breaches);
     rules_free(policy);
     maps_free(policy);
     free((void *)policy->table.axes);
@@ -64,6 +67,33 @@ void policy_set(struct policy *policy, size_t context, int branch, const double 
     }
     *entry = (struct lookup_entry){branch, cost_sign(policy) * objective, tolerance,
                                    memory_clone(point, policy->table.n_axes, sizeof *point)};
+}
+
+void policy_surround(const struct policy *policy, const double *values,
+                     struct lookup_stencil *stencil) {
+    const struct lookup_table *table = &policy->table;
+    double place[LOOKUP_MAX_VARIABLES] = {0};
+    for (size_t k = 0; !policy->obstacle && k < table->n_variables; k++)
+        place[k] = values[table->variables[k].value];
+    const struct lookup_map *map = lookup_find_map(table, place);
+    stencil->count = 0;
+    if (map)
+        lookup_surround(table, map, place, stencil);
+}
+
+void policy_add_breach(struct policy *policy, int branch, const double *values) {
+    struct lookup_table *table = &policy->table;
+    struct lookup_stencil stencil;
+    policy_surround(policy, values, &stencil);
+    if (!stencil.count)
+        return;
+    struct lookup_breach *all =
+        memory_resize((void *)table->breaches, table->n_breaches + 1, sizeof *all);
+    all[table->n_breaches++] =
+        (struct lookup_breach){branch, stencil.count,
+                               (const struct lookup_context *const *)memory_clone(
+                                   (const void *)stencil.contexts, stencil.count, sizeof(void *))};
+    table->breaches = all;
 }
 
 void policy_clear(struct policy *policy, size_t context) {

@@ -34,6 +34,8 @@ void policy_destroy(struct policy *policy);
 /* Adds or replaces a branch's entry, which copies the point. Branches count from 1. */
 void policy_set(struct policy *policy, size_t context, int branch, const double *point,
                 double objective, double tolerance);
+/* Notes that the branch's check at these values has failed or broken a constraint. */
+void policy_add_breach(struct policy *policy, int branch, const double *values);
 /* Removes all of the context's entries. */
 void policy_clear(struct policy *policy, size_t context);
 
@@ -41,6 +43,9 @@ void policy_clear(struct policy *policy, size_t context);
  * first case. A branch of 0 asks for the best. The stencil is set unless there is no map. */
 enum lookup_status policy_look_up(const struct policy *policy, double *values, int branch,
                                   bool extrapolate, struct policy_answer *answer);
+/* The contexts around the variables among the values: none if no map has them. */
+void policy_surround(const struct policy *policy, const double *values,
+                     struct lookup_stencil *stencil);
 /* The context that has stencil.weights[index]. */
 size_t policy_corner(const struct policy *policy, const struct policy_answer *answer, size_t index);
 /* Whether this one of the values differs between contexts. */

@@ -1,6 +1,5 @@
 #include "common/summary/optima_table.h"
 
-#include "common/base/linalg.h"
 #include "common/base/memory.h"
 #include "common/display/table.h"
 #include "common/display/text.h"
@@ -198,29 +197,7 @@ static void print_context_overview(const struct archive *archive, FILE *stream) 
     effects_print(archive, NULL, "\n", stream);
 }
 
-/* Of the first branches, whose table is the one that most will use. */
-static void print_checks(const struct archive *archive, FILE *stream) {
-    const struct archive_findings *findings = &archive->findings;
-    double *errors = NEW(double, findings->n_checks);
-    size_t count = 0, n_coarse = 0;
-    for (size_t i = 0; i < findings->n_checks; i++) {
-        const struct archive_check *check = &findings->checks[i];
-        double error = (archive->problem.maximize ? -1 : 1) * (check->objective - check->expected);
-        if (check->branch == 1) {
-            errors[count++] = isnan(error) ? INFINITY : error;
-            n_coarse += check->coarse;
-        }
-    }
-    if (count)
-        fprintf(stream,
-                "\nBetween the contexts, the table of branch 1 has a median error of %.3g.\n"
-                "%zu of %zu place%s %s too coarse. `mmopt policy` has the details.\n",
-                values_quantile(count, errors, 0.5), n_coarse, count, text_plural(count),
-                n_coarse == 1 ? "is" : "are");
-    free(errors);
-}
-
-static void print_brief(const struct archive *archive, FILE *stream) {
+void optima_print(const struct archive *archive, FILE *stream) {
     if (archive->problem.space.n_contexts > BRIEF_CONTEXTS) {
         print_context_overview(archive, stream);
         return;
@@ -232,9 +209,4 @@ static void print_brief(const struct archive *archive, FILE *stream) {
             fputs("\n`mmopt optima` gives the whole list.\n", stream);
             break;
         }
-}
-
-void optima_print(const struct archive *archive, FILE *stream) {
-    print_brief(archive, stream);
-    print_checks(archive, stream);
 }

@@ -1,7 +1,7 @@
 #include "master/planning/checkpoint.h"
 
 #include "common/base/memory.h"
-#include "master/planning/map/map.h"
+#include "master/planning/map/listing.h"
 
 #include <string.h>
 #include <zlib.h>
@@ -278,6 +278,13 @@ static void keep_to_budget(struct planner *planner, struct tail *tail) {
         agenda_cancel(&planner->agenda, planner->agenda.newest_trial);
 }
 
+/* Its table may be in use. One that was cut short goes on as if it had not been. */
+static bool has_finished(const struct archive_run *run) {
+    enum stop_reason reason = run->stop_reason;
+    return reason == STOP_MAX_EVALUATIONS || reason == STOP_SETTLED || reason == STOP_RULE ||
+           reason == STOP_CONVERGED || reason == STOP_EXHAUSTED;
+}
+
 enum restore_outcome checkpoint_restore(struct planner *planner, const struct config *config,
                                         struct planner_settings settings, struct remains *remains) {
     struct archive *archive = remains->archive;
@@ -311,5 +318,7 @@ enum restore_outcome checkpoint_restore(struct planner *planner, const struct co
     planner->map_paused &= agenda->n_jobs > 0;
     if (planner->map)
         map_reopen(planner->map);
+    if (planner->map && has_finished(&archive->run))
+        map_keep_numbers(planner->map);
     return exact ? RESTORE_EXACT : RESTORE_DIVERGED;
 }

@@ -39,10 +39,14 @@ bool stop_rule_holds_everywhere(const struct planner *planner) {
                                                      SIZE_MAX / CONFIG_MAX_CONTEXTS, true});
 }
 
+static bool is_given_up(const struct planner *planner, size_t context) {
+    return planner->map && map_gives_up_on(planner->map, context);
+}
+
 static size_t count_stopped(const struct planner *planner) {
     size_t count = 0;
     for (size_t i = 0; i < planner->config->space.n_contexts; i++)
-        count += search_has_stopped(planner->contexts[i].search);
+        count += search_has_stopped(planner->contexts[i].search) || is_given_up(planner, i);
     return count;
 }
 
@@ -55,11 +59,13 @@ bool stop_rule_leaves_nothing(const struct planner *planner) {
 
 enum stop_reason stop_rule_reason(const struct planner *planner) {
     enum stop_reason reason = planner_stop_reason(planner);
-    if (reason == STOP_ERROR || !count_stopped(planner))
+    if (reason == STOP_ERROR || !planner->config->run.stop_when || !count_stopped(planner))
         return reason;
     bool settled = true;
     for (size_t i = 0; i < planner->config->space.n_contexts; i++) {
         const struct search *search = planner->contexts[i].search;
+        if (is_given_up(planner, i))
+            continue;
         if (!search_has_stopped(search) && !search_exhausted(search))
             return search_traits(&planner->config->search).ends_by_itself ? reason
                                                                           : STOP_MAX_EVALUATIONS;

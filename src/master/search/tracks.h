@@ -20,9 +20,10 @@ struct track_view {
         optimum; /* the same cluster for two tracks that have met; NO_ROW if it has none */
     /* Of its row, and of the optimum as far as it can tell. Valid until the next ask or tell. */
     const double *point, *estimate;
-    bool has_model;  /* for a neighbour to inherit */
-    bool sound;      /* it has converged or is close, and is not just stuck */
-    double surprise; /* how far that is from the guess */
+    size_t first_row; /* its guess as simulated, or NO_ROW */
+    bool has_model;   /* for a neighbour to inherit */
+    bool sound;       /* it has converged or is close, and is not just stuck */
+    double surprise;  /* how far that is from the guess */
 };
 
 /* By the search's exploration: how far a typical reward lies below the best, and the least that

@@ -95,3 +95,21 @@ void added_contexts_free(struct added_contexts *added) {
     free(added->places);
     *added = (struct added_contexts){0};
 }
+
+bool added_contexts_keep_maps(const struct added_contexts *added, const struct config *config,
+                              struct error *error) {
+    const struct space *old = &added->config->space;
+    for (size_t i = 0; config->search.method == METHOD_AUTO && i < old->n_values; i++) {
+        bool varies = false, separated = old->parameters[i].separates;
+        for (size_t c = 1; c < old->n_contexts; c++)
+            varies |= old->fixed[c * old->n_values + i] != old->fixed[i];
+        if (varies && separated != config->space.parameters[i].separates)
+            return error_set(error, ERROR_USAGE,
+                             "%s has %s so far, and with the added contexts its values suggest "
+                             "otherwise. Say which is meant: map.separate lists the variables that "
+                             "are never interpolated, and may be []",
+                             old->parameters[i].name,
+                             separated ? "separated maps" : "been interpolated");
+    }
+    return true;
+}

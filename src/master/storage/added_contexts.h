@@ -17,3 +17,6 @@ bool added_contexts_find(struct added_contexts *added, const struct archive *arc
 void added_contexts_apply(const struct added_contexts *added, const struct config *config,
                           struct archive *archive, struct tail *tail);
 void added_contexts_free(struct added_contexts *added);
+/* Fails if they would change whether a variable separates maps, which only a default can do. */
+bool added_contexts_keep_maps(const struct added_contexts *added, const struct config *config,
+                              struct error *error);

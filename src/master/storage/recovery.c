@@ -267,8 +267,9 @@ static bool adopt_problem(struct recovery *recovery, const struct config *config
                                    : changes_find(archive, &recovery->problem, config);
     bool only_failures =
         (changes.kinds || grown) && !has_success(remains) && !recovery->archive_fault;
-    bool allowed = only_failures || changes_allow(&changes, recovery->files->archive,
-                                                  recovery->changes->given, error);
+    bool allowed = only_failures || (changes_allow(&changes, recovery->files->archive,
+                                                   recovery->changes->given, error) &&
+                                     (!grown || added_contexts_keep_maps(&added, config, error)));
     free(changes.lines);
     if (grown && allowed && !only_failures) {
         recovery->changes->added = config->space.n_contexts - archive->problem.space.n_contexts;

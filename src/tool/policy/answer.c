@@ -147,30 +147,17 @@ static bool refuse(const struct query *query, enum lookup_status status, struct 
     return false;
 }
 
-static bool is_within(const struct lookup_stencil *part, const struct lookup_stencil *whole) {
-    size_t shared = 0;
-    for (size_t i = 0; i < part->count; i++)
-        for (size_t k = 0; k < whole->count; k++)
-            shared += part->contexts[i] == whole->contexts[k];
-    return shared == part->count;
-}
-
-/* A grid is checked within its cells, and scattered contexts on the edges of theirs. */
 static void find_check(struct query *query) {
     const struct stored_policy *stored = query->stored;
     const struct archive_findings *findings = &stored->archive->findings;
-    const struct lookup_table *table = &stored->policy->table;
-    const struct lookup_stencil *own = &query->answer.stencil;
     struct lookup_stencil stencil;
-    double place[LOOKUP_MAX_VARIABLES] = {0};
-    for (size_t i = 0; own->count > 1 && i < findings->n_checks; i++) {
+    for (size_t i = 0; i < findings->n_checks; i++) {
         const struct archive_check *check = &findings->checks[i];
-        for (size_t k = 0; k < table->n_variables; k++)
-            place[k] = stored_values(stored, check->sample)[table->variables[k].value];
-        if (check->branch != query->answer.branch || lookup_find_map(table, place) != map_of(query))
+        if (check->branch != query->answer.branch)
             continue;
-        lookup_surround(table, map_of(query), place, &stencil);
-        if ((is_within(own, &stencil) || is_within(&stencil, own)) &&
+        policy_surround(stored->policy, stored_values(stored, check->sample), &stencil);
+        if (stencil.count &&
+            lookup_concerns(&query->answer.stencil, stencil.count, stencil.contexts) &&
             (!query->check || stored_check_is_worse(stored, check, query->check)))
             query->check = check;
     }
@@ -216,6 +203,7 @@ static void write_answer(struct writer *writer, const void *data, size_t record)
     records_write_values(writer, query->stored, query->values);
     writer_number(writer, "expected", "", query->answer.objective);
     writer_number(writer, "checked", "", query->check ? query->check->objective : NAN);
+    writer_flag(writer, "feasible", !query->check || query->check->feasible);
     writer_flag(writer, "coarse", query->check && query->check->coarse);
     writer_flag(writer, "extrapolated", query->extrapolated);
 }

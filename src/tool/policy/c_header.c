@@ -44,6 +44,15 @@ static const char look_up[] =
     "        parameters[i] = values[lookup_results[i]];\n"
     "    return branch;\n"
     "}\n\n"
+    "/* False if the branch's check around this place has failed or broken a constraint. */\n"
+    "static inline bool lookup_is_feasible(const double *variables, int branch) {\n"
+    "    const struct lookup_map *map = lookup_find_map(&lookup_data, variables);\n"
+    "    struct lookup_stencil stencil;\n"
+    "    if (!map)\n"
+    "        return false;\n"
+    "    lookup_surround(&lookup_data, map, variables, &stencil);\n"
+    "    return !lookup_is_breached(&lookup_data, &stencil, branch);\n"
+    "}\n\n"
     "#endif\n";
 
 /* The variables or the parameters of the header's function. */

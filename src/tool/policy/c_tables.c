@@ -148,6 +148,24 @@ static void print_maps(const struct policy *policy, const char *prefix) {
     puts("};");
 }
 
+static void print_breaches(const struct policy *policy, const char *prefix) {
+    const struct lookup_table *table = &policy->table;
+    for (size_t i = 0; i < table->n_breaches; i++) {
+        c_print_source(prefix, "static const struct lookup_context *const lookup_breach_%zu[] = {",
+                       i);
+        for (size_t k = 0; k < table->breaches[i].count; k++)
+            c_print_source(prefix, "lookup_contexts + %td, ",
+                           table->breaches[i].contexts[k] - policy->slots);
+        puts("};");
+    }
+    c_print_source(prefix, "static const struct lookup_breach lookup_breaches[] = {%s\n",
+                   table->n_breaches ? "" : "{0, 0, NULL}");
+    for (size_t i = 0; i < table->n_breaches; i++)
+        c_print_source(prefix, "    {%d, %zu, lookup_breach_%zu},\n", table->breaches[i].branch,
+                       table->breaches[i].count, i);
+    puts("};");
+}
+
 void c_tables_print(const struct stored_policy *stored, const char *prefix) {
     const struct lookup_table *table = &stored->policy->table;
     print_formulas(stored, prefix);
@@ -155,6 +173,7 @@ void c_tables_print(const struct stored_policy *stored, const char *prefix) {
     print_entries(stored->policy, prefix);
     print_contexts(stored->policy, prefix);
     print_maps(stored->policy, prefix);
+    print_breaches(stored->policy, prefix);
     if (table->applies) {
         c_print_source(prefix, "static const bool lookup_where_rules_apply[] = {");
         for (size_t i = 0; i < table->n_rules * table->n_contexts; i++)
@@ -164,7 +183,8 @@ void c_tables_print(const struct stored_policy *stored, const char *prefix) {
     c_print_source(prefix,
                    "static const struct lookup_table lookup_data = {\n"
                    "    %zu, %zu, %zu, %zu, lookup_axes, lookup_variables, lookup_maps, %s, %zu, "
-                   "lookup_rule_excess};\n\n",
+                   "lookup_rule_excess, %zu, lookup_breaches};\n\n",
                    table->n_axes, table->n_variables, table->n_maps, table->n_rules,
-                   table->applies ? "lookup_where_rules_apply" : "NULL", table->n_contexts);
+                   table->applies ? "lookup_where_rules_apply" : "NULL", table->n_contexts,
+                   table->n_breaches);
 }

@@ -4,6 +4,7 @@
 #include "common/base/memory.h"
 #include "common/display/table.h"
 #include "common/display/text.h"
+#include "common/policy/gaps.h"
 #include "common/policy/lookup/query.h"
 
 enum {
@@ -99,7 +100,7 @@ static bool add_branch(const struct view *view, int branch, struct table *table)
     }
     for (size_t i = 0; i < view->n_checks; i++)
         if (view->checks[i]->branch == branch) {
-            numbers[n_checks++] = stored_check_error(view->stored, view->checks[i]);
+            numbers[n_checks++] = policy_check_error(view->stored->archive, view->checks[i]);
             n_coarse += view->checks[i]->coarse;
         }
     if (count && view->n_checks) {
@@ -194,29 +195,12 @@ static void print_coarse(const struct view *view) {
         puts("\nNothing has been simulated between these contexts.");
 }
 
-/* The centre of the grid's cell whose lowest corner is this context. False at an upper edge. */
-static bool find_centre(const struct view *view, size_t index, double *values) {
-    const struct lookup_table *table = &view->stored->policy->table;
-    for (size_t k = table->n_variables; k-- > 0;) {
-        const struct lookup_levels *levels = &view->map->levels[k];
-        size_t low = index % levels->count, high = low + (levels->count > 1);
-        if (high == levels->count)
-            return false;
-        values[table->variables[k].value] = (levels->values[low] + levels->values[high]) / 2;
-        index /= levels->count;
-    }
-    return true;
-}
-
 static void print_gaps(const struct view *view) {
     const struct stored_policy *stored = view->stored;
     double *values = NEW(double, stored->space->n_values);
-    struct policy_answer answer;
     size_t count = 0;
-    for (size_t i = 0; i < view->map->n_contexts; i++) {
-        if (!find_centre(view, i, values) ||
-            policy_look_up(stored->policy, values, 0, false, &answer) == LOOKUP_OK ||
-            count++ >= MOST_PLACES)
+    for (size_t cursor = 0; gaps_next(stored->policy, view->map, &cursor, values);) {
+        if (count++ >= MOST_PLACES)
             continue;
         char *place = stored_place_text(stored, values, INTERPOLATED);
         text_print(stdout, "%s  %s\n",
@@ -234,7 +218,7 @@ void overview_print(const struct stored_policy *stored) {
         print_branches(&view);
         print_best(&view);
         print_coarse(&view);
-        if (view.map->is_grid && view.n_spanned && !stored->branch)
+        if (!stored->branch)
             print_gaps(&view);
         putchar('\n');
         free(view.checks);

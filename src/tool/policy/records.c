@@ -2,6 +2,7 @@
 
 #include "common/base/memory.h"
 #include "common/display/text.h"
+#include "common/policy/gaps.h"
 #include "tool/filter.h"
 
 struct records {
@@ -73,26 +74,31 @@ void records_write_table(const struct stored_policy *stored, enum format format,
     free(records.indices);
 }
 
+static void write_variables(struct writer *writer, const struct stored_policy *stored,
+                            const double *values) {
+    const struct lookup_table *table = &stored->policy->table;
+    writer_open(writer, "variables", GROUP_BARE);
+    for (size_t k = 0; k < table->n_variables; k++) {
+        size_t i = table->variables[k].value;
+        writer_value(writer, stored->space->parameters[i].name, &stored->space->parameters[i],
+                     values ? values[i] : NAN);
+    }
+    writer_close(writer);
+}
+
 static void write_check(struct writer *writer, const void *data, size_t record) {
     const struct records *records = data;
     const struct stored_policy *stored = records->stored;
-    const struct lookup_table *table = &stored->policy->table;
     bool heading = record == HEADING;
     struct archive_check check = heading
                                      ? (struct archive_check){0}
                                      : stored->archive->findings.checks[records->indices[record]];
     writer_index(writer, "branch", (size_t)check.branch);
-    writer_open(writer, "variables", GROUP_BARE);
-    for (size_t k = 0; k < table->n_variables; k++) {
-        size_t i = table->variables[k].value;
-        writer_value(writer, stored->space->parameters[i].name, &stored->space->parameters[i],
-                     heading ? NAN : stored_values(stored, check.sample)[i]);
-    }
-    writer_close(writer);
+    write_variables(writer, stored, heading ? NULL : stored_values(stored, check.sample));
     writer_number(writer, "objective", "", check.objective);
     writer_number(writer, "expected", "", check.expected);
-    writer_number(writer, "error", "",
-                  isnan(check.objective) ? NAN : stored_check_error(stored, &check));
+    double error = policy_check_error(stored->archive, &check);
+    writer_number(writer, "error", "", isinf(error) ? NAN : error);
     writer_flag(writer, "feasible", check.feasible);
     writer_flag(writer, "coarse", check.coarse);
     writer_index(writer, "sample", check.sample);
@@ -106,4 +112,28 @@ void records_write_checks(const struct stored_policy *stored, enum format format
             records.indices[records.count++] = i;
     writer_list(format, write_check, &records, records.count, 1);
     free(records.indices);
+}
+
+struct gap_list {
+    const struct stored_policy *stored;
+    double *centres; /* all values, for each gap */
+};
+
+static void write_gap(struct writer *writer, const void *data, size_t record) {
+    const struct gap_list *gaps = data;
+    write_variables(writer, gaps->stored,
+                    record == HEADING ? NULL
+                                      : gaps->centres + record * gaps->stored->space->n_values);
+}
+
+void records_write_gaps(const struct stored_policy *stored, enum format format) {
+    const struct lookup_table *table = &stored->policy->table;
+    size_t width = stored->space->n_values, count = 0;
+    struct gap_list gaps = {stored, NEW(double, (table->n_contexts + 1) * width)};
+    for (size_t m = 0; m < table->n_maps; m++)
+        for (size_t cursor = 0;
+             gaps_next(stored->policy, &table->maps[m], &cursor, gaps.centres + count * width);)
+            count++;
+    writer_list(format, write_gap, &gaps, count, 1);
+    free(gaps.centres);
 }

@@ -11,3 +11,5 @@ void records_write_values(struct writer *writer, const struct stored_policy *sto
 /* Map by map and in the order of the variables: each context's best entry, or all, by branch. */
 void records_write_table(const struct stored_policy *stored, enum format format, bool all);
 void records_write_checks(const struct stored_policy *stored, enum format format);
+/* The centres of the cells that no loaded branch serves. */
+void records_write_gaps(const struct stored_policy *stored, enum format format);

@@ -33,23 +33,6 @@ static bool require_branches(struct stored_policy *stored, const char *path, str
                path);
 }
 
-static size_t add_entries(struct stored_policy *stored) {
-    const struct archive_findings *findings = &stored->archive->findings;
-    double *point = NEW(double, stored->space->dim);
-    size_t count = 0;
-    for (size_t i = 0; i < findings->n_optima; i++) {
-        const struct archive_optimum *optimum = &findings->optima[i];
-        if (optimum->branch < 1 || (stored->branch && optimum->branch != stored->branch))
-            continue;
-        space_reduce(stored->space, stored_values(stored, optimum->sample), point);
-        policy_set(stored->policy, (size_t)optimum->context, optimum->branch, point,
-                   optimum->objective, optimum->tolerance);
-        count++;
-    }
-    free(point);
-    return count;
-}
-
 bool stored_policy_open(struct stored_policy *stored, const char *path, size_t branch,
                         struct error *error) {
     *stored = (struct stored_policy){.archive = archive_read(path, ARCHIVE_SUMMARY, error)};
@@ -62,7 +45,7 @@ bool stored_policy_open(struct stored_policy *stored, const char *path, size_t b
     if (!require_branches(stored, path, error))
         return false;
     stored->branch = (int)fmin((double)branch, stored->n_branches + 1.0);
-    return add_entries(stored) > 0 ||
+    return policy_fill(stored->policy, stored->archive, stored->branch) > 0 ||
            error_set(error, ERROR_USAGE, "there is no branch %zu; the last is %d", branch,
                      stored->n_branches);
 }
@@ -101,16 +84,11 @@ bool stored_has_check(const struct stored_policy *stored, const struct archive_c
     return !stored->policy->obstacle && (!stored->branch || check->branch == stored->branch);
 }
 
-double stored_check_error(const struct stored_policy *stored, const struct archive_check *check) {
-    double rise = check->objective - check->expected;
-    return isnan(rise) ? INFINITY : stored->archive->problem.maximize ? -rise : rise;
-}
-
 bool stored_check_is_worse(const struct stored_policy *stored, const struct archive_check *check,
                            const struct archive_check *other) {
-    return check->coarse != other->coarse
-               ? check->coarse
-               : stored_check_error(stored, check) > stored_check_error(stored, other);
+    return check->coarse != other->coarse ? check->coarse
+                                          : policy_check_error(stored->archive, check) >
+                                                policy_check_error(stored->archive, other);
 }
 
 char *stored_check_text(const struct stored_policy *stored, const struct archive_check *check) {

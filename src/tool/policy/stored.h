@@ -2,7 +2,7 @@
 #pragma once
 
 #include "common/archive/archive.h"
-#include "common/policy/policy.h"
+#include "common/policy/filling.h"
 
 struct stored_policy {
     struct archive *archive;
@@ -27,8 +27,6 @@ const struct archive_optimum *stored_entry(const struct stored_policy *stored, s
 const double *stored_values(const struct stored_policy *stored, size_t sample);
 /* Whether the check is of a branch that was loaded. */
 bool stored_has_check(const struct stored_policy *stored, const struct archive_check *check);
-/* By how much the objective is worse than the entries around promise. Infinite for a failure. */
-double stored_check_error(const struct stored_policy *stored, const struct archive_check *check);
 /* Coarse ones first, and then by the error. */
 bool stored_check_is_worse(const struct stored_policy *stored, const struct archive_check *check,
                            const struct archive_check *other);

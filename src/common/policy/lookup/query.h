@@ -38,13 +38,36 @@ static inline bool lookup_covers(const struct lookup_stencil *stencil, int branc
     return lookup_cost(stencil, branch, &cost, &tolerance);
 }
 
+/* Whether a check among these contexts speaks for the stencil's place. A grid is checked within its
+ * cells, and scattered contexts on the edges of theirs, so either may be a part of the other. */
+static inline bool lookup_concerns(const struct lookup_stencil *stencil, size_t count,
+                                   const struct lookup_context *const *contexts) {
+    size_t shared = 0;
+    for (size_t i = 0; i < stencil->count; i++)
+        for (size_t k = 0; k < count; k++)
+            shared += stencil->contexts[i] == contexts[k];
+    return stencil->count > 1 && (shared == stencil->count || shared == count);
+}
+
+static inline bool lookup_is_breached(const struct lookup_table *table,
+                                      const struct lookup_stencil *stencil, int branch) {
+    for (size_t i = 0; table && i < table->n_breaches; i++)
+        if (table->breaches[i].branch == branch &&
+            lookup_concerns(stencil, table->breaches[i].count, table->breaches[i].contexts))
+            return true;
+    return false;
+}
+
 /* The lowest-numbered of the branches that tie for the least cost, so that rounding does not make
- * the answer jump between equally good ones. 0 if no branch covers the stencil. */
-static inline int lookup_best_branch(const struct lookup_stencil *stencil) {
+ * the answer jump between equally good ones. 0 if no branch covers the stencil. With a
+ * table, those that it has a breach for there do not count. */
+static inline int lookup_best_branch(const struct lookup_table *table,
+                                     const struct lookup_stencil *stencil) {
     const struct lookup_context *first = stencil->contexts[0];
     double cost, tolerance, least = INFINITY, its_tolerance = 0;
     for (size_t e = 0; e < first->n_entries; e++)
-        if (lookup_cost(stencil, first->entries[e].branch, &cost, &tolerance) && cost < least) {
+        if (lookup_cost(stencil, first->entries[e].branch, &cost, &tolerance) && cost < least &&
+            !lookup_is_breached(table, stencil, first->entries[e].branch)) {
             least = cost;
             its_tolerance = tolerance;
         }
@@ -52,7 +75,8 @@ static inline int lookup_best_branch(const struct lookup_stencil *stencil) {
     for (size_t e = 0; e < first->n_entries; e++) {
         int branch = first->entries[e].branch;
         if (lookup_cost(stencil, branch, &cost, &tolerance) &&
-            cost <= least + fmax(tolerance, its_tolerance) && (!best || branch < best))
+            cost <= least + fmax(tolerance, its_tolerance) && (!best || branch < best) &&
+            !lookup_is_breached(table, stencil, branch))
             best = branch;
     }
     return best;
@@ -62,7 +86,7 @@ static inline int lookup_best_at(const struct lookup_context *context) {
     struct lookup_stencil stencil;
     stencil.count = 0;
     lookup_add_corner(&stencil, context, 1);
-    return lookup_best_branch(&stencil);
+    return lookup_best_branch(NULL, &stencil);
 }
 
 /* It starts from the heaviest entry, so an entry and a constant column come out exactly. */
@@ -133,7 +157,9 @@ static inline enum lookup_status lookup_query(const struct lookup_table *table, 
     if (!extrapolate && lookup_falls_short(table, map, stencil, place))
         return LOOKUP_OUTSIDE;
     if (!*branch)
-        *branch = lookup_best_branch(stencil);
+        *branch = lookup_best_branch(table, stencil);
+    if (!*branch)
+        *branch = lookup_best_branch(NULL, stencil);
     if (!*branch && extrapolate)
         *branch = lookup_nearest_branch(table, map, place);
     if (!lookup_covers(stencil, *branch)) {

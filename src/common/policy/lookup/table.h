@@ -61,6 +61,13 @@ struct lookup_map {
     bool is_grid;                       /* it has every combination of the levels */
 };
 
+/* A check of a branch that has failed or broken a constraint, and the contexts around it. */
+struct lookup_breach {
+    int branch;
+    size_t count;
+    const struct lookup_context *const *contexts;
+};
+
 struct lookup_table {
     size_t n_axes, n_variables, n_maps, n_rules;
     const struct lookup_axis *axes;
@@ -73,6 +80,8 @@ struct lookup_table {
     /* At most 0 where the rule holds. It gets the variables and the searched parameters among the
      * values, and fills in the others. */
     double (*excess)(const struct lookup_table *table, size_t rule, double *values);
+    size_t n_breaches;
+    const struct lookup_breach *breaches;
 };
 
 static inline double lookup_clamp(double value, double low, double high) {

@@ -3,14 +3,23 @@
 #include "common/base/linalg.h"
 #include "master/planning/map/entries.h"
 #include "master/planning/map/leads.h"
+#include "master/planning/map/overlap.h"
 
 /* Once a surprise has proved harmless, so is one this many times as large. */
 static const double trust_growth = 1.5;
 /* A guess has foreseen an optimum if it misses by less than this share of the way there. */
 static const double foreseen_share = 0.5;
 
-/* Only a branch's first member leads to other maps, which have branches of their own. An earlier
- * run has tried the leads between its contexts. */
+/* Whether an earlier run has done all that a lead between these contexts would do. It has linked
+ * nothing across its maps, and its entries beyond a change of text are not restored. */
+static bool was_tried(const struct branches *branches, size_t context, size_t target) {
+    const struct site *from = &branches->sites[context], *to = &branches->sites[target];
+    return from->restored && to->restored &&
+           (!graph_same_map(&branches->graph, context, target) ||
+            (from->old_map == to->old_map && !overlap_applies(branches->space)));
+}
+
+/* Only a branch's first member leads to other maps, which have branches of their own. */
 static void spread(struct branches *branches, size_t context, size_t track, bool first) {
     size_t index = branches_of(branches, context, track);
     if (index == NO_BRANCH)
@@ -22,7 +31,7 @@ static void spread(struct branches *branches, size_t context, size_t track, bool
     enum queue_kind kind = branch->spare || (stuck && !first) ? QUEUE_SPARE : QUEUE_FOLLOW;
     for (const size_t *target = node->neighbours; target < node->neighbours + node->n_neighbours;
          target++) {
-        bool tried = branches->sites[context].restored && branches->sites[*target].restored;
+        bool tried = was_tried(branches, context, *target);
         if ((first && !tried) || graph_same_map(&branches->graph, context, *target))
             branches_push(branches, tried ? QUEUE_PARKED : kind,
                           (struct lead){context, track, *target});
@@ -55,6 +64,8 @@ static void unite(struct branches *branches, size_t first, size_t second, double
     newer->heir = older->heir;
     older->trust = fmax(fmax(older->trust, newer->trust), trust_growth * surprise);
     older->kept |= newer->kept;
+    if (newer->number && (!older->number || newer->number < older->number))
+        older->number = newer->number;
 }
 
 static bool is_better(struct track_view view, struct track_view rival) {
@@ -118,11 +129,7 @@ static bool was_foreseen(const struct branches *branches, struct lead lead,
 /* A table has nothing between two texts. */
 static bool keeps_texts(const struct branches *branches, struct lead lead, const double *point) {
     const double *before = view_at(branches, lead.context, lead.track).point;
-    const struct space *space = branches->space;
-    for (size_t i = 0, axis = 0; before && i < space->n_values; axis += space->parameters[i++].free)
-        if (space->parameters[i].free && space->parameters[i].labels && before[axis] != point[axis])
-            return false;
-    return true;
+    return !before || overlap_same_texts(branches->space, before, point);
 }
 
 static void arrive(struct branches *branches, size_t context, size_t track) {
@@ -154,6 +161,45 @@ static void arrive(struct branches *branches, size_t context, size_t track) {
     }
 }
 
+/* The other branch whose member a track has reached, or NO_BRANCH. */
+static size_t branch_met(const struct branches *branches, size_t context, size_t track) {
+    struct optimum optimum = view_at(branches, context, track).optimum;
+    size_t owner = branches_owner(branches, context, &optimum);
+    return owner == NO_TRACK ? NO_BRANCH : branches_of(branches, context, owner);
+}
+
+/* Unites the branch with any that it leads to and that leads back, if nothing parts them now. */
+static void link_again(struct branches *branches, size_t branch) {
+    for (size_t context = 0; context < branches->graph.count; context++)
+        for (size_t track = 0; track < count_at(branches, context); track++) {
+            const struct entry *entry = entry_at(branches, context, track);
+            struct lead lead = entry->lead;
+            branch = heir_of(branches, branch);
+            if (entry->pending || heir_of(branches, entry->tried) != branch ||
+                !graph_same_map(&branches->graph, lead.context, context) ||
+                branches_of(branches, lead.context, lead.track) != branch)
+                continue;
+            size_t other = branch_met(branches, context, track);
+            if (other != NO_BRANCH && other != branch && leads_back(branches, other, lead) &&
+                keeps_texts(branches, lead, view_at(branches, context, track).point))
+                unite(branches, branch, other, 0);
+        }
+}
+
+/* A member that had stopped on a saddle, as beyond a fork, may slide to another branch's optimum.
+ * It then was none of its own branch. */
+static void end_polish(struct branches *branches, size_t context, size_t track) {
+    struct entry *entry = entry_at(branches, context, track);
+    size_t branch = branches_of(branches, context, track);
+    if (branch == NO_BRANCH || branches->all[branch].flat || entry->tried == NO_BRANCH)
+        return;
+    entry->branch = NO_BRANCH;
+    if (branch_met(branches, context, track) == NO_BRANCH)
+        entry->branch = branch;
+    else
+        link_again(branches, branch);
+}
+
 bool arrivals_collect(struct branches *branches, size_t context) {
     size_t before = branches->n_ended;
     for (size_t track; (track = tracks_take_ended(branches->sites[context].tracks)) != NO_TRACK;) {
@@ -162,9 +208,9 @@ bool arrivals_collect(struct branches *branches, size_t context) {
         entry->pending = false;
         branches->n_busy--;
         branches->n_ended++;
-        if (polished)
-            continue;
-        if (entry->tried == NO_BRANCH) {
+        if (polished) {
+            end_polish(branches, context, track);
+        } else if (entry->tried == NO_BRANCH) {
             spread(branches, context, track, true);
         } else if (entry->lead.context == context) {
             end_sweep(branches, context, track);

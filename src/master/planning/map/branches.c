@@ -84,19 +84,29 @@ bool branches_know(const struct branches *branches, size_t context, const struct
     return false;
 }
 
-void branches_count_exploration(struct branches *branches, size_t context) {
+bool branches_has_feasible(const struct branches *branches, size_t context) {
+    const struct history *history = branches->sites[context].history;
+    return history->best != NO_ROW && history->violations[history->best] == 0;
+}
+
+/* A scale runs from a feasible point to the typical one, so it needs both. */
+static size_t weight_as_reference(const struct branches *branches, size_t context) {
+    return branches_has_feasible(branches, context) ? branches->sites[context].n_explored : 0;
+}
+
+void branches_count_result(struct branches *branches, size_t context, bool explored) {
     struct site *sites = branches->sites;
     size_t *references[] = {&sites[branches->graph.nodes[context].map].reference,
                             &branches->reference};
-    sites[context].n_explored++;
+    sites[context].n_explored += explored;
     for (size_t i = 0; i < LENGTH(references); i++)
-        if (sites[context].n_explored > sites[*references[i]].n_explored)
+        if (weight_as_reference(branches, context) > weight_as_reference(branches, *references[i]))
             *references[i] = context;
 }
 
 struct track_scale branches_scale(const struct branches *branches, size_t context) {
     size_t reference = branches->sites[branches->graph.nodes[context].map].reference;
-    if (!branches->sites[reference].n_explored)
+    if (!weight_as_reference(branches, reference))
         reference = branches->reference;
     return tracks_scale(branches->sites[reference].tracks);
 }
@@ -203,8 +213,7 @@ size_t branches_restore(struct branches *branches, size_t context, const struct 
     for (size_t track = 0; track < count_at(branches, context); track++)
         if (view_at(branches, context, track).optimum.row == optimum->row)
             return branch;
-    if (branch == NO_BRANCH || branches_member(branches, branch, context) != NO_TRACK ||
-        !graph_same_map(&branches->graph, context, branches->all[branch].home))
+    if (branch == NO_BRANCH || branches_member(branches, branch, context) != NO_TRACK)
         branch = branches_add(branches, context, optimum);
     branches->all[branch].kept = branches->sites[context].restored = true;
     branches_add_entry(branches, context, tracks_restore(branches->sites[context].tracks, optimum))
@@ -219,7 +228,11 @@ static void transfer_lead(const struct branches *branches, struct lead *lead, st
 }
 
 static void transfer_site(struct branches *branches, size_t context, struct codec *codec) {
+    size_t map = branches->graph.nodes[context].map;
+    CODEC_VALUE(codec, map);
+    codec_require(codec, map == branches->graph.nodes[context].map);
     codec_flag(codec, &branches->sites[context].restored);
+    CODEC_VALUE(codec, branches->sites[context].old_map);
     for (size_t track = 0; track < count_at(branches, context); track++) {
         struct entry *entry = codec->loading ? branches_add_entry(branches, context, track)
                                              : entry_at(branches, context, track);
@@ -244,6 +257,8 @@ void branches_transfer(struct branches *branches, struct codec *codec) {
         codec_index(codec, &branch->heir, b + 1);
         codec_index(codec, &branch->home, branches->graph.count);
         CODEC_VALUE(codec, branch->trust);
+        CODEC_VALUE(codec, branch->number);
+        codec_require(codec, branch->number >= 0 && branch->number < INT32_MAX / 2);
         codec_flag(codec, &branch->flat);
         codec_flag(codec, &branch->spare);
         codec_flag(codec, &branch->kept);

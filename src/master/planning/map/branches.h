@@ -49,18 +49,20 @@ struct site {
     const struct history *history;
     struct entry *entries;
     size_t capacity;
-    size_t n_explored; /* its exploration samples */
-    size_t reference;  /* in a map's first context: the one with most of those */
+    size_t n_explored; /* its exploration samples that have not failed */
+    size_t reference;  /* in a map's first context: the feasible one with most of those */
     bool restored;     /* its optima came from an earlier run */
+    size_t old_map;    /* that it had in that run */
 };
 
 struct branch {
-    size_t heir;  /* the branch that it has joined, or itself */
-    size_t home;  /* a context where `within` has admitted it */
-    double trust; /* a surprise that has proved harmless */
-    bool flat;    /* its members are chosen from a continuum */
-    bool spare;   /* another such branch came first */
-    bool kept;    /* an earlier run has listed it */
+    size_t heir;    /* the branch that it has joined, or itself */
+    size_t home;    /* a context where `within` has admitted it */
+    double trust;   /* a surprise that has proved harmless */
+    int32_t number; /* that an earlier run has given it, or 0 */
+    bool flat;      /* its members are chosen from a continuum */
+    bool spare;     /* another such branch came first */
+    bool kept;      /* an earlier run has listed it */
 };
 
 struct branches {
@@ -93,7 +95,8 @@ bool branches_found(struct branches *branches, size_t context, const struct opti
  * returns. */
 size_t branches_restore(struct branches *branches, size_t context, const struct optimum *optimum,
                         size_t branch);
-void branches_count_exploration(struct branches *branches, size_t context);
+/* Call for each result, and say whether it is an exploration sample that has not failed. */
+void branches_count_result(struct branches *branches, size_t context, bool explored);
 
 /* Questions. */
 
@@ -101,6 +104,7 @@ static inline bool branches_have(const struct branches *branches, enum queue_kin
     return branches->queues[kind].first < branches->queues[kind].count;
 }
 
+bool branches_has_feasible(const struct branches *branches, size_t context);
 /* Whether leads mostly go as expected. */
 bool branches_are_related(const struct branches *branches);
 /* The branch of a track that is a member and has a feasible point, or NO_BRANCH. */

@@ -3,6 +3,7 @@
 #include "common/archive/trials.h"
 #include "common/base/linalg.h"
 #include "common/base/memory.h"
+#include "master/planning/map/overlap.h"
 
 /* A check stands while the table's point has moved less than this, in the cube. */
 static const double same_point = 1e-3;
@@ -11,6 +12,8 @@ static const double same_point = 1e-3;
 static const double coarse_share = 1e-3, coarse_tolerances = 2;
 /* After so many failures and no success, the simulator takes no values between the contexts'. */
 enum { MOST_FAILURES = 5 };
+/* A check that fails may have been unlucky, and is simulated up to so often. */
+enum { MOST_TRIES = 3 };
 
 static bool place_in_grid(const struct checks *checks, size_t context, double *place) {
     const struct lookup_table *table = &checks->policy->table;
@@ -101,13 +104,13 @@ static bool look_up(const struct checks *checks, size_t context, size_t branch, 
     policy_look_up(checks->policy, values, 1, false, answer);
     for (size_t i = 0; i < answer->stencil.count; i++) {
         size_t corner = policy_corner(checks->policy, answer, i);
-        size_t track = branches_member(checks->branches, branch, corner);
+        size_t row = overlap_entry(checks->branches, branch, corner).row;
         policy_clear(checks->policy, corner);
-        if (track == NO_TRACK)
+        if (row == NO_ROW)
             continue;
-        struct track_view view = tracks_view(checks->branches->sites[corner].tracks, track);
+        const double *unit = history_point(checks->branches->sites[corner].history, row);
         for (size_t j = 0; j < space->dim; j++)
-            point[j] = axis_from_unit(&space->axes[j], view.point[j]);
+            point[j] = axis_from_unit(&space->axes[j], unit[j]);
         policy_set(checks->policy, corner, 1, point, 0, 0);
     }
     set_place(checks, context, values);
@@ -141,6 +144,19 @@ static size_t find_row(const struct checks *checks, size_t context, const double
     return NO_SAMPLE;
 }
 
+static bool is_due(const struct checks *checks, size_t context, const double *point) {
+    const struct cell *cell = &checks->cells[context];
+    size_t tries = 0;
+    for (size_t i = 0; i < cell->n_rows; i++) {
+        if (!is_check_of(checks, context, point, cell->rows[i]))
+            continue;
+        if (checks->samples->status[cell->rows[i]] == SAMPLE_OK)
+            return false;
+        tries++;
+    }
+    return tries < MOST_TRIES;
+}
+
 static bool has_given_up(const struct checks *checks) {
     return checks->failures >= MOST_FAILURES && !checks->successes;
 }
@@ -161,10 +177,11 @@ bool checks_next(struct checks *checks, size_t n_open, size_t *context, double *
          checks->context++, checks->track = 0) {
         *context = checks->context;
         while (checks->cells[*context].exists &&
-               checks->track < tracks_count(branches->sites[*context].tracks)) {
-            size_t branch = branches_of(branches, *context, checks->track++);
+               checks->track < 2 * tracks_count(branches->sites[*context].tracks)) {
+            size_t turn = checks->track++;
+            size_t branch = (turn % 2 ? overlap_branch : branches_of)(branches, *context, turn / 2);
             if (branch != NO_BRANCH && look_up(checks, *context, branch, point, &answer) &&
-                find_row(checks, *context, point) == NO_SAMPLE)
+                is_due(checks, *context, point))
                 return true;
         }
     }
@@ -175,7 +192,9 @@ void checks_take(struct checks *checks, size_t row) {
     struct cell *cell = &checks->cells[checks->samples->context[row]];
     RESERVE(cell->rows, cell->capacity, cell->n_rows + 1);
     cell->rows[cell->n_rows++] = row;
-    *(checks->samples->status[row] == SAMPLE_OK ? &checks->successes : &checks->failures) += 1;
+    bool failed = checks->samples->status[row] != SAMPLE_OK;
+    *(failed ? &checks->failures : &checks->successes) += 1;
+    checks->outdated |= failed;
 }
 
 static double sum_of_squares(struct objective_shape shape, const double *residuals) {
@@ -229,7 +248,7 @@ static double objective_at(const struct checks *checks, struct scorer *scorer, s
 }
 
 bool checks_result(const struct checks *checks, struct trial_scorer *scorer, size_t context,
-                   size_t branch, struct archive_check *result) {
+                   size_t branch, struct entry_filter filter, struct archive_check *result) {
     double *point = NEW(double, checks->config->space.dim);
     struct policy_answer answer;
     size_t row = checks->cells[context].n_rows && checks->cells[context].exists &&
@@ -243,9 +262,9 @@ bool checks_result(const struct checks *checks, struct trial_scorer *scorer, siz
     double reward = 0, harmless = coarse_share * branches_scale(checks->branches, context).span;
     for (size_t i = 0; i < answer.stencil.count; i++) {
         size_t corner = policy_corner(checks->policy, &answer, i);
-        struct optimum optimum = tracks_view(checks->branches->sites[corner].tracks,
-                                             branches_member(checks->branches, branch, corner))
-                                     .optimum;
+        if (!filter.has(filter.data, corner, branch))
+            return false;
+        struct optimum optimum = overlap_entry(checks->branches, branch, corner);
         reward +=
             answer.stencil.weights[i] * (optimum.reward - trial_scorer_least_cost(scorer, corner));
         harmless = fmax(harmless, coarse_tolerances * optimum.tolerance);

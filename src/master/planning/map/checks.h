@@ -20,7 +20,8 @@ struct checks {
     struct cell *cells;
     double *places; /* contexts x n_values: the variables there; NaN for all other values */
     size_t failures, successes;
-    /* A pass goes through the contexts and their tracks, and skips what has been checked. */
+    /* A pass goes through the contexts and their tracks, and skips what has been checked.
+     * Each track has two turns: for its own branch, and for one that it gives an overlap. */
     size_t context, track;
     bool outdated; /* the branches have changed since it began */
 };
@@ -37,7 +38,14 @@ bool checks_next(struct checks *checks, size_t n_open, size_t *context, double *
 /* Takes the row that stands for a check's trial. */
 void checks_take(struct checks *checks, size_t row);
 bool checks_are_done(const struct checks *checks);
+
+/* Tells which entries are in the table. */
+struct entry_filter {
+    bool (*has)(const void *data, size_t context, size_t branch);
+    const void *data;
+};
+
 /* Fills in the result for the branch around a context, but for the branch's number. False if it
- * has none, or the table has changed since. */
+ * has none, if the table has changed since, or if it lacks an entry of the cell. */
 bool checks_result(const struct checks *checks, struct trial_scorer *scorer, size_t context,
-                   size_t branch, struct archive_check *result);
+                   size_t branch, struct entry_filter filter, struct archive_check *result);

@@ -2,6 +2,7 @@
 
 #include "common/base/linalg.h"
 #include "common/base/memory.h"
+#include "master/planning/map/overlap.h"
 
 /* Two members are one optimum within this distance in the cube, and a search's unconverged optimum
  * is a member's within the second, for each parameter. */
@@ -61,18 +62,23 @@ static void add(struct lister *lister, size_t first, struct map_optimum optimum,
 }
 
 /* An explicit `within` holds in each context. The default admits a branch as a whole. */
+static void add_entry(struct lister *lister, size_t first, size_t context, size_t branch) {
+    const struct branches *branches = &lister->map->branches;
+    if (branch == NO_BRANCH || !lister->standings[branch].wanted)
+        return;
+    struct optimum optimum = overlap_entry(branches, branch, context);
+    optimum.flat = branches->all[branch].flat;
+    if (isnan(lister->map->config->search.within) || branches_admit(branches, context, &optimum))
+        add(lister, first, (struct map_optimum){optimum, context, branch, 0}, twin_distance);
+}
+
 static void add_members(struct lister *lister, size_t first, size_t context) {
     const struct branches *branches = &lister->map->branches;
-    bool by_context = !isnan(lister->map->config->search.within);
-    for (size_t track = 0; track < tracks_count(branches->sites[context].tracks); track++) {
-        size_t branch = branches_of(branches, context, track);
-        struct optimum optimum = tracks_view(branches->sites[context].tracks, track).optimum;
-        if (branch == NO_BRANCH || !lister->standings[branch].wanted ||
-            (by_context && !branches_admit(branches, context, &optimum)))
-            continue;
-        optimum.flat = branches->all[branch].flat;
-        add(lister, first, (struct map_optimum){optimum, context, branch, 0}, twin_distance);
-    }
+    size_t count = tracks_count(branches->sites[context].tracks);
+    for (size_t track = 0; track < count; track++)
+        add_entry(lister, first, context, branches_of(branches, context, track));
+    for (size_t track = 0; track < count; track++)
+        add_entry(lister, first, context, overlap_branch(branches, context, track));
 }
 
 /* Further members of a continuum, and descents under way, add nothing unless they are the best. */
@@ -133,6 +139,22 @@ static void weigh_optima(struct lister *lister) {
     }
 }
 
+static bool lists_entry(const void *data, size_t context, size_t branch) {
+    const struct map_listing *listing = data;
+    size_t low = 0, high = listing->n_optima;
+    while (low < high) {
+        size_t middle = (low + high) / 2;
+        if (listing->optima[middle].context < context)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    for (; low < listing->n_optima && listing->optima[low].context == context; low++)
+        if (listing->optima[low].branch == branch)
+            return true;
+    return false;
+}
+
 /* Until the branches have numbers, a check's `branch` is the index of an optimum of it. */
 static void list_checks(struct lister *lister) {
     struct trial_scorer scorer = trial_scorer_make(lister->map->config);
@@ -142,7 +164,8 @@ static void list_checks(struct lister *lister) {
         const struct map_optimum *optimum = &listing->optima[i];
         struct archive_check *check = &listing->checks[listing->n_checks];
         if (optimum->branch == NO_BRANCH ||
-            !checks_result(&lister->map->checks, &scorer, optimum->context, optimum->branch, check))
+            !checks_result(&lister->map->checks, &scorer, optimum->context, optimum->branch,
+                           (struct entry_filter){lists_entry, listing}, check))
             continue;
         check->branch = (int32_t)i;
         listing->n_checks++;
@@ -192,6 +215,29 @@ static int compare_standings(const void *left, const void *right) {
     return first < second ? -1 : first > second;
 }
 
+static bool is_taken(struct standing *const *order, size_t count, int32_t number) {
+    for (size_t i = 0; i < count; i++)
+        if (order[i]->number == number)
+            return true;
+    return false;
+}
+
+/* An earlier run's numbers stay, and those of branches that have gone are not used again. Two
+ * branches claim the same if their maps have become one. */
+static void number_map(const struct lister *lister, struct standing **order, size_t count) {
+    const struct branches *branches = &lister->map->branches;
+    int32_t last = 0;
+    for (size_t b = 0; b < branches->count; b++)
+        if (branches->all[b].number > last &&
+            graph_same_map(&branches->graph, branches->all[b].home, order[0]->map))
+            last = branches->all[b].number;
+    for (size_t i = 0; i < count; i++) {
+        size_t branch = (size_t)(order[i] - lister->standings);
+        int32_t kept = branch < branches->count ? branches->all[branch].number : 0;
+        order[i]->number = kept && !is_taken(order, i, kept) ? kept : ++last;
+    }
+}
+
 static void number_branches(struct lister *lister, size_t total) {
     struct standing **order = (struct standing **)NEW(void *, total);
     size_t count = 0;
@@ -199,8 +245,11 @@ static void number_branches(struct lister *lister, size_t total) {
         if (lister->standings[i].covers)
             order[count++] = &lister->standings[i];
     qsort((void *)order, count, sizeof(void *), compare_standings);
-    for (size_t i = 0; i < count; i++)
-        order[i]->number = i && order[i]->map == order[i - 1]->map ? order[i - 1]->number + 1 : 1;
+    for (size_t first = 0, end = 1; first < count; end++)
+        if (end == count || order[end]->map != order[first]->map) {
+            number_map(lister, order + first, end - first);
+            first = end;
+        }
     free((void *)order);
     struct map_listing *listing = &lister->listing;
     for (size_t i = 0; i < listing->n_checks; i++)
@@ -243,4 +292,13 @@ struct map_listing map_list(const struct map *map, bool in_full) {
     order_ties(&lister.listing);
     free(lister.standings);
     return lister.listing;
+}
+
+void map_keep_numbers(struct map *map) {
+    struct map_listing listing = map_list(map, true);
+    for (size_t i = 0; i < listing.n_optima; i++)
+        if (listing.optima[i].branch != NO_BRANCH)
+            map->branches.all[listing.optima[i].branch].number = listing.optima[i].number;
+    free(listing.optima);
+    free(listing.checks);
 }

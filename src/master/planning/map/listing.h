@@ -17,5 +17,7 @@ struct map_listing {
     size_t n_checks;
 };
 
+/* Makes the branches keep the numbers that they have now, whatever is found later. */
+void map_keep_numbers(struct map *map);
 /* Unless `in_full` it has no checks or numbers. The caller frees both lists. */
 struct map_listing map_list(const struct map *map, bool in_full);

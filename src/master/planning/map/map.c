@@ -18,6 +18,12 @@ static const double stray_distance = 0.05;
 static const double sweep_credit = 8;
 /* After so many failures in a row, another context has a turn. */
 enum { MOST_FAILURES = 4 };
+/* If none can, every so many points is one that has worked before. A run of failures that two of
+ * those have not ended is the simulator's. */
+enum { CONTROL_INTERVAL = 30, SIMULATOR_FAILURES = 2 * CONTROL_INTERVAL + MOST_FAILURES };
+/* A context without a feasible point may spend this many evaluations for each parameter and one
+ * more, or its equal share of the budget; only this part of the share if all of them fail. */
+static const double barren_budget = 100, failing_part = 0.1;
 static const double unpark_growth = 2;
 
 bool map_applies(const struct config *config) {
@@ -33,6 +39,7 @@ struct map *map_create(const struct config *config, const struct archive *archiv
                         .searches = memory_clone(searches, count, sizeof(void *)),
                         .following = {NEW(size_t, count), 0, NEW(bool, count)},
                         .polishing = {NEW(size_t, count), 0, NEW(bool, count)},
+                        .tries = NEW(size_t, count),
                         .glances = NEW(struct glance, count)};
     branches_init(&map->branches, &archive->problem, searches);
     scouting_init(&map->scouting, &map->branches.graph, config->space.dim, budget);
@@ -46,13 +53,10 @@ void map_destroy(struct map *map) {
     checks_free(&map->checks);
     scouting_free(&map->scouting);
     branches_free(&map->branches);
-    void *blocks[] = {(void *)map->searches,
-                      map->following.contexts,
-                      map->following.holds,
-                      map->polishing.contexts,
-                      map->polishing.holds,
-                      map->glances,
-                      map};
+    void *blocks[] = {(void *)map->searches, map->following.contexts,
+                      map->following.holds,  map->polishing.contexts,
+                      map->polishing.holds,  map->tries,
+                      map->glances,          map};
     for (size_t i = 0; i < LENGTH(blocks); i++)
         free(blocks[i]);
 }
@@ -117,6 +121,12 @@ static bool has_member(const struct map *map, size_t context) {
     return false;
 }
 
+/* It has results and no feasible one, though another context has an optimum. */
+static bool is_barren(const struct map *map, size_t context) {
+    return map->branches.count > 0 && search_history(map->searches[context])->count > 0 &&
+           !branches_has_feasible(&map->branches, context);
+}
+
 static void found_branches(struct map *map, size_t context, bool impatient) {
     struct optimum *optima = NULL;
     size_t count = search_optima(map->searches[context], &optima);
@@ -169,8 +179,8 @@ void map_review(struct map *map, size_t context) {
 void map_count_result(struct map *map, size_t context, enum stage stage) {
     const struct history *history = search_history(map->searches[context]);
     map->failures = isnan(history->rewards[history->count - 1]) ? map->failures + 1 : 0;
-    if (stage == STAGE_EXPLORE)
-        branches_count_exploration(&map->branches, context);
+    map->tries[context] += map->failures <= SIMULATOR_FAILURES;
+    branches_count_result(&map->branches, context, stage == STAGE_EXPLORE && !map->failures);
 }
 
 static void lift_bars(struct map *map, uint32_t bars) {
@@ -249,6 +259,27 @@ static bool ask_suggestions(const struct asking *asking) {
     return false;
 }
 
+static void set_point(const struct asking *asking, const double *unit) {
+    for (size_t i = 0; i < asking->map->branches.dim; i++)
+        asking->point[i] = axis_from_unit(&asking->map->config->space.axes[i], unit[i]);
+}
+
+/* The first point that has worked, once more. */
+static bool ask_control(const struct asking *asking) {
+    const struct map *map = asking->map;
+    for (size_t context = 0; context < map->branches.graph.count; context++) {
+        const struct history *history = search_history(map->searches[context]);
+        for (size_t row = 0; history->best != NO_ROW && row < history->count; row++) {
+            if (isnan(history->rewards[row]))
+                continue;
+            set_point(asking, history_point(history, row));
+            *asking->request = (struct map_request){context, {NO_TICKET, STAGE_REPEAT, NO_CLUSTER}};
+            return true;
+        }
+    }
+    return false;
+}
+
 /* A context where everything fails must not look like a simulator that has died. */
 static bool ask_elsewhere(const struct asking *asking) {
     struct map *map = asking->map;
@@ -257,12 +288,17 @@ static bool ask_elsewhere(const struct asking *asking) {
         size_t context = map->now.turn++ % count;
         const struct history *history = search_history(map->searches[context]);
         if ((history->best != NO_ROW || !history->count) && !map->scouting.scouts[context].barred &&
-            ask_search(asking, context, true)) {
-            scouting_charge(&map->scouting, context);
+            !map_gives_up_on(map, context) && ask_search(asking, context, true)) {
+            scouting_charge(&map->scouting, context, true);
             return true;
         }
     }
     return false;
+}
+
+static bool control_is_due(struct map *map) {
+    map->now.doubts = map->failures >= MOST_FAILURES ? map->now.doubts + 1 : 0;
+    return map->now.doubts % CONTROL_INTERVAL == CONTROL_INTERVAL - 1;
 }
 
 static bool is_untouched(const struct map *map, size_t context) {
@@ -295,8 +331,7 @@ static bool ask_untouched(const struct asking *asking) {
     const double *best = untouched && untouched >= asking->left ? nearest_best(map, context) : NULL;
     if (!best)
         return false;
-    for (size_t i = 0; i < map->branches.dim; i++)
-        asking->point[i] = axis_from_unit(&map->config->space.axes[i], best[i]);
+    set_point(asking, best);
     search_suggest(map->searches[context], asking->point);
     return ask_search(asking, context, false);
 }
@@ -349,9 +384,9 @@ static bool ask_scout(const struct asking *asking) {
     for (size_t context; (context = scouting_choose(scouting)) < map->branches.graph.count;) {
         bool enough = map_vouches_for(map, context);
         tracks_vouch(tracks_of(map, context), enough);
-        if (ask_search(asking, context, true)) {
+        if (!map_gives_up_on(map, context) && ask_search(asking, context, true)) {
             if (!enough || !search_is_finishing(map->searches[context]))
-                scouting_charge(scouting, context);
+                scouting_charge(scouting, context, !is_barren(map, context));
             map->now.credit = fmin(
                 map->now.credit + (branches_have(&map->branches, QUEUE_SMOOTH) ? sweep_credit : 1),
                 scouting_cost(scouting));
@@ -392,9 +427,10 @@ bool map_ask(struct map *map, size_t left, size_t open_checks, struct map_reques
              double *point) {
     const struct asking asking = {map, left, open_checks, request, point};
     lift_restraints(map);
-    if (ask_suggestions(&asking) || ask_untouched(&asking) || ask_elsewhere(&asking) ||
-        ask_tracks(&asking, &map->following) || (leads_pay(map) && ask_leads(&asking)) ||
-        (map->now.credit > 0 && ask_chores(&asking)) || ask_scout(&asking))
+    if ((control_is_due(map) && ask_control(&asking)) || ask_suggestions(&asking) ||
+        ask_untouched(&asking) || ask_elsewhere(&asking) || ask_tracks(&asking, &map->following) ||
+        (leads_pay(map) && ask_leads(&asking)) || (map->now.credit > 0 && ask_chores(&asking)) ||
+        ask_scout(&asking))
         return true;
     /* With nothing to explore, the other work need not wait for its share. */
     bool gave = false;
@@ -415,6 +451,15 @@ bool map_is_settled(const struct map *map) {
         if (branches_have(&map->branches, kind))
             return false;
     return !map->branches.n_busy && checks_are_done(&map->checks);
+}
+
+bool map_gives_up_on(const struct map *map, size_t context) {
+    const struct history *history = search_history(map->searches[context]);
+    double share = (double)map->budget / (double)map->branches.graph.count;
+    return is_barren(map, context) &&
+           (double)map->tries[context] >=
+               fmax(barren_budget * ((double)history->dim + 1),
+                    history->best == NO_ROW ? failing_part * share : share);
 }
 
 bool map_vouches_for(const struct map *map, size_t context) {

@@ -27,6 +27,7 @@ struct map {
     struct scouting scouting;
     struct checks checks;
     size_t failures; /* the latest results in a row */
+    size_t *tries;   /* by context: its results, but for those of a simulator that had died */
     struct ready_list following, polishing;
     struct glance *glances; /* by context */
     struct {
@@ -35,13 +36,14 @@ struct map {
         double unpark_at; /* exploration's evaluations */
         double embargo;   /* evaluations for added contexts, before the others are explored again */
         uint64_t turn, unsuggested; /* contexts asked for a suggestion; those in a row without */
+        uint64_t doubts;            /* asks during runs of failures */
         uint64_t reopened;
     } now;
 };
 
 struct map_request {
     size_t context;
-    struct proposal proposal; /* a check has NO_TICKET */
+    struct proposal proposal; /* a check or a control has NO_TICKET */
 };
 
 /* Whether a run of this config has a map. Its searches must then be created with `follows`. */
@@ -68,5 +70,7 @@ void map_take_restored(struct map *map, double evaluations_each, bool settled);
 
 /* Whether every wanted branch has been followed as far as it goes, polished and checked. */
 bool map_is_settled(const struct map *map);
-/* Whether, besides, the context's search need not look for further optima by itself. */
+/* Whether the context has no feasible point after all that it may spend, though others have. */
+bool map_gives_up_on(const struct map *map, size_t context);
+/* Whether the map is settled, and the context's search need not look for further optima. */
 bool map_vouches_for(const struct map *map, size_t context);

@@ -1,6 +1,7 @@
 #include "master/planning/map/restore.h"
 
 #include "common/base/memory.h"
+#include "master/planning/map/overlap.h"
 
 #include <math.h>
 #include <string.h>
@@ -20,21 +21,30 @@ static bool has_same_limits(const struct archive_problem *old,
 
 struct restorer restorer_make(struct map *map, const struct archive *old,
                               const struct archive_problem *problem) {
-    struct restorer restorer = {map, old, has_same_limits(&old->problem, problem),
-                                NEW(size_t, old->findings.n_optima)};
-    for (size_t i = 0; i < old->findings.n_optima; i++)
-        restorer.branches[i] = NO_BRANCH;
-    return restorer;
+    return (struct restorer){map, old, .same_limits = has_same_limits(&old->problem, problem)};
 }
 
-static size_t first_of_branch(const struct archive *old, size_t index) {
-    const struct archive_optimum *optima = old->findings.optima;
-    size_t first = 0;
-    while (optima[first].branch != optima[index].branch ||
-           !space_same_map(&old->problem.space, (size_t)optima[first].context,
-                           (size_t)optima[index].context))
-        first++;
-    return first;
+/* Adds it if it is new. */
+static struct restored_branch *find_branch(struct restorer *restorer,
+                                           const struct archive_optimum *stored, size_t context) {
+    struct restored_branch own = {0, restorer->map->branches.graph.nodes[context].map, NO_BRANCH,
+                                  stored->branch};
+    while (!space_same_map(&restorer->old->problem.space, own.old_map, (size_t)stored->context))
+        own.old_map++;
+    for (size_t i = 0; i < restorer->count; i++) {
+        struct restored_branch *other = &restorer->branches[i];
+        if (other->old_map == own.old_map && other->map == own.map && other->number == own.number)
+            return other;
+    }
+    RESERVE(restorer->branches, restorer->capacity, restorer->count + 1);
+    restorer->branches[restorer->count] = own;
+    return &restorer->branches[restorer->count++];
+}
+
+/* An entry beyond a branch's end is no optimum, and is found again by following the branch. */
+static bool is_overlap(const struct archive *old, const struct archive_optimum *stored) {
+    return overlap_applies(&old->problem.space) && !stored->converged &&
+           stored->cluster == NO_CLUSTER;
 }
 
 /* Under noise the point has several rows, and one of them is the old optimum's. */
@@ -52,7 +62,7 @@ void restorer_add(struct restorer *restorer, size_t index, size_t context, const
                   double least_cost) {
     const struct archive *old = restorer->old;
     const struct archive_optimum *stored = &old->findings.optima[index];
-    if (!restorer->map || stored->branch == 0)
+    if (!restorer->map || stored->branch == 0 || is_overlap(old, stored))
         return;
     double sign = old->problem.maximize ? 1 : -1;
     struct optimum optimum = {
@@ -65,16 +75,21 @@ void restorer_add(struct restorer *restorer, size_t index, size_t context, const
         .flat = stored->flat,
         .on_rim = stored->on_rim,
         .tolerance = stored->tolerance};
-    size_t *branch = &restorer->branches[first_of_branch(old, index)];
-    if (optimum.row != NO_ROW)
-        *branch = branches_restore(&restorer->map->branches, context, &optimum, *branch);
+    if (optimum.row == NO_ROW)
+        return;
+    struct branches *branches = &restorer->map->branches;
+    struct restored_branch *own = find_branch(restorer, stored, context);
+    own->branch = branches_restore(branches, context, &optimum, own->branch);
+    branches->sites[context].old_map = own->old_map;
+    if (own->branch != NO_BRANCH)
+        branches->all[own->branch].number = stored->branch;
 }
 
 void restorer_finish(struct restorer *restorer) {
     const struct archive *old = restorer->old;
     bool any = false;
-    for (size_t i = 0; i < old->findings.n_optima; i++)
-        any |= restorer->branches[i] != NO_BRANCH;
+    for (size_t i = 0; i < restorer->count; i++)
+        any |= restorer->branches[i].branch != NO_BRANCH;
     if (any)
         map_take_restored(restorer->map,
                           (double)old->samples.count / (double)space_scenarios(&old->problem.space),

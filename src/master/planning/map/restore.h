@@ -3,12 +3,18 @@
 
 #include "master/planning/map/map.h"
 
+/* What has become of an old branch in one of today's maps. */
+struct restored_branch {
+    size_t old_map, map, branch;
+    int32_t number;
+};
+
 struct restorer {
     struct map *map;
     const struct archive *old;
     bool same_limits; /* else the old optima may be none any more, and are polished again */
-    size_t
-        *branches; /* the map's own for each of the old ones, at the index of its first optimum */
+    struct restored_branch *branches;
+    size_t count, capacity;
 };
 
 /* The map may be NULL, and then nothing is restored. */

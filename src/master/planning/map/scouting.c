@@ -82,8 +82,8 @@ size_t scouting_choose(struct scouting *scouting) {
     return rival;
 }
 
-void scouting_charge(struct scouting *scouting, size_t context) {
-    scouting->now.spent++;
+void scouting_charge(struct scouting *scouting, size_t context, bool tell) {
+    scouting->now.spent += tell;
     if (scouting->scouts[context].spent++ > 0)
         return;
     scouting->now.opened++;

@@ -41,7 +41,8 @@ void scouting_transfer(struct scouting *scouting, struct codec *codec);
 
 /* The context to explore next, or their number if all are barred. */
 size_t scouting_choose(struct scouting *scouting);
-void scouting_charge(struct scouting *scouting, size_t context);
+/* Evaluations in search of a feasible point do not `tell` what a find costs. */
+void scouting_charge(struct scouting *scouting, size_t context, bool tell);
 void scouting_credit(struct scouting *scouting, size_t context);
 /* Notes that an earlier run has found branches, and whether it had looked enough. */
 void scouting_inherit(struct scouting *scouting, bool enough);

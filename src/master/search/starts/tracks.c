@@ -26,7 +26,7 @@ struct track {
     struct batch batch;
     struct noise noise;    /* the neighbour's */
     double *guess, *shape; /* the second is the neighbour's covariance */
-    size_t step, basin;
+    size_t step, basin, first_row;
     struct {
         double radius, leash, reach, failures;
         int32_t guesses, descents, polished, reported;
@@ -65,6 +65,7 @@ static struct track *add_track(struct tracks *tracks) {
                        .guess = NEW(double, (dim + 1) * dim),
                        .step = STEP_REST,
                        .basin = NO_BASIN,
+                       .first_row = NO_ROW,
                        .now = {.radius = small_radius, .leash = INFINITY, .reach = least_reach}};
     track->shape = track->guess + dim;
     matrix_set_identity(dim, track->shape, small_spread * small_spread);
@@ -373,7 +374,7 @@ static void take_sample(void *state, struct start_context *context, const struct
     if (track->step == STEP_CORRECT)
         correct(tracks, track);
     else if (row_succeeded(&context->core->history, outcome->row))
-        start_at(tracks, track, outcome->row);
+        start_at(tracks, track, track->first_row = outcome->row);
     else
         plan_guess(tracks, track);
 }
@@ -412,6 +413,7 @@ static void transfer_track(struct track *track, const struct registry *registry,
     codec_doubles(codec, track->guess, (history->dim + 1) * history->dim);
     codec_index(codec, &track->step, STEP_COUNT);
     codec_optional_index(codec, &track->basin, registry->count);
+    codec_optional_index(codec, &track->first_row, history->count);
     CODEC_VALUE(codec, track->now);
     codec_require(codec, track->step == STEP_GUESS || track->step == STEP_REST ||
                              track->corrector.centre != NO_ROW);
@@ -474,6 +476,7 @@ struct track_view tracks_view(const struct tracks *tracks, size_t index) {
     struct track_view view = {track->step == STEP_REST ? TRACK_LOST : TRACK_BUSY,
                               {.row = NO_ROW, .cluster = NO_CLUSTER},
                               .estimate = track->guess};
+    view.first_row = track->first_row;
     view.has_model = track->corrector.now.known;
     if (!basin || history->violations[basin->row] > 0 || basin->is.doubtful)
         return view;
