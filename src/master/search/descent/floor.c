@@ -30,6 +30,13 @@ static const double largest_jitter = 3e-3, jitter_per_reward = 1e4;
 void floor_inherit(struct descent *descent, struct registry *registry) {
     const struct history *history = &registry->core->history;
     struct row_match match = {.label = descent->basin};
+    /* Jitter that was measured high on a steep wall says nothing of the valley below. */
+    if (!descent->noise.random &&
+        descent->noise.reward > jitter_per_reward * fabs(history->rewards[descent->best]) &&
+        history->rewards[descent->best] != 0) {
+        descent->noise.reward = 0;
+        registry_set_noise(registry, descent->basin, &descent->noise, NULL);
+    }
     if (descent->now.noise_measured || !(registry->seen.noisy || registry->seen.jittery))
         return;
     if (descent->plan.basin == NO_BASIN &&
