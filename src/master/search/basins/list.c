@@ -55,8 +55,10 @@ static bool is_proven(const struct registry *registry, size_t index, size_t firs
     bool ties = !basin->noise.random && basin->is.reward >= best - basins_tolerance(basin, basin);
     bool checked = basin->is.came_back || isfinite(domain_size(&registry->core->problem)) ||
                    basin->is.flatness == FLAT_FAR || regions_find(registry, index) != NO_BASIN;
+    /* Its checks have ended at equal points nearby, and none at its own. */
+    bool wanders = basin->is.flatness == FLAT_NEARBY && !basin->is.came_back;
     return basin->is.state == BASIN_CONVERGED &&
-           (index == first || (ties && checked) || proof_holds(registry, index));
+           (index == first || (ties && checked) || (proof_holds(registry, index) && !wanders));
 }
 
 static double reach_of(const struct registry *registry, const struct basin *basin, bool converged) {

@@ -144,6 +144,17 @@ static void measure_grain(const struct model_state *state, const struct batch *n
     }
 }
 
+/* Rounded outputs tie to the last bit, and hide the way on. */
+static bool has_met_a_tie(const struct model_state *state) {
+    const struct search_core *core = state->work->model.core;
+    const struct row_list *samples = &state->near.samples;
+    size_t centre = state->near.centre, ties = 0;
+    for (const size_t *row = samples->rows; row < samples->rows + samples->count; row++)
+        ties += core->history.rewards[*row] == core->history.rewards[centre] &&
+                core_distance(core, *row, centre) > 0;
+    return ties > 1;
+}
+
 enum verdict model_confirm(struct model_state *state, const struct solver_aim *aim,
                            struct batch *batch, struct basin_estimate *estimate) {
     struct local_model *model = &state->work->model;
@@ -192,5 +203,6 @@ enum verdict model_confirm(struct model_state *state, const struct solver_aim *a
     }
     /* It has had no probes, which matters if it comes to be wanted. */
     estimate->tentative |= !aim->wanted;
+    estimate->tentative |= !batch->count && has_met_a_tie(state);
     return batch->count ? VERDICT_GO_ON : VERDICT_CONVERGED;
 }
