@@ -3,15 +3,15 @@
 static const struct start *const auto_starts[] = {&quick_start,       &patient_start,
                                                   &hop_start,         &funnel_start,
                                                   &wide_start,        &blind_start,
-                                                  &resume_start,      &flat_check_start,
+                                                  &resume_start,      &check_start,
                                                   &best_sample_start, &finalist_start,
                                                   &crossing_start,    &trend_start,
                                                   &digits_start,      NULL};
 static const struct start *const cluster_starts[] = {
-    &round_start, &resume_start, &flat_check_start, &best_sample_start, &finalist_start, NULL};
+    &round_start, &resume_start, &check_start, &best_sample_start, &finalist_start, NULL};
 /* A population keeps finding better samples, and goes on from them by itself. */
-static const struct start *const population_starts[] = {&round_start, &resume_start,
-                                                        &flat_check_start, &finalist_start, NULL};
+static const struct start *const population_starts[] = {&round_start, &resume_start, &check_start,
+                                                        &finalist_start, NULL};
 
 /* Sizes are {a, b} for a + b * parameters. Sections and algorithms are the report's. */
 static const struct method methods[METHOD_COUNT] = {

@@ -240,14 +240,14 @@ static enum offer_kind offer_check(void *state, struct start_context *context,
     return OFFER_NONE;
 }
 
-const struct start flat_check_start = {.size = sizeof(struct revisits),
-                                       .first_cost = 2,
-                                       .finishes = true,
-                                       .prior = prior_of_check,
-                                       .offer = offer_check,
-                                       .take_descent = note_unchecked,
-                                       .transfer = transfer,
-                                       .release = release};
+const struct start check_start = {.size = sizeof(struct revisits),
+                                  .first_cost = 2,
+                                  .finishes = true,
+                                  .prior = prior_of_check,
+                                  .offer = offer_check,
+                                  .take_descent = note_unchecked,
+                                  .transfer = transfer,
+                                  .release = release};
 
 /* A probe or a lone sample can beat every optimum. The state is the last such row, plus one. */
 static double prior_of_best_sample(const void *state, const struct start_context *context) {
