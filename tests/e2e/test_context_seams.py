@@ -33,6 +33,15 @@ def test_a_context_without_an_optimum_spoils_nothing_else(programs, objective, m
     assert ask(programs, "--gaps") == [{"variables": {"t": 0.875, "s": 0.75}}]
 
 
+@pytest.mark.parametrize("start", ["", ", start = 1"])
+def test_a_run_outlasts_a_large_part_of_the_map_that_fails(programs, start):
+    optima, _, _ = solve(programs, config(
+        "minimize = '(x - t / 30)^2 + 0 * sqrt(t - 29.5)'",
+        f"[contexts]\nt = {np.arange(40.0).tolist()}", LINE.replace(" }", start + " }"), None))
+    assert optima["parameters"] == pytest.approx(
+        np.array([[t / 30, t] for t in range(30, 40)]), abs=1e-3)
+
+
 def by_command(programs, script, loads):
     """y = (x - load)^2, unless the script fails first."""
     programs.write("sim.sh", f"{script}\necho y = $(awk \"BEGIN {{ print ($1 - $2)^2 }}\")\n")

@@ -172,12 +172,9 @@ static size_t branch_met(const struct branches *branches, size_t context, size_t
 static void link_again(struct branches *branches, size_t branch) {
     for (size_t context = 0; context < branches->graph.count; context++)
         for (size_t track = 0; track < count_at(branches, context); track++) {
-            const struct entry *entry = entry_at(branches, context, track);
-            struct lead lead = entry->lead;
+            struct lead lead = entry_at(branches, context, track)->lead;
             branch = heir_of(branches, branch);
-            if (entry->pending || heir_of(branches, entry->tried) != branch ||
-                !graph_same_map(&branches->graph, lead.context, context) ||
-                branches_of(branches, lead.context, lead.track) != branch)
+            if (!has_followed(branches, branch, context, track))
                 continue;
             size_t other = branch_met(branches, context, track);
             if (other != NO_BRANCH && other != branch && leads_back(branches, other, lead) &&

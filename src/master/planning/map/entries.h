@@ -23,6 +23,15 @@ static inline size_t count_at(const struct branches *branches, size_t context) {
     return tracks_count(branches->sites[context].tracks);
 }
 
+/* Whether the track has ended, and was led there by a member of the branch in the same map. */
+static inline bool has_followed(const struct branches *branches, size_t branch, size_t context,
+                                size_t track) {
+    const struct entry *entry = entry_at(branches, context, track);
+    return !entry->pending && heir_of(branches, entry->tried) == branch &&
+           graph_same_map(&branches->graph, entry->lead.context, context) &&
+           branches_of(branches, entry->lead.context, entry->lead.track) == branch;
+}
+
 size_t branches_add(struct branches *branches, size_t context, const struct optimum *optimum);
 /* For the track that the context's search has just made. */
 struct entry *branches_add_entry(struct branches *branches, size_t context, size_t track);

@@ -179,6 +179,7 @@ void map_review(struct map *map, size_t context) {
 void map_count_result(struct map *map, size_t context, enum stage stage) {
     const struct history *history = search_history(map->searches[context]);
     map->failures = isnan(history->rewards[history->count - 1]) ? map->failures + 1 : 0;
+    map->has_succeeded |= !map->failures;
     map->tries[context] += map->failures <= SIMULATOR_FAILURES;
     branches_count_result(&map->branches, context, stage == STAGE_EXPLORE && !map->failures);
 }
@@ -294,6 +295,22 @@ static bool ask_elsewhere(const struct asking *asking) {
         }
     }
     return false;
+}
+
+/* A whole part of the map may fail, so the first success is sought far from what has been tried. */
+static bool ask_far_away(const struct asking *asking) {
+    struct map *map = asking->map;
+    if (map->has_succeeded || map->failures < MOST_FAILURES)
+        return false;
+    const struct scout *scouts = map->scouting.scouts;
+    size_t farthest = 0;
+    for (size_t context = 1; context < map->branches.graph.count; context++)
+        if (scouts[context].gap > scouts[farthest].gap)
+            farthest = context;
+    if (scouts[farthest].spent > 0 || !ask_search(asking, farthest, true))
+        return false;
+    scouting_charge(&map->scouting, farthest, true);
+    return true;
 }
 
 static bool control_is_due(struct map *map) {
@@ -427,10 +444,10 @@ bool map_ask(struct map *map, size_t left, size_t open_checks, struct map_reques
              double *point) {
     const struct asking asking = {map, left, open_checks, request, point};
     lift_restraints(map);
-    if ((control_is_due(map) && ask_control(&asking)) || ask_suggestions(&asking) ||
-        ask_untouched(&asking) || ask_elsewhere(&asking) || ask_tracks(&asking, &map->following) ||
-        (leads_pay(map) && ask_leads(&asking)) || (map->now.credit > 0 && ask_chores(&asking)) ||
-        ask_scout(&asking))
+    if ((control_is_due(map) && ask_control(&asking)) || ask_far_away(&asking) ||
+        ask_suggestions(&asking) || ask_untouched(&asking) || ask_elsewhere(&asking) ||
+        ask_tracks(&asking, &map->following) || (leads_pay(map) && ask_leads(&asking)) ||
+        (map->now.credit > 0 && ask_chores(&asking)) || ask_scout(&asking))
         return true;
     /* With nothing to explore, the other work need not wait for its share. */
     bool gave = false;

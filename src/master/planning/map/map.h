@@ -27,7 +27,8 @@ struct map {
     struct scouting scouting;
     struct checks checks;
     size_t failures; /* the latest results in a row */
-    size_t *tries;   /* by context: its results, but for those of a simulator that had died */
+    bool has_succeeded;
+    size_t *tries; /* by context: its results, but for those of a simulator that had died */
     struct ready_list following, polishing;
     struct glance *glances; /* by context */
     struct {

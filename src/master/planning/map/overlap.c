@@ -21,11 +21,8 @@ bool overlap_same_texts(const struct space *space, const double *point, const do
 /* NO_ROW unless the track has followed the branch within its map, and changed a text. */
 static size_t row_left_behind(const struct branches *branches, size_t branch, size_t context,
                               size_t track) {
-    const struct entry *entry = entry_at(branches, context, track);
-    struct lead lead = entry->lead;
-    if (entry->pending || heir_of(branches, entry->tried) != branch ||
-        !graph_same_map(&branches->graph, lead.context, context) ||
-        branches_of(branches, lead.context, lead.track) != branch)
+    struct lead lead = entry_at(branches, context, track)->lead;
+    if (!has_followed(branches, branch, context, track))
         return NO_ROW;
     const double *texts = view_at(branches, lead.context, lead.track).point;
     struct track_view view = view_at(branches, context, track);
