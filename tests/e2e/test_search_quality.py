@@ -368,7 +368,7 @@ def test_every_strict_minimum_of_a_coarse_grid_is_listed_and_none_is_flat(progra
 @pytest.mark.parametrize("seed", [1, 2, 3])
 def test_leaving_a_continuum_of_fits_is_no_cliff(programs, seed):
     optima, _ = solve(programs, "x = { min = -2, max = 2 }\np = { min = 0, max = 4, count = 10 }",
-                      'targets = { "x^2" = 1, "0.1*(p1+p2+p3) + 1" = 0.7, "p4*p5-p6" = { max = 1 } }',
+                      'targets = { "x^2" = 1, "0.1*(p1+p2+p3)+1" = 0.7, "p4*p5-p6" = { max = 1 } }',
                       4000, seed=seed)
     assert optima.objective[0] == pytest.approx(0.09) and not optima.on_rim.any()
 
