@@ -398,3 +398,12 @@ def test_a_run_that_has_met_only_a_penalty_does_not_settle(programs):
     assert "Settled" not in programs.run("run.toml").stdout
     with h5py.File(programs.folder / "run.h5") as archive:
         assert len(archive["samples/objective"]) >= 1800
+
+
+@pytest.mark.parametrize("seed", [1, 2, 3, 4])
+def test_a_fit_that_starts_on_a_penalty_lists_only_its_optimum(programs, seed):
+    optima, _ = solve(programs, "x = { min = -2, max = 2, count = 2 }",
+                      'targets = { "x1+x2 < 0.8 ? 1e15 : 10*(x2-x1^2)" = 0, "x1" = 1 }', 1000,
+                      seed=seed)
+    assert_same_points(optima.parameters[optima.converged != 0], [[1, 1]], 1e-3)
+    assert not optima.flat.any()

@@ -103,8 +103,7 @@ bool regions_judge(struct registry *registry, const struct check_result *result)
     /* One that slides onto a continuum ends nearer to its start than the optimum is. */
     bool slid = core_distance(registry->core, result->start, registry->basins[landed].row) <
                 core_distance(registry->core, result->start, basin->row);
-    bool stayed =
-        result->converged && ties && (is_long ? gap > long_stay && slid : gap > short_stay);
+    bool stayed = result->converged && ties && slid && gap > (is_long ? long_stay : short_stay);
     if (stayed) {
         /* A runner-up on a short plateau may be a saddle. */
         basin->estimate.tentative |=

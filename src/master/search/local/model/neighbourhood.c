@@ -87,7 +87,9 @@ void neighbourhood_find_cliffs(struct neighbourhood *near, const struct search_c
         rises[i] = (struct rise){fabs(centre - history->rewards[samples->rows[i]]),
                                  pow(history_distance(history, near->centre, samples->rows[i]), 2)};
     /* Along a continuum most samples tie, and any rise would dwarf theirs. */
-    double typical = fabs(centre - ranking_best_share(&core->explored, typical_share));
+    double usual = ranking_best_share(&core->explored, typical_share);
+    double typical =
+        isfinite(usual) && usual > core->explored.rewards[0] ? fabs(centre - usual) : INFINITY;
     double first = near->fitted.first_reward;
     bool by_start = history->n_residuals && !isfinite(typical) && fabs(first) < least_penalty;
     double least = by_start ? least_fit_cliff * fabs(first) : least_cliff * fabs(centre - first);
