@@ -9,7 +9,7 @@
 /* Listed members of all regions together; members that make a region well known. */
 enum { HANDFUL = 8, ENOUGH_MEMBERS = 40, MOST_FAMILIES = 32 };
 /* Values of a parameter are separate if they lie this far apart, and all others together less. */
-static const double family_gap = 0.01;
+static const double family_gap = 0.01, same_value = 1e-4;
 /* Returns that show an optimum to stand alone. A shift can miss the flat direction by chance,
  * which matters more where others are flat. */
 enum { RETURNS = 2, RETURNS_AMONG_FLATS = 4 };
@@ -177,12 +177,27 @@ static int compare_values(const void *left, const void *right) {
     return (first > second) - (first < second);
 }
 
+/* Whether two members that lie apart have the same value of this parameter. */
+static bool is_shared(const struct search_core *core, size_t count, const struct region_member *members, size_t i) {
+    for (size_t k = 1; k < count && k < MOST_FAMILIES; k++)
+        for (size_t j = 0; j < k; j++) {
+            size_t row = members[k].claim.optimum.row, other = members[j].claim.optimum.row;
+            if (fabs(history_point(&core->history, row)[i] - history_point(&core->history, other)[i]) < same_value &&
+                core_distance(core, row, other) > least_gap)
+                return true;
+        }
+    return false;
+}
+
 /* Continua that tie count as one region, but may be disjoint. That shows where some parameter takes
  * only a few separate values, and members that differ in those belong to different families. */
-static void find_families(const struct history *history, size_t count,
-                          struct region_member *members) {
+static void find_families(const struct search_core *core, size_t count,
+ struct region_member *members) {
+    const struct history *history = &core->history;
     double *values = NEW(double, 2 * count), *gaps = values + count;
-    for (size_t i = 0; i < history->dim && count > 2; i++) {
+    for (size_t i = 0; i < history->dim; i++) {
+        if (!is_shared(core, count, members, i))
+            continue;
         for (size_t k = 0; k < count; k++)
             values[k] = history_point(history, members[k].claim.optimum.row)[i];
         qsort(values, count, sizeof *values, compare_values);
@@ -210,7 +225,7 @@ static size_t take_spread(const struct search_core *core, size_t count,
     double separation = core->problem.options.separation;
     double least = separation > 0 ? separation : least_gap, width = 0;
     size_t n_taken = 0;
-    find_families(&core->history, count, members);
+    find_families(core, count, members);
     for (size_t next = first_member(core, count, members);
          isinf(members[next].gap) ? n_taken < MOST_FAMILIES
                                   : n_taken < most && members[next].gap >= least;) {

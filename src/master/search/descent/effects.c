@@ -7,7 +7,7 @@
 
 /* Uneven, so that the probe does not land on a twin of a symmetric or periodic optimum. */
 static const double long_move = 0.382;
-/* Until there is a sign of flatness, only parameters with this many times the least variance are
+/* Without a sign of flatness, only parameters with this many times the least variance are
  * tried. Each costs one evaluation in a run, or one at each optimum if it is idle. */
 static const double suspect_variance = 10;
 
@@ -27,15 +27,16 @@ bool effects_plan(struct descent *descent, const struct registry *registry) {
     if (descent->ending != BASIN_CONVERGED || descent->noise.random || !basin->covariance ||
         !registry_wants(registry, descent->basin))
         return false;
+    bool tries_all = registry->seen.flats || basin->estimate.tentative;
     double least = INFINITY;
-    for (size_t i = 0; i < dim && !registry->seen.flats; i++)
+    for (size_t i = 0; i < dim; i++)
         least = fmin(least, basin->covariance[i * dim + i]);
     descent->now.n_origins = 1;
     descent->now.origins[0] = descent->best;
     batch_begin(&descent->batch, STAGE_PROBE);
     for (size_t i = 0; i < dim; i++) {
         if (core->effects[i] == EFFECT_SOME ||
-            (core->effects[i] == EFFECT_UNKNOWN && !registry->seen.flats &&
+            (core->effects[i] == EFFECT_UNKNOWN && !tries_all &&
              basin->covariance[i * dim + i] < suspect_variance * least))
             continue;
         add_long_move(core, descent->best, i, &descent->batch);
