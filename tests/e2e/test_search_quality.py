@@ -1,6 +1,7 @@
 """The default search lists the right optima, checked through the real programs."""
 import itertools
 import math
+import os
 from types import SimpleNamespace
 
 import h5py
@@ -12,6 +13,9 @@ HIMMELBLAU = "(x^2 + y - 11)^2 + (x + y^2 - 7)^2"
 HIMMELBLAU_BOX = "x = { min = -6, max = 6 }\ny = { min = -6, max = 6 }"
 HIMMELBLAU_MINIMA = np.array(
     [[3, 2], [-2.805118, 3.131312], [-3.779310, -3.283186], [3.584428, -1.848126]])
+
+slow = pytest.mark.skipif("UBSAN_OPTIONS" in os.environ,
+                          reason="slow under the sanitizers; the plain build runs it")
 
 
 def cube(dim):
@@ -116,6 +120,7 @@ def test_noise_is_noticed_and_a_lucky_draw_never_wins(programs, dim, budget):
     assert (np.abs(optima.objective - truth) < 4 * optima.standard_error).all()
 
 
+@slow
 def test_every_kinked_well_is_found_in_30_dimensions(programs):
     objective, centres = wells(30, 4, "abs({})")
     optima, _ = solve(programs, cube(30), objective, 40000, "tolerance = 0.01")
@@ -330,6 +335,7 @@ def turned(dim):
             for row in rotation]
 
 
+@slow
 @pytest.mark.parametrize("side, formula", [
     (5.12, rastrigin(f"{axis}-0.7" for axis in turned(6))),
     (500, "+".join(f"418.9829-x{i}*sin(sqrt(abs(x{i})))" for i in range(1, 7))),
@@ -365,6 +371,7 @@ def test_every_strict_minimum_of_a_coarse_grid_is_listed_and_none_is_flat(progra
     assert not optima.flat.any()
 
 
+@slow
 @pytest.mark.parametrize("seed", [1, 2, 3])
 def test_leaving_a_continuum_of_fits_is_no_cliff(programs, seed):
     optima, _ = solve(programs, "x = { min = -2, max = 2 }\np = { min = 0, max = 4, count = 10 }",

@@ -18,6 +18,8 @@ static const double leap_growth = 2;
 enum { LEAPS = 5 };
 /* Neighbours in one later round, unless more workers wait. */
 enum { ROUND_SIZE = 3 };
+/* The share of its gain that a step must keep, after paying for what rounding has broken. */
+static const double kept_gain = 0.4;
 /* Combinations of steps that a round rates, in up to eight dimensions: without continuous
  * parameters, and with. A random one moves about this many. */
 enum { PURE_COMBINATIONS = 729, MIXED_COMBINATIONS = 81, MOVED_TOGETHER = 3 };
@@ -71,6 +73,7 @@ static void dive(const struct subproblem *problem, bool *pinned, struct trial *t
     size_t n_multipliers = multiplier_count(&model->core->history);
     double *relaxed_multipliers = memory_clone(trial->multipliers, n_multipliers, sizeof(double));
     bool on_edge = trial->on_edge;
+    double relaxed_cost = trial->blocked ? 0 : trial->prediction.cost;
     for (; loose > 0; dives--) {
         size_t group = (loose + dives - 1) / dives, i = 0;
         double relaxed = 0;
@@ -95,6 +98,11 @@ static void dive(const struct subproblem *problem, bool *pinned, struct trial *t
     /* What the limits cost shows only while the parameters are free to press on them. */
     vector_copy(n_multipliers, trial->multipliers, relaxed_multipliers);
     trial->on_edge |= on_edge;
+    /* A long step is worth taking though rounding leaves it just outside a limit. */
+    double merit = trial->prediction.cost;
+    for (size_t j = 0; j < model->n_outputs - model->n_costs; j++)
+        merit += 2 * relaxed_multipliers[j] * fmax(trial_excesses(trial, model)[j], 0);
+    trial->blocked &= !(relaxed_cost < 0 && merit < kept_gain * relaxed_cost);
     free(relaxed_multipliers);
 }
 
