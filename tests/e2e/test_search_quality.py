@@ -416,3 +416,12 @@ def test_a_fit_that_starts_on_a_penalty_lists_only_its_optima(programs, seed):
     found = optima.parameters[optima.converged != 0]
     assert_same_points(found, [[1, 1], [-1.2, 2]][:max(len(found), 1)], 1e-3)
     assert not optima.flat.any()
+
+
+@slow
+@pytest.mark.parametrize("seed", [3, 4, 9])
+def test_an_idle_parameter_is_found_beside_optima_of_exactly_0(programs, seed):
+    optima, _ = solve(programs,
+                      "x = { min = -0.4, max = 3.4, count = 2 }\nz = { min = 0, max = 1 }",
+                      'minimize = "sin(pi*x1)^2 + sin(pi*x2)^2"', 5000, seed=seed)
+    assert_same_points(optima.parameters[:, :2], list(itertools.product(range(4), repeat=2)), 1e-3)

@@ -10,6 +10,8 @@ static const double long_move = 0.382;
 /* Without a sign of flatness, only parameters with this many times the least variance are
  * tried. Each costs one evaluation in a run, or one at each optimum if it is idle. */
 static const double suspect_variance = 10;
+/* Of the tolerance: the other parameters can move by their last bit on the way to the simulator. */
+static const double rounding_share = 1e-4;
 
 static void add_long_move(const struct search_core *core, size_t row, size_t i,
                           struct batch *batch) {
@@ -27,7 +29,9 @@ bool effects_plan(struct descent *descent, const struct registry *registry) {
     if (descent->ending != BASIN_CONVERGED || descent->noise.random || !basin->covariance ||
         !registry_wants(registry, descent->basin))
         return false;
-    bool tries_all = registry->seen.flats || basin->estimate.tentative;
+    /* Without steps, a tentative optimum has mostly met a plateau. */
+    bool tries_all = registry->seen.flats ||
+                     (basin->estimate.tentative && domain_coarsest_step(&core->problem) == 0);
     double least = INFINITY;
     for (size_t i = 0; i < dim; i++)
         least = fmin(least, basin->covariance[i * dim + i]);
@@ -79,6 +83,7 @@ bool effects_take(struct descent *descent, struct registry *registry) {
     const struct history *history = &core->history;
     struct batch *batch = &descent->batch;
     bool *newly_idle = NEW(bool, batch->dim);
+    double slack = rounding_share * descent->run.status.estimate.tolerance;
     for (size_t k = 0; k < batch->count; k++)
         for (size_t j = 0; j < descent->now.n_origins && j < MOST_COMPARED; j++) {
             size_t origin = descent->now.origins[j] % history->count;
@@ -87,7 +92,7 @@ bool effects_take(struct descent *descent, struct registry *registry) {
             if (i == batch->dim || core->effects[i] == EFFECT_SOME)
                 continue;
             bool idle = row_succeeded(history, batch->rows[k]) &&
-                        noise_same_result(history, batch->rows[k], origin, 0);
+                        noise_same_result(history, batch->rows[k], origin, slack);
             newly_idle[i] |= idle && core->effects[i] == EFFECT_UNKNOWN;
             core->effects[i] = idle ? EFFECT_NONE : EFFECT_SOME;
         }
