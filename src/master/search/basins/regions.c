@@ -178,11 +178,13 @@ static int compare_values(const void *left, const void *right) {
 }
 
 /* Whether two members that lie apart have the same value of this parameter. */
-static bool is_shared(const struct search_core *core, size_t count, const struct region_member *members, size_t i) {
+static bool is_shared(const struct search_core *core, size_t count,
+                      const struct region_member *members, size_t i) {
     for (size_t k = 1; k < count && k < MOST_FAMILIES; k++)
         for (size_t j = 0; j < k; j++) {
             size_t row = members[k].claim.optimum.row, other = members[j].claim.optimum.row;
-            if (fabs(history_point(&core->history, row)[i] - history_point(&core->history, other)[i]) < same_value &&
+            if (fabs(history_point(&core->history, row)[i] -
+                     history_point(&core->history, other)[i]) < same_value &&
                 core_distance(core, row, other) > least_gap)
                 return true;
         }
@@ -192,7 +194,7 @@ static bool is_shared(const struct search_core *core, size_t count, const struct
 /* Continua that tie count as one region, but may be disjoint. That shows where some parameter takes
  * only a few separate values, and members that differ in those belong to different families. */
 static void find_families(const struct search_core *core, size_t count,
- struct region_member *members) {
+                          struct region_member *members) {
     const struct history *history = &core->history;
     double *values = NEW(double, 2 * count), *gaps = values + count;
     for (size_t i = 0; i < history->dim; i++) {
