@@ -87,8 +87,12 @@ static int compare_doubles(const void *left, const void *right) {
     return (first > second) - (first < second);
 }
 
-double values_quantile(size_t count, double *values, double share) {
+void values_sort(size_t count, double *values) {
     qsort(values, count, sizeof *values, compare_doubles);
+}
+
+double values_quantile(size_t count, double *values, double share) {
+    values_sort(count, values);
     double place = share * (double)(count - 1), low = values[(size_t)place];
     return low + (place - floor(place)) * (values[(size_t)ceil(place)] - low);
 }

@@ -74,5 +74,6 @@ bool matrix_eigen(size_t dim, double *matrix, double *values);
 double matrix_invert(size_t dim, double *matrix);
 /* Draws from the normal distribution with this covariance, which it overwrites. */
 void matrix_draw(size_t dim, double *covariance, struct rng *rng, double *draw);
+void values_sort(size_t count, double *values);
 /* Sorts the values in passing. */
 double values_quantile(size_t count, double *values, double share);

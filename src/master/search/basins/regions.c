@@ -1,5 +1,6 @@
 #include "master/search/basins/regions.h"
 
+#include "common/base/linalg.h"
 #include "common/base/memory.h"
 #include "master/search/basins/shortlist.h"
 #include "master/search/core/domain.h"
@@ -172,11 +173,6 @@ static size_t first_member(const struct search_core *core, size_t count,
     return first;
 }
 
-static int compare_values(const void *left, const void *right) {
-    double first = *(const double *)left, second = *(const double *)right;
-    return (first > second) - (first < second);
-}
-
 /* Whether two members that lie apart have the same value of this parameter. */
 static bool is_shared(const struct search_core *core, size_t count,
                       const struct region_member *members, size_t i) {
@@ -202,7 +198,7 @@ static void find_families(const struct search_core *core, size_t count,
             continue;
         for (size_t k = 0; k < count; k++)
             values[k] = history_point(history, members[k].claim.optimum.row)[i];
-        qsort(values, count, sizeof *values, compare_values);
+        values_sort(count, values);
         double narrow = 0;
         size_t n_splits = 0;
         for (size_t k = 1; k < count; k++)

@@ -48,8 +48,9 @@ static size_t farthest_stairs(const struct search_problem *problem, const double
                               const double *to) {
     size_t chosen = problem->dim;
     double most = 0;
+    bool pure_lattice = isfinite(domain_size(problem));
     for (size_t i = 0; i < problem->dim; i++) {
-        double steps = sameness_has_stairs(problem, i) || isfinite(domain_size(problem))
+        double steps = pure_lattice || sameness_has_stairs(problem, i)
                            ? fabs(to[i] - from[i]) / axis_step_size(&problem->axes[i], from[i])
                            : 0;
         chosen = steps > most ? i : chosen;

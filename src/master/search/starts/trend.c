@@ -31,32 +31,20 @@ static double prior(const void *state, const struct start_context *context) {
                : 0;
 }
 
-struct guess {
-    double reward;
-    const double *point;
-};
-
-static int compare_guesses(const void *left, const void *right) {
-    const struct guess *first = left, *second = right;
-    if (first->reward != second->reward)
-        return first->reward > second->reward ? -1 : 1;
-    return first->point < second->point ? -1 : 1;
-}
-
 /* Moves the policy to the model's best point. */
 static void climb(const struct preselection *model, struct ranker *ranker, struct cma *policy) {
     size_t dim = policy->dim, count = cma_default_population(dim);
     double *points = NEW(double, count *dim);
-    struct guess *guesses = NEW(struct guess, count);
+    struct draw *guesses = NEW(struct draw, count);
     const double **ranked = memory_new(count, sizeof *ranked);
     for (size_t generation = 0; generation < GENERATIONS * (dim + 2); generation++) {
         for (size_t k = 0; k < count; k++) {
             cma_sample(policy, &ranker->core->rng, points + k * dim);
             vector_clamp_to_cube(dim, points + k * dim);
-            guesses[k] = (struct guess){preselection_predict(model, ranker, points + k * dim),
-                                        points + k * dim};
+            guesses[k] = (struct draw){points + k * dim, 0,
+                                       preselection_predict(model, ranker, points + k * dim)};
         }
-        qsort(guesses, count, sizeof *guesses, compare_guesses);
+        draws_sort(count, guesses);
         for (size_t k = 0; k < count; k++)
             ranked[k] = guesses[k].point;
         cma_update(policy, count, ranked);

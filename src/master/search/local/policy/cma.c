@@ -31,6 +31,19 @@ static void decompose(struct cma *cma) {
     cma->decomposed_at = cma->generation;
 }
 
+static int compare_draws(const void *left, const void *right) {
+    const struct draw *first = left, *second = right;
+    if (first->violation != second->violation)
+        return first->violation < second->violation ? -1 : 1;
+    if (first->reward != second->reward)
+        return first->reward > second->reward ? -1 : 1;
+    return first->point < second->point ? -1 : 1;
+}
+
+void draws_sort(size_t count, struct draw *draws) {
+    qsort(draws, count, sizeof *draws, compare_draws);
+}
+
 size_t cma_default_population(size_t dim) {
     return 4 + (size_t)(3 * log((double)dim));
 }

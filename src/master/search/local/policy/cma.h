@@ -17,6 +17,14 @@ struct cma {
     double *scratch;
 };
 
+struct draw {
+    const double *point;
+    double violation, reward;
+};
+
+/* Best first: by violation, then by reward, then by place in memory. */
+void draws_sort(size_t count, struct draw *draws);
+
 size_t cma_default_population(size_t dim);
 /* A NULL shape is the identity. */
 void cma_init(struct cma *cma, size_t dim, const double *mean, double sigma, const double *shape);

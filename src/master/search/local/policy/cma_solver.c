@@ -81,20 +81,6 @@ static void destroy(void *opaque) {
     free(state);
 }
 
-struct draw {
-    const double *point;
-    double violation, reward;
-};
-
-static int compare_draws(const void *left, const void *right) {
-    const struct draw *first = left, *second = right;
-    if (first->violation != second->violation)
-        return first->violation < second->violation ? -1 : 1;
-    if (first->reward != second->reward)
-        return first->reward > second->reward ? -1 : 1;
-    return first->point < second->point ? -1 : 1;
-}
-
 static void draw_one(struct cma_state *state, bool tries_neighbour, double *point) {
     struct search_core *core = state->core;
     const struct search_problem *problem = &core->problem;
@@ -120,7 +106,7 @@ static void draw_generation(struct cma_state *state, bool modelled, size_t least
             modelled ? preselection_predict(&state->preselection, state->ranker, points + k * dim)
                      : 0};
     }
-    qsort(draws, count, sizeof *draws, compare_draws);
+    draws_sort(count, draws);
     RESERVE(state->drawn, state->drawn_capacity, state->n_drawn = count * dim);
     RESERVE(state->predicted, state->predicted_capacity, state->n_predicted = modelled ? count : 0);
     size_t simulated = modelled ? preselection_size(&state->preselection, count) : count;
@@ -179,7 +165,7 @@ static double learn(struct cma_state *state, const struct noise *noise, const st
         if (k < batch->count && draws[k].violation == 0)
             state->now.best = fmax(state->now.best, draws[k].reward);
     }
-    qsort(draws, count, sizeof *draws, compare_draws);
+    draws_sort(count, draws);
     for (size_t k = 0; k < count; k++)
         ranked[k] = draws[k].point;
     if (failed < count)
