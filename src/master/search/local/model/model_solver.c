@@ -68,11 +68,6 @@ enum { RIM_IDLE_STEPS = 5, ROUGH_MARKS = 2 };
 /* A model coarser than this cannot tell a cost of 0 from the foot of a steep slope. */
 static const double coarse_unit = 1e-3;
 static const double shortest_length = 1e-13;
-/* It crawls if, over this many samples for each parameter and two more, it moves less than the
- * second number for each, yet gains this share of what it did before, and this many precisions.
- * Looser limits also take long curved valleys from the model, which is faster there. */
-static const double stretch_samples = 8, crawling_move = 0.003, steady_gain = 0.6,
-                    least_crawling_gain = 100;
 /* Forecasts are judged by gains above this share of the span. */
 static const double least_overshoot = 1e-3;
 
@@ -125,7 +120,7 @@ static void *create(struct search_core *core, void *workspace, const struct solv
         .best = start->row,
         .now = {.trust.radius = start->radius,
                 .level = INFINITY,
-                .stretch = {.cost = INFINITY, .gain = INFINITY},
+                .stretch = FIRST_STRETCH,
                 .held_step = start->held_step}};
     neighbourhood_init(near, history, start->row, start->radius);
     if (start->shape)
@@ -437,23 +432,11 @@ static bool has_levelled_off(const struct iteration *iteration) {
            state->now.level_samples > level_samples * ((double)history->dim + 2);
 }
 
-/* Among wiggles a model gains at a steady pace with tiny steps, where a policy would stride. */
 static bool is_crawling(const struct iteration *iteration) {
     struct model_state *state = iteration->state;
-    const struct history *history = &iteration->model->core->history;
-    double dim = (double)history->dim, cost = -history->rewards[state->best];
-    state->now.stretch.samples += iteration->new_samples;
-    if (state->now.stretch.samples < stretch_samples * (dim + 2 + iteration->spare) ||
-        iteration->model->n_outputs > 1 || iteration->noise > 0)
-        return false;
-    double gain = state->now.stretch.cost - cost, before = state->now.stretch.gain;
-    double moved = history_distance(history, state->best, state->now.stretch.row % history->count);
-    state->now.stretch.samples = 0;
-    state->now.stretch.cost = cost;
-    state->now.stretch.gain = gain;
-    state->now.stretch.row = state->best;
-    return gain > steady_gain * before && moved < crawling_move * sqrt(dim) &&
-           gain > least_crawling_gain * state->now.precision;
+    return iteration->model->n_outputs == 1 && iteration->noise == 0 &&
+           stretch_is_crawl(&state->now.stretch, &iteration->model->core->history, state->best,
+                            iteration->new_samples, iteration->spare, state->now.precision);
 }
 
 /* VERDICT_CONVERGED is only the model's word. */

@@ -4,6 +4,7 @@
 #include "master/search/local/model/forecast.h"
 #include "master/search/local/model/model_step.h"
 #include "master/search/local/model/slope_probes.h"
+#include "master/search/local/model/stretch.h"
 #include "master/search/local/model/trust.h"
 #include "master/search/local/solver.h"
 
@@ -30,11 +31,7 @@ struct model_state {
         double level,
             level_samples; /* its last clear gain's cost or violation, and samples since */
         double held_step;
-        struct {
-            double samples, cost,
-                gain; /* so far in this stretch; at its start; in the one before */
-            uint64_t row;
-        } stretch;
+        struct stretch stretch;
         uint64_t level_is_cost;
         double descent_unit;   /* the unit, while the lattice's stands in for it */
         uint64_t task, rounds; /* enum model_task, and its batches so far */
