@@ -19,20 +19,23 @@ static void to_box(const struct function *function, const double *unit, double *
 
 /* Returns the last population, best first, in the function's own box. */
 static struct pool evolve(const struct function *function, uint64_t seed) {
-    const struct axis axes[FUNCTION_MAX_DIM] = {{0}};
+    struct axis axes[FUNCTION_MAX_DIM];
+    for (size_t i = 0; i < function->dim; i++)
+        axes[i] = (struct axis){.max = 1};
     struct search_core core;
     core_init(&core, &(struct search_problem){function->dim, axes, .seed = seed,
                                               .options = search_options_default()});
     struct exploration exploration;
     explorer_begin(&exploration, &core, &de_nrand_explorer, POPULATION, NULL);
     double unit[FUNCTION_MAX_DIM], point[FUNCTION_MAX_DIM];
-    for (size_t row = 0; row < function->budget; row++) {
+    while (core.history.count < function->budget) {
         struct candidate candidate = {.point = unit};
         de_nrand_explorer.ask(&exploration, &candidate);
         to_box(function, unit, point);
-        de_nrand_explorer.tell(&exploration,
-                               &(struct outcome){candidate.tag, row, true, unit,
-                                                 function_evaluate(function, point), 0});
+        struct search_result result = {NO_TICKET, candidate.stage, unit,
+                                       .reward = function_evaluate(function, point)};
+        size_t row = core_record(&core, &result, point);
+        de_nrand_explorer.tell(&exploration, &(struct outcome){candidate.tag, row, true});
     }
     struct pool population = explorer_samples(&exploration);
     explorer_end(&exploration);

@@ -140,7 +140,7 @@ static void print_tuning(struct task *task, size_t seeds) {
         while (count > 0 && optima[count - 1].reward <= baseline)
             count--;
         tally_add(&better, seed, count);
-        task_reward(task, task_point(task, search_best_row(task->search)));
+        task_reward(task, task_point(task, search_history(task->search)->best));
         objectives[seed - 1] = task->score.objective;
         firsts[seed - 1] = task->outputs[0];
         seconds[seed - 1] = task->outputs[1];

@@ -18,6 +18,8 @@ static const char *const bound_rules[] = {"zero-reward", "redraw", NULL};
 
 /* Sets of methods. */
 enum {
+    AUTO = 1 << METHOD_AUTO,
+    SAMPLE = 1 << METHOD_SAMPLE,
     HIERARCHICAL = 1 << METHOD_HIERARCHICAL,
     MIXTURE_CE = 1 << METHOD_MIXTURE_CE,
     EVOLVING = HIERARCHICAL | 1 << METHOD_NICHING_CE | 1 << METHOD_DE | 1 << METHOD_DE_NRAND,
@@ -55,6 +57,14 @@ const struct option_spec search_option_specs[] = {
     {FIELD(optimism), .kind = OPTION_REAL, .max = 1e6, .methods = HIERARCHICAL},
     {0},
 };
+
+struct search_traits search_traits(const struct search_options *options) {
+    int method = 1 << options->method;
+    return (struct search_traits){.ignores_results = method & SAMPLE,
+                                  .ends_by_itself = method & ~(AUTO | HIERARCHICAL | SAMPLE),
+                                  .estimates = method & AUTO,
+                                  .follows = method & AUTO};
+}
 
 struct search_options search_options_default(void) {
     return (struct search_options){.method = METHOD_AUTO,

@@ -47,6 +47,14 @@ struct search_options {
     bool importance_weights, eigenmap, fully_adaptive, dynamic_archive;
 };
 
+/* What others may need to know of a method. */
+struct search_traits {
+    bool ignores_results; /* its points are the same, whatever is open and whatever they give */
+    bool ends_by_itself; /* else only the budget ends it, and it keeps any number of workers busy */
+    bool estimates;      /* its descents show the chance of a further find, so it can settle */
+    bool follows;        /* it can follow an optimum from one context to the next */
+};
+
 enum option_kind {
     OPTION_REAL,   /* a double in [min, max] */
     OPTION_COUNT,  /* a size_t in [min, max] */
@@ -69,6 +77,7 @@ extern const struct option_spec search_option_specs[];
 extern const char *const search_method_names[];
 
 struct search_options search_options_default(void);
+struct search_traits search_traits(const struct search_options *options);
 /* A flag is 0 or 1, and a choice its index. */
 double search_option_value(const struct search_options *options, const struct option_spec *spec);
 /* The value must be one that the spec allows. */

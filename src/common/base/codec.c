@@ -67,3 +67,17 @@ void *codec_array(struct codec *codec, void *items, size_t *count, size_t *capac
     codec_bytes(codec, items, *count * size);
     return items;
 }
+
+void codec_expect(struct codec *codec, double value) {
+    double saved = value;
+    CODEC_VALUE(codec, saved);
+    codec_require(codec, saved == value);
+}
+
+void codec_optional_doubles(struct codec *codec, double **values, size_t count) {
+    bool present = *values;
+    codec_flag(codec, &present);
+    if (present && codec->loading)
+        *values = NEW(double, count);
+    codec_doubles(codec, *values, present ? count : 0);
+}

@@ -31,5 +31,9 @@ void codec_length(struct codec *codec, size_t *length, size_t item_size);
 void *codec_array(struct codec *codec, void *items, size_t *count, size_t *capacity, size_t size);
 #define CODEC_ARRAY(codec, items, count, capacity)                                                 \
     ((items) = codec_array(codec, items, &(count), &(capacity), sizeof *(items)))
+/* Saves a value that a load must find again. */
+void codec_expect(struct codec *codec, double value);
+/* An array that may be NULL. Loading allocates it. */
+void codec_optional_doubles(struct codec *codec, double **values, size_t count);
 /* Fails a load unless `valid`. Returns whether all is well so far. */
 bool codec_require(struct codec *codec, bool valid);

@@ -21,7 +21,7 @@ static char *join_variables(const struct policy *policy, bool separating) {
 char *policy_roles_text(const struct config *config) {
     struct policy *policy = policy_create(config);
     char *along = join_variables(policy, false), *apart = join_variables(policy, true);
-    char *text = policy->table.n_variables && config->search.method == METHOD_AUTO
+    char *text = policy->table.n_variables && search_traits(&config->search).follows
                      ? memory_printf("variables that are interpolated: %s; that separate maps: %s",
                                      along, apart)
                      : NULL;

@@ -132,7 +132,7 @@ size_t findings_count_optima(const struct planner *planner) {
 
 double findings_best(const struct planner *planner) {
     const struct sample_table *samples = &planner->archive->samples;
-    size_t row = sample_of(planner->contexts, search_best_row(planner->contexts->search));
+    size_t row = sample_of(planner->contexts, search_history(planner->contexts->search)->best);
     bool known =
         planner->config->space.n_contexts == 1 && row != NO_SAMPLE && samples->feasible[row];
     return known ? samples->objective[row] : NAN;

@@ -6,14 +6,12 @@
 #include "master/search/basins/shortlist.h"
 #include "master/search/core/domain.h"
 #include "master/search/core/open_set.h"
-#include "master/search/methods/method.h"
 #include "master/search/stopping/stopping.h"
 #include "master/search/tracks.h"
 
 enum {
-    /* Raise it whenever any `transfer` changes: older checkpoints then restart from their results.
-     */
-    LAYOUT = 18,
+    /* Raise it when any `transfer` changes. Older checkpoints then restart from their results. */
+    LAYOUT = 19,
     /* Candidates in a row that may need no simulation before an untried point is forced in. */
     PATIENCE = 2000,
     PATIENCE_AFTER_STALL = 50,
@@ -34,10 +32,6 @@ struct search {
     double *unit, *point, *scratch;                           /* the first two are adjacent */
 };
 
-struct search_traits search_traits(const struct search_options *options) {
-    return method_for(options).traits;
-}
-
 bool search_finds_allowed(const struct search_problem *problem, size_t draws) {
     struct rng rng = rng_make(problem->seed, problem->stream);
     double *unit = NEW(double, problem->dim);
@@ -56,7 +50,10 @@ struct search *search_create(const struct search_problem *problem) {
     search->point = search->unit + problem->dim;
     search->scratch = search->point + problem->dim;
     search->method = multistart_create(&search->core);
-    search->stopping = (struct stopping){.core = &search->core, .method = search->method};
+    search->stopping = (struct stopping){.core = &search->core,
+                                         .method = search->method,
+                                         .registry = multistart_registry(search->method),
+                                         .evidence = multistart_evidence(search->method)};
     return search;
 }
 
@@ -84,14 +81,7 @@ void search_suggest(struct search *search, const double *point) {
 }
 
 static void tell_row(struct search *search, uint64_t tag, size_t row, bool fresh) {
-    const struct history *history = &search->core.history;
-    struct outcome outcome = {tag,
-                              row,
-                              fresh,
-                              history_point(history, row),
-                              history->rewards[row],
-                              history->violations[row]};
-    stopping_tell(&search->stopping, &outcome);
+    stopping_tell(&search->stopping, &(struct outcome){tag, row, fresh});
 }
 
 static bool is_untried(const struct search *search) {
@@ -116,13 +106,13 @@ static bool find_suggestion(const struct search *search, size_t *next) {
 /* Answers a candidate that needs no simulation of its own. */
 static bool answer_at_once(struct search *search, const struct candidate *candidate) {
     const struct search_problem *problem = &search->core.problem;
-    struct outcome refusal = {candidate->tag, NO_ROW, false, search->unit, NAN, INFINITY};
-    if (domain_contains(problem, search->unit)) {
+    bool allowed = domain_contains(problem, search->unit);
+    if (allowed) {
         domain_snap(problem, search->unit, search->point);
-        refusal.violation = domain_screen(problem, search->point, search->scratch);
+        allowed = domain_screen(problem, search->point, search->scratch) == 0;
     }
-    if (refusal.violation > 0) {
-        stopping_tell(&search->stopping, &refusal);
+    if (!allowed) {
+        tell_row(search, candidate->tag, NO_ROW, false);
         return true;
     }
     if (candidate->repeat)
@@ -234,10 +224,6 @@ bool search_has_stopped(const struct search *search) {
            (stopping_goal_holds(&search->stopping) || !search_has_suggestion(search));
 }
 
-size_t search_best_row(const struct search *search) {
-    return search->core.history.best;
-}
-
 bool search_is_idle(const struct search *search, size_t axis) {
     return search->core.effects[axis] == EFFECT_NONE;
 }
@@ -270,30 +256,24 @@ void search_recall(struct search *search, const struct search_result *result) {
     search->core.spent += result->stage != STAGE_IMPORTED;
 }
 
-/* State that other stages or sizes made would be misread, so the method's own options must match.
- */
-static void require_same_options(const struct search_options *options, struct codec *codec) {
-    for (const struct option_spec *spec = search_option_specs; spec->name; spec++) {
-        double value = spec->methods ? search_option_value(options, spec) : 0, saved = value;
-        CODEC_VALUE(codec, saved);
-        codec_require(codec, saved == value);
-    }
+/* State that other stages or sizes made would be misread. */
+static bool is_same_search(const struct search_core *core, struct codec *codec) {
+    codec_expect(codec, LAYOUT);
+    codec_expect(codec, core->problem.options.method);
+    codec_expect(codec, (double)core->problem.dim);
+    codec_expect(codec, (double)core->history.n_residuals);
+    codec_expect(codec, (double)core->history.n_constraints);
+    codec_expect(codec, (double)core->history.count);
+    for (const struct option_spec *spec = search_option_specs; spec->name; spec++)
+        if (spec->methods)
+            codec_expect(codec, search_option_value(&core->problem.options, spec));
+    return !codec->failed;
 }
 
 bool search_transfer(struct search *search, struct codec *codec) {
     struct search_core *core = &search->core;
-    const uint64_t expected[] = {LAYOUT,
-                                 (uint64_t)core->problem.options.method,
-                                 core->problem.dim,
-                                 core->history.n_residuals,
-                                 core->history.n_constraints,
-                                 core->history.count};
-    uint64_t header[LENGTH(expected)];
-    memcpy(header, expected, sizeof header);
-    CODEC_VALUE(codec, header);
-    if (!codec_require(codec, !memcmp(header, expected, sizeof header)))
+    if (!is_same_search(core, codec))
         return false;
-    require_same_options(&core->problem.options, codec);
     CODEC_VALUE(codec, core->rng);
     codec_bytes(codec, core->effects, core->problem.dim);
     CODEC_VALUE(codec, search->next_ticket);

@@ -42,7 +42,7 @@ struct search_problem {
     uint64_t seed, stream; /* searches of one run share the seed and differ in stream */
     size_t budget;         /* results, not counting imported ones */
     size_t in_flight;      /* how many proposals the caller keeps open; a hint, not a limit */
-    bool follows;          /* a map will give it tracks; for `auto` only. See tracks.h. */
+    bool follows;          /* a map will give it tracks (tracks.h), if the method can */
     struct search_options options;
     /* Optional: whether to end before the budget is spent. Once it would hold for a settled search,
      * the search finishes its optima, and measures the leeway of the best `surveyed` of them. */
@@ -90,7 +90,7 @@ struct search_outlook {
     size_t last_gain; /* the row of the last clearly better result, or NO_ROW */
     size_t last_new;  /* the row by which the newest listed optimum had been reached, or NO_ROW */
     /* That as many evaluations again find a better or a new wanted optimum. NaN without an
-     * optimum, and for any method but `auto`. */
+     * optimum, and for a method that does not estimate. */
     double chance;
     bool settled;  /* that is unlikely, and the listed optima have converged */
     bool settling; /* it only finishes what it has */
@@ -143,16 +143,7 @@ static inline bool history_better(const struct history *history, size_t row, siz
     return history->rewards[row] > history->rewards[other];
 }
 
-/* What a caller may need to know of a method. */
-struct search_traits {
-    bool
-        ignores_results; /* its points are the same, however many are open and whatever they give */
-    bool ends_by_itself; /* else only the budget ends it, and it keeps any number of workers busy */
-};
-
 struct search;
-
-struct search_traits search_traits(const struct search_options *options);
 
 /* Whether one of this many random points can be moved to where it passes the screens. If so, that
  * is the last point screened. */
@@ -172,6 +163,8 @@ void search_tell(struct search *search, const struct search_result *result);
 /* Changes the budget, so that this many more points may be proposed. */
 void search_set_budget_left(struct search *search, size_t count);
 
+/* It lasts as long as the search. */
+const struct history *search_history(const struct search *search);
 /* How many proposals await a result. */
 size_t search_open_count(const struct search *search);
 
@@ -183,8 +176,6 @@ struct search_outlook search_outlook(const struct search *search);
 bool search_has_stopped(const struct search *search);
 /* Whether it only finishes what it has, on the way to that end. */
 bool search_is_finishing(const struct search *search);
-/* The best feasible row, else the nearest miss, else NO_ROW. */
-size_t search_best_row(const struct search *search);
 /* Whether moving this parameter far has changed nothing at any of the optima that were tried. */
 bool search_is_idle(const struct search *search, size_t axis);
 /* Whether every point of a finite space, or every one that passes the screens, has been tried. */
@@ -203,8 +194,6 @@ bool search_transfer(struct search *search, struct codec *codec);
 
 /* Stored samples can be recalled only to ask about them, by the rules of a running search. */
 
-/* It lasts as long as the search. */
-const struct history *search_history(const struct search *search);
 /* How far this best reward lies from a typical point's. Always positive. */
 double search_span(const struct search *search, double best);
 /* A difference in reward that does not matter at this row, as far as the samples show. */

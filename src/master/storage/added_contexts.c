@@ -99,7 +99,7 @@ void added_contexts_free(struct added_contexts *added) {
 bool added_contexts_keep_maps(const struct added_contexts *added, const struct config *config,
                               struct error *error) {
     const struct space *old = &added->config->space;
-    for (size_t i = 0; config->search.method == METHOD_AUTO && i < old->n_values; i++) {
+    for (size_t i = 0; search_traits(&config->search).follows && i < old->n_values; i++) {
         bool varies = false, separated = old->parameters[i].separates;
         for (size_t c = 1; c < old->n_contexts; c++)
             varies |= old->fixed[c * old->n_values + i] != old->fixed[i];

@@ -27,7 +27,7 @@ static const double barren_budget = 100, failing_part = 0.1;
 static const double unpark_growth = 2;
 
 bool map_applies(const struct config *config) {
-    return config->space.n_contexts > 1 && config->search.method == METHOD_AUTO;
+    return config->space.n_contexts > 1 && search_traits(&config->search).follows;
 }
 
 struct map *map_create(const struct config *config, const struct archive *archive,

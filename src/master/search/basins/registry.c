@@ -310,23 +310,19 @@ double basins_tolerance(const struct basin *basin, const struct basin *other) {
 
 void registry_transfer(struct registry *registry, struct codec *codec) {
     const struct history *history = &registry->core->history;
-    size_t count = registry->count, square = history->dim * history->dim;
+    size_t count = registry->count;
     codec_length(codec, &count, sizeof registry->basins->is);
     if (codec->loading)
         registry->basins = NEW(struct basin, registry->count = registry->capacity = count);
     for (size_t i = 0; i < count && !codec->failed; i++) {
         struct basin *basin = &registry->basins[i];
-        bool shaped = basin->covariance;
         codec_index(codec, &basin->row, history->count);
         codec_optional_index(codec, &basin->region, count);
         CODEC_VALUE(codec, basin->estimate);
         CODEC_VALUE(codec, basin->is);
         codec_require(codec, (uint32_t)basin->is.state < BASIN_STATE_COUNT);
         noise_transfer(&basin->noise, history, codec);
-        codec_flag(codec, &shaped);
-        if (shaped && codec->loading)
-            basin->covariance = NEW(double, square);
-        codec_doubles(codec, basin->covariance, shaped ? square : 0);
+        codec_optional_doubles(codec, &basin->covariance, history->dim * history->dim);
     }
     row_tree_transfer(&registry->optima, count, codec);
     row_tree_transfer(&registry->landmarks, 1, codec);

@@ -20,8 +20,5 @@ struct candidate {
 struct outcome {
     uint64_t tag; /* NO_TAG if the method did not propose the point */
     size_t row;
-    bool fresh;          /* the row is new */
-    const double *point; /* as simulated, so on the axes' steps */
-    double reward;       /* NaN if failed or not simulated */
-    double violation;    /* 0 if feasible; infinite if failed or outside the cube */
+    bool fresh; /* the row is new */
 };

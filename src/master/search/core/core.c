@@ -10,6 +10,7 @@ enum { MOST_RANKED = 2001 };
 
 void core_init(struct search_core *core, const struct search_problem *problem) {
     *core = (struct search_core){.problem = *problem,
+                                 .traits = search_traits(&problem->options),
                                  .rng = rng_make(problem->seed, problem->stream),
                                  .start_row = NO_ROW,
                                  .explored.rewards = NEW(double, MOST_RANKED),

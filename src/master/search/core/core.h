@@ -24,6 +24,7 @@ enum search_mode {
 
 struct search_core {
     struct search_problem problem;
+    struct search_traits traits;
     struct history history;
     struct rng rng;
     size_t spent;     /* results that count against the budget, and open proposals */

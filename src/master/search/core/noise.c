@@ -29,15 +29,11 @@ void noise_copy(struct noise *noise, const struct noise *source, const struct hi
 }
 
 void noise_transfer(struct noise *noise, const struct history *history, struct codec *codec) {
-    bool constrained = noise->constraints;
     CODEC_VALUE(codec, noise->reward);
     CODEC_VALUE(codec, noise->caution);
     codec_flag(codec, &noise->random);
     codec_flag(codec, &noise->rounded);
-    codec_flag(codec, &constrained);
-    if (constrained && codec->loading)
-        noise->constraints = NEW(double, history->n_constraints);
-    codec_doubles(codec, noise->constraints, constrained ? history->n_constraints : 0);
+    codec_optional_doubles(codec, &noise->constraints, history->n_constraints);
 }
 
 /* Output 0 is the reward, and the excesses follow. */

@@ -6,12 +6,6 @@
 /* Only a damaged checkpoint has more. */
 static const double most_log_density = 1e7;
 
-struct individual individual_of(const struct outcome *outcome, double log_density) {
-    return outcome->row == NO_ROW ? NO_INDIVIDUAL
-                                  : (struct individual){outcome->reward, outcome->violation,
-                                                        log_density, outcome->row};
-}
-
 struct individual individual_at(const struct history *history, size_t row) {
     return row == NO_ROW
                ? NO_INDIVIDUAL
@@ -45,7 +39,7 @@ static void reserve(struct pool *pool, size_t count) {
 }
 
 void pool_set(struct pool *pool, size_t index, const double *point, struct individual individual) {
-    vector_copy(pool->dim, pool_point(pool, index), point);
+    memmove(pool_point(pool, index), point, pool->dim * sizeof *point);
     pool->individuals[index] = individual;
 }
 
@@ -54,25 +48,22 @@ void pool_add(struct pool *pool, const double *point, struct individual individu
     pool_set(pool, pool->count++, point, individual);
 }
 
+struct individual *pool_add_row(struct pool *pool, const struct history *history, size_t row) {
+    if (!row_succeeded(history, row))
+        return NULL;
+    pool_add(pool, history_point(history, row), individual_at(history, row));
+    return &pool->individuals[pool->count - 1];
+}
+
 void pool_add_scored(struct pool *pool, const struct pool *other) {
     for (size_t i = 0; i < other->count; i++)
         if (individual_scored(&other->individuals[i]))
             pool_add(pool, pool_point(other, i), other->individuals[i]);
 }
 
-void pool_select(struct pool *pool, size_t count, const size_t *indices) {
-    struct pool kept = {.dim = pool->dim};
-    reserve(&kept, pool->capacity);
-    for (size_t i = 0; i < count; i++)
-        pool_add(&kept, pool_point(pool, indices[i]), pool->individuals[indices[i]]);
-    pool_free(pool);
-    *pool = kept;
-}
-
 static int compare_individuals(const void *left, const void *right, void *context) {
     const struct individual *individuals = context;
-    size_t a = *(const size_t *)left;
-    size_t b = *(const size_t *)right;
+    size_t a = *(const size_t *)left, b = *(const size_t *)right;
     if (individual_better(&individuals[a], &individuals[b]))
         return -1;
     return individual_better(&individuals[b], &individuals[a]) ? 1 : (a > b) - (a < b);
@@ -83,7 +74,11 @@ void pool_keep_best(struct pool *pool, size_t limit) {
     for (size_t i = 0; i < pool->count; i++)
         order[i] = i;
     qsort_r(order, pool->count, sizeof *order, compare_individuals, pool->individuals);
-    pool_select(pool, limit < pool->count ? limit : pool->count, order);
+    struct pool kept = {.dim = pool->dim};
+    for (size_t i = 0; i < limit && i < pool->count; i++)
+        pool_add(&kept, pool_point(pool, order[i]), pool->individuals[order[i]]);
+    pool_free(pool);
+    *pool = kept;
     free(order);
 }
 

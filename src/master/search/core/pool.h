@@ -1,10 +1,10 @@
 /* A set of points with their results: a population, a batch or a training set. */
 #pragma once
 
-#include "master/search/core/candidate.h"
+#include "master/search/core/batch.h"
 
 struct individual {
-    double reward, violation; /* as in struct outcome */
+    double reward, violation; /* as in struct history */
     double log_density;       /* of the distribution that drew it; 0 for the uniform one */
     size_t row;               /* NO_ROW if it was not simulated */
 };
@@ -19,7 +19,6 @@ struct pool {
 /* Worse than or equal to any other. */
 #define NO_INDIVIDUAL ((struct individual){.reward = NAN, .violation = INFINITY, .row = NO_ROW})
 
-struct individual individual_of(const struct outcome *outcome, double log_density);
 /* NO_INDIVIDUAL for NO_ROW. */
 struct individual individual_at(const struct history *history, size_t row);
 void individual_transfer(struct individual *individual, const struct history *history,
@@ -45,10 +44,10 @@ static inline double *pool_point(const struct pool *pool, size_t index) {
 void pool_free(struct pool *pool);
 void pool_add(struct pool *pool, const double *point, struct individual individual);
 void pool_set(struct pool *pool, size_t index, const double *point, struct individual individual);
+/* Adds a row and returns its individual, or NULL if it has no reward. */
+struct individual *pool_add_row(struct pool *pool, const struct history *history, size_t row);
 /* Adds those of `other` that are scored. */
 void pool_add_scored(struct pool *pool, const struct pool *other);
-/* Keeps the listed individuals, in that order. */
-void pool_select(struct pool *pool, size_t count, const size_t *indices);
 /* Sorts best first, with ties in their old order, and keeps at most `limit`. */
 void pool_keep_best(struct pool *pool, size_t limit);
 /* The individual nearest to `point`, other than `except`. There must be one. */

@@ -1,5 +1,8 @@
 #include "master/search/methods/method.h"
 
+#include "common/base/memory.h"
+#include "master/search/methods/ucb_allocation.h"
+
 static const struct start *const auto_starts[] = {&quick_start,       &patient_start,
                                                   &hop_start,         &funnel_start,
                                                   &wide_start,        &blind_start,
@@ -12,6 +15,7 @@ static const struct start *const cluster_starts[] = {
 /* A population keeps finding better samples, and goes on from them by itself. */
 static const struct start *const population_starts[] = {&round_start, &resume_start, &check_start,
                                                         &finalist_start, NULL};
+_Static_assert(LENGTH(auto_starts) <= MOST_STARTS, "no room for these starts and a map's tracks");
 
 /* Sizes are {a, b} for a + b * parameters. Sections and algorithms are the report's. */
 static const struct method methods[METHOD_COUNT] = {
@@ -24,8 +28,7 @@ static const struct method methods[METHOD_COUNT] = {
                              .by_surrogate = true},
 
     /* Algorithm 4 (section 4.4): DE/nrand/1 finds the basins, and weighted VBEM parts them. */
-    [METHOD_NICHING_CE] = {.traits.ends_by_itself = true,
-                           .starts = cluster_starts,
+    [METHOD_NICHING_CE] = {.starts = cluster_starts,
                            .round = {&de_nrand_explorer, .population = {100, 0},
                                      .generations = {11, 0},
                                      .partition = {.weighted = true, .share = 1}},
@@ -33,46 +36,39 @@ static const struct method methods[METHOD_COUNT] = {
 
     /* Algorithm 3 (section 4.3): a weighted mixture, cut at 15% below the best; then Algorithm 2.
      */
-    [METHOD_TWO_PHASE_CE] = {.traits.ends_by_itself = true,
-                             .starts = cluster_starts,
+    [METHOD_TWO_PHASE_CE] = {.starts = cluster_starts,
                              .round = {&mixture_explorer, .population = {200, 20},
                                        .generations = {4, 0},
                                        .partition = {.weighted = true, .share = 1, .cut = 0.15}},
                              .policy = POLICY_CE},
 
     /* Algorithm 2 (section 4.2): each cluster of the best uniform samples has a cut of its own. */
-    [METHOD_CLUSTER_CE] = {.traits.ends_by_itself = true,
-                           .starts = cluster_starts,
+    [METHOD_CLUSTER_CE] = {.starts = cluster_starts,
                            .round = {&uniform_explorer, .samples = {200, 20}},
                            .policy = POLICY_CE},
 
     /* Algorithm 1 (section 4.2): all clusters share one cut, so the best starves the others. Under
      * noise the mixture never gathers, so its generations are limited. */
-    [METHOD_MIXTURE_CE] = {.traits.ends_by_itself = true,
-                           .starts = cluster_starts,
+    [METHOD_MIXTURE_CE] = {.starts = cluster_starts,
                            .round = {&mixture_explorer, .population = {200, 20},
                                      .generations = {30, 3}, .until_gathered = true},
                            .policy = POLICY_CE},
 
     /* The cross-entropy method (section 3.3.1). */
-    [METHOD_CE] = {.traits.ends_by_itself = true,
-                   .starts = cluster_starts,
+    [METHOD_CE] = {.starts = cluster_starts,
                    .round = {&uniform_explorer, .samples = {40, 5}, .partition.max_clusters = 1},
                    .policy = POLICY_CE},
 
     /* Differential evolution (section 3.3.2): DE/rand/1/bin, and its niching form. */
-    [METHOD_DE] = {.traits.ends_by_itself = true,
-                   .starts = population_starts,
+    [METHOD_DE] = {.starts = population_starts,
                    .round = {&de_explorer, .population = {100, 0}, .until_gathered = true,
                              .partition.max_clusters = 1}},
-    [METHOD_DE_NRAND] = {.traits.ends_by_itself = true,
-                         .starts = population_starts,
+    [METHOD_DE_NRAND] = {.starts = population_starts,
                          .round = {&de_nrand_explorer, .population = {100, 0},
                                    .until_gathered = true, .finishes_niches = true,
                                    .partition.max_clusters = 1}},
 
-    [METHOD_SAMPLE] = {.traits.ignores_results = true,
-                       .starts = (const struct start *const[]){&round_start, NULL},
+    [METHOD_SAMPLE] = {.starts = (const struct start *const[]){&round_start, NULL},
                        .round = {&halton_explorer, .until_gathered = true}},
 };
 

@@ -1,11 +1,10 @@
 /* A method is a choice of starts, of the policy that its first descents follow, and of how the
- * descents share the evaluations. multistart.h runs it. */
+ * descents share the evaluations. multistart.h runs it, and search_options.h has its traits. */
 #pragma once
 
 #include "master/search/starts/cluster/rounds.h"
 
 struct method {
-    struct search_traits traits;
     const struct start *const *starts; /* ends with NULL */
     struct round_plan round;           /* of `round_start` */
     int policy;                        /* as in search_options */

@@ -4,7 +4,7 @@
 #include "common/base/memory.h"
 
 /* The owners in a tag that no start or descent reaches. */
-static const uint64_t survey_owner = UINT32_MAX - 1, check_owner = UINT32_MAX - 2;
+static const uint64_t survey_owner = UINT32_MAX - 1, repeat_owner = UINT32_MAX - 2;
 /* The list is looked at when a descent has ended, but only after this share of new rows. */
 static const double review_share = 0.005;
 /* If finishing leaves a listed optimum unconverged, the run grows by this factor first. */
@@ -16,8 +16,8 @@ static const double still_quiet = 1.7;
 enum { PROBES_A_PARAMETER = 8, SURVEY_ROUNDS = 4 };
 static const double survey_share = 0.1;
 
-/* A goal may be met before any descent has asked whether the simulator is noisy. */
-enum noise_check { CHECK_NONE, CHECK_OPEN, CHECK_SAME, CHECK_DIFFERS };
+/* A goal may be met before any descent has tested for noise, and its point is then repeated. */
+enum repeat { REPEAT_NONE, REPEAT_OPEN, REPEAT_SAME, REPEAT_DIFFERS };
 
 void stopping_free(struct stopping *stopping) {
     survey_free(&stopping->survey);
@@ -38,30 +38,27 @@ void stopping_transfer(struct stopping *stopping, struct codec *codec) {
     CODEC_VALUE(codec, stopping->review);
     CODEC_VALUE(codec, stopping->now);
     codec_require(codec,
-                  stopping->now.check == CHECK_NONE || stopping->now.twin < core->history.count);
+                  stopping->now.repeat == REPEAT_NONE || stopping->now.twin < core->history.count);
     codec_index(codec, &core->mode, MODE_COUNT);
     CODEC_VALUE(codec, core->mode_since);
     if (codec->loading && !core->problem.stop)
         set_mode(stopping, MODE_SEARCH);
 }
 
-static const struct registry *registry_of(const struct stopping *stopping) {
-    return multistart_registry(stopping->method);
-}
-
-/* The other methods' descents say too little of what they have missed. */
 static struct assessment assess(const struct stopping *stopping, size_t count,
                                 const struct optimum *optima) {
-    struct assessment assessment = evidence_assess(multistart_evidence(stopping->method),
-                                                   registry_of(stopping), count, optima);
-    if (stopping->core->problem.options.method != METHOD_AUTO) {
+    const struct search_core *core = stopping->core;
+    struct assessment assessment =
+        evidence_assess(stopping->evidence, stopping->registry, count, optima);
+    if (!core->traits.estimates || (core->vouched && !assessment.enough)) {
         assessment.chance = NAN;
-        assessment.enough = false;
-    } else if (stopping->core->vouched && !assessment.enough) {
-        assessment.chance = NAN;
-        assessment.enough = true;
+        assessment.enough = core->traits.estimates;
     }
     return assessment;
+}
+
+static size_t last_news(const struct stopping *stopping) {
+    return evidence_last_news(stopping->evidence, stopping->review.last_new);
 }
 
 static void review(struct stopping *stopping) {
@@ -69,13 +66,11 @@ static void review(struct stopping *stopping) {
     size_t count = multistart_optima(stopping->method, &optima);
     struct assessment assessment = assess(stopping, count, optima);
     stopping->review.time = stopping->core->history.count;
-    stopping->review.endings = multistart_evidence(stopping->method)->now.endings;
-    /* Once it has begun to settle, only a find takes it back. */
-    const struct evidence *evidence = multistart_evidence(stopping->method);
-    bool quiet = still_quiet * (double)evidence_last_news(evidence, assessment.last_new) <=
-                 (double)stopping->now.begun;
-    stopping->review.enough = assessment.enough || (quiet && stopping->core->mode != MODE_SEARCH);
+    stopping->review.endings = stopping->evidence->now.endings;
     stopping->review.last_new = assessment.last_new;
+    /* Once it has begun to settle, only a find takes it back. */
+    bool quiet = still_quiet * (double)last_news(stopping) <= (double)stopping->now.begun;
+    stopping->review.enough = assessment.enough || (quiet && stopping->core->mode != MODE_SEARCH);
     stopping->review.exact = assessment.exact;
     stopping->review.converged = assessment.converged;
     stopping->review.mean =
@@ -87,18 +82,14 @@ static void review(struct stopping *stopping) {
 }
 
 static bool review_is_due(const struct stopping *stopping) {
-    return stopping->review.endings != multistart_evidence(stopping->method)->now.endings &&
+    return stopping->review.endings != stopping->evidence->now.endings &&
            (double)stopping->core->history.count >=
                (1 + review_share) * (double)stopping->review.time;
 }
 
-static size_t last_news(const struct stopping *stopping) {
-    return evidence_last_news(multistart_evidence(stopping->method), stopping->review.last_new);
-}
-
 static double best_reward(const struct stopping *stopping) {
     const struct history *history = &stopping->core->history;
-    if (registry_of(stopping)->seen.noisy || stopping->now.check == CHECK_DIFFERS)
+    if (stopping->registry->seen.noisy || stopping->now.repeat == REPEAT_DIFFERS)
         return stopping->review.time ? stopping->review.mean : -INFINITY;
     bool feasible = history->best != NO_ROW && history->violations[history->best] == 0;
     return feasible ? history->rewards[history->best] : -INFINITY;
@@ -117,14 +108,13 @@ bool stopping_goal_holds(const struct stopping *stopping) {
 }
 
 /* Whether the goal rests on one result, which may be luck. */
-static bool needs_noise_check(const struct stopping *stopping) {
-    const struct registry *registry = registry_of(stopping);
-    return !registry->seen.noisy && !registry->seen.exact && stopping->now.check <= CHECK_OPEN &&
-           !rule_holds(stopping, -INFINITY, false);
+static bool needs_repeat(const struct stopping *stopping) {
+    return !stopping->registry->seen.noisy && !stopping->registry->seen.exact &&
+           stopping->now.repeat <= REPEAT_OPEN && !rule_holds(stopping, -INFINITY, false);
 }
 
 static bool needs_finalists(const struct stopping *stopping) {
-    return registry_of(stopping)->seen.noisy && !stopping->now.confirmed;
+    return stopping->registry->seen.noisy && !stopping->now.confirmed;
 }
 
 static bool wants_to_settle(const struct stopping *stopping) {
@@ -135,19 +125,19 @@ static bool wants_to_settle(const struct stopping *stopping) {
 
 bool stopping_has_ended(const struct stopping *stopping) {
     if (stopping_goal_holds(stopping))
-        return !needs_noise_check(stopping) && !needs_finalists(stopping);
+        return !needs_repeat(stopping) && !needs_finalists(stopping);
     return stopping->now.settled && wants_to_settle(stopping);
 }
 
-static bool ask_noise_check(struct stopping *stopping, struct candidate *candidate) {
+static bool ask_repeat(struct stopping *stopping, struct candidate *candidate) {
     const struct history *history = &stopping->core->history;
-    if (stopping->now.check == CHECK_OPEN)
+    if (stopping->now.repeat == REPEAT_OPEN)
         return false;
-    stopping->now.check = CHECK_OPEN;
+    stopping->now.repeat = REPEAT_OPEN;
     stopping->now.twin = history->best;
     vector_copy(history->dim, candidate->point, history_point(history, history->best));
     *candidate =
-        (struct candidate){candidate->point, STAGE_REPEAT, NO_CLUSTER, check_owner << 32, true};
+        (struct candidate){candidate->point, STAGE_REPEAT, NO_CLUSTER, repeat_owner << 32, true};
     return true;
 }
 
@@ -174,9 +164,8 @@ static bool ask_last_survey(struct stopping *stopping, struct candidate *candida
     double rounds = SURVEY_ROUNDS * (double)problem->in_flight;
     double count = fmin((double)problem->surveyed,
                         floor((survey_share * (double)problem->budget - rounds) / each));
-    if (count < 1 || core_budget_left(core) > count * each + rounds ||
-        problem->options.method != METHOD_AUTO || registry_of(stopping)->seen.noisy ||
-        !rule_holds(stopping, best_reward(stopping), true))
+    if (count < 1 || core_budget_left(core) > count * each + rounds || !core->traits.estimates ||
+        stopping->registry->seen.noisy || !rule_holds(stopping, best_reward(stopping), true))
         return false;
     if (stopping->now.surveyed_for != problem->budget)
         choose_survey(stopping, (size_t)count);
@@ -200,8 +189,8 @@ static enum turn close_noisy(struct stopping *stopping, bool idle, struct candid
 }
 
 static enum turn meet_goal(struct stopping *stopping, struct candidate *candidate) {
-    if (needs_noise_check(stopping))
-        return ask_noise_check(stopping, candidate) ? TURN_POINT : TURN_NOTHING;
+    if (needs_repeat(stopping))
+        return ask_repeat(stopping, candidate) ? TURN_POINT : TURN_NOTHING;
     if (!needs_finalists(stopping))
         return TURN_NOTHING;
     set_mode(stopping, MODE_CLOSE);
@@ -264,28 +253,29 @@ void stopping_tell(struct stopping *stopping, const struct outcome *outcome) {
     const struct history *history = &stopping->core->history;
     if (outcome->tag >> 32 == survey_owner) {
         survey_tell(&stopping->survey, stopping->core, (uint32_t)outcome->tag);
-    } else if (outcome->tag >> 32 == check_owner) {
-        bool differs = row_succeeded(history, outcome->row) && stopping->now.check == CHECK_OPEN &&
+    } else if (outcome->tag >> 32 == repeat_owner) {
+        bool differs = row_succeeded(history, outcome->row) &&
+                       stopping->now.repeat == REPEAT_OPEN &&
                        !noise_same_result(history, outcome->row, stopping->now.twin, 0);
-        stopping->now.check = differs ? CHECK_DIFFERS : CHECK_SAME;
+        stopping->now.repeat = differs ? REPEAT_DIFFERS : REPEAT_SAME;
     } else {
         multistart_tell(stopping->method, outcome);
     }
     if (outcome->fresh) {
         stopping->now.settled = false;
-        evidence_note_result(multistart_evidence(stopping->method), registry_of(stopping));
+        evidence_note_result(stopping->evidence, stopping->registry);
     }
 }
 
 struct search_outlook stopping_outlook(const struct stopping *stopping) {
     struct optimum *optima = NULL;
     /* Another method's list can take long to make, and would give no estimate. */
-    bool estimates = stopping->core->problem.options.method == METHOD_AUTO;
-    size_t count = estimates ? multistart_optima(stopping->method, &optima) : 0;
+    size_t count =
+        stopping->core->traits.estimates ? multistart_optima(stopping->method, &optima) : 0;
     struct assessment assessment = assess(stopping, count, optima);
     free(optima);
     bool settling = stopping->core->mode != MODE_SEARCH && wants_to_settle(stopping);
-    return (struct search_outlook){.last_gain = multistart_evidence(stopping->method)->now.gain - 1,
+    return (struct search_outlook){.last_gain = stopping->evidence->now.gain - 1,
                                    .last_new = assessment.last_new - 1,
                                    .chance = assessment.chance,
                                    .settled = settling ? stopping->now.settled

@@ -13,6 +13,8 @@
 struct stopping {
     struct search_core *core;
     struct multistart *method;
+    const struct registry *registry; /* the method's, as is the next */
+    struct evidence *evidence;
     struct survey survey;
     /* Plain data. */
     struct {
@@ -25,8 +27,8 @@ struct stopping {
         uint64_t begun;        /* the rows when it began to settle, or 0 */
         uint64_t retry;        /* the rows before which it does not try again to settle */
         uint64_t surveyed_for; /* the budget near whose end it has begun a survey, or 0 */
-        uint64_t twin;         /* the row that the check for noise repeats */
-        int32_t check;         /* enum noise_check */
+        uint64_t twin;         /* the row that is repeated */
+        int32_t repeat;        /* enum repeat */
         int32_t confirmed;     /* the finalists have been repeated since it last searched */
         int32_t surveying;
         int32_t settled;

@@ -23,9 +23,9 @@ static const double default_variance = 0.01;
 /* Keeps the heaviest samples in their order, and rescales their weights. */
 static void keep_heaviest(struct pool *samples, double *weights, size_t limit) {
     double *sorted = memory_clone(weights, samples->count, sizeof *weights);
-    values_quantile(samples->count, sorted, 0);
+    values_sort(samples->count, sorted);
     double least = sorted[samples->count - limit], total = 0;
-    size_t *indices = NEW(size_t, limit), kept = 0, ties = limit;
+    size_t kept = 0, ties = limit;
     for (size_t i = 0; i < samples->count; i++)
         ties -= weights[i] > least;
     for (size_t i = 0; i < samples->count; i++) {
@@ -33,13 +33,12 @@ static void keep_heaviest(struct pool *samples, double *weights, size_t limit) {
         ties -= tie;
         if (weights[i] > least || tie) {
             total += weights[kept] = weights[i];
-            indices[kept++] = i;
+            pool_set(samples, kept++, pool_point(samples, i), samples->individuals[i]);
         }
     }
-    pool_select(samples, kept, indices);
+    samples->count = kept;
     for (size_t i = 0; i < kept; i++)
         weights[i] *= (double)kept / total;
-    free(indices);
     free(sorted);
 }
 

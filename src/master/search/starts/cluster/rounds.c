@@ -82,7 +82,7 @@ static void form_clusters(struct rounds *rounds, const struct start_context *con
 /* A method that ends by itself has one round, or as many as it takes to find a feasible point. */
 static bool has_ended(const struct rounds *rounds, const struct start_context *context) {
     const struct history *history = &context->core->history;
-    return context->method->traits.ends_by_itself && rounds->now.finished &&
+    return context->core->traits.ends_by_itself && rounds->now.finished &&
            history->violations[history->best] == 0;
 }
 
@@ -105,7 +105,7 @@ static bool is_time_to_cluster(const struct rounds *rounds, const struct start_c
 static bool must_wait(const struct rounds *rounds, const struct start_context *context) {
     const struct exploration *exploration = &rounds->exploration;
     uint64_t open = rounds->now.open;
-    return context->method->traits.ends_by_itself && open &&
+    return context->core->traits.ends_by_itself && open &&
            ((exploration->explorer->has_generations && open >= exploration->size) ||
             (double)(rounds->now.explored + open) >
                 (1 + spare_share) * (double)rounds->now.start_samples);

@@ -51,21 +51,22 @@ void evolution_breed(struct exploration *exploration, bool niching, double mutat
 }
 
 size_t evolution_select(struct exploration *exploration, const struct outcome *outcome) {
+    const struct history *history = &exploration->core->history;
     struct pool *population = &exploration->population;
-    struct individual individual = individual_of(outcome, 0);
-    size_t target = outcome->tag & TARGET_MASK;
-    if (!isfinite(individual.violation))
+    if (!row_succeeded(history, outcome->row))
         return NO_ROW;
+    struct individual individual = individual_at(history, outcome->row);
+    const double *point = history_point(history, outcome->row);
+    size_t target = outcome->tag & TARGET_MASK;
     if (target >= population->count && population->count < exploration->size) {
-        pool_add(population, outcome->point, individual);
+        pool_add(population, point, individual);
         return population->count - 1;
     }
-    double distance;
     if (target >= population->count)
-        target = pool_nearest(population, outcome->point, NO_ROW, &distance);
+        target = pool_nearest(population, point, NO_ROW, &(double){0});
     if (individual_better(&population->individuals[target], &individual))
         return NO_ROW;
-    pool_set(population, target, outcome->point, individual);
+    pool_set(population, target, point, individual);
     return target;
 }
 

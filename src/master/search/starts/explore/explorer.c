@@ -52,9 +52,8 @@ void explorer_transfer(struct exploration *exploration, struct codec *codec) {
 }
 
 void explorer_keep_best(struct exploration *exploration, const struct outcome *outcome) {
-    struct individual individual = individual_of(outcome, 0);
-    if (outcome->fresh && individual_scored(&individual))
-        pool_add(&exploration->population, outcome->point, individual);
+    if (outcome->fresh)
+        pool_add_row(&exploration->population, &exploration->core->history, outcome->row);
     if (exploration->population.count / 2 >= EXPLORER_KEPT)
         pool_keep_best(&exploration->population, EXPLORER_KEPT);
 }

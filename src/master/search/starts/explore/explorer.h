@@ -2,6 +2,7 @@
  * policies. */
 #pragma once
 
+#include "master/search/core/candidate.h"
 #include "master/search/starts/cluster/partition.h"
 
 /* Individuals this close in the unit cube have met. More ends an exploration sooner, and leaves

@@ -62,9 +62,10 @@ static void refit(struct exploration *exploration) {
 }
 
 static void tell(struct exploration *exploration, const struct outcome *outcome) {
-    struct individual individual = individual_of(outcome, unpack_density(outcome->tag));
-    if (individual_scored(&individual))
-        pool_add(&exploration->population, outcome->point, individual);
+    struct individual *added =
+        pool_add_row(&exploration->population, &exploration->core->history, outcome->row);
+    if (added)
+        added->log_density = unpack_density(outcome->tag);
     if (exploration->population.count >= exploration->size)
         refit(exploration);
 }
