@@ -1,9 +1,9 @@
 # Without the folder itself on the include path, <search.h> is the C library's.
 search_lib = static_library('search',
   'search.c',
-  'basins/list.c', 'basins/peaks.c', 'basins/proof.c', 'basins/regions.c', 'basins/registry.c',
-  'basins/sameness.c',
-  'basins/shortlist.c', 'basins/valley.c',
+  'basins/check.c', 'basins/list.c', 'basins/members.c', 'basins/peaks.c', 'basins/proof.c',
+  'basins/regions.c', 'basins/registry.c', 'basins/sameness.c', 'basins/shortlist.c',
+  'basins/valley.c',
   'core/batch.c', 'core/core.c', 'core/domain.c', 'core/history.c', 'core/noise.c',
   'core/open_set.c', 'core/pool.c', 'core/row_tree.c', 'core/scale.c',
   'descent/arrival.c', 'descent/descent.c', 'descent/effects.c', 'descent/features.c',

@@ -7,6 +7,7 @@
 #include "common/sample.h"
 #include "common/search_options.h"
 
+#include <math.h>
 #include <stdint.h>
 
 #define NO_TICKET UINT64_MAX
@@ -85,6 +86,11 @@ struct optimum {
     double tolerance; /* a difference in reward that does not matter at this optimum */
 };
 
+/* The standard deviation of single runs there. */
+static inline double optimum_noise(const struct optimum *optimum) {
+    return optimum->standard_error * sqrt((double)optimum->repeats);
+}
+
 /* Whether more evaluations are worth it. */
 struct search_outlook {
     size_t last_gain; /* the row of the last clearly better result, or NO_ROW */
@@ -134,6 +140,10 @@ double history_distance(const struct history *history, size_t row, size_t other)
 
 static inline const double *history_point(const struct history *history, size_t row) {
     return history->points + row * history->dim;
+}
+
+static inline const double *history_excesses(const struct history *history, size_t row) {
+    return history->constraints + row * history->n_constraints;
 }
 
 /* Feasible beats infeasible beats failed; then the smaller violation or the higher reward. */

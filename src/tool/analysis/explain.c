@@ -132,7 +132,7 @@ static void find_divide(const struct territories *territories, size_t own, size_
         explanation->divide = DIVIDE_FAILURES;
     else if (history->violations[worst] > 0)
         explanation->divide = DIVIDE_INFEASIBLE;
-    else if (depth > fmax(first->tolerance, second->tolerance) + 3 * landscape_noise(first))
+    else if (depth > fmax(first->tolerance, second->tolerance) + 3 * optimum_noise(first))
         explanation->divide = DIVIDE_VALLEY;
     else if (seen == STRETCHES)
         explanation->divide = DIVIDE_NONE;

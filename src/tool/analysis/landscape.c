@@ -79,10 +79,6 @@ struct optimum landscape_optimum(const struct landscape *landscape,
                             .tolerance = tolerance};
 }
 
-double landscape_noise(const struct optimum *optimum) {
-    return optimum->standard_error * sqrt((double)optimum->repeats);
-}
-
 size_t landscape_add_optima(const struct landscape *landscape,
                             const struct archive_findings *findings, size_t count,
                             struct optimum **optima) {

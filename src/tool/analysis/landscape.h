@@ -5,8 +5,6 @@
 #include "common/archive/archive.h"
 #include "master/search/search.h"
 
-#include <math.h>
-
 struct landscape {
     const struct archive *archive;
     size_t context;
@@ -28,8 +26,6 @@ bool landscape_is_ordered(const struct space *space, size_t axis);
 /* The row is NO_ROW if the sample lies outside the archive's present ranges. */
 struct optimum landscape_optimum(const struct landscape *landscape,
                                  const struct archive_optimum *optimum);
-/* The standard deviation of single runs at an optimum. */
-double landscape_noise(const struct optimum *optimum);
 /* Appends to `count` optima a run's own that lie in this context's ranges. Returns how many. */
 size_t landscape_add_optima(const struct landscape *landscape,
                             const struct archive_findings *findings, size_t count,

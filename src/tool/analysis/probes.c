@@ -46,7 +46,7 @@ struct leeway probes_find(const struct reach_question *question) {
     const struct landscape *landscape = question->landscape;
     size_t first, width = surroundings_responses(question, &first);
     bool screened = trial_scorer_shape(question->scorer, landscape->context).n_screens > 0;
-    bool measurable = leeway_is_measurable(landscape_noise(&question->optimum), question->drop);
+    bool measurable = leeway_is_measurable(optimum_noise(&question->optimum), question->drop);
     struct leeway leeway = {.dim = landscape->history->dim,
                             .n_rows = measurable ? landscape->history->count : 0,
                             .n_excesses = width - first,

@@ -98,7 +98,7 @@ struct profile {
 static struct profile profile_make(const struct reach_question *question,
                                    const struct leeway *leeway, size_t axis, size_t width,
                                    const double *centre) {
-    double noise = landscape_noise(&question->optimum) / question->drop;
+    double noise = optimum_noise(&question->optimum) / question->drop;
     struct profile profile = {.width = width, .noisy = noise > 0};
     for (size_t side = 2 * axis; side < 2 * axis + 2; side++) {
         const struct leeway_probe *probe;
@@ -241,7 +241,7 @@ static struct robustness sum_up(const struct draws *draws, const double *centre,
             sum += losses[count++] = question->drop * changes[RESPONSE_LOSS];
     }
     /* Each probe has its own noise, and all share the error of the optimum's mean. */
-    double error = hypot(landscape_noise(&question->optimum) * sqrt(draws->squared_weights),
+    double error = hypot(optimum_noise(&question->optimum) * sqrt(draws->squared_weights),
                          question->optimum.standard_error * draws->weights);
     return (struct robustness){count ? sum / (double)count : NAN,
                                count ? values_quantile(count, losses, high_quantile) : NAN,

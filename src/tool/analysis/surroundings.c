@@ -125,7 +125,7 @@ void surroundings_gather(struct surroundings *surroundings, const struct reach_q
                                        NEW(double, count *n_responses), NEW(double, count)},
                               .n_residuals = first_excess - RESPONSE_RESIDUALS,
                               .n_constraints = n_constraints,
-                              .noise = landscape_noise(&question->optimum) / question->drop,
+                              .noise = optimum_noise(&question->optimum) / question->drop,
                               .centre = NEW(double, n_responses),
                               .extents = NEW(double, 2 * dim),
                               .scales = NEW(double, dim),

@@ -1,11 +1,10 @@
 #include "master/search/basins/list.h"
 
-#include "common/base/linalg.h"
 #include "common/base/memory.h"
+#include "master/search/basins/check.h"
+#include "master/search/basins/members.h"
 #include "master/search/basins/proof.h"
 #include "master/search/basins/regions.h"
-#include "master/search/basins/sameness.h"
-#include "master/search/core/domain.h"
 
 /* While most descents are new, an unfinished one is listed as soon as it has a forecast. */
 static const double mostly_new = 0.5;
@@ -31,7 +30,7 @@ static bool is_credible(const struct registry *registry, const struct basin *bas
     if (basin->noise.random || (registry->seen.noisy_constraints && !basin->is.exact) ||
         (registry->seen.noisy && basin->is.state != BASIN_CONVERGED))
         return basin->is.repeats > 0;
-    if (basin->is.state == BASIN_CONVERGED || basin->is.state == BASIN_ROUGH)
+    if (basin_is_final(basin))
         return true;
     struct reward_scale scale = registry_scale(registry);
     double to_best = scale.best - basin->is.reward;
@@ -44,21 +43,15 @@ static bool is_credible(const struct registry *registry, const struct basin *bas
            (isfinite(basin->estimate.remaining) || to_best < arrived_share * scale.span);
 }
 
-/* Weak evidence is enough for the first, as no better optimum draws it. For an exact tie of it, a
- * check for flatness does as well as a proof. */
+/* Weak evidence is enough for the first, as no better optimum draws it. */
 static bool is_proven(const struct registry *registry, size_t index, size_t first, double best) {
     const struct basin *basin = &registry->basins[index];
     if (basin->is.state == BASIN_ACTIVE)
         return basin->estimate.arrived && basin->is.reward >= best &&
                (!basin->estimate.tentative ||
-                basin->is.reward > registry->seen.best + basins_tolerance(basin, basin));
-    bool ties = !basin->noise.random && basin->is.reward >= best - basins_tolerance(basin, basin);
-    bool checked = basin->is.came_back || isfinite(domain_size(&registry->core->problem)) ||
-                   basin->is.flatness == FLAT_FAR || regions_find(registry, index) != NO_BASIN;
-    /* Its checks have ended at equal points nearby, and none at its own. */
-    bool wanders = basin->is.flatness == FLAT_NEARBY && !basin->is.came_back;
+                basin->is.reward > registry->seen.best + basin_tolerance(basin));
     return basin->is.state == BASIN_CONVERGED &&
-           (index == first || (ties && checked) || (proof_holds(registry, index) && !wanders));
+           (index == first || check_confirms(registry, index, best));
 }
 
 static double reach_of(const struct registry *registry, const struct basin *basin, bool converged) {
@@ -70,30 +63,13 @@ static double reach_of(const struct registry *registry, const struct basin *basi
                     unknown);
     if (basin->estimate.tentative)
         return basin->is.flatness == FLAT_NOWHERE ? TENTATIVE_REACH : unknown;
-    return memchr(core->effects, EFFECT_NONE, core->problem.dim) ? idle_reach : least_reach;
-}
-
-static struct claim claim_of(const struct registry *registry, size_t index, size_t first,
-                             double best) {
-    const struct basin *basin = &registry->basins[index];
-    bool converged = is_proven(registry, index, first, best);
-    return (struct claim){{.row = basin->row,
-                           .reward = basin->is.reward,
-                           .standard_error = basin->is.repeats ? basin->is.standard_error : 0,
-                           .repeats = basin->is.repeats ? basin->is.repeats : 1,
-                           .cluster = (int32_t)index,
-                           .converged = converged,
-                           .on_rim = basin->estimate.on_rim,
-                           .tolerance = basins_tolerance(basin, basin)},
-                          reach_of(registry, basin, converged)};
+    return core_has_idle(core) ? idle_reach : least_reach;
 }
 
 static bool is_stall(const struct registry *registry, const struct optimum *optimum) {
-    if (optimum->cluster == NO_CLUSTER || optimum->converged ||
-        regions_find(registry, (size_t)optimum->cluster) != NO_BASIN)
-        return false;
-    int32_t state = registry->basins[optimum->cluster].is.state;
-    return state == BASIN_ROUGH || state == BASIN_CONVERGED;
+    return optimum->cluster != NO_CLUSTER && !optimum->converged &&
+           basin_is_final(&registry->basins[optimum->cluster]) &&
+           regions_find(registry, (size_t)optimum->cluster) == NO_BASIN;
 }
 
 static struct claim claim_of_sample(const struct search_core *core, size_t row) {
@@ -119,9 +95,7 @@ static size_t add_best_sample(const struct registry *registry, size_t count, str
 static bool is_clear_of_noise(const struct history *history, const struct noise *noise,
                               size_t row) {
     for (size_t j = 0; j < history->n_constraints; j++)
-        if (!(history->constraints[row * history->n_constraints + j] +
-                  sure_margin * noise_of_constraint(noise, j) <=
-              0))
+        if (!(history_excesses(history, row)[j] + sure_margin * noise_of_constraint(noise, j) <= 0))
             return false;
     return row_succeeded(history, row);
 }
@@ -150,7 +124,7 @@ static size_t find_first(const struct registry *registry, size_t count, const st
     double most = -INFINITY;
     for (size_t i = 0; i < count; i++) {
         const struct basin *basin = &registry->basins[claims[i].optimum.cluster];
-        double margin = basin->noise.random ? 0 : basins_tolerance(basin, basin);
+        double margin = basin->noise.random ? 0 : basin_tolerance(basin);
         if (basin->is.state == BASIN_CONVERGED && basin->is.reward >= best - margin &&
             basin->is.reward > most) {
             most = basin->is.reward;
@@ -171,9 +145,13 @@ size_t list_optima(const struct registry *registry, double novelty, size_t n_gue
             best = fmax(best, registry->basins[i].is.reward);
         }
     size_t first = find_first(registry, count, claims, best);
-    for (size_t i = 0; i < count; i++)
-        claims[i] = claim_of(registry, (size_t)claims[i].optimum.cluster, first, best);
-    count = regions_thin(registry, count, claims);
+    for (size_t i = 0; i < count; i++) {
+        size_t index = (size_t)claims[i].optimum.cluster;
+        bool converged = is_proven(registry, index, first, best);
+        claims[i] = (struct claim){registry_optimum(registry, index, converged),
+                                   reach_of(registry, &registry->basins[index], converged)};
+    }
+    count = members_thin(registry, count, claims);
     if (!count && registry->seen.noisy_constraints)
         count = add_sure_sample(registry, claims);
     for (size_t i = 0; i < n_guesses && !(registry->seen.noisy && count); i++)

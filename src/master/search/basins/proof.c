@@ -23,10 +23,10 @@ enum { MOST_TRIES = 3, RIVALS_SEEN = 16 };
 
 bool proof_find_rival(const struct registry *registry, size_t index, struct row_match *rival) {
     const struct basin *basin = &registry->basins[index];
-    struct row_query query = row_query_near(history_point(&registry->core->history, basin->row));
+    struct row_query query = row_query_at(&registry->core->history, basin->row);
     struct row_match matches[RIVALS_SEEN];
     query.least_reward =
-        basin->is.reward - basins_tolerance(basin, basin) - sample_luck * basin->noise.reward;
+        basin->is.reward - basin_tolerance(basin) - sample_luck * basin->noise.reward;
     size_t count = registry_nearest(registry, query, RIVALS_SEEN, matches);
     for (size_t k = 0; k < count; k++) {
         size_t other = matches[k].label;
@@ -52,11 +52,11 @@ void proof_review(struct registry *registry, size_t index) {
         gap < near_tie * basin->estimate.tolerance &&
         registry->core->problem.options.tolerance == 0 && !basin->estimate.population)
         basin->estimate.tentative = true;
-    struct row_query query = row_query_near(history_point(&registry->core->history, basin->row));
+    struct row_query query = row_query_at(&registry->core->history, basin->row);
     struct row_match trap;
     query.accept = is_refuted;
     query.context = registry;
-    if (basin->estimate.tentative && gap > basins_tolerance(basin, basin) &&
+    if (basin->estimate.tentative && gap > basin_tolerance(basin) &&
         row_tree_nearest(&registry->optima, query, 1, &trap) &&
         core_distance(registry->core, basin->row, trap.row) < same_trap &&
         registry_ties(registry, index, trap.label))
@@ -102,7 +102,7 @@ size_t proof_next_stairs(const struct registry *registry, size_t index) {
     return problem->dim;
 }
 
-void proof_judge(struct registry *registry, const struct check_result *result) {
+bool proof_judge(struct registry *registry, const struct check_result *result) {
     const struct search_core *core = registry->core;
     struct basin *basin = &registry->basins[result->basin],
                  *landed = &registry->basins[result->landed];
@@ -133,4 +133,6 @@ void proof_judge(struct registry *registry, const struct check_result *result) {
         landed->is.proof.drifts = ++proof->drifts;
     }
     proof->tries += result->check == CHECK_PROOF;
+    return !basin_stands(basin) ||
+           (result->converged && registry_better(registry, result->landed, result->basin));
 }

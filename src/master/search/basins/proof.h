@@ -20,5 +20,5 @@ double proof_shift(const struct registry *registry, size_t index, const struct r
 /* The best optimum has no rival, so it tries each parameter with stairs in turn, a step down and a
  * step up. Returns the next, or dim. */
 size_t proof_next_stairs(const struct registry *registry, size_t index);
-/* Drops the optimum if the descent has shown that it is none. */
-void proof_judge(struct registry *registry, const struct check_result *result);
+/* As check_judge. It drops the optimum if the descent has shown that it is none. */
+bool proof_judge(struct registry *registry, const struct check_result *result);

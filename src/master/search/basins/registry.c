@@ -14,6 +14,9 @@ static const double far_apart = 0.1;
 static const double same_place = 0.15;
 /* In tolerances. */
 static const double clearly_not_zero = 1e4;
+/* Running descents get at most this share of a noisy run's budget to wrap up. */
+static const double wrap_up_share = 0.1;
+enum { TIES_SEEN = 8 };
 
 void registry_init(struct registry *registry, struct search_core *core) {
     *registry = (struct registry){.core = core,
@@ -72,7 +75,7 @@ static void weigh_for_best(struct registry *registry, const struct basin *basin)
         registry->core->history.violations[basin->row] == 0 && reward > registry->seen.best) {
         registry->seen.best = reward;
         registry->seen.leader = (size_t)(basin - registry->basins);
-        registry->seen.best_tolerance = basins_tolerance(basin, basin);
+        registry->seen.best_tolerance = basin_tolerance(basin);
         bool sure = basin->is.state == BASIN_CONVERGED &&
                     fabs(reward) > clearly_not_zero * registry->seen.best_tolerance;
         registry->core->sure_best = sure ? reward : 0;
@@ -108,9 +111,9 @@ void registry_set_noise(struct registry *registry, size_t index, const struct no
 
 static void note_tie(struct registry *registry, const struct basin *basin) {
     const struct history *history = &registry->core->history;
-    struct row_query query = row_query_near(history_point(history, basin->row));
-    struct row_match ties[8];
-    query.least_reward = basin->is.reward - basins_tolerance(basin, basin);
+    struct row_query query = row_query_at(history, basin->row);
+    struct row_match ties[TIES_SEEN];
+    query.least_reward = basin->is.reward - basin_tolerance(basin);
     size_t count = registry_nearest(registry, query, LENGTH(ties), ties);
     if (count && ties[count - 1].distance2 > far_apart * far_apart * (double)history->dim)
         registry->seen.shared = fmax(registry->seen.shared, basin->is.reward);
@@ -165,14 +168,17 @@ enum basin_state registry_merge(struct registry *registry, size_t index, enum ba
     return state;
 }
 
-void registry_refine(struct registry *registry, size_t index, size_t row) {
+bool registry_refine(struct registry *registry, size_t index, size_t other) {
     struct basin *basin = &registry->basins[index];
-    if (registry_is_current(registry, index, basin->row) &&
+    size_t row = registry->basins[other].row;
+    bool ties = registry_ties(registry, index, other);
+    if (ties && registry_is_current(registry, index, basin->row) &&
         history_better(&registry->core->history, row, basin->row)) {
         registry_update(registry, index, row, basin->estimate);
         registry_settle(registry, index, (enum basin_state)basin->is.state);
     }
     registry->seen.refined = fmax(registry->seen.refined, basin->is.reward);
+    return !ties && registry_better(registry, other, index);
 }
 
 void registry_count_evaluation(struct registry *registry, size_t index) {
@@ -235,7 +241,7 @@ struct reward_scale registry_scale(const struct registry *registry) {
 double registry_shortfall(const struct registry *registry, size_t index) {
     const struct basin *basin = &registry->basins[index];
     struct reward_scale scale = registry_scale(registry);
-    double tolerance = fmax(registry->seen.best_tolerance, basins_tolerance(basin, basin));
+    double tolerance = fmax(registry->seen.best_tolerance, basin_tolerance(basin));
     return fmin(scale.wanted, scale.best - tolerance) - benefit_of_the_doubt * basin->noise.reward -
            basin->is.reward;
 }
@@ -244,7 +250,7 @@ bool registry_shares_the_lead(const struct registry *registry, size_t index) {
     const struct basin *basin = &registry->basins[index];
     return fmin(basin->is.reward, registry->seen.shared) >=
            registry_scale(registry).best -
-               fmax(registry->seen.best_tolerance, basins_tolerance(basin, basin));
+               fmax(registry->seen.best_tolerance, basin_tolerance(basin));
 }
 
 bool registry_lead_is_shared(const struct registry *registry) {
@@ -294,7 +300,19 @@ bool registry_is_closing(const struct registry *registry) {
         return true;
     return registry->seen.noisy &&
            core_budget_left(core) <=
-               reserve + fmin((double)wrap_up, (double)core->problem.budget / 10);
+               reserve + fmin((double)wrap_up, wrap_up_share * (double)core->problem.budget);
+}
+
+struct optimum registry_optimum(const struct registry *registry, size_t index, bool converged) {
+    const struct basin *basin = &registry->basins[index];
+    return (struct optimum){.row = basin->row,
+                            .reward = basin->is.reward,
+                            .standard_error = basin->is.repeats ? basin->is.standard_error : 0,
+                            .repeats = basin->is.repeats ? basin->is.repeats : 1,
+                            .cluster = (int32_t)index,
+                            .converged = converged,
+                            .on_rim = basin->estimate.on_rim,
+                            .tolerance = basin_tolerance(basin)};
 }
 
 enum cluster_state basin_cluster_state(const struct basin *basin) {

@@ -63,8 +63,8 @@ struct basin {
     } is;
 };
 
-/* Descents that start beside an optimum: two for flatness (regions.h), two proofs (proof.h), and
- * one that takes the best optimum's last digits. */
+/* Second descents to an optimum (check.h). Two test for flatness (regions.h) and two are proofs
+ * (proof.h); those start beside it. The last starts on it, and takes its last digits. */
 enum check { NO_CHECK, CHECK_NEARBY, CHECK_FAR, CHECK_PROOF, CHECK_STAIRS, CHECK_DIGITS };
 
 struct check_result {
@@ -118,8 +118,9 @@ void registry_settle(struct registry *registry, size_t index, enum basin_state s
  * in. Returns what that becomes. */
 enum basin_state registry_merge(struct registry *registry, size_t index, enum basin_state state,
                                 size_t other);
-/* Gives a converged basin a sample that ties with its own, if that is better. */
-void registry_refine(struct registry *registry, size_t index, size_t row);
+/* Gives a converged basin the sample of another, if that ties with its own and has better last
+ * digits. Returns whether the other is better than a tie. */
+bool registry_refine(struct registry *registry, size_t index, size_t other);
 void registry_count_evaluation(struct registry *registry, size_t index);
 /* Notes that at least this many policies have searched around the basin. */
 void registry_count_policy_searches(struct registry *registry, size_t index, double searches);
@@ -155,12 +156,23 @@ bool registry_better(const struct registry *registry, size_t index, size_t other
 /* Whether the budget that is left must go to the repeats of a noisy run. */
 bool registry_is_closing(const struct registry *registry);
 
+/* The basin as an entry of a list. */
+struct optimum registry_optimum(const struct registry *registry, size_t index, bool converged);
 /* Along a continuum the optima agree less well than each has converged. */
 double registry_tie_margin(const struct registry *registry, size_t index, size_t other);
 
 enum cluster_state basin_cluster_state(const struct basin *basin);
 /* A difference between two basins' rewards that does not matter. */
 double basins_tolerance(const struct basin *basin, const struct basin *other);
+
+static inline double basin_tolerance(const struct basin *basin) {
+    return basins_tolerance(basin, basin);
+}
+
+/* Its descent has got as far as it can, and has not just paused. */
+static inline bool basin_is_final(const struct basin *basin) {
+    return basin->is.state == BASIN_CONVERGED || basin->is.state == BASIN_ROUGH;
+}
 
 static inline bool basin_stands(const struct basin *basin) {
     return basin->is.state != BASIN_MERGED;

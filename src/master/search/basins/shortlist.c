@@ -37,8 +37,7 @@ static void choose_first(const struct search_core *core, size_t count, struct op
     for (size_t i = 1; i < count && first == 0 && !optima[0].converged; i++)
         if (optima[i].converged && optima[0].reward - optima[i].reward <= optima[i].tolerance)
             first = i;
-    /* A noisy mean may be lucky, so a much surer optimum that it does not clearly beat goes first.
-     */
+    /* A noisy mean may be lucky, so it yields to a much surer one that it does not clearly beat. */
     for (size_t i = 1; i < count && first == 0; i++)
         if (exp(much_surer / sqrt(fmax((double)optima[i].repeats - 1, 1))) *
                     optima[i].standard_error <
@@ -50,12 +49,11 @@ static void choose_first(const struct search_core *core, size_t count, struct op
     optima[0] = chosen;
 }
 
-static size_t drop_unusable(const struct history *history, size_t count, struct optimum *optima) {
-    size_t kept = 0;
-    for (size_t i = 0; i < count; i++)
-        if (optima[i].row < history->count && history->violations[optima[i].row] == 0)
-            optima[kept++] = optima[i];
-    return kept;
+static bool is_wanted(const struct search_core *core, const struct optimum *best,
+                      const struct optimum *optimum) {
+    double least = fmin(core_reward_scale_at(core, best->reward).wanted,
+                        best->reward - fmax(best->tolerance, optimum->tolerance));
+    return optimum->reward + shortlist_noise_margin(best, optimum) >= least;
 }
 
 static size_t keep_separate(const struct search_core *core, size_t count, struct optimum *optima) {
@@ -72,18 +70,14 @@ static size_t keep_separate(const struct search_core *core, size_t count, struct
 }
 
 size_t shortlist_optima(const struct search_core *core, size_t count, struct optimum *optima) {
-    count = drop_unusable(&core->history, count, optima);
-    if (!count)
-        return 0;
+    const struct history *history = &core->history;
+    size_t kept = 0;
     qsort(optima, count, sizeof *optima, shortlist_compare);
-    struct reward_scale scale = core_reward_scale_at(core, optima[0].reward);
-    for (size_t i = 1; i < count; i++) {
-        double tolerance = fmax(optima[0].tolerance, optima[i].tolerance);
-        if (optima[i].reward + shortlist_noise_margin(&optima[0], &optima[i]) <
-            fmin(scale.wanted, scale.best - tolerance))
-            optima[i].row = NO_ROW;
-    }
-    count = drop_unusable(&core->history, count, optima);
-    choose_first(core, count, optima);
-    return keep_separate(core, count, optima);
+    for (const struct optimum *each = optima; each < optima + count; each++)
+        if (each->row < history->count && history->violations[each->row] == 0 &&
+            (!kept || is_wanted(core, optima, each)))
+            optima[kept++] = *each;
+    if (kept)
+        choose_first(core, kept, optima);
+    return keep_separate(core, kept, optima);
 }

@@ -6,6 +6,8 @@
 /* Uneven, so that the probes do not land on evenly spaced optima. A poor optimum's own valley is
  * close to it, so they lean that way. */
 static const double places[] = {0.43, 0.17, 0.71, 0.06};
+/* A test that starts within this share of the way from the last would show the same. */
+static const double same_line = 0.4;
 enum { MOST_COPIES = 16 };
 
 static bool shows_valley(struct valley_test *test, const struct history *history,
@@ -55,7 +57,8 @@ enum valley_result valley_test_advance(struct valley_test *test, const struct se
 bool valley_test_covers(const struct valley_test *test, const struct history *history, size_t from,
                         size_t to) {
     return test->done && test->to == to &&
-           history_distance(history, from, test->from) < 0.4 * history_distance(history, from, to);
+           history_distance(history, from, test->from) <
+               same_line * history_distance(history, from, to);
 }
 
 void valley_test_transfer(struct valley_test *test, const struct history *history, size_t n_basins,

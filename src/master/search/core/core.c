@@ -76,6 +76,10 @@ void core_log_cluster(struct search_core *core, int32_t cluster, enum cluster_st
         (struct cluster_event){cluster, (int32_t)state, core->history.count, reward, spread};
 }
 
+bool core_has_idle(const struct search_core *core) {
+    return memchr(core->effects, EFFECT_NONE, core->problem.dim);
+}
+
 double core_distance(const struct search_core *core, size_t row, size_t other) {
     const double *here = history_point(&core->history, row);
     const double *there = history_point(&core->history, other);

@@ -67,6 +67,7 @@ size_t core_record(struct search_core *core, const struct search_result *result,
 /* Adds to the clusters' history that the archive keeps. */
 void core_log_cluster(struct search_core *core, int32_t cluster, enum cluster_state state,
                       double reward, double spread);
+bool core_has_idle(const struct search_core *core);
 /* The distance between two rows along the parameters that are not known to be idle. */
 double core_distance(const struct search_core *core, size_t row, size_t other);
 /* How many of the ranked rewards are below this one. */

@@ -11,8 +11,10 @@ enum {
 };
 static const double band_width = 1e-8, screen_clearance = 1e-13, least_independence = 1e-6;
 static const double difference_step = 1e-8, second_difference_step = 1e-4;
-/* More ends a repair sooner, and less keeps it inside a thin band. */
-static const double overshoot_growth = 0.03;
+/* A repair overshoots by a share, which grows each round: more ends it sooner, and less keeps it
+ * inside a thin band. A length that grows by a factor each round gets it past rounding. */
+static const double first_overshoot = 1.0001, overshoot_growth = 0.03;
+static const double first_nudge = 1e-15, nudge_growth = 1.6;
 
 bool domain_contains(const struct search_problem *problem, const double *unit) {
     for (size_t i = 0; i < problem->dim; i++)
@@ -118,13 +120,9 @@ static void demand_change(struct least_move *least, const double *slope, double 
     double *row = least->basis + least->rank * dim;
     for (size_t i = 0; i < dim; i++)
         row[i] = least->pinned[i] ? 0 : slope[i];
-    for (const double *other = least->basis; other < row; other += dim)
-        vector_add(dim, row, -vector_dot(dim, row, other), other);
-    double length = sqrt(vector_dot(dim, row, row));
-    if (least->rank == dim || !(length > least_independence * sqrt(vector_dot(dim, slope, slope))))
+    double length = vector_orthonormalize(dim, row, least->rank, least->basis);
+    if (least->rank == dim || !(length > least_independence * vector_length(dim, slope)))
         return;
-    for (size_t i = 0; i < dim; i++)
-        row[i] /= length;
     vector_add(dim, least->move, (change - vector_dot(dim, slope, least->move)) / length, row);
     least->rank++;
 }
@@ -198,11 +196,12 @@ bool domain_repair(const struct search_problem *problem, double *unit) {
         double *slope = slopes + worst * dim;
         for (size_t i = 0; i < dim; i++)
             slope[i] *= snapped[i] != (slope[i] > 0 ? 0 : 1);
-        double steepness = sqrt(vector_dot(dim, slope, slope));
+        double steepness = vector_length(dim, slope);
         if (!(steepness > 0 && excesses[worst] > 0))
             break;
-        double distance = excesses[worst] / steepness * (1.0001 + overshoot_growth * round) +
-                          1e-15 * pow(1.6, round);
+        double distance =
+            excesses[worst] / steepness * (first_overshoot + overshoot_growth * round) +
+            first_nudge * pow(nudge_growth, round);
         vector_add(dim, unit, -distance / steepness, slope);
         vector_clamp_to_cube(dim, unit);
     }
@@ -239,6 +238,10 @@ double domain_size(const struct search_problem *problem) {
     for (size_t i = 0; i < problem->dim; i++)
         size *= axis_levels(&problem->axes[i]);
     return size;
+}
+
+bool domain_is_finite(const struct search_problem *problem) {
+    return isfinite(domain_size(problem));
 }
 
 void domain_point_at(const struct search_problem *problem, uint64_t index, double *unit) {

@@ -1,5 +1,4 @@
-/* Which points of the unit cube may be simulated: those on the axes' steps that pass the screens.
- */
+/* The points of the unit cube that may be simulated: on the axes' steps, and past the screens. */
 #pragma once
 
 #include "common/base/rng.h"
@@ -29,5 +28,6 @@ void domain_screen_hessian(const struct search_problem *problem, const double *u
 double domain_coarsest_step(const struct search_problem *problem);
 /* The number of points; infinite if any axis is continuous. */
 double domain_size(const struct search_problem *problem);
+bool domain_is_finite(const struct search_problem *problem);
 /* The point of a finite domain with this index. */
 void domain_point_at(const struct search_problem *problem, uint64_t index, double *unit);

@@ -3,8 +3,6 @@
 
 #include "master/search/search.h"
 
-#include <math.h>
-
 void history_init(struct history *history, const struct search_problem *problem);
 void history_free(struct history *history);
 /* `screens` holds the screens' excesses. Returns the row. */

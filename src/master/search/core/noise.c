@@ -6,10 +6,12 @@
 /* More repeats give surer means, and leave less for the search. */
 enum { LEAST_REPEATS = 3, MOST_REPEATS = 12, MOST_FINALISTS = 12 };
 static const double repeats_share = 0.01, finalists_share = 0.1; /* of the budget */
-/* A few repeats can agree by luck, so the assumed variance counts as this many more. */
+/* A few repeats can agree by luck, so the assumed variance counts as this many more:
+ *     variance = (sum of squared deviations + weight * assumed) / (n - 1 + weight) */
 static const double assumed_weight = 6;
-/* Standard deviations that differ by more than this factor are not the same noise. */
-static const double surprising_ratio = 3;
+/* Standard deviations that differ by more than this factor are not the same noise. The spread of n
+ * repeats is often far too small, so downwards the factor is larger by the second number / n^2. */
+static const double surprising_ratio = 3, few_repeats_doubt = 100;
 /* In standard deviations. More is confirmed more often, and gives up more of the objective. */
 static const double least_margin = 1.2;
 /* Sums in another order differ by about this share. */
@@ -38,8 +40,7 @@ void noise_transfer(struct noise *noise, const struct history *history, struct c
 
 /* Output 0 is the reward, and the excesses follow. */
 static double output_at(const struct history *history, size_t row, size_t output) {
-    return output ? history->constraints[row * history->n_constraints + output - 1]
-                  : history->rewards[row];
+    return output ? history_excesses(history, row)[output - 1] : history->rewards[row];
 }
 
 double noise_margin(const struct noise *noise, size_t constraint) {
@@ -70,9 +71,9 @@ static double measure_output(const struct history *history, const struct batch *
     squares = fmax(squares - sum * sum / count, 0);
     double measured = sqrt(squares / (count - 1));
     measured *= measured > rounding_share * fabs(first);
-    /* The spread of a few repeats is itself uncertain, above all downwards. */
-    bool surprising = measured > surprising_ratio * *deviation ||
-                      measured < *deviation / (surprising_ratio + 100 / (count * count));
+    bool surprising =
+        measured > surprising_ratio * *deviation ||
+        measured < *deviation / (surprising_ratio + few_repeats_doubt / (count * count));
     *deviation = surprising ? measured
                             : sqrt((squares + assumed_weight * *deviation * *deviation) /
                                    (count - 1 + assumed_weight));

@@ -34,6 +34,10 @@ static inline struct row_query row_query_near(const double *point) {
     return (struct row_query){.point = point, .better_than = NO_ROW, .least_reward = -INFINITY};
 }
 
+static inline struct row_query row_query_at(const struct history *history, size_t row) {
+    return row_query_near(history_point(history, row));
+}
+
 void row_tree_free(struct row_tree *tree);
 void row_tree_add(struct row_tree *tree, size_t row, size_t label);
 /* Finds up to `most` matches, nearest first, and returns how many. */

@@ -7,6 +7,9 @@
 /* Neighbours within this many of the descent's radii need one probe, and others four. */
 static const double near_radii = 3;
 enum { NEAR_PROBES = 1, FAR_PROBES = 4 };
+/* This close they need none. Of the others it tests one for so many parameters, up to a limit: the
+ * more parameters, the less it says that a basin is the nearest. */
+static const double same_point = 1e-7, parameters_a_test = 3, most_far_tests = 3;
 /* Between rough ends this close, for each parameter, a dip below this share of the span is a pit in
  * one basin's floor and not a valley. */
 static const double pit_distance = 0.05, pit_depth = 3e-3;
@@ -71,20 +74,19 @@ static bool choose_test(struct descent *descent, const struct registry *registry
     bool near = distance < near_radii * basin->estimate.spread * sqrt((double)history->dim);
     bool matters = registry_wants(registry, descent->basin) || descent->ending == BASIN_ROUGH;
     bool ahead = registry_better(registry, descent->basin, index);
-    /* The more parameters, the less it says that a basin is the nearest. */
-    if (!near && !(matters && (double)next < fmin(3, (double)history->dim / 3)))
+    double far_tests = fmin(most_far_tests, (double)history->dim / parameters_a_test);
+    if (!near && !(matters && (double)next < far_tests))
         return false;
     if (!near && ahead && other->is.state == BASIN_CONVERGED && !registry_wants(registry, index) &&
         descent->now.refound)
         return false;
     const struct basin *worse = ahead ? other : basin, *better = ahead ? basin : other;
+    size_t probes = near || worse->noise.random ? NEAR_PROBES : FAR_PROBES;
     descent->valley =
         (struct valley_test){.from = worse->row,
                              .to = better->row,
                              .basin = index,
-                             .needed = distance < 1e-7 || !matters   ? 0
-                                       : near || worse->noise.random ? NEAR_PROBES
-                                                                     : FAR_PROBES,
+                             .needed = matters && distance >= same_point ? probes : 0,
                              .copies = worse->noise.random && worse->is.repeats ? NOISY_COPIES : 0,
                              .rule = {.from_reward = worse->is.reward,
                                       .slack = slack_between(descent, registry, other, worse),

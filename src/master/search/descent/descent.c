@@ -1,5 +1,6 @@
 #include "master/search/descent/descent.h"
 
+#include "master/search/basins/check.h"
 #include "master/search/descent/arrival.h"
 #include "master/search/descent/effects.h"
 #include "master/search/descent/floor.h"
@@ -37,6 +38,13 @@ static void conclude(struct descent *descent, struct registry *registry, enum ba
         registry_settle(registry, descent->basin, ending);
 }
 
+static bool judge_check(const struct descent *descent, struct registry *registry) {
+    const struct descent_plan *plan = &descent->plan;
+    return check_judge(registry, &(struct check_result){plan->check, plan->like, plan->start,
+                                                        descent->basin, descent->now.rival_gap,
+                                                        descent->ending == BASIN_CONVERGED});
+}
+
 /* Goes on to the first examination from this phase on that needs simulations. */
 static void examine(struct descent *descent, struct descents *descents, enum phase from) {
     if (from <= PHASE_REPEAT && floor_plan_repeats(descent, descents))
@@ -44,7 +52,7 @@ static void examine(struct descent *descent, struct descents *descents, enum pha
     else if (from <= PHASE_JITTER && floor_plan_jitter_test(descent, descents))
         descent->phase = PHASE_JITTER;
     else if (from <= PHASE_EFFECTS && descent->plan.check &&
-             !shift_judge(descent, descents->registry))
+             !judge_check(descent, descents->registry))
         conclude(descent, descents->registry, BASIN_MERGED);
     else if (from <= PHASE_EFFECTS && effects_plan(descent, descents->registry))
         descent->phase = PHASE_EFFECTS;
@@ -205,6 +213,7 @@ static void follow_arrival(struct descent *descent, struct descents *descents) {
 }
 
 static void follow_start(struct descent *descent, struct descents *descents) {
+    bool starts_aside = descent->plan.check && descent->plan.check != CHECK_DIGITS;
     bool shifted = descent->phase == PHASE_SHIFT &&
                    row_succeeded(&descents->core->history, descent->batch.rows[0]);
     if (shifted)
@@ -213,7 +222,7 @@ static void follow_start(struct descent *descent, struct descents *descents) {
         descent->ending = (size_t)descent_basin(descent, descents->registry)->is.state;
         floor_inherit(descent, descents->registry);
         examine(descent, descents, PHASE_REPEAT);
-    } else if (descent->plan.check && !shifted && shift_plan(descent, descents->registry)) {
+    } else if (starts_aside && !shifted && shift_plan(descent, descents->registry)) {
         descent->phase = PHASE_SHIFT;
     } else if (descent->plan.eagerness >= 1 && heading_choose_test(descent, descents)) {
         swap_batches(descent, PHASE_HEADING);

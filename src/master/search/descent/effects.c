@@ -64,7 +64,7 @@ static size_t moved_axis(size_t dim, const double *point, const double *origin) 
 static void plan_elsewhere(struct descent *descent, const struct registry *registry,
                            const bool *axes) {
     const struct search_core *core = registry->core;
-    struct row_query query = row_query_near(history_point(&core->history, descent->best));
+    struct row_query query = row_query_at(&core->history, descent->best);
     struct row_match matches[MOST_COMPARED];
     query.least_reward = registry_scale(registry).wanted - registry->seen.best_tolerance;
     size_t count = registry_nearest(registry, query, MOST_COMPARED - 1, matches);

@@ -12,6 +12,9 @@ enum {
     FRUITLESS_TESTS = 4,   /* for jitter, after which roughness is taken to be real */
     FIRST_CHECK_AFTER = 30 /* evaluations for each parameter and two more */
 };
+/* The first check comes by this share of the budget. A repeat may differ by this of the tolerance.
+ */
+static const double first_check_share = 1.0 / 3, repeat_slack = 0.01;
 /* In standard deviations: each time that repeats leave a constraint in doubt, steps aim further
  * inside. */
 static const double caution_step = 0.5, most_caution = 2;
@@ -40,8 +43,7 @@ void floor_inherit(struct descent *descent, struct registry *registry) {
     if (descent->now.noise_measured || !(registry->seen.noisy || registry->seen.jittery))
         return;
     if (descent->plan.basin == NO_BASIN &&
-        !registry_nearest(registry, row_query_near(history_point(history, descent->best)), 1,
-                          &match))
+        !registry_nearest(registry, row_query_at(history, descent->best), 1, &match))
         return;
     const struct basin *source = &registry->basins[match.label];
     noise_copy(&descent->noise, &source->noise, history);
@@ -72,7 +74,7 @@ bool floor_first_check_is_due(const struct descent *descent, const struct descen
     const struct search_core *core = descents->core;
     return !descents->features.noise_checked && !descents->registry->seen.exact &&
            registry_wants(descents->registry, descent->basin) && can_afford_tests(core) &&
-           (double)core->spent >= fmin((double)core->problem.budget / 3,
+           (double)core->spent >= fmin(first_check_share * (double)core->problem.budget,
                                        FIRST_CHECK_AFTER * ((double)core->problem.dim + 2));
 }
 
@@ -91,17 +93,12 @@ static void plan_all_repeats(struct descent *descent, struct search_core *core) 
 bool floor_plan_repeats(struct descent *descent, struct descents *descents) {
     struct search_core *core = descents->core;
     struct registry *registry = descents->registry;
-    bool finite = isfinite(domain_size(&core->problem));
-    if (finite && registry->seen.exact && !registry->seen.noisy)
+    if (domain_is_finite(&core->problem) && registry->seen.exact && !registry->seen.noisy)
         return false;
-    if (descent->plan.check && !registry->seen.noisy &&
-        registry->basins[descent->plan.like].is.exact) {
-        registry_note_exact(registry, descent->basin);
-        return false;
-    }
-    if (descent->ending == BASIN_CONVERGED && !registry->seen.noisy && !descent->noise.random &&
-        descent->noise.reward == 0 && !descent->run.status.estimate.tentative &&
-        !core->problem.n_constraints) {
+    bool checks_exact = descent->plan.check && registry->basins[descent->plan.like].is.exact;
+    bool converged = descent->ending == BASIN_CONVERGED && !descent->noise.random &&
+                     descent->noise.reward == 0 && !descent->run.status.estimate.tentative;
+    if (!registry->seen.noisy && (checks_exact || (converged && !core->problem.n_constraints))) {
         registry_note_exact(registry, descent->basin);
         return false;
     }
@@ -130,7 +127,7 @@ enum floor_result floor_take_repeats(struct descent *descent, struct descents *d
     const struct history *history = &descents->core->history;
     size_t row = descent->batch.rows[0];
     if (descent->batch.count == 1 && row_succeeded(history, row)) {
-        double slack = descent->run.status.estimate.tolerance / 100;
+        double slack = repeat_slack * descent->run.status.estimate.tolerance;
         if (!noise_same_result(history, row, descent->best, slack)) {
             plan_all_repeats(descent, descents->core);
             return FLOOR_MEASURING;
@@ -176,7 +173,7 @@ bool floor_plan_jitter_test(struct descent *descent, struct descents *descents) 
     struct search_core *core = descents->core;
     const struct registry *registry = descents->registry;
     if (descent->ending != BASIN_ROUGH || descent->noise.random ||
-        core->problem.options.tolerance > 0 || isfinite(domain_size(&core->problem)) ||
+        core->problem.options.tolerance > 0 || domain_is_finite(&core->problem) ||
         descent->now.restarts >= MOST_RESTARTS || !registry_wants(registry, descent->basin) ||
         (descents->features.jitter_tests >= FRUITLESS_TESTS && !registry->seen.jittery))
         return false;

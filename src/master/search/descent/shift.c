@@ -2,8 +2,8 @@
 
 #include "common/base/linalg.h"
 #include "common/base/memory.h"
+#include "master/search/basins/check.h"
 #include "master/search/basins/proof.h"
-#include "master/search/basins/regions.h"
 #include "master/search/basins/sameness.h"
 #include "master/search/core/domain.h"
 
@@ -48,7 +48,7 @@ static size_t farthest_stairs(const struct search_problem *problem, const double
                               const double *to) {
     size_t chosen = problem->dim;
     double most = 0;
-    bool pure_lattice = isfinite(domain_size(problem));
+    bool pure_lattice = domain_is_finite(problem);
     for (size_t i = 0; i < problem->dim; i++) {
         double steps = pure_lattice || sameness_has_stairs(problem, i)
                            ? fabs(to[i] - from[i]) / axis_step_size(&problem->axes[i], from[i])
@@ -112,7 +112,7 @@ bool shift_plan(struct descent *descent, const struct registry *registry) {
     size_t stairs = descent->plan.check == CHECK_STAIRS ? proof_next_stairs(registry, index) : dim;
     const struct basin *basin = &registry->basins[index];
     struct row_match rival;
-    if (descent->now.shifts++ == MOST_SHIFTS || descent->plan.check == CHECK_DIGITS)
+    if (descent->now.shifts++ == MOST_SHIFTS)
         return false;
     batch_begin(&descent->batch, STAGE_PROBE);
     double *point = batch_add(&descent->batch), *move = NEW(double, 2 * dim);
@@ -123,47 +123,9 @@ bool shift_plan(struct descent *descent, const struct registry *registry) {
         shift_towards(descent, registry, &rival, point, move);
     } else {
         find_soft_move(basin, core, move, move + dim);
-        shift_point(dim, point, shift_length(registry, index, descent->plan.check), move);
+        shift_point(dim, point, check_shift(registry, index, descent->plan.check), move);
     }
     domain_repair(&core->problem, point);
     free(move);
     return true;
-}
-
-enum check shift_next_check(const struct registry *registry, size_t index) {
-    const struct basin *basin = &registry->basins[index];
-    enum check flatness = regions_next_check(registry, index);
-    if (proof_next_stairs(registry, index) < registry->core->problem.dim)
-        return CHECK_STAIRS;
-    /* For one that shares the lead, the check for flatness does as well as a proof. */
-    bool leads = basin->is.reward >= registry->seen.best - basins_tolerance(basin, basin) &&
-                 regions_can_check(registry, index) && (basin->is.came_back || !basin->is.returns);
-    return !leads && basin->is.flatness != FLAT_FAR && proof_is_due(registry, index) ? CHECK_PROOF
-                                                                                     : flatness;
-}
-
-double shift_length(const struct registry *registry, size_t index, enum check check) {
-    return check == CHECK_NEARBY ? SHORT_SHIFT
-           : check == CHECK_FAR  ? LONG_SHIFT
-                                 : proof_shift(registry, index, NULL);
-}
-
-bool shift_judge(const struct descent *descent, struct registry *registry) {
-    const struct descent_plan *plan = &descent->plan;
-    struct check_result result = {plan->check,
-                                  plan->like,
-                                  plan->start,
-                                  descent->basin,
-                                  descent->now.rival_gap,
-                                  descent->ending == BASIN_CONVERGED};
-    if (plan->check == CHECK_DIGITS) {
-        bool ties = registry_ties(registry, plan->like, descent->basin);
-        registry_refine(registry, plan->like, ties ? descent->best : plan->start);
-        return !ties && registry_better(registry, descent->basin, plan->like);
-    }
-    if (plan->check == CHECK_NEARBY || plan->check == CHECK_FAR)
-        return regions_judge(registry, &result);
-    proof_judge(registry, &result);
-    return !basin_stands(&registry->basins[plan->like]) ||
-           (result.converged && registry_better(registry, descent->basin, plan->like));
 }

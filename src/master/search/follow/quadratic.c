@@ -42,7 +42,7 @@ void quadratic_free(struct quadratic *model) {
 double quadratic_output(const struct quadratic *model, size_t row, size_t output) {
     const struct history *history = &model->core->history;
     if (output >= model->n_costs)
-        return history->constraints[row * history->n_constraints + output - model->n_costs];
+        return history_excesses(history, row)[output - model->n_costs];
     return quadratic_is_fit(model) ? history->residuals[row * model->n_costs + output]
                                    : -history->rewards[row];
 }
@@ -65,8 +65,7 @@ double quadratic_weight(const struct quadratic *model, size_t centre, size_t out
 
 double quadratic_lagrangian(const struct quadratic *model, size_t row) {
     const struct history *history = &model->core->history;
-    return vector_dot(history->n_constraints, model->multipliers,
-                      history->constraints + row * history->n_constraints) -
+    return vector_dot(history->n_constraints, model->multipliers, history_excesses(history, row)) -
            history->rewards[row];
 }
 

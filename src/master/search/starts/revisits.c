@@ -1,11 +1,11 @@
 /* Four kinds of start that come back to what is known, so that the list is finished and true. */
 #include "common/base/linalg.h"
 #include "common/base/memory.h"
+#include "master/search/basins/check.h"
 #include "master/search/basins/list.h"
 #include "master/search/basins/proof.h"
 #include "master/search/basins/regions.h"
 #include "master/search/core/domain.h"
-#include "master/search/descent/shift.h"
 #include "master/search/starts/start.h"
 
 /* After this share of the budget, finishing what is known beats starting anew. */
@@ -153,7 +153,7 @@ static void queue_check(struct revisits *checks, struct registry *registry, size
     if (basin->is.state != BASIN_CONVERGED)
         return;
     regions_review(registry, index);
-    enum check check = shift_next_check(registry, index);
+    enum check check = check_next(registry, index);
     if (!check || !registry_wants(registry, index))
         return;
     struct reward_scale scale = registry_scale(registry);
@@ -189,7 +189,7 @@ static void note_unchecked(void *state, struct start_context *context,
     struct row_match matches[MOST_COMPARED + 1];
     size_t count = descent_neighbours(descent, context->registry, NO_ROW, matches);
     for (size_t k = 0; k < count; k++)
-        if (shift_next_check(context->registry, matches[k].label) &&
+        if (check_next(context->registry, matches[k].label) &&
             !is_under_check(context, matches[k].label) &&
             !seed_queue_has(&((struct revisits *)state)->queue, matches[k].label))
             queue_check(state, context->registry, matches[k].label);
@@ -227,11 +227,11 @@ static enum offer_kind offer_check(void *state, struct start_context *context,
     struct revisits *checks = state;
     struct seed seed;
     while (seed_queue_take_current(&checks->queue, context->registry, &seed)) {
-        enum check check = shift_next_check(context->registry, seed.basin);
+        enum check check = check_next(context->registry, seed.basin);
         if (!check || !registry_wants(context->registry, seed.basin))
             continue;
         offer_check_of(offer, context, seed.basin, check,
-                       shift_length(context->registry, seed.basin, check));
+                       check_shift(context->registry, seed.basin, check));
         if (offer->solver == &cma_solver)
             offer->plan.radius *= check_policy_radius;
         checks->count++;

@@ -278,7 +278,7 @@ size_t tracks_restore(struct tracks *tracks, const struct optimum *optimum) {
     track->corrector.now.tolerance = optimum->tolerance;
     track->corrector.now.effort = optimum->flat;
     track->noise.random = optimum->standard_error > 0;
-    track->noise.reward = optimum->standard_error * sqrt((double)optimum->repeats);
+    track->noise.reward = optimum_noise(optimum);
     settle(tracks, track, optimum->converged ? BASIN_CONVERGED : BASIN_PAUSED, true);
     if (track->noise.random)
         registry_set_noise(tracks->context->registry, track->basin, &track->noise,
@@ -481,14 +481,7 @@ struct track_view tracks_view(const struct tracks *tracks, size_t index) {
     if (!basin || history->violations[basin->row] > 0 || basin->is.doubtful)
         return view;
     view.optimum =
-        (struct optimum){.row = basin->row,
-                         .reward = basin->is.reward,
-                         .standard_error = basin->is.repeats ? basin->is.standard_error : 0,
-                         .repeats = basin->is.repeats ? basin->is.repeats : 1,
-                         .cluster = (int32_t)(basin - registry->basins),
-                         .converged = has_converged(basin),
-                         .on_rim = basin->estimate.on_rim,
-                         .tolerance = basins_tolerance(basin, basin)};
+        registry_optimum(registry, (size_t)(basin - registry->basins), has_converged(basin));
     view.point = history_point(history, basin->row);
     view.sound = view.optimum.converged || basin->estimate.arrived;
     view.estimate = basin->row == track->corrector.centre && basin->estimate.arrived &&
@@ -508,7 +501,7 @@ size_t tracks_other_descents(const struct tracks *tracks) {
 bool tracks_is_exact_fit(const struct tracks *tracks, const struct optimum *optimum) {
     const struct search_core *core = tracks->context->core;
     return start_is_fit(core) && core_is_underdetermined(core) &&
-           isinf(domain_size(&core->problem)) && -optimum->reward <= optimum->tolerance;
+           !domain_is_finite(&core->problem) && -optimum->reward <= optimum->tolerance;
 }
 
 bool tracks_are_busy(const struct tracks *tracks) {

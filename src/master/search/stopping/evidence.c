@@ -98,8 +98,8 @@ static size_t find_earlier(const struct registry *registry, const struct descent
         return descent->plan.like;
     if (descent->ending == BASIN_MERGED)
         return descent->valley.basin;
-    struct row_query query = row_query_near(
-        history_point(&registry->core->history, descent_basin(descent, registry)->row));
+    struct row_query query =
+        row_query_at(&registry->core->history, descent_basin(descent, registry)->row);
     query.accept = is_other;
     query.context = &descent->basin;
     struct row_match match;
@@ -164,10 +164,8 @@ static double count_attempts(const struct evidence *evidence, size_t time, doubl
 }
 
 static bool is_finished(const struct registry *registry, const struct optimum *optimum, bool best) {
-    if (optimum->converged || best || optimum->cluster == NO_CLUSTER)
-        return optimum->converged;
-    int32_t state = registry->basins[optimum->cluster].is.state;
-    return state == BASIN_ROUGH || state == BASIN_CONVERGED;
+    return optimum->converged || (!best && optimum->cluster != NO_CLUSTER &&
+                                  basin_is_final(&registry->basins[optimum->cluster]));
 }
 
 static bool is_exact_continuum(const struct registry *registry, const struct optimum *best) {

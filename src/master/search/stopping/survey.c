@@ -43,8 +43,7 @@ void survey_choose(struct survey *survey, const struct search_core *core, size_t
         chosen.drop = leeway_default_drop(core_reward_scale_at(core, optima[0].reward).span);
     bool same = chosen.drop == survey->drop;
     for (size_t i = 0; i < count && i < core->problem.surveyed; i++) {
-        double noise = optima[i].standard_error * sqrt((double)optima[i].repeats);
-        if (!leeway_is_measurable(noise, chosen.drop))
+        if (!leeway_is_measurable(optimum_noise(&optima[i]), chosen.drop))
             continue;
         same &= survey->optima[chosen.count].row == optima[i].row;
         chosen.optima[chosen.count++] = optima[i];
@@ -59,8 +58,7 @@ void survey_choose(struct survey *survey, const struct search_core *core, size_t
 static double respond(const void *context, size_t row, double *excesses) {
     const struct subject *subject = context;
     const struct history *history = &subject->core->history;
-    vector_copy(history->n_constraints, excesses,
-                history->constraints + row * history->n_constraints);
+    vector_copy(history->n_constraints, excesses, history_excesses(history, row));
     return (subject->optimum->reward - history->rewards[row]) / subject->drop;
 }
 

@@ -127,8 +127,8 @@ static bool offer_niche(struct rounds *rounds, struct start_context *context, st
     struct row_match nearest;
     rounds->exploration.niche = NO_ROW;
     if (row == NO_ROW || !context->method->round.finishes_niches ||
-        (row_tree_nearest(&context->registry->landmarks,
-                          row_query_near(history_point(&core->history, row)), 1, &nearest) &&
+        (row_tree_nearest(&context->registry->landmarks, row_query_at(&core->history, row), 1,
+                          &nearest) &&
          nearest.distance2 < niche_radius * niche_radius))
         return false;
     registry_add_landmark(context->registry, row);
