@@ -16,8 +16,7 @@ enum track_state {
 
 struct track_view {
     enum track_state state;
-    struct optimum
-        optimum; /* the same cluster for two tracks that have met; NO_ROW if it has none */
+    struct optimum optimum; /* its row is NO_ROW if it has none; tracks that meet share a cluster */
     /* Of its row, and of the optimum as far as it can tell. Valid until the next ask or tell. */
     const double *point, *estimate;
     size_t first_row; /* its guess as simulated, or NO_ROW */
@@ -42,8 +41,7 @@ struct track_lead {
     /* The track whose slopes, curvature, shape and noise it starts with. */
     const struct tracks *neighbours;
     size_t neighbour;
-    double
-        effort; /* if not 0, it rests after measuring its slopes about this often, fitted or not */
+    double effort; /* if not 0, it rests after measuring its slopes about this often */
 };
 
 /* For a search whose problem has `follows`. They last as long as it does. */
@@ -74,8 +72,7 @@ size_t tracks_count(const struct tracks *tracks);
 struct track_view tracks_view(const struct tracks *tracks, size_t index);
 /* How many descents that no track began have ended. */
 size_t tracks_other_descents(const struct tracks *tracks);
-/* Whether an optimum is an exact fit of fewer targets than parameters, and so one of a continuum.
- */
+/* Whether an optimum is an exact fit of fewer targets than parameters, and so on a continuum. */
 bool tracks_is_exact_fit(const struct tracks *tracks, const struct optimum *optimum);
 bool tracks_are_busy(const struct tracks *tracks);
 struct track_scale tracks_scale(const struct tracks *tracks);

@@ -4,7 +4,7 @@
 #include "common/base/memory.h"
 #include "master/search/follow/differences.h"
 
-enum task { TASK_NONE, TASK_SURVEY, TASK_PROBE, TASK_STEP };
+enum task { TASK_NONE, TASK_FIRST_MODEL, TASK_PROBE, TASK_STEP };
 
 /* How near to the optimum, in the cube and for each parameter, counts as close. */
 static const double close_distance = 4e-4;
@@ -22,7 +22,9 @@ static const double poor_step = 0.1, good_step = 0.5, shrinking = 0.4, growth = 
 static const double short_step = 0.01;
 static const double widest_radius = 0.5, narrowest_radius = 1e-9;
 /* It gives up after this many evaluations for each parameter and two more, or misses in a row. */
-enum { PATIENCE = 12, MOST_MISSES = 6, SECANT_MISSES = 2 };
+enum { PATIENCE = 12, MOST_MISSES = 6 };
+/* Misses after which secant slopes are measured afresh; how often a fit's B is measured. */
+enum { SECANT_MISSES = 2, MOST_BENDS = 3 };
 
 void corrector_init(struct corrector *corrector, const struct search_core *core) {
     *corrector = (struct corrector){.centre = NO_ROW, .estimate = NEW(double, core->problem.dim)};
@@ -98,7 +100,7 @@ static void take_step(struct corrector *corrector, size_t row) {
     bool secant = succeeded && quadratic_is_fit(model) && !corrector->now.bent &&
                   (falls_fast(corrector, corrector->now.gain) || !accepted);
     if (secant) {
-        quadratic_learn_secant(model, centre, row);
+        quadratic_learn_change(model, centre, row, NULL, 0);
         vector_fill(model->dim, model->drift, 0);
         corrector->now.measured = false;
     } else if (succeeded && !corrector->now.moved &&
@@ -132,11 +134,11 @@ static void take_step(struct corrector *corrector, size_t row) {
 static bool take_differences(struct corrector *corrector, const struct batch *batch) {
     struct quadratic *model = &corrector->model;
     size_t centre = corrector->centre;
-    bool surveyed = corrector->now.task == TASK_SURVEY;
-    bool denied = !surveyed && corrector->now.polishing &&
+    bool first = corrector->now.task == TASK_FIRST_MODEL;
+    bool denied = !first && corrector->now.polishing &&
                   differences_deny_minimum(model, centre, corrector->now.tolerance, batch);
-    bool whole =
-        (surveyed ? differences_take_survey : differences_take_probes)(model, centre, batch);
+    bool whole = first && !quadratic_is_fit(model) ? differences_take_stencil(model, centre, batch)
+                                                   : differences_take_probes(model, centre, batch);
     corrector->now.known |= whole;
     corrector->now.measured = true;
     corrector->now.moved = false;
@@ -144,7 +146,7 @@ static bool take_differences(struct corrector *corrector, const struct batch *ba
     corrector->now.bent = false;
     corrector->now.weighed_cost = cost_at(corrector, centre);
     corrector->now.gained = whole ? 0 : INFINITY;
-    if (surveyed)
+    if (first)
         return whole;
     corrector->now.confirmed |= corrector->now.polishing && whole && batch->count > model->dim;
     return !denied;
@@ -155,8 +157,7 @@ struct doubt {
     double length, gain;
 };
 
-/* With an error of J, residuals r mislead a step by about |r| / sqrt(curvature) times that share.
- */
+/* With a relative error of J, residuals r mislead a step by about that of |r| / sqrt(B). */
 static struct doubt doubt_of(const struct corrector *corrector, const struct quadratic_step *step) {
     const struct quadratic *model = &corrector->model;
     double least = least_errors[corrector->now.polishing != 0];
@@ -205,7 +206,7 @@ static bool prefers_step(const struct corrector *corrector, const struct quadrat
     if (!corrector->now.measured && !quadratic_is_fit(model))
         return false;
     if (corrector->now.bent && quadratic_is_fit(model) && corrector->now.misses == 1 &&
-        corrector->now.bends < 3)
+        corrector->now.bends < MOST_BENDS)
         return false;
     if (corrector->now.moved &&
         corrector->now.misses >= (corrector->now.measured ? 1 : SECANT_MISSES))
@@ -243,11 +244,10 @@ static enum correction plan(struct corrector *corrector, struct batch *batch) {
         vector_copy(model->dim, batch_add(batch), step.point);
     } else {
         corrector->now.task = TASK_PROBE;
-        differences_plan_probes(model, corrector->centre, step.tolerance,
-                                (corrector->now.bent && quadratic_is_fit(model)) ||
-                                    (corrector->now.polishing && !corrector->now.confirmed &&
-                                     !falls_fast(corrector, step.gain)),
-                                batch);
+        bool confirms = corrector->now.polishing && !corrector->now.confirmed &&
+                        !falls_fast(corrector, step.gain);
+        bool both_ways = confirms || (corrector->now.bent && quadratic_is_fit(model));
+        differences_plan_probes(model, corrector->centre, step.tolerance, both_ways, batch);
         corrector->now.bends += corrector->now.bent;
     }
     corrector->now.evaluations += (uint32_t)batch->count;
@@ -266,8 +266,11 @@ enum correction corrector_advance(struct corrector *corrector, struct batch *bat
         return CORRECTION_FAILED;
     if (corrector->now.known)
         return plan(corrector, batch);
-    corrector->now.task = TASK_SURVEY;
-    differences_plan_survey(&corrector->model, corrector->centre, batch);
+    corrector->now.task = TASK_FIRST_MODEL;
+    if (quadratic_is_fit(&corrector->model))
+        differences_plan_probes(&corrector->model, corrector->centre, INFINITY, false, batch);
+    else
+        differences_plan_stencil(&corrector->model, corrector->centre, batch);
     return CORRECTION_GOES_ON;
 }
 

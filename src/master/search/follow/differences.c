@@ -5,7 +5,7 @@
 #include "master/search/core/domain.h"
 
 /* Lengths in the cube. Longer probes see through rounded outputs, and shorter ones past bends. */
-static const double survey_length = 1e-3, shortest_probe = 1e-6, longest_probe = 1e-3;
+static const double stencil_length = 1e-3, shortest_probe = 1e-6, longest_probe = 1e-3;
 static const double probe_rise = 10; /* tolerances */
 /* Opposite probes that rise by less than this share of what B expects show a flat direction. */
 static const double least_rise = 0.01;
@@ -40,19 +40,15 @@ static void add_probe(const struct search_core *core, const double *from, double
 
 /* The batch has x + a_i, then x + a_i + a_j for j <= i. Each a runs along an axis, as far as the
  * screens let it, and has room to be doubled. */
-void differences_plan_survey(const struct quadratic *model, size_t centre, struct batch *batch) {
+void differences_plan_stencil(const struct quadratic *model, size_t centre, struct batch *batch) {
     const double *point = history_point(&model->core->history, centre);
     size_t dim = model->dim;
-    if (quadratic_is_fit(model)) {
-        differences_plan_probes(model, centre, INFINITY, false, batch);
-        return;
-    }
     double *moves = NEW(double, dim *dim);
     matrix_set_identity(dim, moves, 1);
     batch_begin(batch, STAGE_FOLLOW);
     for (size_t i = 0; i < dim; i++) {
         double *move = moves + i * dim;
-        add_probe(model->core, point, 2 * survey_length, move, batch);
+        add_probe(model->core, point, 2 * stencil_length, move, batch);
         for (size_t j = 0; j < dim; j++)
             move[j] = (batch->points[i * dim + j] - point[j]) / 2;
         place_probe(model->core, point, 1, move, batch->points + i * dim);
@@ -76,7 +72,7 @@ static double *find_duals(const struct quadratic *model, size_t centre, const st
     for (size_t i = 0; i < dim; i++) {
         quadratic_way(model, centre, batch->rows[i], move);
         for (size_t k = 0; k < dim; k++)
-            if (sizes[k] > pow(least_novelty * survey_length, 2))
+            if (sizes[k] > pow(least_novelty * stencil_length, 2))
                 vector_add(dim, duals + i * dim,
                            vector_dot(dim, directions + k * dim, move) / sizes[k],
                            directions + k * dim);
@@ -85,8 +81,8 @@ static double *find_duals(const struct quadratic *model, size_t centre, const st
 }
 
 /* a_i'B a_j = y(a_i + a_j) - y(a_i) - y(a_j) + y(0), for the weighted outputs. */
-static void survey_curvature(struct quadratic *model, size_t centre, const struct batch *batch,
-                             const double *duals) {
+static void stencil_curvature(struct quadratic *model, size_t centre, const struct batch *batch,
+                              const double *duals) {
     size_t dim = model->dim;
     double *bent = NEW(double, dim);
     vector_fill(dim * dim, model->curvature, 0);
@@ -106,13 +102,10 @@ static void survey_curvature(struct quadratic *model, size_t centre, const struc
     free(bent);
 }
 
-/* J a = (4 y(a) - y(2 a) - 3 y(0)) / 2. B needs multipliers, which a step with the first B gives.
- */
-bool differences_take_survey(struct quadratic *model, size_t centre, const struct batch *batch) {
+/* J a = (4 y(a) - y(2 a) - 3 y(0)) / 2. B needs multipliers, which a step on a first B gives. */
+bool differences_take_stencil(struct quadratic *model, size_t centre, const struct batch *batch) {
     const struct history *history = &model->core->history;
     size_t dim = model->dim;
-    if (quadratic_is_fit(model))
-        return differences_take_probes(model, centre, batch);
     bool whole = batch->count == dim * (dim + 3) / 2;
     for (size_t i = 0; i < batch->count; i++)
         whole &= row_succeeded(history, batch->rows[i]);
@@ -127,10 +120,10 @@ bool differences_take_survey(struct quadratic *model, size_t centre, const struc
                            quadratic_output(model, batch->rows[dim + i * (i + 3) / 2], k) / 2 -
                            1.5 * quadratic_output(model, centre, k),
                        duals + i * dim);
-    survey_curvature(model, centre, batch, duals);
+    stencil_curvature(model, centre, batch, duals);
     struct quadratic_step step = {.point = NEW(double, dim)};
     if (history->n_constraints && quadratic_step(model, centre, 1, &step))
-        survey_curvature(model, centre, batch, duals);
+        stencil_curvature(model, centre, batch, duals);
     free(step.point);
     free(duals);
     return true;
@@ -188,21 +181,6 @@ static double bend_along(const struct quadratic *model, const double *way) {
     return sum;
 }
 
-/* Makes J agree with a difference along `way`, and changes it only along the part `novel` that is
- * orthogonal to earlier probes (Gay and Schnabel 1978). A one-sided one includes half the bend. */
-static void learn_difference(struct quadratic *model, size_t from, size_t to, bool one_sided,
-                             const double *way, const double *novel) {
-    size_t dim = model->dim;
-    for (size_t k = 0; k < model->n_outputs; k++) {
-        double *slope = model->jacobian + k * dim;
-        double miss = quadratic_output(model, to, k) - quadratic_output(model, from, k) -
-                      vector_dot(dim, slope, way);
-        if (k == 0 && one_sided && !quadratic_is_fit(model))
-            miss -= bend_along(model, way) / 2;
-        vector_add(dim, slope, miss / vector_dot(dim, novel, way), novel);
-    }
-}
-
 /* The secant equation is B s = y = (J_new - J_old)'w. Where both curvatures are positive BFGS meets
  * it, with B += y y' / y's - B s s'B / s'Bs. Else the symmetric rank-one update does, with
  * B += v v' / v's for v = y - B s (Nocedal and Wright 2006, equations 6.19 and 6.24). */
@@ -229,12 +207,7 @@ static void learn_from_drift(struct quadratic *model, size_t centre, const doubl
     free(change);
 }
 
-static double second_difference(const struct quadratic *model, size_t centre, size_t row,
-                                size_t opposite) {
-    return quadratic_weighted_change(model, centre, row) +
-           quadratic_weighted_change(model, centre, opposite);
-}
-
+/* B += (second difference - s'Bs) s s' / (s's)^2, for each pair of opposite probes at s and -s. */
 static void learn_eigenvalues(struct quadratic *model, size_t centre, const struct batch *batch) {
     const struct history *history = &model->core->history;
     size_t dim = model->dim;
@@ -244,12 +217,14 @@ static void learn_eigenvalues(struct quadratic *model, size_t centre, const stru
         if (opposite == centre || !row_succeeded(history, row))
             continue;
         quadratic_way(model, centre, row, way);
-        double miss = second_difference(model, centre, row, opposite) - bend_along(model, way);
+        double miss = quadratic_weighted_change(model, centre, row) +
+                      quadratic_weighted_change(model, centre, opposite) - bend_along(model, way);
         matrix_add_outer(dim, model->curvature, miss / pow(vector_dot(dim, way, way), 2), way);
     }
     free(way);
 }
 
+/* Each probe changes J only along its part that is orthogonal to the earlier ones. */
 bool differences_take_probes(struct quadratic *model, size_t centre, const struct batch *batch) {
     const struct history *history = &model->core->history;
     size_t dim = model->dim, rank = 0;
@@ -268,7 +243,9 @@ bool differences_take_probes(struct quadratic *model, size_t centre, const struc
         if (!(vector_orthonormalize(dim, novel, rank, basis) > least_novelty * length) ||
             length < least_novelty * shortest_probe)
             continue;
-        learn_difference(model, opposite, row, opposite == centre, way, novel);
+        /* A one-sided difference includes half the bend. */
+        bool bends = opposite == centre && !quadratic_is_fit(model);
+        quadratic_learn_change(model, opposite, row, novel, bends ? bend_along(model, way) / 2 : 0);
         shortest = fmin(shortest, length);
         rank++;
     }

@@ -4,9 +4,9 @@
 
 #include "master/search/follow/quadratic.h"
 
-/* Knowing nothing: J along the axes, and for a cost that is no fit all of B too. */
-void differences_plan_survey(const struct quadratic *model, size_t centre, struct batch *batch);
-bool differences_take_survey(struct quadratic *model, size_t centre, const struct batch *batch);
+/* Knowing nothing of a cost that is no fit: J along the axes, and all of B. */
+void differences_plan_stencil(const struct quadratic *model, size_t centre, struct batch *batch);
+bool differences_take_stencil(struct quadratic *model, size_t centre, const struct batch *batch);
 
 /* J along the Hessian's eigenvectors, each so far that the cost changes by several tolerances. B
  * learns from how J has changed over the drift. With `both_ways` it also gets its eigenvalues. */

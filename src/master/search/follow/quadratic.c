@@ -263,16 +263,17 @@ double *quadratic_way(const struct quadratic *model, size_t from, size_t to, dou
     return way;
 }
 
-/* J += (y(to) - y(from) - J s) s' / s's */
-void quadratic_learn_secant(struct quadratic *model, size_t from, size_t to) {
+void quadratic_learn_change(struct quadratic *model, size_t from, size_t to, const double *along,
+                            double bend) {
     size_t dim = model->dim;
-    double *way = quadratic_way(model, from, to, NEW(double, dim)),
-           length2 = vector_dot(dim, way, way);
-    for (size_t k = 0; k < model->n_outputs && length2 > 0; k++) {
+    double *way = quadratic_way(model, from, to, NEW(double, dim));
+    along = along ? along : way;
+    double overlap = vector_dot(dim, along, way);
+    for (size_t k = 0; k < model->n_outputs && overlap > 0; k++) {
         double *slope = model->jacobian + k * dim;
         double miss = quadratic_output(model, to, k) - quadratic_output(model, from, k) -
-                      vector_dot(dim, slope, way);
-        vector_add(dim, slope, miss / length2, way);
+                      vector_dot(dim, slope, way) - (k == 0 ? bend : 0);
+        vector_add(dim, slope, miss / overlap, along);
     }
     free(way);
 }

@@ -51,7 +51,12 @@ void quadratic_hessian(const struct quadratic *model, size_t centre, const bool 
 /* Sets the multipliers too. False if the constraints are out of reach. */
 bool quadratic_step(struct quadratic *model, size_t centre, double radius,
                     struct quadratic_step *step);
-/* Makes J agree with the change between two rows (Broyden 1965). */
-void quadratic_learn_secant(struct quadratic *model, size_t from, size_t to);
+/* Makes J agree with the change over the way s between two rows, less the cost's `bend`:
+ *
+ *     J += (y(to) - y(from) - J s) v' / v's
+ *
+ * where v is `along` (Gay and Schnabel 1978), or s if that is NULL (Broyden 1965). */
+void quadratic_learn_change(struct quadratic *model, size_t from, size_t to, const double *along,
+                            double bend);
 /* Makes B agree with the Lagrangian at the end of a step that was to gain `progress`. */
 void quadratic_learn_value(struct quadratic *model, size_t from, size_t to, double progress);
