@@ -43,7 +43,7 @@ tool_sources = files(
 )
 analysis_lib = static_library('analysis', 'analysis/combine.c', 'analysis/distinct.c',
   'analysis/explain.c', 'analysis/failures.c', 'analysis/landscape.c', 'analysis/polynomial.c',
-  'analysis/surroundings.c', 'analysis/probes.c', 'analysis/progress.c',
+  'analysis/surroundings.c', 'analysis/question.c', 'analysis/progress.c',
   'analysis/reach.c', 'analysis/rescore.c', 'analysis/misses.c', 'analysis/robustness.c',
   dependencies: [search_dep, summary_dep, jansson_dep])
 analysis_dep = declare_dependency(link_with: analysis_lib,

@@ -8,6 +8,7 @@
 #include "common/archive/agreement.h"
 
 #include "common/base/memory.h"
+#include "common/base/statistics.h"
 
 #include <math.h>
 #include <string.h>
@@ -21,13 +22,8 @@ static const double simulated_rounding = 1e-6, sheet_rounding = 1e-2, full_preci
 enum { EXACT_RUNS = 3, NOISY_RUNS = 10 };
 enum { MOST_ROWS_READ = 1001, MOST_REPEATS_SOUGHT = 50, MOST_DECIMALS = 22 /* 1e22 is exact */ };
 
-/* Welford's running mean and sum of squared deviations. */
-struct moments {
-    double count, mean, squares;
-};
-
 struct output_record {
-    struct moments stored, fresh;
+    struct running_moments stored, fresh;
     double rounding;
     bool agrees;
 };
@@ -38,16 +34,6 @@ struct agreement {
     bool exact_points; /* for rows from a sheet */
     struct output_record *outputs;
 };
-
-static void moments_add(struct moments *moments, double value) {
-    double step = value - moments->mean;
-    moments->mean += step / ++moments->count;
-    moments->squares += step * (value - moments->mean);
-}
-
-static int compare_doubles(const void *a, const void *b) {
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
 
 static size_t stride_for(struct row_range rows) {
     return (rows.end - rows.first) / MOST_ROWS_READ + 1;
@@ -62,7 +48,7 @@ static double median_distance(const struct sample_table *samples, struct row_ran
     for (size_t row = rows.first; row < rows.end; row += stride_for(rows))
         if (samples->status[row] == SAMPLE_OK && !isnan(column[row * width]))
             distances[count++] = fabs(column[row * width] - centre);
-    qsort(distances, count, sizeof *distances, compare_doubles);
+    values_sort(count, distances);
     return count ? distances[(count - 1) / 2] : 0;
 }
 

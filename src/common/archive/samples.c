@@ -244,3 +244,12 @@ bool samples_is_better(const struct sample_table *table, size_t row, size_t othe
     return maximize ? table->objective[row] > table->objective[other]
                     : table->objective[row] < table->objective[other];
 }
+
+int samples_compare(const struct sample_table *table, const struct sample *first,
+                    const struct sample *second) {
+    int order = memcmp(first->values, second->values, table->n_values * sizeof(double));
+    if (order == 0)
+        order = memcmp(first->outputs, second->outputs, table->n_outputs * sizeof(double));
+    order = order ? order : first->case_index - second->case_index;
+    return order ? order : first->context - second->context;
+}

@@ -88,6 +88,9 @@ bool samples_fits(const struct sample_table *table, const struct sample *sample)
 size_t samples_add(struct sample_table *table, const struct sample *sample);
 /* Valid until the table grows. */
 struct sample samples_at(const struct sample_table *table, size_t row);
+/* Some order of samples with this table's columns, by their values, outputs, case and context. */
+int samples_compare(const struct sample_table *table, const struct sample *first,
+                    const struct sample *second);
 void samples_set_score(struct sample_table *table, size_t row, enum sample_status status,
                        double objective, double violation);
 /* Whether the row's status, stage, context and case are ones that exist. */

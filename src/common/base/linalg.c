@@ -82,17 +82,17 @@ void matrix_draw(size_t dim, double *covariance, struct rng *rng, double *draw) 
                 draw, 1);
 }
 
-static int compare_doubles(const void *left, const void *right) {
-    double first = *(const double *)left, second = *(const double *)right;
-    return (first > second) - (first < second);
-}
-
-void values_sort(size_t count, double *values) {
-    qsort(values, count, sizeof *values, compare_doubles);
-}
-
-double values_quantile(size_t count, double *values, double share) {
-    values_sort(count, values);
-    double place = share * (double)(count - 1), low = values[(size_t)place];
-    return low + (place - floor(place)) * (values[(size_t)ceil(place)] - low);
+size_t points_nearest(size_t count, size_t dim, const double *points, const double *point,
+                      size_t except, double *distance) {
+    size_t nearest = except == 0 ? 1 : 0;
+    double least = INFINITY;
+    for (size_t i = 0; i < count; i++) {
+        double squared = vector_distance2(dim, point, points + i * dim);
+        if (squared < least && i != except) {
+            least = squared;
+            nearest = i;
+        }
+    }
+    *distance = sqrt(least);
+    return nearest;
 }

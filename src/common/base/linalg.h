@@ -2,6 +2,7 @@
 #pragma once
 
 #include "common/base/rng.h"
+#include "common/base/statistics.h"
 
 #include <math.h>
 #include <stdbool.h>
@@ -74,6 +75,7 @@ bool matrix_eigen(size_t dim, double *matrix, double *values);
 double matrix_invert(size_t dim, double *matrix);
 /* Draws from the normal distribution with this covariance, which it overwrites. */
 void matrix_draw(size_t dim, double *covariance, struct rng *rng, double *draw);
-void values_sort(size_t count, double *values);
-/* Sorts the values in passing. */
-double values_quantile(size_t count, double *values, double share);
+/* The nearest of the points, other than the one at index `except`. The distance is infinite if
+ * there is none. */
+size_t points_nearest(size_t count, size_t dim, const double *points, const double *point,
+                      size_t except, double *distance);

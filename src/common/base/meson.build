@@ -8,7 +8,7 @@ if not cc.has_header('Random123/philox.h')
 endif
 
 base_lib = static_library('base', 'axis.c', 'codec.c', 'error.c', 'memory.c', 'rng.c',
-  '../search_options.c',
+  'statistics.c', '../search_options.c',
   include_directories: includes, dependencies: random123_dep, gnu_symbol_visibility: 'hidden')
 base_dep = declare_dependency(link_with: base_lib, include_directories: includes,
   dependencies: math_dep)

@@ -1,6 +1,7 @@
 #include "common/policy/maps.h"
 
 #include "common/base/memory.h"
+#include "common/base/statistics.h"
 
 static double fixed_at(const struct space *space, size_t context, size_t value) {
     return space->fixed[context * space->n_values + value];
@@ -39,11 +40,6 @@ static int compare_contexts(const void *left, const void *right, void *policy) {
     return order ? order : (a > b) - (a < b);
 }
 
-static int compare_numbers(const void *left, const void *right) {
-    double a = *(const double *)left, b = *(const double *)right;
-    return (a > b) - (a < b);
-}
-
 static void fill_slots(struct policy *policy) {
     const struct lookup_table *table = &policy->table;
     policy->slots = NEW(struct lookup_context, table->n_contexts);
@@ -79,7 +75,7 @@ static struct lookup_levels find_levels(const struct lookup_map *map, size_t k) 
     double *values = NEW(double, map->n_contexts);
     for (size_t i = 0; i < map->n_contexts; i++)
         values[i] = map->contexts[i].place[k];
-    qsort(values, map->n_contexts, sizeof *values, compare_numbers);
+    values_sort(map->n_contexts, values);
     size_t count = 1;
     for (size_t i = 1; i < map->n_contexts; i++)
         if (values[i] != values[count - 1])

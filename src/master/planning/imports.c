@@ -23,19 +23,10 @@ struct import {
     bool with_traces;
 };
 
-static int compare_samples(const struct sample_table *table, const struct sample *sample,
-                           size_t row) {
-    struct sample other = samples_at(table, row);
-    int order = memcmp(sample->values, other.values, table->n_values * sizeof(double));
-    if (order == 0)
-        order = memcmp(sample->outputs, other.outputs, table->n_outputs * sizeof(double));
-    order = order ? order : sample->case_index - other.case_index;
-    return order ? order : sample->context - other.context;
-}
-
 static int compare_rows(const void *row, const void *other, void *table) {
-    struct sample sample = samples_at(table, *(const size_t *)row);
-    return compare_samples(table, &sample, *(const size_t *)other);
+    struct sample first = samples_at(table, *(const size_t *)row);
+    struct sample second = samples_at(table, *(const size_t *)other);
+    return samples_compare(table, &first, &second);
 }
 
 struct lookup {
@@ -45,7 +36,8 @@ struct lookup {
 
 static int compare_lookup(const void *key, const void *row) {
     const struct lookup *lookup = key;
-    return compare_samples(lookup->table, lookup->sample, *(const size_t *)row);
+    struct sample stored = samples_at(lookup->table, *(const size_t *)row);
+    return samples_compare(lookup->table, lookup->sample, &stored);
 }
 
 static struct import import_begin(struct planner *planner) {

@@ -4,52 +4,27 @@
 #include "common/summary/findings.h"
 #include "tool/analysis/landscape.h"
 
-#include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
-/* Finds a simulation by its point and its start time, which imports and copies keep. */
+/* A simulation is known by its start time, which imports and copies keep, and its numbers. */
 struct stamp {
-    double key;
+    double started;
+    const struct sample_table *table;
     size_t row;
 };
 
-static double stamp_time(double started) {
-    return isnan(started) ? 0 : started;
+static struct stamp stamp_of(const struct sample_table *table, size_t row) {
+    return (struct stamp){isnan(table->started[row]) ? 0 : table->started[row], table, row};
 }
 
 static int compare_stamps(const void *left, const void *right) {
     const struct stamp *first = left, *second = right;
-    return (first->key > second->key) - (first->key < second->key);
-}
-
-static double stamp_of(const struct sample_table *samples, size_t row) {
-    struct sample sample = samples_at(samples, row);
-    double stamp = stamp_time(sample.started);
-    for (size_t i = 0; i < samples->n_values; i++)
-        stamp += sample.values[i] * (double)(i + 1);
-    return stamp;
-}
-
-static bool same_simulation(const struct sample_table *table, struct sample first,
-                            struct sample second) {
-    return first.context == second.context && first.case_index == second.case_index &&
-           first.status == second.status &&
-           stamp_time(first.started) == stamp_time(second.started) &&
-           !memcmp(first.values, second.values, table->n_values * sizeof(double)) &&
-           !memcmp(first.outputs, second.outputs, table->n_outputs * sizeof(double));
-}
-
-static size_t find_simulation(const struct sample_table *table, const struct stamp *stamps,
-                              size_t count, const struct sample_table *source, size_t row) {
-    struct stamp sought = {stamp_of(source, row), 0};
-    const struct stamp *stamp = bsearch(&sought, stamps, count, sizeof sought, compare_stamps);
-    while (stamp && stamp > stamps && stamp[-1].key == sought.key)
-        stamp--;
-    for (; stamp && stamp < stamps + count && stamp->key == sought.key; stamp++)
-        if (same_simulation(table, samples_at(table, stamp->row), samples_at(source, row)))
-            return stamp->row;
-    return NO_SAMPLE;
+    if (first->started != second->started)
+        return first->started < second->started ? -1 : 1;
+    struct sample a = samples_at(first->table, first->row),
+                  b = samples_at(second->table, second->row);
+    int order = samples_compare(first->table, &a, &b);
+    return order ? order : a.status - b.status;
 }
 
 static int32_t shifted(int32_t cluster, int32_t shift) {
@@ -74,11 +49,14 @@ static size_t *add_samples(struct sample_table *table, const struct sample_table
     size_t count = table->count, *rows = NEW(size_t, source->count);
     struct stamp *stamps = NEW(struct stamp, count);
     for (size_t row = 0; row < count; row++)
-        stamps[row] = (struct stamp){stamp_of(table, row), row};
+        stamps[row] = stamp_of(table, row);
     qsort(stamps, count, sizeof *stamps, compare_stamps);
     samples_reserve(table, count + source->count);
-    for (size_t row = 0; row < source->count; row++)
-        rows[row] = find_simulation(table, stamps, count, source, row);
+    for (size_t row = 0; row < source->count; row++) {
+        struct stamp sought = stamp_of(source, row);
+        const struct stamp *twin = bsearch(&sought, stamps, count, sizeof sought, compare_stamps);
+        rows[row] = twin ? twin->row : NO_SAMPLE;
+    }
     uint32_t *numbers = renumber_trials(table, source, rows);
     for (size_t row = 0; row < source->count; row++) {
         struct sample sample = samples_at(source, row);

@@ -3,7 +3,6 @@
 #include "common/base/linalg.h"
 #include "common/base/memory.h"
 #include "common/summary/findings.h"
-#include "tool/analysis/probes.h"
 
 #include <cblas.h>
 
@@ -11,6 +10,8 @@ enum { BLOCK_ROWS = 256, STRETCHES = 3 };
 static const double support_radius = 0.05; /* of the box's diagonal */
 /* The way between two optima: its middle part, and how far beside it a sample may lie. */
 static const double way_start = 0.2, way_radius = 0.1;
+/* Under noise a valley is this many standard deviations deep. */
+static const double valley_deviations = 3;
 /* Breadth is given if the unknown widths cannot move it by more than this factor. */
 static const double breadth_doubt = 1.5;
 
@@ -19,28 +20,27 @@ struct territories {
     const struct landscape *landscape;
     size_t count;
     struct optimum *optima;
+    double *points;        /* count x dim */
     size_t *indices;       /* of each among the archive's optima */
     size_t *rows, *starts; /* optimum i has rows[starts[i]] up to rows[starts[i + 1]] */
 };
 
 static const double *point_of(const struct territories *territories, size_t optimum) {
-    return history_point(territories->landscape->history, territories->optima[optimum].row);
+    return territories->points + optimum * territories->landscape->history->dim;
 }
 
+/* Each row's nearest optimum p, which has the least |p|^2 - 2 x'p. */
 static size_t *find_owners(const struct territories *territories) {
     const struct history *history = territories->landscape->history;
     size_t dim = history->dim, count = territories->count, *owners = NEW(size_t, history->count);
-    double *centres = NEW(double, count *dim), *norms = NEW(double, count);
-    double *products = NEW(double, BLOCK_ROWS *count);
-    for (size_t i = 0; i < count; i++) {
-        vector_copy(dim, centres + i * dim, point_of(territories, i));
-        norms[i] = vector_dot(dim, centres + i * dim, centres + i * dim);
-    }
+    double *norms = NEW(double, count), *products = NEW(double, BLOCK_ROWS *count);
+    for (size_t i = 0; i < count; i++)
+        norms[i] = vector_dot(dim, point_of(territories, i), point_of(territories, i));
     for (size_t first = 0; first < history->count; first += BLOCK_ROWS) {
         size_t rows = history->count - first < BLOCK_ROWS ? history->count - first : BLOCK_ROWS;
         cblas_dgemm(CblasRowMajor, CblasNoTrans, CblasTrans, (int)rows, (int)count, (int)dim, -2,
-                    history_point(history, first), (int)dim, centres, (int)dim, 0, products,
-                    (int)count);
+                    history_point(history, first), (int)dim, territories->points, (int)dim, 0,
+                    products, (int)count);
         for (size_t row = 0; row < rows; row++) {
             double least = INFINITY;
             for (size_t i = 0; i < count; i++)
@@ -52,24 +52,28 @@ static size_t *find_owners(const struct territories *territories) {
     }
     free(products);
     free(norms);
-    free(centres);
     return owners;
 }
 
 static void territories_make(struct territories *territories, const struct landscape *landscape,
                              struct optima_span span) {
-    size_t n_rows = landscape->history->count;
+    size_t n_rows = landscape->history->count, dim = landscape->history->dim;
     *territories = (struct territories){.landscape = landscape,
                                         .optima = NEW(struct optimum, span.count),
+                                        .points = NEW(double, span.count *dim),
                                         .indices = NEW(size_t, span.count),
                                         .rows = NEW(size_t, n_rows),
                                         .starts = NEW(size_t, span.count + 2)};
     for (size_t i = span.first; i < span.first + span.count; i++) {
         struct optimum optimum =
             landscape_optimum(landscape, &landscape->archive->findings.optima[i]);
-        territories->optima[territories->count] = optimum;
-        territories->indices[territories->count] = i;
-        territories->count += optimum.row != NO_ROW;
+        if (optimum.row == NO_ROW)
+            continue;
+        size_t at = territories->count++;
+        territories->optima[at] = optimum;
+        territories->indices[at] = i;
+        vector_copy(dim, territories->points + at * dim,
+                    history_point(landscape->history, optimum.row));
     }
     if (!territories->count)
         return;
@@ -85,6 +89,7 @@ static void territories_make(struct territories *territories, const struct lands
 
 static void territories_free(struct territories *territories) {
     free(territories->optima);
+    free(territories->points);
     free(territories->indices);
     free(territories->rows);
     free(territories->starts);
@@ -132,7 +137,8 @@ static void find_divide(const struct territories *territories, size_t own, size_
         explanation->divide = DIVIDE_FAILURES;
     else if (history->violations[worst] > 0)
         explanation->divide = DIVIDE_INFEASIBLE;
-    else if (depth > fmax(first->tolerance, second->tolerance) + 3 * optimum_noise(first))
+    else if (depth >
+             fmax(first->tolerance, second->tolerance) + valley_deviations * optimum_noise(first))
         explanation->divide = DIVIDE_VALLEY;
     else if (seen == STRETCHES)
         explanation->divide = DIVIDE_NONE;
@@ -141,23 +147,14 @@ static void find_divide(const struct territories *territories, size_t own, size_
 
 static void explain_neighbour(const struct territories *territories, size_t own,
                               struct explanation *explanation) {
-    size_t dim = territories->landscape->history->dim, nearest = own;
+    size_t dim = territories->landscape->history->dim;
     const double *point = point_of(territories, own);
-    double least2 = INFINITY;
-    for (size_t other = 0; other < territories->count; other++) {
-        double distance2 = vector_distance2(dim, point, point_of(territories, other));
-        if (other != own && distance2 < least2) {
-            least2 = distance2;
-            nearest = other;
-        }
-    }
+    size_t nearest = points_nearest(territories->count, dim, territories->points, point, own,
+                                    &explanation->distance);
     for (size_t axis = 0; axis < dim; axis++)
         explanation->parameters[axis].difference =
-            nearest == own ? NAN : point_of(territories, nearest)[axis] - point[axis];
-    if (nearest == own)
-        return;
+            point_of(territories, nearest)[axis] - point[axis];
     explanation->neighbour = territories->indices[nearest];
-    explanation->distance = sqrt(least2);
     find_divide(territories, own, nearest, explanation);
 }
 
@@ -190,16 +187,16 @@ static void explain_parameter(const struct axis *axis, double unit, const struct
 }
 
 /* An unknown width is at least what its sides have shown, and at most the range. */
-static double find_breadth(const struct space *space, const struct reach *reaches,
+static double find_breadth(const struct landscape *landscape, const struct reach *reaches,
                            const struct parameter_explanation *parameters) {
-    double *least = NEW(double, 2 * space->dim), *most = least + space->dim;
-    size_t count = 0;
-    for (size_t axis = 0; axis < space->dim; axis++) {
+    size_t dim = landscape->history->dim, count = 0;
+    double *least = NEW(double, 2 * dim), *most = least + dim;
+    for (size_t axis = 0; axis < dim; axis++) {
         double width = parameters[axis].width;
         double shown = reaches[2 * axis].distance + reaches[2 * axis + 1].distance;
         least[count] = isnan(width) ? shown : width;
         most[count] = isnan(width) ? 1 : width;
-        count += landscape_is_ordered(space, axis);
+        count += landscape->ordered[axis];
     }
     double low = count ? values_quantile(count, least, 0.5) : NAN;
     double high = count ? values_quantile(count, most, 0.5) : NAN;
@@ -207,21 +204,18 @@ static double find_breadth(const struct space *space, const struct reach *reache
     return high <= breadth_doubt * low ? sqrt(low * high) : NAN;
 }
 
-static void explain_reach(const struct reach_question *question,
-                          const struct scatter_request *scatter, struct explanation *explanation) {
+static void explain_reach(const struct question *question, const struct scatter_request *scatter,
+                          struct explanation *explanation) {
     const struct history *history = question->landscape->history;
     size_t dim = history->dim;
     struct reach *reaches = NEW(struct reach, 2 * dim);
-    struct leeway leeway = probes_find(question);
-    reach_find(question, &leeway, reaches);
-    explanation->robustness = robustness_find(question, &leeway, reaches, scatter);
-    free(leeway.probes);
+    reach_find(question, reaches);
+    explanation->robustness = robustness_find(question, reaches, scatter);
     for (size_t axis = 0; axis < dim; axis++)
         explain_parameter(&question->landscape->axes[axis],
                           history_point(history, question->optimum.row)[axis], reaches + 2 * axis,
                           &explanation->parameters[axis]);
-    explanation->breadth = find_breadth(&question->landscape->archive->problem.space, reaches,
-                                        explanation->parameters);
+    explanation->breadth = find_breadth(question->landscape, reaches, explanation->parameters);
     free(reaches);
 }
 
@@ -229,13 +223,12 @@ static void explain_one(const struct territories *territories, size_t own,
                         struct trial_scorer *scorer, double drop,
                         const struct scatter_request *scatter, struct explanation *explanation) {
     const struct history *history = territories->landscape->history;
-    struct reach_question question = {.landscape = territories->landscape,
-                                      .scorer = scorer,
-                                      .optimum = territories->optima[own],
-                                      .drop = drop,
-                                      .n_rows =
-                                          territories->starts[own + 1] - territories->starts[own],
-                                      .rows = territories->rows + territories->starts[own]};
+    struct question question = {.landscape = territories->landscape,
+                                .scorer = scorer,
+                                .optimum = territories->optima[own],
+                                .drop = drop,
+                                .n_rows = territories->starts[own + 1] - territories->starts[own],
+                                .rows = territories->rows + territories->starts[own]};
     *explanation =
         (struct explanation){.drop = drop,
                              .neighbour = NO_SAMPLE,
@@ -248,8 +241,13 @@ static void explain_one(const struct territories *territories, size_t own,
             history->rewards[question.rows[i]] >= question.optimum.reward - drop &&
             history_distance(history, question.rows[i], question.optimum.row) <=
                 support_radius * sqrt((double)history->dim);
-    explain_neighbour(territories, own, explanation);
+    for (size_t axis = 0; axis < history->dim; axis++)
+        explanation->parameters[axis].difference = NAN;
+    if (territories->count > 1)
+        explain_neighbour(territories, own, explanation);
+    question_begin(&question);
     explain_reach(&question, scatter, explanation);
+    question_end(&question);
 }
 
 static double choose_drop(const struct territories *territories) {

@@ -26,8 +26,14 @@ void landscape_load(struct landscape *landscape, const struct archive *archive, 
     const struct sample_table *samples = &archive->samples;
     struct search *search = search_create(&(struct search_problem){
         .dim = space->dim, .axes = space->axes, .n_constraints = 1, .options = *options});
-    *landscape =
-        (struct landscape){archive, context, space->axes, search, search_history(search), NULL};
+    *landscape = (struct landscape){archive,
+                                    context,
+                                    space->axes,
+                                    search,
+                                    search_history(search),
+                                    .ordered = NEW(bool, space->dim)};
+    for (size_t axis = 0; axis < space->dim; axis++)
+        landscape->ordered[axis] = landscape_is_ordered(space, axis);
     double *point = NEW(double, space->dim);
     size_t capacity = 0;
     RESERVE(landscape->samples, capacity, 1);
@@ -52,6 +58,16 @@ void landscape_load(struct landscape *landscape, const struct archive *archive, 
 void landscape_free(struct landscape *landscape) {
     search_destroy(landscape->search);
     free(landscape->samples);
+    free(landscape->ordered);
+}
+
+bool landscape_same_choices(const struct landscape *landscape, size_t row, size_t other) {
+    const struct history *history = landscape->history;
+    for (size_t axis = 0; axis < history->dim; axis++)
+        if (!landscape->ordered[axis] &&
+            history_point(history, row)[axis] != history_point(history, other)[axis])
+            return false;
+    return true;
 }
 
 static int compare_rows(const void *left, const void *right) {

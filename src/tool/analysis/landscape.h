@@ -12,6 +12,7 @@ struct landscape {
     struct search *search;
     const struct history *history;
     size_t *samples; /* the archive's row for each row of the history */
+    bool *ordered;   /* by axis, as landscape_is_ordered */
 };
 
 /* The archive must have been read in full. */
@@ -23,6 +24,8 @@ void landscape_free(struct landscape *landscape);
 size_t landscape_column(const struct space *space, size_t axis);
 /* False for a list of choices, which has no order to move in. */
 bool landscape_is_ordered(const struct space *space, size_t axis);
+/* Whether two rows agree on every axis that is a list of choices. */
+bool landscape_same_choices(const struct landscape *landscape, size_t row, size_t other);
 /* The row is NO_ROW if the sample lies outside the archive's present ranges. */
 struct optimum landscape_optimum(const struct landscape *landscape,
                                  const struct archive_optimum *optimum);

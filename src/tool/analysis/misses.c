@@ -2,10 +2,9 @@
 
 #include "common/archive/outputs.h"
 #include "common/archive/trials.h"
-#include "common/base/linalg.h"
 #include "common/base/memory.h"
+#include "common/base/statistics.h"
 #include "common/config/config.h"
-#include "common/summary/findings.h"
 
 #include <math.h>
 #include <string.h>
@@ -26,6 +25,7 @@ struct aims {
     struct objective *objective;
     size_t scenario, count;
     double *results, *misses; /* of the point that was read last */
+    double *margins;
 };
 
 static void find_misses(const struct aims *aims, const double *values, const double *outputs) {
@@ -83,13 +83,13 @@ static size_t collect_misses(const struct aims *aims, bool own, double *sizes, s
     return used;
 }
 
-static void find_margins(const struct aims *aims, double *margins) {
+static void find_margins(const struct aims *aims) {
     double *sizes = NEW(double, MOST_EXPLORED * aims->count);
     size_t *counts = NEW(size_t, aims->count);
     if (collect_misses(aims, true, sizes, counts) < FEWEST_EXPLORED)
         collect_misses(aims, false, sizes, counts);
     for (size_t i = 0; i < aims->count; i++)
-        margins[i] =
+        aims->margins[i] =
             margin_of(objective_target(aims->objective, aims->scenario, i),
                       counts[i] ? values_quantile(counts[i], sizes + i * MOST_EXPLORED, 0.5) : NAN);
     free(counts);
@@ -103,89 +103,72 @@ static bool is_same_point(const struct sample_table *samples, size_t row, size_t
                    width * sizeof *samples->values);
 }
 
-/* The standard deviation of each miss over the optimum's repeats, by Welford's method. The caller
- * frees the list. */
-static double *find_deviations(const struct aims *aims, const struct archive_optimum *optimum) {
-    double *deviations = NEW(double, 2 * aims->count), *means = deviations + aims->count, runs = 0;
-    for (size_t row = 0; optimum->repeats > 1 && row < aims->samples->count; row++) {
-        if (!is_same_point(aims->samples, row, optimum->sample) || !read_misses(aims, row))
-            continue;
-        runs++;
-        for (size_t i = 0; i < aims->count; i++) {
-            double step = aims->misses[i] - means[i];
-            means[i] += step / runs;
-            deviations[i] += step * (aims->misses[i] - means[i]);
-        }
-    }
-    for (size_t i = 0; i < aims->count; i++)
-        deviations[i] = sqrt(deviations[i] / fmax(runs - 1, 1));
-    return deviations;
+/* Each miss over the optimum's repeats. The caller frees the list. */
+static struct running_moments *find_moments(const struct aims *aims,
+                                            const struct archive_optimum *optimum) {
+    struct running_moments *moments = NEW(struct running_moments, aims->count);
+    for (size_t row = 0; optimum->repeats > 1 && row < aims->samples->count; row++)
+        if (is_same_point(aims->samples, row, optimum->sample) && read_misses(aims, row))
+            for (size_t i = 0; i < aims->count; i++)
+                moments_add(&moments[i], aims->misses[i]);
+    return moments;
 }
 
-/* Returns how many entries it has filled in. */
-static size_t measure_scenario(const struct archive *archive, const struct aims *aims,
-                               struct optima_span span, struct target_miss *misses) {
-    double *margins = NEW(double, aims->count);
+/* For an optimum's row in the aims' case. Returns how many entries it has filled in. */
+static size_t measure_case(const struct aims *aims, size_t index, size_t row,
+                           struct target_miss *misses) {
+    struct archive_optimum optimum = aims->archive->findings.optima[index];
+    optimum.sample = row;
+    struct running_moments *moments = find_moments(aims, &optimum);
+    double *outputs = outputs_of_optimum(aims->archive, &optimum);
     size_t count = 0;
-    find_margins(aims, margins);
-    for (size_t index = span.first; index < span.first + span.count; index++) {
-        struct archive_optimum in_case = archive->findings.optima[index], *optimum = &in_case;
-        size_t *rows = trials_rows(aims->samples, optimum->sample);
-        optimum->sample = rows[aims->scenario / archive->problem.space.n_contexts];
-        free(rows);
-        if (optimum->sample == NO_SAMPLE)
-            continue;
-        double *deviations = find_deviations(aims, optimum);
-        double *outputs = outputs_of_optimum(archive, optimum);
-        find_misses(aims, samples_at(aims->samples, optimum->sample).values, outputs);
-        for (size_t i = 0; i < aims->count; i++) {
-            const struct target *target = objective_target(aims->objective, aims->scenario, i);
-            if (target->weight > 0)
-                misses[count++] = (struct target_miss){
-                    index,           optimum->sample,
-                    target,          aims->results[i],
-                    aims->misses[i], fmax(margins[i], noise_deviations * deviations[i])};
-        }
-        free(outputs);
-        free(deviations);
+    find_misses(aims, samples_at(aims->samples, row).values, outputs);
+    for (size_t i = 0; i < aims->count; i++) {
+        const struct target *target = objective_target(aims->objective, aims->scenario, i);
+        double deviation = sqrt(moments[i].squares / fmax(moments[i].count - 1, 1));
+        double margin = fmax(aims->margins[i], noise_deviations * deviation);
+        if (target->weight > 0)
+            misses[count++] =
+                (struct target_miss){index, row, target, aims->results[i], aims->misses[i], margin};
     }
-    free(margins);
+    free(outputs);
+    free(moments);
     return count;
 }
 
-/* A counting sort, which keeps the order of cases and targets. */
-static void sort_by_optimum(struct target_miss *misses, size_t count, size_t n_optima) {
-    struct target_miss *copy = memory_clone(misses, count, sizeof *misses);
-    size_t *starts = NEW(size_t, n_optima + 1);
-    for (size_t i = 0; i < count; i++)
-        starts[copy[i].optimum + 1]++;
-    for (size_t i = 0; i < n_optima; i++)
-        starts[i + 1] += starts[i];
-    for (size_t i = 0; i < count; i++)
-        misses[starts[copy[i].optimum]++] = copy[i];
-    free(starts);
-    free(copy);
+/* The caller frees its results. */
+static struct aims aims_make(const struct archive *archive, const struct config *config,
+                             size_t scenario) {
+    size_t count = objective_shape(config->objective, scenario).n_targets;
+    double *room = NEW(double, 3 * count);
+    struct aims aims = {archive, &archive->samples, config->objective, scenario, count,
+                        room,    room + count,      room + 2 * count};
+    if (count)
+        find_margins(&aims);
+    return aims;
 }
 
 size_t misses_measure(const struct archive *archive, const struct config *config,
                       struct target_miss **misses) {
+    const struct space *space = &archive->problem.space;
+    struct aims *aims = NEW(struct aims, space_scenarios(space));
     size_t count = 0, capacity = 0;
     *misses = NULL;
-    const struct space *space = &archive->problem.space;
-    for (size_t scenario = 0; scenario < space_scenarios(space); scenario++) {
-        struct optima_span span =
-            optima_of_context(&archive->findings, scenario % space->n_contexts);
-        size_t n_targets = objective_shape(config->objective, scenario).n_targets;
-        if (!span.count || !n_targets)
-            continue;
-        struct aims aims = {archive,   &archive->samples,      config->objective,     scenario,
-                            n_targets, NEW(double, n_targets), NEW(double, n_targets)};
-        RESERVE(*misses, capacity, count + span.count * n_targets);
-        count += measure_scenario(archive, &aims, span, *misses + count);
-        free(aims.results);
-        free(aims.misses);
+    for (size_t index = 0; index < archive->findings.n_optima; index++) {
+        const struct archive_optimum *optimum = &archive->findings.optima[index];
+        size_t *rows = trials_rows(&archive->samples, optimum->sample);
+        for (size_t k = 0; k < space_runs_per_point(space); k++) {
+            size_t scenario = space_scenario(space, (size_t)optimum->context, k);
+            if (!aims[scenario].archive)
+                aims[scenario] = aims_make(archive, config, scenario);
+            RESERVE(*misses, capacity, count + aims[scenario].count);
+            if (rows[k] != NO_SAMPLE && aims[scenario].count)
+                count += measure_case(&aims[scenario], index, rows[k], *misses + count);
+        }
+        free(rows);
     }
-    if (count > 0)
-        sort_by_optimum(*misses, count, archive->findings.n_optima);
+    for (size_t scenario = 0; scenario < space_scenarios(space); scenario++)
+        free(aims[scenario].results);
+    free(aims);
     return count;
 }

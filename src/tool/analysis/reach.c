@@ -15,9 +15,14 @@ static const double extrapolation = 5;       /* times the farthest sample along 
 static const double least_misfit = 1e-4;     /* lets an exact fit still show what it cannot see */
 static const double least_slope = 0.02;      /* of its steepest; a constraint with less is level */
 static const double least_move = 0.01;       /* "at least this far" says nothing below it */
+static const double sure_spreads = 3;        /* the margin by which a constraint surely holds */
+/* A sample's error counts against its loss plus the first, and with a weight of at least the
+ * second. */
+static const double least_size = 0.25, least_weight = 1e-6;
 
 /* One way to predict the loss: a form of model, and the responses that the loss is made from. */
 struct predictor {
+    const struct question *question;
     const struct surroundings *surroundings;
     const struct polynomials *model;
     enum model_form form;
@@ -39,28 +44,27 @@ static double predicted_loss(const struct predictor *predictor, const double *re
         return responses[RESPONSE_LOSS];
     if (predictor->source == RESPONSE_SQUARE)
         return copysign(sqrt(fabs(responses[RESPONSE_SQUARE])), responses[RESPONSE_SQUARE]);
-    size_t count = predictor->surroundings->n_residuals;
+    size_t count = predictor->question->shape.n_terms;
     const double *residuals = responses + RESPONSE_RESIDUALS;
-    const double *centre = predictor->surroundings->centre + RESPONSE_RESIDUALS;
+    const double *centre = predictor->question->responses + RESPONSE_RESIDUALS;
     return vector_dot(count, residuals, residuals) - vector_dot(count, centre, centre);
 }
 
 /* Samples near the optimum are easy to predict, so each counts by its loss, up to one drop. */
 static double row_weight(const struct model_data *data, size_t row) {
-    return clamp(fabs(data->responses[row * data->n_responses + RESPONSE_LOSS]), 1e-6, 1);
+    return clamp(fabs(data->responses[row * data->n_responses + RESPONSE_LOSS]), least_weight, 1);
 }
 
 /* Errors count against the margin that a constraint has, plus what a move can take of it. */
-static double constraint_misfit(const struct predictor *predictor, size_t constraint) {
+static double constraint_misfit(const struct predictor *predictor, size_t column) {
     const struct surroundings *surroundings = predictor->surroundings;
     const struct model_data *data = &surroundings->data;
-    size_t column = data->n_responses - surroundings->n_constraints + constraint;
     double sum = 0, total = 0;
     for (size_t row = 0; row < data->count; row++) {
         size_t cell = row * data->n_responses + column;
         double error = predictor->model->held_out[predictor->form][cell] - data->responses[cell];
-        double size = fabs(surroundings->centre[column]) +
-                      surroundings->slopes[constraint] * surroundings->distances[row];
+        double size = fabs(predictor->question->responses[column]) +
+                      surroundings->slopes[column] * surroundings->distances[row];
         sum += row_weight(data, row) * error * error;
         total += row_weight(data, row) * size * size;
     }
@@ -75,29 +79,33 @@ static void measure_misfit(struct predictor *predictor) {
         double loss = data->responses[first + RESPONSE_LOSS], weight = row_weight(data, row);
         double unseen =
             predicted_loss(predictor, predictor->model->held_out[predictor->form] + first);
-        double size = 0.25 + fabs(loss), error = (unseen - loss) / size;
+        double size = least_size + fabs(loss), error = (unseen - loss) / size;
         sum += weight * error * error;
-        from_noise += weight * pow(noise_allowance * predictor->surroundings->noise / size, 2);
+        from_noise += weight * pow(noise_allowance * predictor->question->noise / size, 2);
         total += weight;
     }
     predictor->scatter = sqrt(sum / total);
     predictor->misfit = sum < from_noise ? 0 : sqrt((sum - from_noise) / total);
-    for (size_t i = 0; i < predictor->surroundings->n_constraints; i++)
+    for (size_t i = predictor->question->first_excess; i < data->n_responses; i++)
         predictor->misfit = fmax(predictor->misfit, constraint_misfit(predictor, i));
+}
+
+/* How the responses change by this move. */
+static void predict_changes(const struct predictor *predictor, struct move move, double distance,
+                            double *changes) {
+    double offset = move.direction * distance / predictor->surroundings->scales[move.axis];
+    polynomials_change(predictor->model, predictor->form, move.fit, move.axis, offset, changes);
 }
 
 /* What this move has run into by this distance; REACH_UNKNOWN if nothing. */
 static enum reach_limit limit_at(const struct predictor *predictor, struct move move,
                                  double distance) {
-    const struct surroundings *surroundings = predictor->surroundings;
-    size_t n_responses = surroundings->data.n_responses;
+    const struct question *question = predictor->question;
     double *responses = predictor->responses;
-    polynomials_change(predictor->model, predictor->form, move.fit, move.axis,
-                       move.direction * distance / surroundings->scales[move.axis], responses);
-    vector_add(n_responses, responses, 1, surroundings->centre);
-    const double *excesses = responses + n_responses - surroundings->n_constraints;
-    for (size_t i = 0; move.constrained && i < surroundings->n_constraints; i++)
-        if (excesses[i] > least_slope * surroundings->slopes[i] * distance)
+    predict_changes(predictor, move, distance, responses);
+    vector_add(question->n_responses, responses, 1, question->responses);
+    for (size_t i = question->first_excess; move.constrained && i < question->n_responses; i++)
+        if (responses[i] > least_slope * predictor->surroundings->slopes[i] * distance)
             return REACH_CONSTRAINT;
     return predicted_loss(predictor, responses) > 1 ? REACH_OBJECTIVE : REACH_UNKNOWN;
 }
@@ -132,27 +140,26 @@ static double spread_of(const struct predictor *predictor, struct move move, dou
 
 /* Whether every fit agrees that the constraints hold this far, by a margin of their spread. */
 static bool surely_feasible(const struct predictor *predictor, struct move move, double distance) {
-    const struct surroundings *surroundings = predictor->surroundings;
-    size_t width = surroundings->data.n_responses, first = width - surroundings->n_constraints;
-    double offset = move.direction * distance / surroundings->scales[move.axis];
+    size_t width = predictor->question->n_responses, first = predictor->question->first_excess;
     double *whole = NEW(double, 2 * width), *squares = whole + width;
-    polynomials_change(predictor->model, predictor->form, MODEL_WHOLE, move.axis, offset, whole);
-    for (size_t fit = 0; fit < MODEL_FOLDS; fit++) {
-        polynomials_change(predictor->model, predictor->form, fit, move.axis, offset,
-                           predictor->responses);
+    predict_changes(predictor, move, distance, whole);
+    for (move.fit = 0; move.fit < MODEL_FOLDS; move.fit++) {
+        predict_changes(predictor, move, distance, predictor->responses);
         for (size_t i = first; i < width; i++)
             squares[i] += pow(predictor->responses[i] - whole[i], 2);
     }
     bool sure = true;
     for (size_t i = first; i < width; i++)
-        sure &= surroundings->centre[i] + whole[i] + 3 * sqrt(squares[i]) <=
-                least_slope * surroundings->slopes[i - first] * distance;
+        sure &= predictor->question->responses[i] + whole[i] + sure_spreads * sqrt(squares[i]) <=
+                least_slope * predictor->surroundings->slopes[i] * distance;
     free(whole);
     return sure;
 }
 
-/* `room` is the distance to the bound. */
-static struct reach answer(const struct predictor *predictor, size_t side, double room) {
+static struct reach answer(const struct predictor *predictor, size_t side) {
+    const struct landscape *landscape = predictor->question->landscape;
+    const double *centre = history_point(landscape->history, predictor->question->optimum.row);
+    double room = leeway_room(&landscape->axes[side / 2], centre[side / 2], side);
     const struct surroundings *surroundings = predictor->surroundings;
     struct move move = {side / 2, side % 2 ? 1 : -1, MODEL_WHOLE, false};
     double extent = surroundings->extents[side], farthest = fmin(room, extrapolation * extent);
@@ -190,26 +197,15 @@ static bool improves(struct reach reach, struct reach old) {
     return is_definite(reach) ? reach.doubt < old.doubt : reach.distance > old.distance;
 }
 
-static bool is_settled(struct reach reach) {
-    return is_definite(reach) && reach.doubt <= enough_doubt;
-}
-
-static double reach_room(const struct reach_question *question, size_t side) {
-    const struct history *history = question->landscape->history;
-    return leeway_room(&question->landscape->axes[side / 2],
-                       history_point(history, question->optimum.row)[side / 2], side);
-}
-
 /* Returns the least misfit. */
-static double try_surroundings(const struct reach_question *question,
+static double try_surroundings(const struct question *question,
                                const struct surroundings *surroundings, struct reach *reaches) {
     struct polynomials model;
     polynomials_fit(&model, &surroundings->data);
-    struct predictor predictor = {.surroundings = surroundings,
-                                  .model = &model,
-                                  .responses = NEW(double, surroundings->data.n_responses)};
+    struct predictor predictor = {question, surroundings, &model,
+                                  .responses = NEW(double, question->n_responses)};
     double least = INFINITY;
-    size_t n_sources = RESPONSE_RESIDUALS + (surroundings->n_residuals > 0);
+    size_t n_sources = RESPONSE_RESIDUALS + (question->shape.n_terms > 0);
     for (size_t i = 0; i < model.n_forms * n_sources; i++) {
         predictor.form = (enum model_form)(i / n_sources);
         predictor.source = i % n_sources;
@@ -219,7 +215,7 @@ static double try_surroundings(const struct reach_question *question,
         measure_misfit(&predictor);
         least = fmin(least, predictor.misfit);
         for (size_t side = 0; side < 2 * model.dim && predictor.misfit <= most_misfit; side++) {
-            struct reach reach = answer(&predictor, side, reach_room(question, side));
+            struct reach reach = answer(&predictor, side);
             if (improves(reach, reaches[side]))
                 reaches[side] = reach;
         }
@@ -229,20 +225,18 @@ static double try_surroundings(const struct reach_question *question,
     return least;
 }
 
-static bool all_settled(const struct reach_question *question, const struct reach *reaches) {
-    const struct space *space = &question->landscape->archive->problem.space;
-    for (size_t side = 0; side < 2 * space->dim; side++)
-        if (!is_settled(reaches[side]) && landscape_is_ordered(space, side / 2))
+static bool all_settled(const struct question *question, const struct reach *reaches) {
+    for (size_t side = 0; side < 2 * question->leeway.dim; side++)
+        if (!(is_definite(reaches[side]) && reaches[side].doubt <= enough_doubt) &&
+            question->landscape->ordered[side / 2])
             return false;
     return true;
 }
 
-void reach_find(const struct reach_question *question, const struct leeway *leeway,
-                struct reach *reaches) {
-    const struct space *space = &question->landscape->archive->problem.space;
-    for (size_t side = 0; side < 2 * space->dim; side++)
-        reaches[side] = landscape_is_ordered(space, side / 2)
-                            ? leeway_walk(leeway, side, &(double){0})
+void reach_find(const struct question *question, struct reach *reaches) {
+    for (size_t side = 0; side < 2 * question->leeway.dim; side++)
+        reaches[side] = question->landscape->ordered[side / 2]
+                            ? leeway_walk(&question->leeway, side, &(double){0})
                             : (struct reach){0};
     /* A smaller radius leaves out other basins that are as good but not listed. */
     for (size_t i = 0; i < LENGTH(most_losses); i++) {

@@ -4,19 +4,7 @@
  * well and the samples go a good part of the way. */
 #pragma once
 
-#include "common/archive/trial_scorer.h"
-#include "common/leeway.h"
-#include "tool/analysis/landscape.h"
-
-struct reach_question {
-    const struct landscape *landscape;
-    struct trial_scorer *scorer;
-    struct optimum optimum;
-    double drop;
-    size_t n_rows;
-    const size_t *rows; /* those of the landscape that lie nearest to this optimum, ascending */
-};
+#include "tool/analysis/question.h"
 
 /* Fills an answer for each side. */
-void reach_find(const struct reach_question *question, const struct leeway *leeway,
-                struct reach *reaches);
+void reach_find(const struct question *question, struct reach *reaches);

@@ -2,9 +2,6 @@
 
 #include "common/base/linalg.h"
 #include "common/base/memory.h"
-#include "common/base/rng.h"
-#include "tool/analysis/probes.h"
-#include "tool/analysis/surroundings.h"
 
 #include <fnmatch.h>
 #include <string.h>
@@ -95,27 +92,26 @@ struct profile {
     bool noisy;
 };
 
-static struct profile profile_make(const struct reach_question *question,
-                                   const struct leeway *leeway, size_t axis, size_t width,
-                                   const double *centre) {
-    double noise = optimum_noise(&question->optimum) / question->drop;
-    struct profile profile = {.width = width, .noisy = noise > 0};
+static struct profile profile_make(const struct question *question, size_t axis) {
+    size_t width = question->n_responses;
+    struct profile profile = {.width = width, .noisy = question->noise > 0};
     for (size_t side = 2 * axis; side < 2 * axis + 2; side++) {
         const struct leeway_probe *probe;
         double last = 0;
-        for (size_t left = leeway_chain(leeway, side, &probe); left > 0; left--, probe++) {
-            double loss = surroundings_loss(question, probe->row);
-            bool outermost = left == 1 || isnan(surroundings_loss(question, probe[1].row));
+        for (size_t left = leeway_chain(&question->leeway, side, &probe); left > 0;
+             left--, probe++) {
+            double loss = question_loss(question, probe->row);
+            bool outermost = left == 1 || isnan(question_loss(question, probe[1].row));
             if (probe->distance < least_spacing * last || isnan(loss) ||
-                (fabs(loss) < least_signal * noise && !outermost))
+                (fabs(loss) < least_signal * question->noise && !outermost))
                 continue;
             last = probe->distance;
             size_t at = profile.count++;
             profile.offsets = memory_resize(profile.offsets, profile.count, sizeof(double));
             profile.changes = memory_resize(profile.changes, profile.count * width, sizeof(double));
             profile.offsets[at] = side % 2 ? last : -last;
-            surroundings_respond(question, probe->row, profile.changes + at * width);
-            vector_add(width, profile.changes + at * width, -1, centre);
+            question_respond(question, probe->row, profile.changes + at * width);
+            vector_add(width, profile.changes + at * width, -1, question->responses);
         }
         profile.farthest[side % 2] = last;
     }
@@ -158,8 +154,8 @@ static void profile_at(struct profile *profile, double offset, double *changes) 
 
 /* The draws so far, to which one axis after another is added. */
 struct draws {
-    const struct reach_question *question;
-    size_t dim, width, first_excess, n_residuals;
+    const struct question *question;
+    size_t dim, width;
     double *points;  /* DRAWS x dim, in the axes' units */
     double *changes; /* DRAWS x width */
     bool *failed;
@@ -188,6 +184,7 @@ static double profile_cover(const struct profile *profile, bool up, struct reach
 static double add_axis(struct draws *draws, struct profile *profile, size_t index,
                        struct scatter_band band, const struct reach *reaches) {
     struct axis axis = draws->question->landscape->axes[index];
+    size_t n_residuals = draws->question->shape.rooted ? 0 : draws->question->shape.n_terms;
     double *own = NEW(double, draws->width), sum = 0;
     bool pinned = false;
     axis.step = 0;
@@ -211,8 +208,8 @@ static double add_axis(struct draws *draws, struct profile *profile, size_t inde
         double *total = draws->changes + k * draws->width;
         profile_at(profile, offset, own);
         sum += own[RESPONSE_LOSS];
-        own[RESPONSE_LOSS] += 2 * vector_dot(draws->n_residuals, own + RESPONSE_RESIDUALS,
-                                             total + RESPONSE_RESIDUALS);
+        own[RESPONSE_LOSS] +=
+            2 * vector_dot(n_residuals, own + RESPONSE_RESIDUALS, total + RESPONSE_RESIDUALS);
         vector_add(draws->width, total, 1, own);
     }
     free(own);
@@ -224,19 +221,18 @@ static double add_axis(struct draws *draws, struct profile *profile, size_t inde
     return sum / DRAWS;
 }
 
-static struct robustness sum_up(const struct draws *draws, const double *centre, size_t culprit) {
-    const struct reach_question *question = draws->question;
-    size_t end = draws->first_excess +
-                 trial_scorer_shape(question->scorer, question->landscape->context).n_constraints;
+static struct robustness sum_up(const struct draws *draws, size_t culprit) {
+    const struct question *question = draws->question;
+    size_t end = question->first_excess + question->shape.n_constraints;
     double losses[DRAWS], sum = 0, broken = 0, disallowed = 0;
     size_t count = 0;
     for (size_t k = 0; k < DRAWS; k++) {
         const double *changes = draws->changes + k * draws->width;
         bool breaks = draws->failed[k];
-        for (size_t i = draws->first_excess; i < end; i++)
-            breaks |= centre[i] + changes[i] > 0;
+        for (size_t i = question->first_excess; i < end; i++)
+            breaks |= question->responses[i] + changes[i] > 0;
         broken += breaks;
-        disallowed += !probes_allow(question, draws->points + k * draws->dim);
+        disallowed += !question_allows(question, draws->points + k * draws->dim);
         if (!draws->failed[k])
             sum += losses[count++] = question->drop * changes[RESPONSE_LOSS];
     }
@@ -253,32 +249,26 @@ static struct robustness sum_up(const struct draws *draws, const double *centre,
                                SIZE_MAX};
 }
 
-static struct draws draws_make(const struct reach_question *question, size_t dim) {
-    struct draws draws = {question, dim, .points = NEW(double, DRAWS *dim),
-                          .failed = NEW(bool, DRAWS), .rng = rng_make(0, 0)};
-    draws.width = surroundings_responses(question, &draws.first_excess);
-    draws.changes = NEW(double, DRAWS *draws.width);
-    if (!trial_scorer_shape(question->scorer, question->landscape->context).rooted)
-        draws.n_residuals = draws.first_excess - RESPONSE_RESIDUALS;
-    for (size_t k = 0; k < DRAWS; k++)
-        probes_centre(question, draws.points + k * dim);
-    return draws;
-}
-
-struct robustness robustness_find(const struct reach_question *question,
-                                  const struct leeway *leeway, const struct reach *reaches,
+struct robustness robustness_find(const struct question *question, const struct reach *reaches,
                                   const struct scatter_request *request) {
-    struct draws draws = draws_make(question, leeway->dim);
-    double *centre = NEW(double, draws.width), most = 0, loss = NAN;
+    size_t dim = question->leeway.dim, width = question->n_responses;
+    struct draws draws = {question,
+                          dim,
+                          width,
+                          NEW(double, DRAWS *dim),
+                          NEW(double, DRAWS *width),
+                          NEW(bool, DRAWS),
+                          .rng = rng_make(0, 0)};
+    for (size_t k = 0; k < DRAWS; k++)
+        vector_copy(dim, draws.points + k * dim, question->point);
+    double most = 0, loss = NAN;
     size_t culprit = SIZE_MAX;
     struct robustness robustness = ROBUSTNESS_UNKNOWN;
-    surroundings_respond(question, leeway->centre, centre);
-    centre[RESPONSE_LOSS] = 0;
-    for (size_t axis = 0; axis < leeway->dim; axis++) {
+    for (size_t axis = 0; axis < dim; axis++) {
         struct scatter_band band = request->bands[axis];
         if (is_empty(band))
             continue;
-        struct profile profile = profile_make(question, leeway, axis, draws.width, centre);
+        struct profile profile = profile_make(question, axis);
         loss = add_axis(&draws, &profile, axis, band, reaches + 2 * axis);
         free(profile.offsets);
         free(profile.changes);
@@ -291,8 +281,7 @@ struct robustness robustness_find(const struct reach_question *question,
         most = fmax(most, loss);
     }
     if (!isnan(loss))
-        robustness = sum_up(&draws, centre, culprit);
-    free(centre);
+        robustness = sum_up(&draws, culprit);
     free(draws.points);
     free(draws.changes);
     free(draws.failed);

@@ -34,6 +34,5 @@ bool scatter_request_read(struct scatter_request *request, const struct space *s
                           char *const *texts, struct error *error);
 void scatter_request_free(struct scatter_request *request);
 
-struct robustness robustness_find(const struct reach_question *question,
-                                  const struct leeway *leeway, const struct reach *reaches,
+struct robustness robustness_find(const struct question *question, const struct reach *reaches,
                                   const struct scatter_request *request);

@@ -40,15 +40,6 @@ static double find_offset(const struct neighbourhood *where, size_t row, double 
     return vector_length(where->dim, offset);
 }
 
-static bool has_same_choices(const struct choice *choice, const bool *ordered, size_t row) {
-    const struct history *history = choice->where.landscape->history;
-    for (size_t axis = 0; axis < history->dim; axis++)
-        if (!ordered[axis] &&
-            history_point(history, row)[axis] != history_point(history, choice->where.centre)[axis])
-            return false;
-    return true;
-}
-
 static int compare_candidates(const void *left, const void *right) {
     const struct prospect *first = left, *second = right;
     if (first->distance != second->distance)
@@ -75,21 +66,16 @@ static void drop_copies(struct choice *choice) {
 
 static void list_candidates(struct choice *choice) {
     const struct history *history = choice->where.landscape->history;
-    bool *ordered = NEW(bool, history->dim);
     double *offset = NEW(double, history->dim);
-    for (size_t axis = 0; axis < history->dim; axis++)
-        ordered[axis] =
-            landscape_is_ordered(&choice->where.landscape->archive->problem.space, axis);
     choice->candidates = NEW(struct prospect, history->count);
     choice->candidates[choice->count++] = (struct prospect){choice->where.centre, 0, true};
     for (size_t row = 0; row < history->count; row++)
         if (row != choice->where.centre && isfinite(history->rewards[row]) &&
-            has_same_choices(choice, ordered, row))
+            landscape_same_choices(choice->where.landscape, row, choice->where.centre))
             choice->candidates[choice->count++] =
                 (struct prospect){row, find_offset(&choice->where, row, offset), false};
     qsort(choice->candidates + 1, choice->count - 1, sizeof *choice->candidates,
           compare_candidates);
-    free(ordered);
     free(offset);
 }
 

@@ -27,5 +27,5 @@ struct neighbourhood {
 struct neighbours neighbours_gather(const struct neighbourhood *where);
 void neighbours_free(struct neighbours *neighbours);
 
-/* Like probes_plan, for the short moves that measure a slope. */
+/* Like leeway_ladder, for the short moves that measure a slope. */
 size_t neighbours_plan(const struct axis *axis, double value, int side, double *values);

@@ -83,17 +83,7 @@ void pool_keep_best(struct pool *pool, size_t limit) {
 }
 
 size_t pool_nearest(const struct pool *pool, const double *point, size_t except, double *distance) {
-    size_t nearest = except == 0 ? 1 : 0;
-    double least = INFINITY;
-    for (size_t i = 0; i < pool->count; i++) {
-        double squared = vector_distance2(pool->dim, point, pool_point(pool, i));
-        if (squared < least && i != except) {
-            least = squared;
-            nearest = i;
-        }
-    }
-    *distance = sqrt(least);
-    return nearest;
+    return points_nearest(pool->count, pool->dim, pool->points, point, except, distance);
 }
 
 void pool_transfer(struct pool *pool, const struct history *history, struct codec *codec) {

@@ -50,6 +50,6 @@ struct individual *pool_add_row(struct pool *pool, const struct history *history
 void pool_add_scored(struct pool *pool, const struct pool *other);
 /* Sorts best first, with ties in their old order, and keeps at most `limit`. */
 void pool_keep_best(struct pool *pool, size_t limit);
-/* The individual nearest to `point`, other than `except`. There must be one. */
+/* As points_nearest. */
 size_t pool_nearest(const struct pool *pool, const double *point, size_t except, double *distance);
 void pool_transfer(struct pool *pool, const struct history *history, struct codec *codec);

@@ -4,19 +4,11 @@
 #include "common/base/memory.h"
 #include "master/search/starts/cluster/clusterer.h"
 
-#include <math.h>
-
 void nearest_better_edges(size_t count, size_t dim, const double *points,
                           struct better_edge *edges) {
-    for (size_t i = 0; i < count; i++) {
-        struct better_edge edge = {.length = INFINITY};
-        for (size_t j = 0; j < i; j++) {
-            double squared = vector_distance2(dim, points + i * dim, points + j * dim);
-            if (squared < edge.length)
-                edge = (struct better_edge){j, squared};
-        }
-        edges[i] = (struct better_edge){edge.parent, sqrt(edge.length)};
-    }
+    for (size_t i = 0; i < count; i++)
+        edges[i].parent =
+            points_nearest(i, dim, points, points + i * dim, SIZE_MAX, &edges[i].length);
 }
 
 double nearest_better_cut(size_t count, const struct better_edge *edges) {

@@ -69,10 +69,9 @@ static void label_samples(const struct weighted_points *data, const struct parti
 
 /* For a cluster of one point: it reaches half way to the next. */
 static double lone_variance(const struct pool *samples, size_t index) {
-    double distance = 0;
-    if (samples->count > 1)
-        pool_nearest(samples, pool_point(samples, index), index, &distance);
-    return distance > 0 ? distance * distance / 4 / (double)samples->dim : default_variance;
+    double distance;
+    pool_nearest(samples, pool_point(samples, index), index, &distance);
+    return isnormal(distance) ? distance * distance / 4 / (double)samples->dim : default_variance;
 }
 
 static struct cluster *add_cluster(struct mixture *mixture, size_t dim) {

@@ -189,7 +189,7 @@ static size_t guess_optima(const void *state, const struct start_context *contex
         reach *= gathering_reach;
     size_t count = peaks_find(context->core, reach, SIZE_MAX, claims);
     size_t kept = 0;
-    for (size_t i = 0; i < count && samples.count; i++) {
+    for (size_t i = 0; i < count; i++) {
         double distance;
         pool_nearest(&samples, history_point(history, (*claims)[i].optimum.row), NO_ROW, &distance);
         if (distance <= (*claims)[i].reach)

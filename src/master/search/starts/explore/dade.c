@@ -74,12 +74,12 @@ static bool archive_individual(struct exploration *exploration, size_t index) {
     const double *point = pool_point(&exploration->population, index);
     struct individual individual = exploration->population.individuals[index];
     const struct history *history = &exploration->core->history;
-    double tolerance = exploration->core->problem.options.tolerance, distance = INFINITY;
+    double tolerance = exploration->core->problem.options.tolerance, distance;
     if (tolerance == 0)
         tolerance = tie_share * core_reward_scale(exploration->core).span;
     if (individual.violation > 0 || individual.reward < history->rewards[history->best] - tolerance)
         return false;
-    size_t nearest = archive->count ? pool_nearest(archive, point, NO_ROW, &distance) : 0;
+    size_t nearest = pool_nearest(archive, point, NO_ROW, &distance);
     if (distance >= dade->radius) {
         pool_add(archive, point, individual);
         if (archive->count > 2 * EXPLORER_KEPT)
