@@ -43,6 +43,9 @@ static const struct member members[] = {
     {"noisy-30", "rough", draw_noisy, 30, 4, 100000},
     {"funnels-2", "rough", draw_funnels, 2, 4, 20000},
     {"funnels-6", "rough", draw_funnels, 6, 4, 150000},
+    {"lattice-8", "single", draw_lattice, 8, 1, 20000},
+    {"ripples-5", "single", draw_ripples, 5, 1, 20000},
+    {"keel-10", "single", draw_keel, 10, 1, 20000},
     {"gearshift", "gearshift", NULL, 30, 4, 12000},
 };
 

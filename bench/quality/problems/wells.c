@@ -68,6 +68,15 @@ static double rippled(size_t dim, const double *z) {
     return sum;
 }
 
+static double rastrigin(size_t dim, const double *z) {
+    return 5 * rippled(dim, z) - 4 * bowl(dim, z);
+}
+
+/* A sharp ridge along the first coordinate. */
+static double keel(size_t dim, const double *z) {
+    return z[0] * z[0] + 100 * sqrt(bowl(dim - 1, z + 1));
+}
+
 static double gaussian(double cost) {
     return exp(-2 * cost);
 }
@@ -202,7 +211,7 @@ static void draw_landscape(struct problem *problem, struct rng *rng, struct styl
     size_t dim = problem->dim;
     landscape->style = style;
     landscape->dim = dim;
-    landscape->count = problem->n_optima * 5 / 2;
+    landscape->count = problem->n_optima > 1 ? problem->n_optima * 5 / 2 : 1;
     for (size_t k = 0; k < landscape->count; k++)
         draw_well(landscape, k, rng);
     struct survey *survey = survey_make(landscape, problem->n_optima, rng);
@@ -255,4 +264,16 @@ void draw_creases(struct problem *problem, struct rng *rng) {
 
 void draw_funnels(struct problem *problem, struct rng *rng) {
     draw_landscape(problem, rng, (struct style){rippled, shallow, .axis_ratio = 1.5});
+}
+
+void draw_lattice(struct problem *problem, struct rng *rng) {
+    draw_landscape(problem, rng, (struct style){rastrigin, deep, .axis_ratio = 2, .aligned = true});
+}
+
+void draw_ripples(struct problem *problem, struct rng *rng) {
+    draw_landscape(problem, rng, (struct style){rastrigin, deep, .axis_ratio = 1});
+}
+
+void draw_keel(struct problem *problem, struct rng *rng) {
+    draw_landscape(problem, rng, (struct style){keel, deep, .axis_ratio = 4});
 }

@@ -59,6 +59,20 @@ static double rastrigin(size_t dim, const double *x) {
     return -cost;
 }
 
+static double failing_rastrigin(size_t dim, const double *x) {
+    return x[0] < 0.3 ? NAN : rastrigin(dim, x);
+}
+
+/* Its floor is the diagonal, along which it falls gently to 0.7. */
+static double sharp_ridge(size_t dim, const double *x) {
+    double mean = 0, squares = 0;
+    for (size_t i = 0; i < dim; i++)
+        mean += x[i] / (double)dim;
+    for (size_t i = 0; i < dim; i++)
+        squares += pow(x[i] - mean, 2);
+    return -(pow(mean - 0.7, 2) + 10 * sqrt(squares));
+}
+
 static double ring(size_t dim, const double *x) {
     (void)dim;
     return -pow(hypot(x[0] - 0.5, x[1] - 0.5) - 0.3, 2);
@@ -145,6 +159,28 @@ static void many_runners_up_do_not_crowd_out_the_best(void **state) {
         assert_near(find(&landscape, 1, seed).best, 0, 1e-4);
 }
 
+/* Of 11^6 optima, descents could visit about 30. */
+static void separate_parameters_are_solved_one_by_one(void **state) {
+    (void)state;
+    const struct axis mixed[] = {
+        {.max = 1}, {.max = 1, .step = 0.02}, {.max = 1, .step = 0.001}, {.max = 1}, {.max = 1},
+        {.max = 1}};
+    const struct landscape landscapes[] = {
+        {.dim = 6, .budget = 1500, .reward = rastrigin},
+        {.dim = 6, .budget = 1500, .reward = rastrigin, .axes = mixed},
+        {.dim = 6, .budget = 1500, .reward = failing_rastrigin}};
+    for (size_t k = 0; k < LENGTH(landscapes); k++)
+        for (uint64_t seed = 1; seed <= SEEDS; seed++)
+            assert_near(find(&landscapes[k], seed == 1 ? 8 : 1, seed).best, 0, 1e-4);
+}
+
+static void a_policy_follows_a_sharp_ridge_to_its_end(void **state) {
+    (void)state;
+    struct landscape landscape = {.dim = 6, .budget = 3000, .reward = sharp_ridge};
+    for (uint64_t seed = 1; seed <= SEEDS; seed++)
+        assert_near(find(&landscape, 1, seed).best, 0, 1e-5);
+}
+
 static void an_integer_moves_with_its_valley(void **state) {
     (void)state;
     const struct axis axes[] = {{0, 20, 1, false}, {0, 1, 0, false}};
@@ -193,6 +229,8 @@ int main(void) {
         cmocka_unit_test(stalls_on_kinks_are_not_optima),
         cmocka_unit_test(an_idle_parameter_leaves_each_well_listed_once),
         cmocka_unit_test(many_runners_up_do_not_crowd_out_the_best),
+        cmocka_unit_test(separate_parameters_are_solved_one_by_one),
+        cmocka_unit_test(a_policy_follows_a_sharp_ridge_to_its_end),
         cmocka_unit_test(an_integer_moves_with_its_valley),
         cmocka_unit_test(resuming_in_any_phase_changes_nothing),
     };

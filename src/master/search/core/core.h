@@ -52,7 +52,7 @@ enum search_component {
     COMPONENT_WARP = 1 << 7,         /* rescales costs so that a basin looks quadratic */
     COMPONENT_RESIDUALS = 1 << 8,    /* models each target's output; else only their sum */
     COMPONENT_PRESELECTION = 1 << 9, /* a model picks the draws of a policy that are simulated */
-    COMPONENT_CROSSING = 1 << 10,    /* the best point takes single parameters from other optima */
+    COMPONENT_SCAN = 1 << 10,        /* scans of single parameters, where those act separately */
     COMPONENT_TREND = 1 << 11,       /* descents from the bottom of the optima's trend */
 };
 

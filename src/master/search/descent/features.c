@@ -14,6 +14,9 @@ enum { FIRST_OPTIMA = 8 };
 /* The lowest valleys and the largest overshoots are the ones that matter, so the estimates move
  * towards those at the first rate, and away at the second. */
 static const double barrier_rates[] = {0.4, 0.15}, optimism_rates[] = {0.6, 0.15};
+/* The logarithms of a few basins and of many. Smaller ones solve a funnel sooner, and delay the
+ * optima of other landscapes. */
+static const double few_basins = 9, many_basins = 14;
 /* Credit for a further member of a flat region, and for a step down a funnel. */
 static const double member_credit = 0.2, funnel_credit = 0.1;
 /* The user wants about this many runners-up, and not thousands in place of a better best. */
@@ -55,6 +58,11 @@ void features_note_descent(struct descents *descents, const struct descent *desc
     blend(&features->roughness, descent->now.met_roughness,
           features->descents + (descents->core->problem.n_residuals ? SMOOTH_FITS : 0));
     blend(&features->ripples, novel && poorer, features->descents + FIRST_OPTIMA);
+}
+
+double features_many_basins(const struct descents *descents) {
+    double log_basins = -(double)descents->core->problem.dim * descents->features.smoothness;
+    return clamp((log_basins - few_basins) / (many_basins - few_basins), 0, 1);
 }
 
 /* A basin that beats all its neighbours is a step down a funnel. */

@@ -64,7 +64,7 @@ struct solver {
     void (*transfer)(void *state, struct codec *codec);
 };
 
-extern const struct solver model_solver, cma_solver, policy_solver;
+extern const struct solver model_solver, cma_solver, policy_solver, scan_solver;
 
 /* Ends with NULL. */
 extern const struct solver *const solvers[];

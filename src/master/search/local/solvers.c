@@ -4,10 +4,7 @@
 
 /* Checkpoints store the index, so add at the end. */
 const struct solver *const solvers[] = {
-    &model_solver,
-    &cma_solver,
-    &policy_solver,
-    NULL,
+    &model_solver, &cma_solver, &policy_solver, &scan_solver, NULL,
 };
 
 size_t solver_index(const struct solver *solver) {

@@ -8,7 +8,7 @@ static const struct start *const auto_starts[] = {&quick_start,       &patient_s
                                                   &wide_start,        &blind_start,
                                                   &resume_start,      &check_start,
                                                   &best_sample_start, &finalist_start,
-                                                  &crossing_start,    &trend_start,
+                                                  &scan_start,        &trend_start,
                                                   &digits_start,      NULL};
 static const struct start *const cluster_starts[] = {
     &round_start, &resume_start, &check_start, &best_sample_start, &finalist_start, NULL};

@@ -6,6 +6,7 @@
 #include "common/base/linalg.h"
 #include "common/base/memory.h"
 #include "master/search/core/domain.h"
+#include "master/search/descent/features.h"
 #include "master/search/local/policy/cma.h"
 
 enum { MOST_FOREIGN = 2000 };
@@ -30,10 +31,8 @@ static const double least_eagerness = 0.006, most_eagerness = 0.9, least_wide_ea
 static const double patient_per_roughness = 0.3;
 static const double wide_prior = 0.1, wide_per_roughness = 1.3, wide_per_ripples = 0.5;
 static const double first_growth = 0.8, growth_power = 0.55, wide_stretch = 1.15, least_width = 0.3;
-/* The logarithms of a few basins and of many. With many, a policy that spans the box has this
- * spread and this many times the prior, until this many in a row have found nothing better. Fewer
- * and more solve a funnel sooner, and delay the optima of other landscapes. */
-static const double few_basins = 9, many_basins = 14;
+/* With many basins, a policy that spans the box has this spread and this many times the prior,
+ * until this many in a row have found nothing better. */
 static const double spanning_spread = 0.2, funnel_boost = 20, spanning_losses = 3;
 /* Candidates for each sample, over the dimension: in many, the emptiest places are the corners. */
 static const double candidates_in_one_dimension = 20;
@@ -223,14 +222,11 @@ struct wide_runs {
     double losses;          /* in a row */
 };
 
-/* How far the landscape may be one funnel, from 0 to 1. It has about (1 / smoothness)^dim basins,
- * and descents alone serve while those are few, or if optima far apart share the lead. */
+/* How far the landscape may be one funnel, from 0 to 1. It is none if optima far apart tie. */
 static double funnel_odds(const struct wide_runs *runs, const struct start_context *context) {
-    const struct registry *registry = context->registry;
-    double log_basins = -(double)context->core->problem.dim * context->features->smoothness;
-    if (runs->losses >= spanning_losses || registry_lead_is_shared(registry))
+    if (runs->losses >= spanning_losses || registry_lead_is_shared(context->registry))
         return 0;
-    return clamp((log_basins - few_basins) / (many_basins - few_basins), 0, 1);
+    return features_many_basins(context->descents);
 }
 
 static double prior_of_wide(const void *state, const struct start_context *context) {

@@ -6,7 +6,8 @@
 #include <cblas.h>
 #include <math.h>
 
-/* Table 1 of the tutorial. */
+/* Table 1 of the tutorial, but for a faster sigma path: (mass + 2) / (dim + mass + 3), as in its
+ * author's own code. The shape's update leaves out the small term for a stalled path. */
 struct rates {
     size_t parents;
     double mass; /* the variance-effective number of parents */
@@ -17,7 +18,7 @@ static size_t state_length(size_t dim) {
     return 2 * dim * dim + 4 * dim;
 }
 
-static void decompose(struct cma *cma) {
+void cma_decompose(struct cma *cma) {
     size_t dim = cma->dim;
     vector_copy(dim * dim, cma->axes, cma->shape);
     if (!matrix_eigen(dim, cma->axes, cma->scales))
@@ -62,7 +63,7 @@ void cma_init(struct cma *cma, size_t dim, const double *mean, double sigma, con
         vector_copy(dim * dim, cma->shape, shape);
     else
         matrix_set_identity(dim, cma->shape, 1);
-    decompose(cma);
+    cma_decompose(cma);
 }
 
 void cma_free(struct cma *cma) {
@@ -162,8 +163,25 @@ void cma_update(struct cma *cma, size_t count, const double *const *ranked) {
     double change =
         (double)(cma->generation - cma->decomposed_at) * (rates.rank_one + rates.rank_mu);
     if (change * (double)dim > 0.5 || change > 0.05)
-        decompose(cma);
+        cma_decompose(cma);
     free(weights);
+}
+
+void cma_stretch(struct cma *cma, const double *directions, const double *logs) {
+    size_t dim = cma->dim;
+    int order = (int)dim;
+    double *scaled = NEW(double, 2 * dim * dim), *root = scaled + dim * dim, mean = 0;
+    for (size_t k = 0; k < dim; k++)
+        mean += logs[k] / (double)dim;
+    for (size_t k = 0; k < dim; k++)
+        for (size_t i = 0; i < dim; i++)
+            scaled[k * dim + i] = exp(logs[k] - mean) * directions[k * dim + i] * cma->scales[i];
+    cblas_dgemm(CblasRowMajor, CblasNoTrans, CblasNoTrans, order, order, order, 1, scaled, order,
+                cma->axes, order, 0, root, order);
+    cblas_dgemm(CblasRowMajor, CblasTrans, CblasNoTrans, order, order, order, 1, root, order, root,
+                order, 0, cma->shape, order);
+    free(scaled);
+    cma_decompose(cma);
 }
 
 double cma_spread(const struct cma *cma) {

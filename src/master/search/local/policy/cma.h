@@ -33,6 +33,11 @@ void cma_free(struct cma *cma);
 void cma_sample(struct cma *cma, struct rng *rng, double *point);
 /* One generation of at least two points, best first. They need not be the ones drawn. */
 void cma_update(struct cma *cma, size_t count, const double *const *ranked);
+/* Brings the axes up to date with the shape. */
+void cma_decompose(struct cma *cma);
+/* Stretches the policy by exp(logs[k]) along each of dim orthonormal directions, and keeps its
+ * volume. They are in the whitened coordinates of its axes, which must be up to date. */
+void cma_stretch(struct cma *cma, const double *directions, const double *logs);
 /* The root mean variance. */
 double cma_spread(const struct cma *cma);
 /* The squared Mahalanobis length of an offset. */

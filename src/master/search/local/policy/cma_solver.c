@@ -168,6 +168,8 @@ static double learn(struct cma_state *state, const struct noise *noise, const st
     draws_sort(count, draws);
     for (size_t k = 0; k < count; k++)
         ranked[k] = draws[k].point;
+    if (modelled)
+        preselection_reshape(&state->preselection, state->ranker, &state->cma, batch->count);
     if (failed < count)
         cma_update(&state->cma, count, ranked);
     else

@@ -11,11 +11,17 @@ static const double samples_for_each = 1.5;
 enum { MORE_SAMPLES = 10, MOST_SAMPLES = 400, MOST_DIMENSION = MOST_SAMPLES / 4 };
 /* At the first error a generation's best draw is simulated, with this share of the others, and at
  * the second all are. Larger ones save more, and let a poor model mislead the policy. */
-static const double small_error = 0.1, large_error = 0.4, least_share = 0.04;
+static const double small_error = 0.1, large_error = 0.5, least_share = 0.04;
 /* The error follows each prediction at this rate, and none counts for more than the second. */
 static const double error_rate = 0.1, worst_error = 2;
 /* Above this error the model rests, to save time, for up to this many generations. */
 static const double useless_error = 1.2, longest_rest = 16;
+/* The policy's shape follows the Hessian at this rate for each renewal of the samples, and at most
+ * at the second in a generation, while the error is below the third. Faster learns a narrow valley
+ * sooner, and follows a poor fit further. */
+static const double shape_rate = 2.5, most_shape_rate = 0.3, reshaping_error = 1;
+/* No curvature counts as less or more than these multiples of the median. */
+static const double softest = 0.25, stiffest = 16;
 /* The bend and the noise are tried this factor up or down, and change for this gain in likelihood.
  */
 static const double tuning_factor = 3, hysteresis = 0.25;
@@ -115,8 +121,7 @@ static void tune(struct preselection *preselection, struct taylor_gp *gp, const 
     taylor_gp_revert(gp);
 }
 
-bool preselection_fit(struct preselection *preselection, struct ranker *ranker,
-                      const struct cma *cma) {
+bool preselection_fit(struct preselection *preselection, struct ranker *ranker, struct cma *cma) {
     struct search_core *core = ranker->core;
     struct taylor_gp *gp = &ranker->gp;
     size_t count = preselection->count;
@@ -128,6 +133,7 @@ bool preselection_fit(struct preselection *preselection, struct ranker *ranker,
         return false;
     RESERVE(ranker->values, ranker->values_capacity, 2 * count + cma->dim);
     double *values = ranker->values, *costs = values + count;
+    cma_decompose(cma);
     take_metric(ranker, cma);
     place_samples(preselection, ranker, cma, costs);
     if (!taylor_gp_factor(gp, preselection->now.bend, preselection->now.noise))
@@ -137,6 +143,23 @@ bool preselection_fit(struct preselection *preselection, struct ranker *ranker,
     tune(preselection, gp, values);
     taylor_gp_solve(gp, 1, values, costs);
     return isfinite(vector_dot(gp->count, values, values));
+}
+
+void preselection_reshape(const struct preselection *preselection, struct ranker *ranker,
+                          struct cma *cma, size_t new_samples) {
+    size_t dim = cma->dim;
+    double *directions = NEW(double, (dim + 1) * dim), *curvatures = directions + dim * dim;
+    taylor_gp_hessian(&ranker->gp, ranker->values, ranker->axes, directions);
+    if (preselection->now.error < reshaping_error && matrix_eigen(dim, directions, curvatures) &&
+        curvatures[dim / 2] > 0) {
+        double middle = curvatures[dim / 2];
+        double rate =
+            fmin(shape_rate * (double)new_samples / (double)ranker->gp.count, most_shape_rate);
+        for (size_t k = 0; k < dim; k++)
+            curvatures[k] = -rate / 2 * log(clamp(fabs(curvatures[k]) / middle, softest, stiffest));
+        cma_stretch(cma, directions, curvatures);
+    }
+    free(directions);
 }
 
 double preselection_predict(const struct preselection *preselection, struct ranker *ranker,

@@ -37,8 +37,15 @@ void preselection_init(struct preselection *preselection);
 void preselection_add(struct preselection *preselection, const struct history *history,
                       const struct batch *batch);
 /* False if there is no model for this generation. */
-bool preselection_fit(struct preselection *preselection, struct ranker *ranker,
-                      const struct cma *cma);
+bool preselection_fit(struct preselection *preselection, struct ranker *ranker, struct cma *cma);
+/* Straight after a fit, makes the policy narrower where the model is more curved:
+ *
+ *     C <- C^(1/2) |H|^(-rate) C^(1/2), with H the Hessian in the policy's metric
+ *
+ * (Glasmachers and Krause, "The Hessian estimation evolution strategy", 2020). Ranks alone need far
+ * more draws to learn that, and at a ridge the policy collapses meanwhile. */
+void preselection_reshape(const struct preselection *preselection, struct ranker *ranker,
+                          struct cma *cma, size_t new_samples);
 /* The reward at a point, by the last fit. */
 double preselection_predict(const struct preselection *preselection, struct ranker *ranker,
                             const double *point);
