@@ -72,7 +72,7 @@ static void model(struct job *job) {
     struct search_problem problem = {DIM, .options = search_options_default()};
     problem.options.surrogate = *(const int *)job->variant;
     struct ucb *ucb = ucb_create(&problem);
-    ucb_survey(ucb, &job->samples, &job->rng);
+    ucb_restart(ucb, &job->samples, &job->rng);
     for (size_t i = 0; i + 10 < job->samples.count; i += RWR_BATCH) {
         ucb_learn(ucb, pool_point(&job->samples, i + 1), job->samples.individuals[i + 1]);
         ucb_choose(ucb, 10, pool_point(&job->samples, i));

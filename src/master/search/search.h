@@ -1,5 +1,6 @@
 /* The ask/tell search. It uses no MPI, file, clock or global, so the same calls in the same order
- * give the same points. Points are in the axes' own units, and a higher reward is better. */
+ * give the same points. Points are in the axes' own units, and a higher reward is better. A map of
+ * contexts also needs tracks.h. */
 #pragma once
 
 #include "common/base/axis.h"

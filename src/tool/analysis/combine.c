@@ -1,7 +1,6 @@
 #include "tool/analysis/combine.h"
 
 #include "common/base/memory.h"
-#include "common/summary/findings.h"
 #include "tool/analysis/landscape.h"
 
 #include <string.h>

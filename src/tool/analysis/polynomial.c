@@ -5,7 +5,6 @@
 
 #include <cblas.h>
 #include <lapacke.h>
-#include <math.h>
 
 /* Beyond 43 parameters a full quadratic takes seconds, and no search leaves the rows for it. */
 enum { MOST_TERMS = 1000 };

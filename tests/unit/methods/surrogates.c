@@ -117,7 +117,7 @@ static void optimism_chooses_the_unknown(void **state) {
     for (size_t optimism = 0; optimism <= 10; optimism += 10) {
         struct ucb *ucb =
             ucb_create(&(struct search_problem){.dim = 1, .options.optimism = (double)optimism});
-        ucb_survey(ucb, &samples, &rng);
+        ucb_restart(ucb, &samples, &rng);
         assert_int_equal(ucb_choose(ucb, 3, means), optimism ? 2 : 1);
         for (size_t i = 0; i < 500; i++)
             ucb_learn(ucb, (double[]){0.9 + 1e-5 * (double)i}, (struct individual){.reward = -0.9});

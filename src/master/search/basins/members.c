@@ -1,7 +1,7 @@
 #include "master/search/basins/members.h"
 
-#include "common/base/linalg.h"
 #include "common/base/memory.h"
+#include "common/base/statistics.h"
 #include "master/search/basins/shortlist.h"
 
 /* Listed members of all regions together, unless each is of another family. */

@@ -1,6 +1,5 @@
 #include "master/search/basins/registry.h"
 
-#include "common/base/linalg.h"
 #include "common/base/memory.h"
 
 /* In standard deviations of the noise: the luck of a descent's best single sample, how far below

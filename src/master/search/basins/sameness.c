@@ -1,7 +1,6 @@
 #include "master/search/basins/sameness.h"
 
 #include "master/search/basins/shortlist.h"
-#include "master/search/core/domain.h"
 
 #include <stdlib.h>
 

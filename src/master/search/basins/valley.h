@@ -1,5 +1,8 @@
 /* Whether two samples share a basin, from probes on the line between them. One bad probe shows a
- * valley, so they are simulated one at a time. */
+ * valley, so they are simulated one at a time (the hill-valley test of Ursem 1999). A probe at the
+ * share t of the way is good if, with warped rewards,
+ *
+ *     probe + slack - from >= max(0, strictness t (to - from)) */
 #pragma once
 
 #include "master/search/core/batch.h"
@@ -15,7 +18,6 @@ struct valley_test {
     size_t copies; /* further simulations of each probe, to average out noise */
     struct {
         double from_reward;
-        /* 0 accepts any probe that is no worse than `from`; 1 asks for a straight line's gain. */
         double strictness;
         double slack;           /* a difference in reward that means nothing */
         double violation_slack; /* the same in violation */

@@ -185,7 +185,7 @@ bool floor_plan_jitter_test(struct descent *descent, struct descents *descents) 
 }
 
 enum floor_result floor_take_jitter_test(struct descent *descent, struct descents *descents) {
-    struct scatter scatter = line_test_scatter(&descents->core->history, &descent->batch);
+    struct line_scatter scatter = line_test_scatter(&descents->core->history, &descent->batch);
     double spacing = descent->now.spacing, finer = descent->now.finer_scatter;
     descent->now.rounded |= scatter.ties > 0;
     if (2 * scatter.ties >= LINE_POINTS && spacing < widest_spacing)

@@ -50,8 +50,8 @@ bool line_test_is_parabola(const struct history *history, const struct batch *ba
 }
 
 /* Independent noise of variance v gives a fourth difference the variance 70 v. */
-struct scatter line_test_scatter(const struct history *history, const struct batch *batch) {
-    struct scatter scatter = {0};
+struct line_scatter line_test_scatter(const struct history *history, const struct batch *batch) {
+    struct line_scatter scatter = {0};
     double squares[2] = {0};
     size_t count = batch->count - PARABOLA_POINTS + 1;
     for (size_t k = 0; k < count; k++)

@@ -17,8 +17,8 @@ enum { PARABOLA_POINTS = 5 };
 bool line_test_is_parabola(const struct history *history, const struct batch *batch, double share,
                            double slack);
 
-struct scatter {
+struct line_scatter {
     double deviation; /* of the noise that would give these fourth differences; NaN if unknown */
     size_t ties;      /* neighbours with the same reward */
 };
-struct scatter line_test_scatter(const struct history *history, const struct batch *batch);
+struct line_scatter line_test_scatter(const struct history *history, const struct batch *batch);

@@ -51,7 +51,11 @@ struct solver {
     void (*destroy_workspace)(void *workspace);
     void *(*create)(struct search_core *core, void *workspace, const struct solver_start *start);
     void (*destroy)(void *state);
-    /* Takes in the answered batch, which is empty at first, and plans the next. */
+    /* Takes in the answered batch, which is empty at first, and plans the next. It keeps at least
+     * the estimate's spread, remaining gain and tolerance (scale_tolerance) up to date. Its word on
+     * convergence is believed unless it marks the estimate tentative, so a solver that can stick at
+     * a limit, a rim or noise should say VERDICT_ARRIVED. Later descents of the basin use a model,
+     * or CMA-ES if the estimate has a population. */
     enum verdict (*advance)(void *state, const struct solver_aim *aim, struct batch *batch,
                             struct solver_status *status);
     /* Where it takes the optimum to be, which under noise is not its best sample. */

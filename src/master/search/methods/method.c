@@ -34,8 +34,7 @@ static const struct method methods[METHOD_COUNT] = {
                                      .partition = {.weighted = true, .share = 1}},
                            .policy = POLICY_CE},
 
-    /* Algorithm 3 (section 4.3): a weighted mixture, cut at 15% below the best; then Algorithm 2.
-     */
+    /* Algorithm 3 (section 4.3): a weighted mixture cut at 15% below the best, then Algorithm 2. */
     [METHOD_TWO_PHASE_CE] = {.starts = cluster_starts,
                              .round = {&mixture_explorer, .population = {200, 20},
                                        .generations = {4, 0},

@@ -4,31 +4,22 @@
 #include "common/base/memory.h"
 
 #include <lapacke.h>
-#include <math.h>
 
 /* Joins each point to its nearest neighbours, both ways. */
 static void link_neighbours(size_t count, size_t dim, const double *points, size_t neighbours,
                             double *adjacency) {
-    double *gaps = NEW(double, neighbours);
-    size_t *nearest = NEW(size_t, neighbours);
+    double *gaps = NEW(double, count);
     for (size_t i = 0; i < count; i++) {
-        vector_fill(neighbours, gaps, INFINITY);
-        for (size_t j = 0; j < count; j++) {
-            double gap = vector_distance2(dim, points + i * dim, points + j * dim);
-            size_t place = neighbours - 1;
-            if (j == i || !(gap < gaps[place]))
-                continue;
-            for (; place > 0 && gaps[place - 1] > gap; place--) {
-                gaps[place] = gaps[place - 1];
-                nearest[place] = nearest[place - 1];
-            }
-            gaps[place] = gap;
-            nearest[place] = j;
+        for (size_t j = 0; j < count; j++)
+            gaps[j] = j == i ? INFINITY : vector_distance2(dim, points + i * dim, points + j * dim);
+        for (size_t k = 0; k < neighbours; k++) {
+            size_t nearest = 0;
+            for (size_t j = 1; j < count; j++)
+                nearest = gaps[j] < gaps[nearest] ? j : nearest;
+            adjacency[i * count + nearest] = adjacency[nearest * count + i] = 1;
+            gaps[nearest] = INFINITY;
         }
-        for (size_t k = 0; k < neighbours; k++)
-            adjacency[i * count + nearest[k]] = adjacency[nearest[k] * count + i] = 1;
     }
-    free(nearest);
     free(gaps);
 }
 

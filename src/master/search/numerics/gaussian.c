@@ -5,7 +5,6 @@
 
 #include <cblas.h>
 #include <lapacke.h>
-#include <math.h>
 
 static const double least_variance = 1e-40, most_variance = 1e100;
 /* A point with less than this share of the weight adds nothing but time. */

@@ -5,7 +5,6 @@
 
 #include <cblas.h>
 #include <lapacke.h>
-#include <math.h>
 
 static const double least_noise = 1e-10, most_noise = 10;
 static const double least_signal = 1e-300;

@@ -3,8 +3,6 @@
 #include "common/base/linalg.h"
 #include "common/base/memory.h"
 
-#include <math.h>
-
 /* Of Lloyd's iteration. It only starts a mixture, so it need not converge. */
 enum { ROUNDS = 8 };
 

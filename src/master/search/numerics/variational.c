@@ -4,8 +4,6 @@
 #include "common/base/memory.h"
 #include "master/search/numerics/kmeans.h"
 
-#include <math.h>
-
 /* A component with less mass is removed, and odds below e to the second number count as 0. */
 static const double least_mass = 1e-5, least_log_odds = -40;
 /* Corduneanu and Bishop leave the means almost free. */

@@ -54,7 +54,7 @@ struct start {
     /* Sees every descent that has ended. */
     void (*take_descent)(void *state, struct start_context *context, const struct descent *descent,
                          bool own);
-    /* Optima that its lone samples suggest. The caller frees the list. */
+    /* For a method's first start: optima that its lone samples suggest. The caller frees them. */
     size_t (*guess_optima)(const void *state, const struct start_context *context,
                            struct claim **claims);
     /* Without one, the state is saved as plain bytes. */
@@ -72,7 +72,7 @@ extern const struct start quick_start, patient_start, wide_start, blind_start, h
 void offer_descent(struct offer *offer, const struct search_core *core, size_t row, double radius);
 /* Makes it a policy, with this many times the default population as far as the run's age allows. */
 void offer_use_policy(struct offer *offer, const struct search_core *core, double growth);
-/* A check of a basin's optimum, by the solver that found it. Nothing ends it early. */
+/* A check of a basin's optimum, by CMA-ES if a policy found it. Nothing ends it early. */
 void offer_check_of(struct offer *offer, const struct start_context *context, size_t basin,
                     enum check check, double radius);
 /* The length, or the widest first radius if that is less. */

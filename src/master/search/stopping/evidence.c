@@ -108,13 +108,6 @@ static size_t find_earlier(const struct registry *registry, const struct descent
     return same ? match.label : descent->basin;
 }
 
-static void note_attempt(struct evidence *evidence, size_t time, bool novel) {
-    size_t count = evidence->n_attempts++;
-    RESERVE(evidence->attempts, evidence->attempts_capacity, count + 1);
-    evidence->attempts[count] =
-        (struct attempt){time, (count ? evidence->attempts[count - 1].novel : 0) + novel};
-}
-
 void evidence_note_descent(struct evidence *evidence, const struct registry *registry,
                            const struct descent *descent) {
     size_t time = registry->core->history.count;
@@ -130,8 +123,11 @@ void evidence_note_descent(struct evidence *evidence, const struct registry *reg
     bool fresh = !descent->plan.check && descent->plan.basin == NO_BASIN;
     bool stands = descent->ending != BASIN_MERGED;
     bool flat = stands && regions_find(registry, basin) != NO_BASIN;
-    if (fresh && descent->run.solver)
-        note_attempt(evidence, time, earlier == basin && !flat);
+    if (fresh && descent->run.solver) {
+        RESERVE(evidence->attempts, evidence->attempts_capacity, evidence->n_attempts + 1);
+        evidence->attempts[evidence->n_attempts++] =
+            (struct attempt){time, earlier == basin && !flat};
+    }
     if (basin != NO_BASIN && !sighting_of(evidence, basin)->time)
         evidence->sightings[basin].first_basin = evidence->sightings[earlier].first_basin;
     sighting_of(evidence, earlier)->count += fresh;
@@ -152,17 +148,6 @@ size_t evidence_last_news(const struct evidence *evidence, size_t last_new) {
     return later(later(evidence->now.gain, evidence->now.import), last_new);
 }
 
-/* Counts the attempts after this time, and those of them that ended in a new basin. */
-static double count_attempts(const struct evidence *evidence, size_t time, double *novel) {
-    const struct attempt *attempts = evidence->attempts;
-    size_t count = evidence->n_attempts, first = count;
-    while (first > 0 && attempts[first - 1].time > time)
-        first--;
-    *novel =
-        count ? (double)(attempts[count - 1].novel - (first ? attempts[first - 1].novel : 0)) : 0;
-    return (double)(count - first);
-}
-
 static bool is_finished(const struct registry *registry, const struct optimum *optimum, bool best) {
     return optimum->converged || (!best && optimum->cluster != NO_CLUSTER &&
                                   basin_is_final(&registry->basins[optimum->cluster]));
@@ -181,7 +166,7 @@ struct assessment evidence_assess(const struct evidence *evidence, const struct 
     bool exact =
         count && evidence->now.members == SPREAD_MEMBERS && is_exact_continuum(registry, optima);
     struct assessment assessment = {.converged = count > 0, .exact = exact};
-    double singles = 0, novel;
+    double singles = 0;
     for (size_t i = 0; i < count; i++) {
         size_t basin = (size_t)optima[i].cluster;
         assessment.converged &= is_finished(registry, &optima[i], i == 0);
@@ -199,12 +184,13 @@ struct assessment evidence_assess(const struct evidence *evidence, const struct 
     double imports = (double)evidence->now.imports;
     double quiet =
         fmax(1, ((double)core->history.count - imports) / fmax(1, (double)news - imports));
-    double descents = count_attempts(evidence, news, &novel);
+    double descents = 0, novel = 0;
+    for (size_t i = evidence->n_attempts; i-- > 0 && evidence->attempts[i].time > news; descents++)
+        novel += (double)evidence->attempts[i].novel;
     double poor = exp(odds_fit.novelty * (novel + 0.5) / (descents + 1));
     double odds = odds_fit.scale * (1 + singles) * (exact ? exact_fit_odds : poor) /
                   (pow(quiet, odds_fit.quiet) * pow(descents + 1, odds_fit.descents));
-    /* Where half of the box ties with the best, as on a penalty, descents show nothing of the rest.
-     */
+    /* Where half of the box ties with the best, as on a penalty, descents show nothing. */
     struct reward_scale scale = registry_scale(registry);
     bool on_plateau = scale.best == scale.median && core->explored.count && scale.best != 0;
     double crowd = pow(fmin((double)count, crowd_fit.most), crowd_fit.listed) *

@@ -14,7 +14,7 @@ struct sighting {
 /* One descent from a new seed, if it got as far as a solver. Plain data. */
 struct attempt {
     uint64_t time;
-    uint64_t novel; /* how many attempts so far have ended in a new basin, poor ones too */
+    uint64_t novel; /* it has ended in a new basin, be it a poor one */
 };
 
 struct evidence {

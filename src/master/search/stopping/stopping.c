@@ -1,7 +1,8 @@
 #include "master/search/stopping/stopping.h"
 
 #include "common/base/linalg.h"
-#include "common/base/memory.h"
+
+#include <stdlib.h>
 
 /* The owners in a tag that no start or descent reaches. */
 static const uint64_t survey_owner = UINT32_MAX - 1, repeat_owner = UINT32_MAX - 2;

@@ -24,6 +24,8 @@ void regression_fit(struct gaussian *gaussian, const struct weighted_points *dat
  *
  *     mean += sum w y,    C = scale ((1 - rate) C + rate sum w y y')
  *
+ * With n effective points in d dimensions, rate = n / (n + (d + 1)^2 / 4), or n / (n + 2 (d + 1))
+ * for a diagonal. The scale makes C's overall size follow the steps at the rate n d / (n d + 6).
  * Steps from the new mean, as in the report, would make it collapse on a slope. */
 void regression_update(struct gaussian *gaussian, const struct weighted_points *data,
                        bool diagonal);

@@ -6,7 +6,6 @@
 #include "master/search/methods/surrogate/surrogate.h"
 
 #include <cblas.h>
-#include <math.h>
 
 /* More networks know their doubt better, and more units and steps fit finer detail. All cost time.
  */

@@ -4,9 +4,9 @@
 #include "common/base/memory.h"
 
 /* A larger training set predicts better, at the cube of its size in steps. Once it is full, it
- * keeps the survey and the most recent samples. */
-enum { MOST_SURVEYED = 128, CAPACITY = 192, RECENT = 24 };
-/* In ranges of the survey. A reward far above them would swamp the rest of the fit. */
+ * keeps the exploration and the most recent samples. */
+enum { MOST_EXPLORED = 128, CAPACITY = 192, RECENT = 24 };
+/* In ranges of the exploration. A reward far above them would swamp the rest of the fit. */
 static const double highest_value = 10;
 
 struct ucb *ucb_create(const struct search_problem *problem) {
@@ -27,7 +27,7 @@ void ucb_destroy(struct ucb *ucb) {
     free(ucb);
 }
 
-/* The survey's rewards map to [0, 1]. An infeasible sample counts as the worst of them. */
+/* The exploration's rewards map to [0, 1]. An infeasible sample counts as the worst of them. */
 static struct training_set training_set(const struct ucb *ucb, double *values) {
     double range = ucb->highest / 2 - ucb->lowest / 2;
     for (size_t i = 0; i < ucb->training.count; i++) {
@@ -38,12 +38,12 @@ static struct training_set training_set(const struct ucb *ucb, double *values) {
     return (struct training_set){ucb->training.count, ucb->training.points, values};
 }
 
-void ucb_survey(struct ucb *ucb, const struct pool *samples, struct rng *rng) {
-    ucb->surveyed = samples->count < MOST_SURVEYED ? samples->count : MOST_SURVEYED;
+void ucb_restart(struct ucb *ucb, const struct pool *samples, struct rng *rng) {
+    ucb->explored = samples->count < MOST_EXPLORED ? samples->count : MOST_EXPLORED;
     ucb->training.count = ucb->updates = 0;
     ucb->highest = ucb->lowest = samples->individuals[0].reward;
-    for (size_t i = 0; i < ucb->surveyed; i++) {
-        size_t index = i * samples->count / ucb->surveyed;
+    for (size_t i = 0; i < ucb->explored; i++) {
+        size_t index = i * samples->count / ucb->explored;
         pool_add(&ucb->training, pool_point(samples, index), samples->individuals[index]);
         if (samples->individuals[index].violation == 0)
             ucb->lowest = samples->individuals[index].reward;
@@ -59,10 +59,10 @@ void ucb_learn(struct ucb *ucb, const double *point, struct individual individua
     if (full) {
         for (size_t i = 0; i < RECENT; i++) {
             size_t from = CAPACITY - RECENT + i;
-            pool_set(training, ucb->surveyed + i, pool_point(training, from),
+            pool_set(training, ucb->explored + i, pool_point(training, from),
                      training->individuals[from]);
         }
-        training->count = ucb->surveyed + RECENT;
+        training->count = ucb->explored + RECENT;
     }
     pool_add(training, point, individual);
     double values[CAPACITY];
@@ -131,7 +131,7 @@ void ucb_transfer(struct ucb *ucb, const struct history *history, struct codec *
     pool_transfer(&ucb->training, history, codec);
     CODEC_VALUE(codec, ucb->updates);
     codec_require(codec, ucb->training.count <= CAPACITY);
-    codec_index(codec, &ucb->surveyed, MOST_SURVEYED + 1);
+    codec_index(codec, &ucb->explored, MOST_EXPLORED + 1);
     CODEC_VALUE(codec, ucb->highest);
     CODEC_VALUE(codec, ucb->lowest);
     ucb->surrogate->transfer(ucb->model, codec);

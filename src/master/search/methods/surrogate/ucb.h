@@ -15,16 +15,16 @@ struct ucb {
     void *model;
     double optimism; /* the report's alpha */
     struct pool training;
-    size_t surveyed;        /* its first samples, which stay while later ones come and go */
-    double highest, lowest; /* the survey's rewards, which fix the scale of the values */
-    uint64_t updates;       /* generations that it has let policies draw since the survey */
+    size_t explored;        /* its first samples, which stay while later ones come and go */
+    double highest, lowest; /* their rewards, which fix the scale of the values */
+    uint64_t updates;       /* generations that it has let policies draw since its restart */
 };
 
 struct ucb *ucb_create(const struct search_problem *problem);
 /* Takes NULL too. */
 void ucb_destroy(struct ucb *ucb);
 /* Starts again from an even selection of at least one sample, sorted best first. */
-void ucb_survey(struct ucb *ucb, const struct pool *samples, struct rng *rng);
+void ucb_restart(struct ucb *ucb, const struct pool *samples, struct rng *rng);
 void ucb_learn(struct ucb *ucb, const double *point, struct individual individual);
 /* The index of the point with the highest bound. */
 size_t ucb_choose(const struct ucb *ucb, size_t count, const double *points);

@@ -75,9 +75,8 @@ static double lone_variance(const struct pool *samples, size_t index) {
 }
 
 static struct cluster *add_cluster(struct mixture *mixture, size_t dim) {
-    mixture->clusters =
-        memory_resize(mixture->clusters, ++mixture->capacity, sizeof(struct cluster));
-    struct cluster *cluster = &mixture->clusters[mixture->capacity - 1];
+    mixture->clusters = memory_resize(mixture->clusters, mixture->made + 1, sizeof(struct cluster));
+    struct cluster *cluster = &mixture->clusters[mixture->made++];
     *cluster = (struct cluster){0};
     gaussian_init(&cluster->gaussian, dim);
     return cluster;
@@ -112,11 +111,10 @@ void partition_samples(struct pool *samples, const struct partition_plan *plan, 
 }
 
 void mixture_free(struct mixture *mixture) {
-    for (size_t k = 0; k < mixture->capacity; k++)
+    for (size_t k = 0; k < mixture->made; k++)
         gaussian_free(&mixture->clusters[k].gaussian);
     free(mixture->clusters);
-    mixture->clusters = NULL;
-    mixture->count = mixture->capacity = 0;
+    *mixture = (struct mixture){0};
 }
 
 void mixture_transfer(struct mixture *mixture, const struct history *history, struct codec *codec) {

@@ -23,7 +23,7 @@ struct cluster {
 
 /* Starts as zeros. A caller may lower the count, and the clusters beyond it stay valid. */
 struct mixture {
-    size_t count, capacity;
+    size_t count, made;
     struct cluster *clusters; /* the one with the best sample comes last */
 };
 

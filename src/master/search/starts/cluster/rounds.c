@@ -1,7 +1,6 @@
 #include "master/search/starts/cluster/rounds.h"
 
 #include "common/base/linalg.h"
-#include "common/base/memory.h"
 #include "master/search/basins/peaks.h"
 #include "master/search/methods/method.h"
 #include "master/search/methods/surrogate/ucb.h"
@@ -10,8 +9,7 @@
 static const double explored_share = 1.0 / 3;
 /* The report's split of a niching start: a first population and three iterations. */
 enum { START_GENERATIONS = 4 };
-/* However many results are imported, it draws this many: the scale of the rewards comes from them.
- */
+/* However many results are imported, it draws this many, which set the scale of the rewards. */
 enum { LEAST_OWN = 20 };
 /* Open samples may exceed the need by this share, which spares the wait for the slowest. */
 static const double spare_share = 0.1;
@@ -71,7 +69,7 @@ static void form_clusters(struct rounds *rounds, const struct start_context *con
     rounds->now.explored = 0;
     if (samples.count) {
         if (context->ucb)
-            ucb_survey(context->ucb, &samples, &context->core->rng);
+            ucb_restart(context->ucb, &samples, &context->core->rng);
         partition_samples(&samples, exploration->partition, &context->core->rng, &rounds->clusters);
         explorer_restart(exploration);
         rounds->now.finished++;

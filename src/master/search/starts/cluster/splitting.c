@@ -5,8 +5,6 @@
 #include "common/base/memory.h"
 #include "master/search/numerics/variational.h"
 
-#include <math.h>
-
 static void start_halves(struct variational *halves) {
     size_t dim = halves->data.dim;
     double *axes = memory_new(dim * (dim + 1), sizeof(double)), *variances = axes + dim * dim;
@@ -24,7 +22,9 @@ static void start_halves(struct variational *halves) {
 }
 
 /* Two halves can also survive on a chance lump in one Gaussian, so they must gain more likelihood
- * than the Bayesian information criterion charges for a component. */
+ * than the Bayesian information criterion charges for a component's (d + 1)(d + 2) / 2 unknowns.
+ * With the masses N and the responsibilities r, that gain is
+ *     N log|C| / 2 + sum_k N_k (log(N_k / N) - log|C_k| / 2) - sum w r log r */
 static bool pays_its_way(struct variational *halves) {
     double dim = (double)halves->data.dim;
     double mass = halves->components[0].mass + halves->components[1].mass;
