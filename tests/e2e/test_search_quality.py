@@ -33,7 +33,7 @@ def solve(programs, parameters, objective, budget, search="", simulator='backend
     """Runs a config, and returns the archive's tables of optima and samples."""
     programs.write("run.toml", f"""
 [run]
-max_evaluations = {budget}
+{f"max_evaluations = {budget}" if budget else ""}
 seed = {seed}
 [parameters]
 {parameters}
@@ -352,6 +352,20 @@ def test_an_offset_does_not_cost_the_best_optimum_its_digits(programs):
                       'minimize = "1000 + 100*(x2-x1^2)^2 + (1-x1)^2 + 100*(x3-x2^2)^2 + (1-x2)^2"',
                       1500)
     assert optima.converged[0] and optima.objective[0] - 1000 < 1e-8
+
+
+@slow
+@pytest.mark.parametrize("seed", [1, 3])
+def test_a_run_does_not_settle_above_one_soft_direction_among_stiff_ones(programs, seed):
+    rng = np.random.default_rng(seed)
+    soft, centre = rng.normal(size=30), rng.uniform(-3, 3, 30)
+    offsets = [f"(x{i + 1}-({c:.4f}))" for i, c in enumerate(centre)]
+    along = "+".join(f"({w:.17g})*{x}" for w, x in zip(soft / np.linalg.norm(soft), offsets))
+    squares = "+".join(f"{x}^2" for x in offsets)
+    optima, _ = solve(programs, "x = { min = -5, max = 5, count = 30 }",
+                      f'minimize = "1000 + ({along})^2 + 1e6*({squares} - ({along})^2)"', None,
+                      seed=seed)
+    assert optima.converged[0] and optima.objective[0] - 1000 < 1e-3
 
 
 @pytest.mark.parametrize("seed", [1, 2, 3])
