@@ -8,8 +8,9 @@ struct caution {
 static const struct caution for_models = {4, 0.5}, for_policies = {3, 0.01};
 static const double near_miss_power = 0.7;
 /* A model may not know the softest of many directions yet. So it goes on while the shortfall is
- * below this share of its recent gain for each parameter beyond three, and of the span. */
-static const double pace_share = 0.15, pace_span_share = 0.05;
+ * below this share of its recent gain for each parameter beyond the second number, and below
+ * the third share of the span. */
+static const double pace_share = 0.15, seen_directions = 3, pace_span_share = 0.05;
 /* No one basin may use more of the budget at a time, so that a small one still yields several
  * candidates. The best basin so far gets more, as the others are measured against it. */
 static const double turn_share = 0.125, leader_share = 0.4, least_turn = 30;
@@ -35,9 +36,8 @@ static bool is_hopeless(const struct descent *descent, const struct descents *de
         return shortfall > descent->plan.patience * forecast;
     if (!descent->run.solver->averages) {
         double pace = history->rewards[descent->best] - descent->now.earlier_reward;
-        if (shortfall <
-                fmin(pace_share * ((double)history->dim - 3) * pace, pace_span_share * span) &&
-            history->dim > 3)
+        double unseen = pace_share * ((double)history->dim - seen_directions) * pace;
+        if (shortfall < unseen && shortfall < pace_span_share * span)
             return false;
         caution = &for_models;
         forecast *= exp(descents->features.optimism);
