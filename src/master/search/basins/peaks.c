@@ -28,31 +28,20 @@ struct ranked {
     struct optimum optimum;
 };
 
-/* Sums over the simulations of one point, about the first one's reward. */
-struct point_sums {
-    double count, sum, squares;
-};
-
-/* Returns the noise's standard deviation, pooled over the points that were simulated again:
+/* Gathers each point's rewards at its first row. Returns the noise's pooled standard deviation:
  *     sqrt(sum of (reward - its point's mean)^2 / sum of (count - 1)) */
-static double sum_by_point(const struct history *history, struct point_sums *sums) {
-    for (size_t row = 0; row < history->count; row++) {
-        size_t first = history->distinct == history->count
-                           ? row
-                           : history_find(history, history_point(history, row));
-        double difference = history->rewards[row] - history->rewards[first];
-        if (isnan(difference))
-            continue;
-        sums[first].count++;
-        sums[first].sum += difference;
-        sums[first].squares += difference * difference;
-    }
+static double gather_by_point(const struct history *history, struct running_moments *points) {
+    bool repeated = history->distinct < history->count;
+    for (size_t row = 0; row < history->count; row++)
+        if (isfinite(history->rewards[row]))
+            moments_add(
+                &points[repeated ? history_find(history, history_point(history, row)) : row],
+                history->rewards[row]);
     double squares = 0, freedom = 0;
-    for (const struct point_sums *point = sums; point < sums + history->count; point++)
-        if (point->count > 1) {
-            squares += point->squares - point->sum * point->sum / point->count;
-            freedom += point->count - 1;
-        }
+    for (size_t row = 0; row < history->count; row++) {
+        squares += points[row].squares;
+        freedom += fmax(points[row].count - 1, 0);
+    }
     return squares > 0 ? sqrt(squares / freedom) : 0;
 }
 
@@ -67,13 +56,13 @@ static int compare_ranked(const void *left, const void *right) {
  * standard deviations of the noise, so they are handicapped by that and one more. */
 static size_t rank_points(const struct search_core *core, struct ranked *ranking) {
     const struct history *history = &core->history;
-    struct point_sums *sums = NEW(struct point_sums, history->count);
-    double noise = sum_by_point(history, sums);
+    struct running_moments *points = NEW(struct running_moments, history->count);
+    double noise = gather_by_point(history, points);
     double luck = noise * (1 + sqrt(2 * log((double)history->count + 1)));
     double least = core_reward_scale(core).wanted - 2 * luck;
     size_t count = 0;
     for (size_t row = 0; row < history->count; row++) {
-        double runs = sums[row].count, mean = history->rewards[row] + sums[row].sum / runs;
+        double runs = points[row].count, mean = points[row].mean;
         if (runs > 0 && history->violations[row] == 0 &&
             (mean >= least || history->count < FEW_SAMPLES))
             ranking[count++] = (struct ranked){mean - luck / runs,
@@ -83,7 +72,7 @@ static size_t rank_points(const struct search_core *core, struct ranked *ranking
                                                 .repeats = (size_t)runs,
                                                 .cluster = NO_CLUSTER}};
     }
-    free(sums);
+    free(points);
     qsort(ranking, count, sizeof *ranking, compare_ranked);
     return count;
 }

@@ -60,25 +60,30 @@ bool noise_same_result(const struct history *history, size_t row, size_t other, 
 /* Returns one output's mean, and updates its standard deviation. */
 static double measure_output(const struct history *history, const struct batch *batch,
                              size_t output, struct repeats *repeats, double *deviation) {
-    double first = output_at(history, repeats->row, output), sum = 0, squares = 0;
-    double count = (double)repeats->count;
+    struct running_moments moments = {0};
     for (size_t i = 0; i < batch->count; i++)
-        if (row_succeeded(history, batch->rows[i])) {
-            double difference = output_at(history, batch->rows[i], output) - first;
-            sum += difference;
-            squares += difference * difference;
-        }
-    squares = fmax(squares - sum * sum / count, 0);
-    double measured = sqrt(squares / (count - 1));
-    measured *= measured > rounding_share * fabs(first);
+        if (row_succeeded(history, batch->rows[i]))
+            moments_add(&moments, output_at(history, batch->rows[i], output));
+    double count = moments.count, measured = sqrt(moments.squares / (count - 1));
+    measured *= measured > rounding_share * fabs(moments.mean);
     bool surprising =
         measured > surprising_ratio * *deviation ||
         measured < *deviation / (surprising_ratio + few_repeats_doubt / (count * count));
     *deviation = surprising ? measured
-                            : sqrt((squares + assumed_weight * *deviation * *deviation) /
+                            : sqrt((moments.squares + assumed_weight * *deviation * *deviation) /
                                    (count - 1 + assumed_weight));
     repeats->surprising |= surprising;
-    return first + sum / count;
+    return moments.mean;
+}
+
+/* The repeat whose output is closest to the mean, or else `typical`. */
+static size_t find_typical(const struct history *history, const struct batch *batch, size_t output,
+                           double mean, size_t typical) {
+    for (const size_t *row = batch->rows; row < batch->rows + batch->count; row++)
+        if (row_succeeded(history, *row) && fabs(output_at(history, *row, output) - mean) <
+                                                fabs(output_at(history, typical, output) - mean))
+            typical = *row;
+    return typical;
 }
 
 struct repeats noise_measure(struct noise *noise, const struct history *history,
@@ -98,17 +103,13 @@ struct repeats noise_measure(struct noise *noise, const struct history *history,
         noise->constraints = NEW(double, history->n_constraints);
     repeats.typical = repeats.row;
     for (size_t j = 0; j < history->n_constraints; j++) {
-        double before = repeats.clearance;
         double excess = measure_output(history, batch, j + 1, &repeats, &noise->constraints[j]);
-        if (excess > 0 || noise->constraints[j] > 0)
-            repeats.clearance = fmin(repeats.clearance, -excess * root / noise->constraints[j]);
+        double clearance = -excess * root / noise->constraints[j];
         noise->random |= noise->constraints[j] > 0;
-        for (const size_t *row = batch->rows;
-             row < batch->rows + batch->count && repeats.clearance < before; row++)
-            if (row_succeeded(history, *row) &&
-                fabs(output_at(history, *row, j + 1) - excess) <
-                    fabs(output_at(history, repeats.typical, j + 1) - excess))
-                repeats.typical = *row;
+        if (clearance < repeats.clearance) {
+            repeats.clearance = clearance;
+            repeats.typical = find_typical(history, batch, j + 1, excess, repeats.typical);
+        }
     }
     return repeats;
 }

@@ -185,8 +185,10 @@ struct assessment evidence_assess(const struct evidence *evidence, const struct 
     double quiet =
         fmax(1, ((double)core->history.count - imports) / fmax(1, (double)news - imports));
     double descents = 0, novel = 0;
-    for (size_t i = evidence->n_attempts; i-- > 0 && evidence->attempts[i].time > news; descents++)
+    for (size_t i = evidence->n_attempts; i-- > 0 && evidence->attempts[i].time > news;) {
+        descents++;
         novel += (double)evidence->attempts[i].novel;
+    }
     double poor = exp(odds_fit.novelty * (novel + 0.5) / (descents + 1));
     double odds = odds_fit.scale * (1 + singles) * (exact ? exact_fit_odds : poor) /
                   (pow(quiet, odds_fit.quiet) * pow(descents + 1, odds_fit.descents));
