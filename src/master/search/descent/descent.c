@@ -12,7 +12,7 @@
 
 /* A solver aims at this share of the tolerance, as its forecasts err. One that is resumed has
  * already erred, and aims at the second. */
-static const double first_share = 0.2, resumed_share = 0.02, last_digits_share = 1e-5;
+static const double first_share = 0.1, resumed_share = 0.02, last_digits_share = 1e-5;
 /* A model that takes over from a policy starts with this many times its radius. */
 static const double handover_radius = 2;
 /* A descent leaves a landmark each time it has moved this share of its first radius. */

@@ -5,7 +5,7 @@
 #include "master/search/starts/revisits.h"
 
 /* The prior for the proof of a tentative optimum, before and after this share of the budget. */
-static const double proof_priors[] = {0.2, 5}, proof_share = 0.3;
+static const double proof_priors[] = {0.03, 5}, proof_share = 0.3;
 /* The prior of checks for flatness halves after this many. */
 static const double many_checks = 7;
 /* So many unchecked optima, twice as many after each check, may be one continuum. */
