@@ -1,10 +1,10 @@
-/* Descends a smooth basin with trust-region steps on a local Gaussian process. It steps while the
- * expected gain is large beside what the uncertain slope hides, and otherwise probes that slope. */
+/* Descends a smooth basin with trust-region steps on a local Gaussian process: takes in each batch,
+ * and judges whether the descent is over. model_plan.c chooses the next batch. */
 #include "common/base/linalg.h"
 #include "common/base/memory.h"
 #include "master/search/core/domain.h"
 #include "master/search/local/model/lattice.h"
-#include "master/search/local/model/model_state.h"
+#include "master/search/local/model/model_plan.h"
 
 /* A fit with this many times the least cost is a poor one. */
 static const double poor_fit = 2;
@@ -14,46 +14,15 @@ static const double borrow_radius = 1.1;
 /* The weight of other basins' smoothness in its first guess. */
 static const double inherited_smoothness = 0.65;
 
-/* How steps and probes are mixed, for each kind of model. */
-struct step_settings {
-    /* A step is taken while this many times its gain exceeds the hidden gain. Bolder needs fewer
-     * probes, and misses more. */
-    double boldness;
-    double after_step; /* it is this much bolder straight after a step that did not miss */
-    /* A probe's length, over the distance to go and the root of the dimension. Longer ones learn
-     * more curvature and less slope. */
-    double probe_share;
-    double first_share; /* the very first probes are this many times as long */
-    double sacrifice;   /* see struct subproblem */
-};
-static const struct step_settings for_cost = {2.3, 2.3, 0.9, 1, 0};
-static const struct step_settings for_limits = {4, 2.3, 0.3, 2, 0};
-static const struct step_settings for_residuals = {2.3, 100, 0.55, 1, 0};
-static const struct step_settings for_continuum = {15, 100, 0.4, 0.3, 0.15};
-static const double after_miss = 0.7;
 /* After a retreat, the radius is this share of the way back. */
 static const double retreat_share = 0.4;
-/* Probes in one batch, as a share of the dimension and of the idle workers. A probe is useful if
- * its slope's variance is this many times what it would leave. */
-static const double batch_share = 0.1, idle_share = 0.5, useful_variance = 2.5;
-/* Probes that go with a step, as a share of the idle workers: normally, and in a run of secant
- * steps. The last is their share of a probe's length. */
-static const double escort_shares[] = {0.4, 0.05}, escort_length = 0.3;
-static const double other_lengths[] = {0.4, 2};
-/* A fit takes about dim^3 / 3e8 seconds, so a batch has at least (dim / this)^2 points. */
-static const double amortized_dimension = 80;
-/* A finer scale sees ripples that this one averages out, so it is entered slowly: by at most this
- * factor for each dimension's worth of samples. */
-static const double fastest_narrowing = 0.01;
 /* Residuals creep once a step gains less than this share of their sum of squares. */
 static const double creeping_gain = 0.15;
 
 /* In standard deviations of noise: what a step is credited with and a probe doubted, as the model
- * knows better than one sample; the least gain worth a step; a clear gain; a gain that is none. */
-static const double step_credit = 2.5, probe_doubt = 4, least_noisy_gain = 0.2, clear_gain = 3,
-                    no_gain = 4;
-/* A probe must rise by this many, and be no longer than the second number for each parameter. */
-static const double visible_rise = 15, longest_noisy_probe = 0.07, least_longest_probe = 0.25;
+ * knows better than one sample; a clear gain; a gain that is none. */
+static const double step_credit = 2.5, probe_doubt = 4, clear_gain = 3, no_gain = 4;
+/* Under noise a forecast is multiplied by this. */
 static const double noisy_forecast = 5;
 /* Once every sample in the model is from one level, more teach it nothing: this many for each
  * parameter and two more. An infeasible descent must cut its violation by the share meanwhile. */
@@ -70,27 +39,6 @@ static const double coarse_unit = 1e-3;
 static const double shortest_length = 1e-13;
 /* Forecasts are judged by gains above this share of the span. */
 static const double least_overshoot = 1e-3;
-
-/* One call's inputs, and what the fitted model says. */
-struct iteration {
-    struct model_state *state;
-    struct local_model *model;
-    const struct model_step *step;
-    struct trust *trust;
-    struct batch *batch;
-    struct subproblem problem;
-    double noise, new_samples;
-    double spare;    /* the workers that it may fill beside one, if it is hurried */
-    double hidden;   /* the gain that knowing the slope would add */
-    bool negligible; /* no gain that matters is expected */
-    bool informed;   /* the model has seen curvature */
-};
-
-static const struct step_settings *settings_for(const struct local_model *model) {
-    if (model->n_residuals)
-        return local_model_is_underdetermined(model) ? &for_continuum : &for_residuals;
-    return model->n_outputs > 1 ? &for_limits : &for_cost;
-}
 
 static void *create_workspace(struct search_core *core) {
     struct model_workspace *work = NEW(struct model_workspace, 1);
@@ -166,7 +114,7 @@ struct subproblem model_subproblem(const struct model_state *state, const struct
     return (struct subproblem){
         &work->model,         &work->rim,
         aim->noise,           state->now.trust.radius / state->near.fitted.unit,
-        state->now.precision, settings_for(&work->model)->sacrifice,
+        state->now.precision, model_plan_sacrifice(&work->model),
         state->now.held_step};
 }
 
@@ -241,114 +189,6 @@ static void retreat(struct model_state *state) {
         retreat_share * history_distance(history, state->best, state->near.centre);
     state->near.centre = state->best;
     state->merit.restoring = false;
-}
-
-static bool prefers_step(const struct iteration *iteration) {
-    const struct trust *trust = iteration->trust;
-    const struct local_model *model = iteration->model;
-    double gain = iteration->step->gain, factor = settings_for(model)->boldness,
-           dim = (double)model->dim;
-    if (trust->probes_since_step > 2 * dim || (iteration->negligible && gain > 0))
-        return true;
-    if (trust->probes_since_step == 0)
-        factor *= trust->missed_steps && model->n_residuals ? 1 : settings_for(model)->after_step;
-    if (trust->probes_since_step < dim / 2)
-        factor *= pow(after_miss, trust->missed_steps);
-    bool bold_enough =
-        iteration->state->merit.restoring
-            ? !trust->missed_steps || trust->probes_since_step >= dim / 2
-            : gain > least_noisy_gain * iteration->noise && factor * gain > iteration->hidden;
-    /* A hurried step takes its probes with it. */
-    return model->gp.count >= model->dim &&
-           (bold_enough || (iteration->spare >= dim && gain > 0 && !trust->missed_steps));
-}
-
-/* The samples that one descent can keep busy beside its first. */
-static double idle_workers(const struct search_problem *problem) {
-    return fmin((double)problem->dim, (double)problem->in_flight - 1);
-}
-
-static double least_batch(const struct local_model *model) {
-    return pow((double)model->dim / amortized_dimension, 2);
-}
-
-static bool plan_probes(const struct iteration *iteration, double length) {
-    const struct local_model *model = iteration->model;
-    const struct search_core *core = model->core;
-    double dim = (double)model->dim, known = (double)model->gp.count;
-    double most = fmax(fmax(batch_share * dim, idle_share * idle_workers(&core->problem)),
-                       least_batch(model));
-    most = fmax(most, iteration->spare);
-    slope_probes_choose(&iteration->state->work->probes, &iteration->problem,
-                        history_point(&core->history, model->near->centre), length,
-                        useful_variance * length * length,
-                        (size_t)ceil(known < dim ? dim - known : most), iteration->batch);
-    iteration->trust->probes_since_step += (double)iteration->batch->count;
-    return iteration->batch->count > 0;
-}
-
-/* With idle workers the probes that would follow the step go with it. */
-static void plan_step(const struct iteration *iteration, double probe_length) {
-    const struct local_model *model = iteration->model;
-    const struct model_step *step = iteration->step;
-    struct trust *trust = iteration->trust;
-    vector_copy(model->dim, batch_add(iteration->batch), step->trial.point);
-    trust->predicted = step->gain;
-    trust->confidence = step->gain / (step->gain + iteration->hidden / 4);
-    trust->step_length = step->length;
-    trust->idle_steps = iteration->negligible            ? trust->idle_steps + 1
-                        : iteration->problem.rim->active ? 0
-                                                         : trust->idle_steps;
-    bool secant = model->n_residuals && !model->near->fitted.creeping;
-    double escort =
-        iteration->negligible ? 0 : escort_shares[secant] * idle_workers(&model->core->problem);
-    if (!iteration->negligible)
-        escort = fmax(escort, iteration->spare);
-    slope_probes_choose(&iteration->state->work->probes, &iteration->problem, step->trial.point,
-                        escort_length * probe_length, 0,
-                        (size_t)fmax(escort, least_batch(model)) + 1, iteration->batch);
-    /* Workers beyond those try a shorter and a longer step. */
-    for (size_t k = 0; k < LENGTH(other_lengths) && (double)iteration->batch->count <= escort;
-         k++) {
-        double *point = batch_add(iteration->batch);
-        for (size_t i = 0; i < model->dim; i++) {
-            double from = history_point(&model->core->history, model->near->centre)[i];
-            point[i] = from + other_lengths[k] * (step->trial.point[i] - from);
-        }
-        domain_repair(&model->core->problem, point);
-    }
-}
-
-static double probe_share(const struct local_model *model) {
-    return settings_for(model)->probe_share / sqrt((double)model->dim);
-}
-
-static void plan(const struct iteration *iteration) {
-    struct local_model *model = iteration->model;
-    struct neighbourhood *near = &iteration->state->near;
-    struct trust *trust = iteration->trust;
-    const struct model_step *step = iteration->step;
-    double unit = near->fitted.unit, curvature = local_model_curvature(model),
-           dim = (double)model->dim;
-    /* The distance to the optimum, with what the uncertain slope may add. */
-    double reach =
-        hypot(step->length, unit * sqrt(2 * iteration->hidden / (curvature + step->trial.damping)));
-    reach = fmin(fmax(reach, unit * pow(fastest_narrowing, iteration->new_samples / dim)),
-                 trust->radius);
-    double least = fmin(unit * sqrt(2 * visible_rise * iteration->noise / curvature),
-                        fmax(least_longest_probe, longest_noisy_probe * sqrt(dim)));
-    double length = fmax(probe_share(model) * reach, least) / unit;
-    trust->radius = fmax(trust->radius, fmin(least, 2 * trust->radius));
-    if (prefers_step(iteration) || !plan_probes(iteration, length)) {
-        if (step->gain > 0) {
-            plan_step(iteration, length);
-        } else {
-            trust->radius /= 2;
-            trust->probes_since_step = 0;
-        }
-    }
-    local_model_learn_metric(model, near, iteration->new_samples);
-    near->fitted.unit = fmax(reach, least);
 }
 
 /* Works out the step and what is left to gain. */
@@ -466,8 +306,7 @@ static enum verdict descend(struct model_state *state, const struct solver_aim *
         if (model->gp.count || trust->probes_since_step++ > 2)
             return VERDICT_ROUGH;
         slope_probes_all(model->core, near->centre,
-                         settings_for(model)->first_share * probe_share(model) * trust->radius /
-                             trust->probes_since_step,
+                         model_plan_first_probe(model, trust->radius) / trust->probes_since_step,
                          batch);
         return VERDICT_GO_ON;
     }
@@ -503,7 +342,7 @@ static enum verdict descend(struct model_state *state, const struct solver_aim *
                      work->step.gain > large_gain * trust->radius * state->now.precision;
         return stuck || (trust->rough_marks && !aim->wanted) ? VERDICT_ROUGH : VERDICT_CONVERGED;
     }
-    plan(&iteration);
+    model_plan(&iteration);
     return VERDICT_GO_ON;
 }
 

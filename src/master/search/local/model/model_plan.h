@@ -1,0 +1,27 @@
+/* The next batch of a descent by model. It steps while the expected gain is large beside what the
+ * uncertain slope hides, and otherwise probes that slope. */
+#pragma once
+
+#include "master/search/local/model/model_state.h"
+
+/* One call's inputs, and what the fitted model says. */
+struct iteration {
+    struct model_state *state;
+    struct local_model *model;
+    const struct model_step *step;
+    struct trust *trust;
+    struct batch *batch;
+    struct subproblem problem;
+    double noise, new_samples;
+    double spare;    /* the workers that it may fill beside one, if it is hurried */
+    double hidden;   /* the gain that knowing the slope would add */
+    bool negligible; /* no gain that matters is expected */
+    bool informed;   /* the model has seen curvature */
+};
+
+/* Fills the batch, and sets the unit and the metric of the next fit. */
+void model_plan(const struct iteration *iteration);
+/* The length of the probes around a centre that has no model yet. */
+double model_plan_first_probe(const struct local_model *model, double radius);
+/* As in struct subproblem. */
+double model_plan_sacrifice(const struct local_model *model);
