@@ -54,6 +54,28 @@ static void an_unprobed_slope_stays_uncertain(void **state) {
     taylor_gp_free(&gp);
 }
 
+/* The error in the slope along the first parameter, after one sample has soared to 1e4. */
+static double slope_error_beside_a_pole(double height) {
+    double values[COUNT], gradient[DIM], axes[DIM * DIM];
+    struct taylor_gp gp = place(false, values);
+    gp.of_residuals = true;
+    vector_fill(COUNT, gp.heights, 1);
+    gp.heights[0] = height;
+    values[0] = 1e4;
+    matrix_set_identity(DIM, axes, 1);
+    taylor_gp_place(&gp, axes);
+    assert_true(taylor_gp_factor(&gp, 1e-3, 0));
+    taylor_gp_solve(&gp, 1, values, gradient);
+    taylor_gp_free(&gp);
+    return fabs(gradient[0] - slope[0]);
+}
+
+static void a_sample_that_soars_does_not_spoil_the_slope(void **state) {
+    (void)state;
+    assert_true(slope_error_beside_a_pole(1) > 10);
+    assert_near(slope_error_beside_a_pole(1e8), 0, 1e-2);
+}
+
 static struct warp fit_warp(bool gaussian) {
     double costs[COUNT], values[COUNT];
     struct taylor_gp gp = place(false, costs);
@@ -80,6 +102,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_quadratic_is_recovered),
         cmocka_unit_test(an_unprobed_slope_stays_uncertain),
+        cmocka_unit_test(a_sample_that_soars_does_not_spoil_the_slope),
         cmocka_unit_test(a_gaussian_peak_gets_a_logarithm_and_a_bowl_no_warp),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -116,11 +116,23 @@ static void a_one_sided_residual_counts_only_where_it_is_positive(void **state) 
     expect_at_most((struct task){2, 4, 2, NULL, limited, 1.0 / 3}, 12);
 }
 
+/* The first parameter causes all but a millionth of the cost in the middle of the box. */
+static void lopsided(const double *x, double *terms) {
+    for (size_t i = 0; i < MOST_DIM; i++)
+        terms[i] = (i ? 1e-3 : 1) * (x[i] - (i ? 1 : 2));
+}
+
+static void a_fit_steps_before_it_has_probed_every_parameter_if_few_cause_the_cost(void **state) {
+    (void)state;
+    expect_at_most((struct task){MOST_DIM, MOST_DIM, 0, NULL, lopsided, 0}, 3);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_worst_case_is_no_kink),
         cmocka_unit_test(nor_is_a_sum_of_absolute_values),
         cmocka_unit_test(a_one_sided_residual_counts_only_where_it_is_positive),
+        cmocka_unit_test(a_fit_steps_before_it_has_probed_every_parameter_if_few_cause_the_cost),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

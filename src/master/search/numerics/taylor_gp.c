@@ -11,6 +11,10 @@
 static const double slope_prior = 1e6;                                        /* S */
 static const double radial_cubic = 0.4, quartic = 0.15, radial_quartic = 0.2; /* c3, c4, r4 */
 static const double remainder_prior = 0.4;                                    /* c5 */
+static const double height_prior = 0.002, most_height_noise = 100; /* c6, and its product's limit */
+/* D, for each parameter. Parameters differ in sensitivity more than they interact. Squaring makes
+ * them interact in a cost where they do not in its residuals. */
+static const double cost_diagonal = 0.8, residual_diagonal = 8;
 static const double rounding_share = 1e-13;
 
 /* A tight prior on the mean curvature leaves unexplored directions soft, so steps try them. Under
@@ -19,9 +23,8 @@ static double trace_prior(const struct taylor_gp *gp) {
     return gp->noisy ? 100 : 0.15;
 }
 
-/* Parameters differ in sensitivity more than they interact. */
 static double diagonal_prior(const struct taylor_gp *gp) {
-    return 0.8 * (double)gp->dim;
+    return (gp->of_residuals ? residual_diagonal : cost_diagonal) * (double)gp->dim;
 }
 
 /* The kernel without its slope and diagonal terms. */
@@ -36,17 +39,27 @@ static double remainder_variance(const struct taylor_gp *gp, double length2) {
     return remainder_prior * length2 * length2 * bent * bent * bent;
 }
 
+static double height_variance(const struct taylor_gp *gp, size_t sample) {
+    if (!gp->of_residuals)
+        return 0;
+    double length2 = gp->lengths2[sample];
+    return fmin(height_prior * gp->heights[sample] * gp->bend * length2, most_height_noise) *
+           (gp->squares_gram[sample * gp->count + sample] +
+            curved_kernel(trace_prior(gp), gp->bend, length2, length2 * length2));
+}
+
 void taylor_gp_resize(struct taylor_gp *gp, size_t dim, size_t count) {
     gp->dim = dim;
     gp->count = count;
     if (gp->offsets && count <= gp->capacity)
         return;
     size_t rows = gp->capacity = count + count / 4 + dim;
-    gp->offsets = memory_resize(gp->offsets, rows * (3 * dim + 4 * rows + 1), sizeof(double));
+    gp->offsets = memory_resize(gp->offsets, rows * (3 * dim + 4 * rows + 2), sizeof(double));
     gp->squares = gp->offsets + rows * dim;
     gp->scratch = gp->squares + rows * dim;
     gp->lengths2 = gp->scratch + rows * dim;
-    gp->gram = gp->lengths2 + rows;
+    gp->heights = gp->lengths2 + rows;
+    gp->gram = gp->heights + rows;
     gp->squares_gram = gp->gram + rows * rows;
     gp->factor = gp->squares_gram + rows * rows;
     gp->spare = gp->factor + rows * rows;
@@ -98,7 +111,8 @@ bool taylor_gp_factor(struct taylor_gp *gp, double bend, double noise) {
         for (size_t j = i; j < count; j++)
             row[j] = slope_prior * gram[j] + squares[j] + noise +
                      curved_kernel(trace, bend, gram[j], length2 * gp->lengths2[j]);
-        row[i] += rounding_share * row[i] + noise + remainder_variance(gp, length2);
+        row[i] += rounding_share * row[i] + noise + remainder_variance(gp, length2) +
+                  height_variance(gp, i);
     }
     /* The upper triangle by rows is LAPACK's lower one by columns. */
     if (LAPACKE_dpotrf_work(LAPACK_COL_MAJOR, 'L', (int)count, gp->factor, (int)count))

@@ -8,7 +8,11 @@
  *
  * The u_a are the parameters' own axes, and b is `bend`. The rest of the series acts as noise of
  * variance c5 b^3 |x|^10. Observations are differences from the centre's, so its noise is added to
- * every entry. The posterior is the usual one (Rasmussen and Williams 2006, section 2.2). */
+ * every entry. The posterior is the usual one (Rasmussen and Williams 2006, section 2.2).
+ *
+ * Residuals often soar, as exponentials do or near a pole, and no polynomial follows that. So a
+ * sample whose cost is h times the centre's has noise of c6 h b |x|^2 times the variance of its
+ * curved part. */
 #pragma once
 
 #include <stdbool.h>
@@ -16,8 +20,9 @@
 
 struct taylor_gp {
     size_t dim, count, capacity;
-    bool noisy;      /* set by the caller */
+    bool noisy, of_residuals; /* set by the caller */
     double *offsets; /* from the centre, whitened; the caller fills them after taylor_gp_resize */
+    double *heights; /* h; the caller fills them too, if it models residuals */
     double *squares; /* the squared offsets along the parameters' own axes, on the same scale */
     double *gram, *squares_gram, *factor, *spare, *lengths2, *scratch;
     double bend;  /* the squared ratio of one unit to the length over which the Hessian changes */

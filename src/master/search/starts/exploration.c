@@ -21,7 +21,7 @@ struct exploration_settings {
     double first_stretch; /* the same for the first descent */
 };
 static const struct exploration_settings for_objective = {2, 0.1, 0.27, 1.1, 0.3, 1.25};
-static const struct exploration_settings for_fit = {0.7, 0.03, 0.5, 1.8, 0.1, 1.8};
+static const struct exploration_settings for_fit = {0.7, 0.03, 0.5, 1.8, 0.1, 1.35};
 static const double first_budget_share = 0.2, samples_for_each_seed = 1;
 static const double cost_share_power = 0.7, longest_cost = 50, quick_power = 1.5;
 static const double rank_weight = 0.5, gap_weight = 0.33;

@@ -13,9 +13,13 @@ static const double soaring_excess = 10, soaring_without_evidence = 1e9;
 static const double smoothness_factor = 2.2, smoothness_hysteresis = 0.25;
 /* With few samples the signal's variance is guessed as this share of what the slope suggests. */
 static const double signal_guess = 0.2;
+/* The share of the residuals' expected error that a step is charged. It is small, as the next step
+ * mends most of an error. */
+static const double caution_share = 0.01;
 /* The metric moves towards the Hessian at this rate for each sample, in ten dimensions. Faster
  * learns a narrow basin sooner, and follows a poor fit further. */
-static const double metric_rate = 0.04, rate_dimension_power = 0.2, rate_samples_power = 0.8;
+static const double metric_rate = 0.04, fit_metric_rate = 0.1, rate_dimension_power = 0.2,
+                    rate_samples_power = 0.8;
 /* One step takes no eigenvalue as smaller or larger than these multiples of the median. */
 static const double softest_ratio = 0.125, stiffest_ratio = 24;
 /* Bounds the metric's condition number, which grows for ever along a flat direction. */
@@ -36,6 +40,7 @@ void local_model_init(struct local_model *model, struct search_core *core) {
     size_t n_terms = component_on(core, COMPONENT_RESIDUALS) ? core->problem.n_residuals : 0;
     model->groups = n_terms ? core->problem.groups : NULL;
     model->n_residuals = model->groups ? 0 : n_terms;
+    model->gp.of_residuals = model->n_residuals > 0;
     model->n_costs = n_terms ? n_terms : 1;
     model->n_outputs = model->n_costs + core->history.n_constraints;
     model->whiten = NEW(double, 6 * square + (model->n_outputs + 2) * dim);
@@ -138,6 +143,8 @@ static void place_samples(struct local_model *model, struct neighbourhood *near)
     taylor_gp_resize(&model->gp, dim, count);
     for (size_t i = 0; i < count; i++) {
         near->samples.rows[i] = ranked[i].row;
+        model->gp.heights[i] =
+            fabs(history->rewards[ranked[i].row]) / (fabs(history->rewards[near->centre]) + 1e-300);
         vector_copy(dim, model->gp.offsets + i * dim, offsets + ranked[i].place * dim);
     }
     near->samples.count = count;
@@ -297,10 +304,22 @@ static void tune_smoothness(struct local_model *model, struct neighbourhood *nea
         taylor_gp_revert(gp);
 }
 
+void local_model_add_gauss_newton(const struct local_model *model,
+                                  const struct prediction *prediction, double *hessian) {
+    int order = (int)model->dim;
+    size_t two_sided =
+        model->n_residuals ? model->n_residuals - model->core->problem.n_one_sided : 0;
+    if (two_sided)
+        cblas_dgemm(CblasRowMajor, CblasTrans, CblasNoTrans, order, order, (int)two_sided, 2,
+                    prediction->gradients, order, prediction->gradients, order, 1, hessian, order);
+    for (size_t k = two_sided; k < model->n_residuals; k++)
+        if (prediction->outputs[k] > 0)
+            matrix_add_outer(model->dim, hessian, 2, prediction->gradients + k * model->dim);
+}
+
 void local_model_hessian(struct local_model *model, const struct prediction *prediction,
                          const double *multipliers, double *hessian) {
     size_t count = model->gp.count;
-    int order = (int)model->dim;
     double *combined = NEW(double, count);
     for (size_t k = 0; k < model->n_outputs; k++)
         vector_add(count, combined,
@@ -311,14 +330,8 @@ void local_model_hessian(struct local_model *model, const struct prediction *pre
                        : 1,
                    model->weights + k * count);
     taylor_gp_hessian(&model->gp, combined, model->axes, hessian);
-    size_t two_sided =
-        model->n_residuals ? model->n_residuals - model->core->problem.n_one_sided : 0;
-    if (two_sided)
-        cblas_dgemm(CblasRowMajor, CblasTrans, CblasNoTrans, order, order, (int)two_sided, 2,
-                    prediction->gradients, order, prediction->gradients, order, 1, hessian, order);
-    for (size_t k = two_sided; k < model->n_residuals; k++)
-        if (prediction->outputs[k] > 0)
-            matrix_add_outer(model->dim, hessian, 2, prediction->gradients + k * model->dim);
+    local_model_add_gauss_newton(model, prediction, hessian);
+    vector_add(model->dim * model->dim, hessian, 2 * model->caution, model->covariance);
     free(combined);
 }
 
@@ -344,6 +357,13 @@ static double signal_variance(const struct local_model *model) {
     return (fmax(misfit, 0) + guess) / fmax(freedom, 1);
 }
 
+/* The sum of the residuals' signal variances; 0 until a sample has shown their curvature. */
+static double residual_variance(const struct local_model *model) {
+    double freedom = taylor_gp_freedom(&model->gp) + 1;
+    double misfit = vector_dot(model->n_residuals * model->gp.count, model->values, model->weights);
+    return freedom > 0 ? fmax(misfit, 0) / freedom : 0;
+}
+
 bool local_model_fit(struct local_model *model, struct neighbourhood *near, double noise) {
     struct taylor_gp *gp = &model->gp;
     size_t dim = model->dim;
@@ -365,10 +385,11 @@ bool local_model_fit(struct local_model *model, struct neighbourhood *near, doub
     vector_copy(model->n_outputs * gp->count, model->weights, model->values);
     taylor_gp_solve(gp, model->n_outputs, model->weights, model->gradients);
     combine_outputs(model, near, model->weights);
+    taylor_gp_gradient_covariance(gp, model->covariance);
+    model->caution = caution_share * residual_variance(model);
     derive_quadratic(model, near);
     double variance = signal_variance(model);
     near->fitted.signal = sqrt(variance) / unit2;
-    taylor_gp_gradient_covariance(gp, model->covariance);
     vector_copy(dim * dim, model->directions, model->hessian);
     return isfinite(variance) && matrix_eigen(dim, model->directions, model->curvatures);
 }
@@ -429,6 +450,11 @@ void local_model_predict(struct local_model *model, const double *white,
         prediction->outputs[k] = change + (warped ? 0 : output_at(model, k, model->near->centre));
     }
     add_up_terms(model, prediction);
+    for (size_t i = 0; i < dim && model->caution > 0; i++) {
+        double pull = model->caution * vector_dot(dim, model->covariance + i * dim, white);
+        prediction->cost += pull * white[i];
+        prediction->cost_gradient[i] += 2 * pull;
+    }
 }
 
 double local_model_doubt(struct local_model *model, const double *white) {
@@ -489,17 +515,19 @@ bool local_model_is_saturated(const struct local_model *model) {
     return live <= dim && model->n_residuals > SATURATED_RATIO * dim;
 }
 
-/* While residuals fall fast they keep the plain metric, which gives the shortest step to a
- * continuum of fits. */
+/* A fit with fewer targets than parameters keeps the plain metric while it falls fast, as that
+ * gives the shortest step to its continuum. */
 void local_model_learn_metric(struct local_model *model, struct neighbourhood *near,
                               double new_samples) {
     size_t dim = model->dim;
     int order = (int)dim;
-    if ((model->n_residuals && !near->fitted.creeping) || taylor_gp_freedom(&model->gp) < 1)
+    if ((local_model_is_underdetermined(model) && !near->fitted.creeping) ||
+        taylor_gp_freedom(&model->gp) < 1)
         return;
-    double rate = fmin(metric_rate * pow(10 / (double)dim, rate_dimension_power) *
-                           pow(new_samples, rate_samples_power),
-                       1);
+    double rate =
+        fmin((model->n_residuals ? fit_metric_rate : metric_rate) *
+                 pow(10 / (double)dim, rate_dimension_power) * pow(new_samples, rate_samples_power),
+             1);
     double *root = NEW(double, (dim + 1) * dim), *logs = root + dim * dim, mean = 0;
     for (size_t k = 0; k < dim; k++)
         logs[k] = fabs(model->curvatures[k]);

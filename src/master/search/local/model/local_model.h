@@ -1,6 +1,9 @@
 /* A model of the outputs around a descent's centre: one Gaussian process (taylor_gp.h) over the
  * nearest samples, for the cost and for each constraint. With targets each residual r is modelled,
  * and the cost |r|^2 has the gradient 2 J'r and the Hessian 2 J'J + 2 sum r_k H_k.
+ * A slope that is off by e adds |e's|^2 to what a step s is expected to cost. A share of that
+ * counts, which keeps steps to the directions that the samples cover.
+ *
  * Terms in groups are modelled too, and count with their multipliers. */
 #pragma once
 
@@ -18,7 +21,8 @@ struct local_model {
     double *whiten, *unwhiten;       /* between offsets in the cube and whitened ones */
     double *axes;                    /* see taylor_gp_hessian */
     double *gradients;               /* of each output */
-    double *gradient, *covariance;   /* of the cost */
+    double *gradient, *covariance;   /* of the cost; see taylor_gp_gradient_covariance */
+    double caution;                  /* a step s is charged this times s' covariance s */
     double *hessian;                 /* of the cost plus the weighted constraints */
     double *directions, *curvatures; /* the Hessian's eigenvectors and eigenvalues */
     double *values, *weights;        /* of the samples, for each output and then combined */
@@ -50,6 +54,9 @@ void local_model_predict(struct local_model *model, const double *white,
 /* The Hessian of the cost plus the weighted constraints, with the residuals as predicted. */
 void local_model_hessian(struct local_model *model, const struct prediction *prediction,
                          const double *multipliers, double *hessian);
+/* Adds the Hessian that the predicted residuals would give if they were linear. */
+void local_model_add_gauss_newton(const struct local_model *model,
+                                  const struct prediction *prediction, double *hessian);
 /* The term with the largest value in this one's group. */
 size_t local_model_leader(const struct local_model *model, const double *values, size_t term);
 /* The standard deviation of the predicted cost plus the weighted constraints. */

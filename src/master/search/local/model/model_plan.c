@@ -18,7 +18,7 @@ struct step_settings {
 };
 static const struct step_settings for_cost = {2.3, 2.3, 0.9, 1, 0};
 static const struct step_settings for_limits = {4, 2.3, 0.3, 2, 0};
-static const struct step_settings for_residuals = {2.3, 100, 0.55, 1, 0};
+static const struct step_settings for_residuals = {10, 100, 0.45, 1, 0};
 static const struct step_settings for_continuum = {15, 100, 0.4, 0.3, 0.15};
 /* Each miss in a row multiplies the boldness by this. */
 static const double after_miss = 0.7;

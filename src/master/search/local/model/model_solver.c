@@ -5,6 +5,7 @@
 #include "master/search/core/domain.h"
 #include "master/search/local/model/lattice.h"
 #include "master/search/local/model/model_plan.h"
+#include "master/search/local/model/sweep.h"
 
 /* A fit with this many times the least cost is a poor one. */
 static const double poor_fit = 2;
@@ -14,6 +15,8 @@ static const double borrow_radius = 1.1;
 /* The weight of other basins' smoothness in its first guess. */
 static const double inherited_smoothness = 0.65;
 
+/* As in struct trust. A miss teaches a fit more, and its steps allow for their own doubt. */
+static const double cost_miss_share = 0.45, fit_miss_share = 0.75;
 /* After a retreat, the radius is this share of the way back. */
 static const double retreat_share = 0.4;
 /* Residuals creep once a step gains less than this share of their sum of squares. */
@@ -60,13 +63,15 @@ static void destroy_workspace(void *opaque) {
 
 static void *create(struct search_core *core, void *workspace, const struct solver_start *start) {
     const struct history *history = &core->history;
+    struct model_workspace *work = workspace;
     struct model_state *state = NEW(struct model_state, 1);
     struct neighbourhood *near = &state->near;
     *state = (struct model_state){
-        .work = workspace,
+        .work = work,
         .merit = {NEW(struct penalty, history->n_constraints), history->n_constraints, false},
         .best = start->row,
-        .now = {.trust.radius = start->radius,
+        .now = {.trust = {.radius = start->radius,
+                          .miss_share = work->model.n_residuals ? fit_miss_share : cost_miss_share},
                 .level = INFINITY,
                 .stretch = FIRST_STRETCH,
                 .held_step = start->held_step}};
@@ -89,6 +94,8 @@ static void *create(struct search_core *core, void *workspace, const struct solv
          i++)
         neighbourhood_add(near, history, matches[i].row);
     neighbourhood_add(near, history, start->row);
+    if (near->samples.count == 1 && model_sweep_pays(&work->model, start->row))
+        state->now.unswept = history->dim;
     return state;
 }
 
@@ -300,14 +307,19 @@ static enum verdict descend(struct model_state *state, const struct solver_aim *
         move_centre(state, batch, iteration.noise);
     retreat(state);
     batch_begin(batch, STAGE_MODEL);
+    if (state->now.unswept) {
+        model_sweep(state, aim, batch);
+        return VERDICT_GO_ON;
+    }
     double cost = -history->rewards[near->centre];
     near->fitted.creeping = trust->last_gain > 0 && trust->last_gain < creeping_gain * cost;
     if (!local_model_fit(model, near, iteration.noise)) {
         if (model->gp.count || trust->probes_since_step++ > 2)
             return VERDICT_ROUGH;
-        slope_probes_all(model->core, near->centre,
-                         model_plan_first_probe(model, trust->radius) / trust->probes_since_step,
-                         batch);
+        for (size_t i = 0; i < model->dim; i++)
+            slope_probes_along(
+                model->core, history_point(history, near->centre), i,
+                model_plan_first_probe(model, trust->radius) / trust->probes_since_step, batch);
         return VERDICT_GO_ON;
     }
     assess(&iteration, aim, estimate);
@@ -400,6 +412,7 @@ static void transfer(void *opaque, struct codec *codec) {
     codec_flag(codec, &state->merit.restoring);
     codec_index(codec, &state->best, history->count);
     CODEC_VALUE(codec, state->now);
+    codec_require(codec, state->now.unswept <= history->dim);
 }
 
 const struct solver model_solver = {.create_workspace = create_workspace,

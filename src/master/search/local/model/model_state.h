@@ -31,6 +31,8 @@ struct model_state {
         double level,
             level_samples; /* its last clear gain's cost or violation, and samples since */
         double held_step;
+        uint64_t unswept,
+            swept_by_step; /* parameters left in its sweep; its last point was a step */
         struct stretch stretch;
         uint64_t level_is_cost;
         double descent_unit;   /* the unit, while the lattice's stands in for it */

@@ -198,13 +198,10 @@ void slope_probes_choose(struct slope_probes *probes, const struct subproblem *p
     }
 }
 
-void slope_probes_all(struct search_core *core, size_t centre, double length, struct batch *batch) {
+void slope_probes_along(struct search_core *core, const double *centre, size_t axis, double length,
+                        struct batch *batch) {
     double *move = NEW(double, core->problem.dim);
-    for (size_t i = 0; i < core->problem.dim; i++) {
-        move[i] = 1;
-        add_probe(core, history_point(&core->history, centre), move, random_side(core) * length,
-                  batch);
-        move[i] = 0;
-    }
+    move[axis] = 1;
+    add_probe(core, centre, move, random_side(core) * length, batch);
     free(move);
 }

@@ -24,5 +24,6 @@ double slope_probes_assess(struct slope_probes *probes, const struct subproblem 
 void slope_probes_choose(struct slope_probes *probes, const struct subproblem *problem,
                          const double *centre, double length, double least_variance, size_t most,
                          struct batch *batch);
-/* One probe along every parameter, for a centre with no model yet. */
-void slope_probes_all(struct search_core *core, size_t centre, double length, struct batch *batch);
+/* One probe along a parameter, for a centre with no model yet. */
+void slope_probes_along(struct search_core *core, const double *centre, size_t axis, double length,
+                        struct batch *batch);

@@ -6,6 +6,7 @@
 #include "master/search/numerics/trust_step.h"
 
 #include <cblas.h>
+#include <lapacke.h>
 
 /* Each round costs an eigendecomposition, so there are fewer with many parameters. */
 enum { MOST_ROUNDS = 8, LEAST_ROUNDS = 2, ROUNDS_TIMES_DIMENSION = 400, MOST_HALVINGS = 3 };
@@ -21,6 +22,10 @@ static const double margin_shrink = 30;
 /* Active limits get this many times the largest curvature, which hides negative curvature across
  * them and changes nothing along them (the augmented Lagrangian). */
 static const double stiffening = 10;
+/* A correction is damped by this many times the curvature that the rise shows, so that it crosses
+ * the valley and does not slide back along it. */
+static const double correction_damping = 10;
+enum { MOST_CORRECTIONS = 3 };
 static const double group_unit = 30;
 static const double on_bound = 1e-9;
 
@@ -389,6 +394,50 @@ static double merit_of(const struct rounds *rounds, const struct trial *trial, b
     return merit;
 }
 
+/* A straight move leaves a fit's curved valley. Damped Gauss-Newton steps lead back to its floor,
+ * as geodesic acceleration does to second order (Transtrum and Sethna 2012). */
+static void return_to_valley(struct rounds *rounds, struct trial *trial, double cost_before) {
+    size_t dim = rounds->dim;
+    struct prediction *prediction = &trial->prediction;
+    double *from = NEW(double, 2 * dim), *to = from + dim;
+    for (int k = 0; k < MOST_CORRECTIONS && prediction->cost > cost_before; k++) {
+        double cost = prediction->cost;
+        vector_copy(dim, from, trial->white);
+        matrix_set_identity(dim, rounds->hessian,
+                            correction_damping * (cost - cost_before) /
+                                (vector_dot(dim, from, from) + 1e-300));
+        local_model_add_gauss_newton(rounds->model, prediction, rounds->hessian);
+        vector_copy(dim, to, prediction->cost_gradient);
+        if (LAPACKE_dposv_work(LAPACK_COL_MAJOR, 'L', (int)dim, 1, rounds->hessian, (int)dim, to,
+                               (int)dim))
+            break;
+        for (size_t i = 0; i < dim; i++)
+            to[i] = from[i] - to[i];
+        move_to(rounds, to, trial);
+        if (!(prediction->cost < cost)) {
+            move_to(rounds, from, trial);
+            break;
+        }
+    }
+    free(from);
+}
+
+/* Mends a round that has raised the cost: by a return to the valley, or else by halving its move.
+ */
+static void backtrack(struct rounds *rounds, const double *before, double cost_before,
+                      struct trial *trial) {
+    bool curved = !local_model_is_quadratic(rounds->model) && !rounds->basis;
+    for (int halvings = 0; trial->prediction.cost > cost_before; halvings++) {
+        if (curved)
+            return_to_valley(rounds, trial, cost_before);
+        if (halvings == MOST_HALVINGS || trial->prediction.cost <= cost_before)
+            return;
+        for (size_t i = 0; i < rounds->dim; i++)
+            rounds->offset[i] = (rounds->offset[i] + before[i]) / 2;
+        move_to(rounds, rounds->offset, trial);
+    }
+}
+
 /* Full steps are taken while limits are in play, as a line search would crawl along a curved one
  * (the Maratos effect). The best round is kept in case they do not settle. */
 static void run_rounds(struct rounds *rounds, struct trial *trial, struct trial *best) {
@@ -406,11 +455,8 @@ static void run_rounds(struct rounds *rounds, struct trial *trial, struct trial 
         bool limited = trial->blocked || rounds->n_terms ||
                        excess_sum(rounds->n_limits, rounds->weights) > 0 ||
                        excess_sum(rounds->n_limits, trial_excesses(trial, model)) > 0;
-        for (int k = 0; k < MOST_HALVINGS && !limited && trial->prediction.cost > cost; k++) {
-            for (size_t i = 0; i < dim; i++)
-                rounds->offset[i] = (rounds->offset[i] + before[i]) / 2;
-            move_to(rounds, rounds->offset, trial);
-        }
+        if (!limited)
+            backtrack(rounds, before, cost, trial);
         bool settled = vector_distance2(dim, before, trial->white) <=
                        pow(settled_share, 2) * vector_dot(dim, trial->white, trial->white);
         if (round == 0 || (settled && limited) ||

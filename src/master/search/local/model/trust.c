@@ -5,10 +5,9 @@
 /* Ratios of the actual gain to the predicted one, and how far the radius then exceeds the step. */
 static const double poor_ratio = 0.1, good_ratio = 0.7, exact_ratio = 0.9;
 static const double good_growth = 2, exact_growth = 3;
-/* After a miss the radius falls to this share of the step, but by no more than the second factor in
- * five dimensions. The miss itself teaches the model, more so with many parameters. */
-static const double miss_share = 0.45, most_shrink = 0.4, shrink_power = 0.3,
-                    least_confidence = 0.2;
+/* A miss shrinks the radius by no more than this factor in five dimensions. The miss itself teaches
+ * the model, more so with many parameters. */
+static const double most_shrink = 0.4, shrink_power = 0.3, least_confidence = 0.2;
 /* At a rim half of all steps fail, and each of those teaches where it is. */
 static const double rim_shrink = 0.92;
 /* Differences of this many standard deviations of noise say nothing. */
@@ -28,7 +27,7 @@ void trust_judge_step(struct trust *trust, size_t dim, double gain, double noise
     if (failed && trust_is_at_rim(trust)) {
         trust->radius *= rim_shrink;
     } else {
-        double shrunk = fmax(miss_share * trust->step_length / trust->radius,
+        double shrunk = fmax(trust->miss_share * trust->step_length / trust->radius,
                              pow(most_shrink, pow(5 / (double)dim, shrink_power)));
         if (missed)
             trust->radius *= pow(shrunk, failed ? 1 : fmax(trust->confidence, least_confidence));

@@ -8,6 +8,7 @@
 
 struct trust {
     double radius;
+    double miss_share; /* after a miss the radius falls to this share of the step */
     /* Of the step under way; the first is 0 if there is none. The last is near 0 if a miss may be
      * down to an uncertain slope. */
     double predicted, step_length, confidence;
