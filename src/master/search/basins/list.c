@@ -27,13 +27,14 @@ static bool is_credible(const struct registry *registry, const struct basin *bas
     if (!basin_stands(basin) || basin->is.doubtful ||
         registry->core->history.violations[basin->row] > 0)
         return false;
-    if (basin->noise.random || (registry->seen.noisy_constraints && !basin->is.exact) ||
-        (registry->seen.noisy && basin->is.state != BASIN_CONVERGED))
-        return basin->is.repeats > 0;
-    if (basin_is_final(basin))
-        return true;
+    bool noisy = basin->noise.random || (registry->seen.noisy_constraints && !basin->is.exact) ||
+                 (registry->seen.noisy && basin->is.state != BASIN_CONVERGED);
+    if (noisy && !basin->is.repeats)
+        return false;
     struct reward_scale scale = registry_scale(registry);
     double to_best = scale.best - basin->is.reward;
+    if (basin_is_final(basin) || (noisy && to_best <= basin_tolerance(basin)))
+        return true;
     /* Without a forecast, a model's small spread may only show how dense the samples are. */
     bool narrow = basin->estimate.spread < arrived_spread &&
                   (basin->estimate.population || isfinite(basin->estimate.remaining));

@@ -79,7 +79,7 @@ static double prior_of_check(const void *state, const struct start_context *cont
         ldexp(suspicious_crowd, (int)fmin((double)checks->count, 30)))
         return revisits_prior(core, true);
     double proof_prior =
-        proof_priors[(double)core->spent > proof_share * (double)core->problem.budget];
+        proof_priors[core->mode != MODE_SEARCH || revisits_progress(core) > proof_share];
     double fading = 1 / (1 + (double)checks->count / many_checks);
     if (checks->queue.heap[0].priority > 1)
         return proof_prior;

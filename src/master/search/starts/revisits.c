@@ -1,13 +1,18 @@
 #include "master/search/starts/revisits.h"
 
+#include "master/search/core/domain.h"
+
 /* After this share of the budget, finishing what is known beats starting anew. */
 static const double late_share = 0.8;
 /* Priors, early and late in a run: for a wanted basin, and for any other. */
 static const double wanted_priors[] = {3, 100}, other_priors[] = {0.05, 1};
 
+double revisits_progress(const struct search_core *core) {
+    return (double)core->spent / fmin((double)core->problem.budget, domain_size(&core->problem));
+}
+
 bool revisits_are_late(const struct search_core *core) {
-    return core->mode != MODE_SEARCH ||
-           (double)core->spent > late_share * (double)core->problem.budget;
+    return core->mode != MODE_SEARCH || revisits_progress(core) > late_share;
 }
 
 double revisits_prior(const struct search_core *core, bool wanted) {
