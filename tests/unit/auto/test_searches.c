@@ -73,6 +73,14 @@ static double sharp_ridge(size_t dim, const double *x) {
     return -(pow(mean - 0.7, 2) + 10 * sqrt(squares));
 }
 
+/* Three parameters end on a bound, and three on a kink just inside one. */
+static double kinks_at_bounds(size_t dim, const double *x) {
+    double cost = x[0] + x[1] + 1 - x[2];
+    for (size_t i = 3; i < dim; i++)
+        cost += i < 6 ? fabs(x[i] - 1e-3) : pow(x[i] - 0.4, 2);
+    return -cost * (1 + x[6] * x[7]);
+}
+
 static double ring(size_t dim, const double *x) {
     (void)dim;
     return -pow(hypot(x[0] - 0.5, x[1] - 0.5) - 0.3, 2);
@@ -181,6 +189,16 @@ static void a_policy_follows_a_sharp_ridge_to_its_end(void **state) {
         assert_near(find(&landscape, 1, seed).best, 0, 1e-5);
 }
 
+static void a_policy_converges_on_and_beside_the_bounds(void **state) {
+    (void)state;
+    struct landscape landscape = {.dim = 8, .budget = 8000, .reward = kinks_at_bounds};
+    for (uint64_t seed = 1; seed <= SEEDS; seed++) {
+        struct finding finding = find(&landscape, 1, seed);
+        assert_true(finding.count == 1 && finding.converged == 1);
+        assert_near(finding.best, 0, 1e-5);
+    }
+}
+
 static void an_integer_moves_with_its_valley(void **state) {
     (void)state;
     const struct axis axes[] = {{0, 20, 1, false}, {0, 1, 0, false}};
@@ -231,6 +249,7 @@ int main(void) {
         cmocka_unit_test(many_runners_up_do_not_crowd_out_the_best),
         cmocka_unit_test(separate_parameters_are_solved_one_by_one),
         cmocka_unit_test(a_policy_follows_a_sharp_ridge_to_its_end),
+        cmocka_unit_test(a_policy_converges_on_and_beside_the_bounds),
         cmocka_unit_test(an_integer_moves_with_its_valley),
         cmocka_unit_test(resuming_in_any_phase_changes_nothing),
     };

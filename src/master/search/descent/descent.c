@@ -1,5 +1,6 @@
 #include "master/search/descent/descent.h"
 
+#include "common/base/memory.h"
 #include "master/search/basins/check.h"
 #include "master/search/descent/arrival.h"
 #include "master/search/descent/effects.h"
@@ -118,17 +119,25 @@ static void note_results(struct descent *descent, struct registry *registry) {
     }
 }
 
+static void switch_solver(struct descent *descent, struct descents *descents,
+                          const struct solver_run *from, const struct solver *solver,
+                          double widening) {
+    size_t dim = descent->batch.dim;
+    double *shape = NEW(double, dim *dim);
+    from->solver->covariance(from->state, shape);
+    descent_start_solver(descent, descents, solver,
+                         widening * from->status.estimate.spread * sqrt((double)dim), shape);
+    free(shape);
+}
+
 /* After a solver that has ended, CMA-ES stands by in case the model finds the basin rough. */
 static void hand_over(struct descent *descent, struct descents *descents, bool ended) {
-    double *shape = descent_covariance(descent);
-    double radius = descent->run.status.estimate.spread * sqrt((double)descent->batch.dim);
     if (ended)
-        descent_start_solver(descent, descents, &cma_solver, radius, shape);
+        switch_solver(descent, descents, &descent->run, &cma_solver, 1);
     solver_run_end(&descent->suspended);
     descent->suspended = descent->run;
     descent->run = (struct solver_run){0};
-    descent_start_solver(descent, descents, &model_solver, handover_radius * radius, shape);
-    free(shape);
+    switch_solver(descent, descents, &descent->suspended, &model_solver, handover_radius);
 }
 
 static void hand_back(struct descent *descent) {
@@ -166,6 +175,8 @@ static void follow_solver(struct descent *descent, struct descents *descents) {
         review(descent, descents);
     else if (verdict == VERDICT_SMOOTH || verdict == VERDICT_ARRIVED)
         hand_over(descent, descents, verdict == VERDICT_ARRIVED);
+    else if (verdict == VERDICT_ROUGH && refines && !descent->now.averaged)
+        switch_solver(descent, descents, &descent->run, &cma_solver, handover_radius);
     else if (verdict == VERDICT_CONVERGED)
         stop(descent, descents, BASIN_CONVERGED);
     else if (verdict != VERDICT_GO_ON && descent->suspended.solver)

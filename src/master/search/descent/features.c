@@ -14,6 +14,8 @@ enum { FIRST_OPTIMA = 8 };
 /* The lowest valleys and the largest overshoots are the ones that matter, so the estimates move
  * towards those at the first rate, and away at the second. */
 static const double barrier_rates[] = {0.4, 0.15}, optimism_rates[] = {0.6, 0.15};
+/* No one descent counts as more extreme than these. */
+static const double least_smoothness = 1e-3, most_smoothness = 10;
 /* The logarithms of a few basins and of many. Smaller ones solve a funnel sooner, and delay the
  * optima of other landscapes. */
 static const double few_basins = 9, many_basins = 14;
@@ -54,7 +56,12 @@ void features_note_descent(struct descents *descents, const struct descent *desc
     bool poorer =
         basin->is.reward < registry_scale(descents->registry).best - basins_tolerance(basin, basin);
     features->descents++;
-    blend(&features->smoothness, log(clamp(status->smoothness, 1e-3, 10)), features->descents);
+    /* On stairs too tall to pass for rounding, each step is a basin, however smooth it seems. */
+    double smoothness = descent->ending == BASIN_ROUGH && descent->now.rounded
+                            ? descent->now.spacing
+                            : status->smoothness;
+    blend(&features->smoothness, log(clamp(smoothness, least_smoothness, most_smoothness)),
+          features->descents);
     blend(&features->roughness, descent->now.met_roughness,
           features->descents + (descents->core->problem.n_residuals ? SMOOTH_FITS : 0));
     blend(&features->ripples, novel && poorer, features->descents + FIRST_OPTIMA);

@@ -61,7 +61,7 @@ bool pause_is_due(const struct descent *descent, const struct descents *descents
     if (descent->plan.uninterrupted)
         return registry_is_closing(descents->registry);
     double share =
-        descent->best == core->history.best || descent->plan.long_turn ? leader_share : turn_share;
+        descent->best == core->history.best || descent->plan.thorough ? leader_share : turn_share;
     double turn =
         fmax(share * (double)core->problem.budget, least_turn * (double)core->problem.dim);
     return (double)descent->now.evaluations > turn ||

@@ -87,6 +87,7 @@ void descent_start_solver(struct descent *descent, struct descents *descents,
         .shape = shape,
         .policy = descent->first_policy,
         .population = descent->plan.population,
+        .thorough = descent->plan.thorough,
         .smoothness = features->descents ? exp(features->smoothness) : 0,
         .forecast = descent->now.evaluations
                         ? INFINITY

@@ -32,7 +32,7 @@ struct descent_plan {
     /* It pauses once the wanted reward is this many times as far off as its forecasts allow. */
     double patience;
     uint64_t check;         /* enum check, of basin `like` */
-    uint64_t long_turn;     /* it may run for as long as the best descent may */
+    uint64_t thorough;      /* as in solver_start; it may run for as long as the best descent may */
     uint64_t uninterrupted; /* it pauses only for the end of a noisy run */
 };
 

@@ -21,6 +21,7 @@ struct solver_start {
     const double *shape;           /* a covariance of any size, or NULL for a sphere */
     const struct gaussian *policy; /* if not NULL, a policy may start from this instead */
     size_t population;             /* 0 for the default */
+    bool thorough;                 /* it searches a whole funnel, and may take long over that */
     double held_step;  /* if not 0, steps this large stay until the others have converged */
     double smoothness; /* the length over which other basins' curvature changes; 0 if unknown */
     double forecast;   /* the gain expected when it was last paused; infinite if none */

@@ -51,7 +51,6 @@ struct multistart *multistart_create(struct search_core *core) {
     search->core = core;
     search->method = method_for(&core->problem.options);
     core->problem.options.policy = search->method.policy;
-    core->mirrors = search->method.round.explorer != NULL;
     registry_init(&search->registry, core);
     descents_init(&search->descents, &search->registry);
     search->context = (struct start_context){.core = core,

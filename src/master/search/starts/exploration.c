@@ -251,7 +251,7 @@ static enum offer_kind offer_wide(void *state, struct start_context *context, st
         offer->plan.population =
             (size_t)(pow(2, ++runs->spanning) * (double)cma_default_population(core->problem.dim));
         offer->plan.radius = spanning_spread * sqrt((double)core->problem.dim);
-        offer->plan.long_turn = true;
+        offer->plan.thorough = true;
         runs->losses++;
     }
     return kind;

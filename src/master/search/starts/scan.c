@@ -57,7 +57,7 @@ static enum offer_kind offer_scan(void *state, struct start_context *context, st
         offer_descent(offer, core, core->history.best, start_radius(core, INFINITY));
         offer->solver = &scan_solver;
         offer->plan.eagerness = 0;
-        offer->plan.long_turn = true;
+        offer->plan.thorough = true;
         return OFFER_DESCENT;
     }
     size_t child = scan->offered++ % 2;

@@ -192,6 +192,18 @@ double cma_length2(const struct cma *cma, const double *offset) {
     return whiten(cma, offset, cma->scratch) / (cma->sigma * cma->sigma);
 }
 
+void cma_reflect(struct cma *cma, size_t axis, double face) {
+    size_t dim = cma->dim;
+    cma->mean[axis] = 2 * face - cma->mean[axis];
+    cma->shape_path[axis] *= -1;
+    cma->sigma_path[axis] *= -1;
+    for (size_t k = 0; k < dim; k++) {
+        cma->axes[k * dim + axis] *= -1;
+        cma->shape[k * dim + axis] *= -1;
+        cma->shape[axis * dim + k] *= -1;
+    }
+}
+
 void cma_covariance(const struct cma *cma, double *covariance) {
     for (size_t i = 0; i < cma->dim * cma->dim; i++)
         covariance[i] = cma->sigma * cma->sigma * cma->shape[i];

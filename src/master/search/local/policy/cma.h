@@ -31,6 +31,8 @@ void cma_init(struct cma *cma, size_t dim, const double *mean, double sigma, con
 void cma_free(struct cma *cma);
 /* The point may lie outside the cube. */
 void cma_sample(struct cma *cma, struct rng *rng, double *point);
+/* Mirrors the policy at the plane where this coordinate has this value. */
+void cma_reflect(struct cma *cma, size_t axis, double face);
 /* One generation of at least two points, best first. They need not be the ones drawn. */
 void cma_update(struct cma *cma, size_t count, const double *const *ranked);
 /* Brings the axes up to date with the shape. */

@@ -11,6 +11,10 @@ static const double widest_spread = 0.5;
 /* It looks for smoothness each time it has narrowed by the first factor, and by the second as well
  * after a model has failed. Sooner costs more tests, and later more generations. */
 static const double test_interval = 0.2, after_model_interval = 0.1;
+/* The logarithm of its size falls by at most this for each dimension's worth of simulations. Faster
+ * collapses on a ridge. A thorough policy takes the second rate while its model sees the funnel
+ * through the ripples, which a finer scale would hide. */
+static const double fastest_narrowing = 0.2, thorough_narrowing = 0.02;
 /* The departure from a parabola that still counts as smooth. */
 static const double smooth_departure = 0.05;
 /* The spreads at which a reward counts as 0, and which it may leave undone. */
@@ -38,9 +42,10 @@ struct cma_state {
     struct preselection preselection;
     struct {
         double first_spread, test_spread;
-        double best;      /* the best feasible reward that it has simulated */
-        double failures;  /* their recent share */
-        uint64_t testing; /* the batch is a line test */
+        double best;       /* the best feasible reward that it has simulated */
+        double failures;   /* their recent share */
+        uint64_t testing;  /* the batch is a line test */
+        uint64_t thorough; /* as in solver_start */
     } now;
 };
 
@@ -59,12 +64,15 @@ static void *create(struct search_core *core, void *workspace, const struct solv
     size_t dim = core->problem.dim;
     double spread = start->radius / sqrt((double)dim);
     struct cma_state *state = NEW(struct cma_state, 1);
-    *state = (struct cma_state){
-        .core = core,
-        .ranker = workspace,
-        .population = (size_t)clamp((double)start->population, (double)cma_default_population(dim),
-                                    LARGEST_GENERATION),
-        .now = {.best = -INFINITY, .first_spread = spread, .test_spread = test_interval * spread}};
+    *state = (struct cma_state){.core = core,
+                                .ranker = workspace,
+                                .population = (size_t)clamp((double)start->population,
+                                                            (double)cma_default_population(dim),
+                                                            LARGEST_GENERATION),
+                                .now = {.thorough = start->thorough,
+                                        .best = -INFINITY,
+                                        .first_spread = spread,
+                                        .test_spread = test_interval * spread}};
     preselection_init(&state->preselection);
     cma_init(&state->cma, dim, history_point(&core->history, start->row), 1, start->shape);
     state->cma.sigma = spread / cma_spread(&state->cma);
@@ -81,6 +89,8 @@ static void destroy(void *opaque) {
     free(state);
 }
 
+/* The policy lives in a space that mirrors the cube at each face. Draws that were moved onto a
+ * bound would hide it from the update, and a slanted policy would then degenerate. */
 static void draw_one(struct cma_state *state, bool tries_neighbour, double *point) {
     struct search_core *core = state->core;
     const struct search_problem *problem = &core->problem;
@@ -89,8 +99,15 @@ static void draw_one(struct cma_state *state, bool tries_neighbour, double *poin
     size_t i = rng_below(&core->rng, problem->dim);
     if (tries_neighbour && problem->axes[i].step > 0)
         point[i] = axis_neighbour(&problem->axes[i], point[i], rng_bits(&core->rng) % 2 ? 1 : -1);
-    if (!core->mirrors)
+    if (domain_contains(problem, point))
         domain_repair(problem, point);
+}
+
+/* Keeps the mean in the cube. The mirror image of a policy simulates the same points. */
+static void fold_policy(struct cma_state *state) {
+    for (size_t i = 0; i < state->cma.dim; i++)
+        while (state->cma.mean[i] < 0 || state->cma.mean[i] > 1)
+            cma_reflect(&state->cma, i, state->cma.mean[i] > 1);
 }
 
 /* With a model the draws are sorted by their predicted rewards, and at least `least` simulated. */
@@ -119,10 +136,8 @@ static void draw_generation(struct cma_state *state, bool modelled, size_t least
             continue;
         double *point = batch_add(batch);
         vector_copy(dim, point, draws[k].point);
-        if (state->core->mirrors) {
-            domain_mirror(&state->core->problem, point);
-            domain_repair(&state->core->problem, point);
-        }
+        domain_mirror(&state->core->problem, point);
+        domain_repair(&state->core->problem, point);
     }
     free(points);
     free(draws);
@@ -152,6 +167,15 @@ static struct draw judge_draw(struct cma_state *state, const struct noise *noise
                                   : state->predicted[k]};
 }
 
+/* The shape is learnt from simulations, so the size must not run ahead on predictions. */
+static double least_sigma_share(const struct cma_state *state, const struct batch *batch,
+                                size_t drawn) {
+    double samples_for_each = (double)batch->count / (double)batch->dim;
+    if (state->now.thorough && preselection_sees_shape(&state->preselection))
+        return exp(-thorough_narrowing * samples_for_each);
+    return batch->count < drawn ? exp(-fastest_narrowing * samples_for_each) : 0;
+}
+
 /* Updates the policy, and returns the range of the better half of the rewards. */
 static double learn(struct cma_state *state, const struct noise *noise, const struct batch *batch,
                     bool modelled) {
@@ -170,10 +194,12 @@ static double learn(struct cma_state *state, const struct noise *noise, const st
         ranked[k] = draws[k].point;
     if (modelled)
         preselection_reshape(&state->preselection, state->ranker, &state->cma, batch->count);
+    double before = state->cma.sigma;
     if (failed < count)
         cma_update(&state->cma, count, ranked);
     else
         state->cma.sigma /= 2;
+    state->cma.sigma = fmax(state->cma.sigma, before * least_sigma_share(state, batch, count));
     state->cma.sigma *= fmin(1, widest_spread / cma_spread(&state->cma));
     state->now.failures +=
         failure_rate * ((double)failed / (double)batch->count - state->now.failures);
@@ -252,8 +278,8 @@ static void plan_line_test(struct cma_state *state, struct batch *batch) {
 /* The model knows of neither limits nor rims. */
 static bool fit_model(struct cma_state *state) {
     const struct search_core *core = state->core;
-    return component_on(core, COMPONENT_PRESELECTION) && !core->mirrors &&
-           !core->problem.n_constraints && state->now.failures < rim_failures / 2 &&
+    return component_on(core, COMPONENT_PRESELECTION) && !core->problem.n_constraints &&
+           state->now.failures < rim_failures / 2 &&
            preselection_fit(&state->preselection, state->ranker, &state->cma);
 }
 
@@ -276,6 +302,7 @@ static enum verdict advance(void *opaque, const struct solver_aim *aim, struct b
     }
     status->estimate.spread = cma_spread(&state->cma);
     status->estimate.population = state->population;
+    fold_policy(state);
     if (verdict != VERDICT_GO_ON)
         return verdict;
     if (status->estimate.spread < state->now.test_spread && aim->noise->reward == 0 &&

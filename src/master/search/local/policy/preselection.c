@@ -2,6 +2,7 @@
 
 #include "common/base/linalg.h"
 #include "common/base/memory.h"
+#include "master/search/core/domain.h"
 
 #include <cblas.h>
 
@@ -19,7 +20,7 @@ static const double useless_error = 1.2, longest_rest = 16;
 /* The policy's shape follows the Hessian at this rate for each renewal of the samples, and at most
  * at the second in a generation, while the error is below the third. Faster learns a narrow valley
  * sooner, and follows a poor fit further. */
-static const double shape_rate = 2.5, most_shape_rate = 0.3, reshaping_error = 1;
+static const double shape_rate = 1.5, most_shape_rate = 0.3, reshaping_error = 1;
 /* No curvature counts as less or more than these multiples of the median. */
 static const double softest = 0.25, stiffest = 16;
 /* The bend and the noise are tried this factor up or down, and change for this gain in likelihood.
@@ -29,8 +30,10 @@ static const double first_bend = 0.01, first_noise = 0.01, least_setting = 1e-9,
 
 void ranker_init(struct ranker *ranker, struct search_core *core) {
     size_t square = core->problem.dim * core->problem.dim;
-    *ranker = (struct ranker){core, .gp.noisy = true, .whiten = NEW(double, 2 * square)};
+    *ranker = (struct ranker){core, .gp.noisy = true,
+                              .whiten = NEW(double, 2 * square + core->problem.dim)};
     ranker->axes = ranker->whiten + square;
+    ranker->gradient = ranker->axes + square;
 }
 
 void ranker_free(struct ranker *ranker) {
@@ -131,7 +134,7 @@ bool preselection_fit(struct preselection *preselection, struct ranker *ranker, 
     }
     if (count < cma->dim + 4 || cma->dim > MOST_DIMENSION)
         return false;
-    RESERVE(ranker->values, ranker->values_capacity, 2 * count + cma->dim);
+    RESERVE(ranker->values, ranker->values_capacity, 2 * count);
     double *values = ranker->values, *costs = values + count;
     cma_decompose(cma);
     take_metric(ranker, cma);
@@ -141,8 +144,28 @@ bool preselection_fit(struct preselection *preselection, struct ranker *ranker, 
     warp_fit(&preselection->now.warp, gp, &core->rng, -core->history.rewards[ranker->centre], costs,
              values);
     tune(preselection, gp, values);
-    taylor_gp_solve(gp, 1, values, costs);
+    taylor_gp_solve(gp, 1, values, ranker->gradient);
     return isfinite(vector_dot(gp->count, values, values));
+}
+
+bool preselection_sees_shape(const struct preselection *preselection) {
+    return preselection->now.error < reshaping_error;
+}
+
+/* In the mirrored space a slope down to a bound is a kink. A policy with the spread s along that
+ * parameter, at the distance d, feels it as the curvature 2 slope N(d; 0, s^2). */
+static void add_kinks_at_bounds(const struct ranker *ranker, const struct cma *cma,
+                                double *hessian) {
+    size_t dim = cma->dim;
+    for (size_t i = 0; i < dim; i++) {
+        double spread = cma->sigma * sqrt(cma->shape[i * dim + i]), slope = 0;
+        for (size_t k = 0; k < dim; k++)
+            slope += ranker->whiten[k * dim + i] * ranker->gradient[k];
+        double distance = (slope > 0 ? cma->mean[i] : 1 - cma->mean[i]) / spread;
+        double density = exp(-distance * distance / 2) / (sqrt(2 * M_PI) * spread);
+        matrix_add_outer(dim, hessian, 2 * fabs(slope) * density * spread * spread * (double)dim,
+                         ranker->axes + i * dim);
+    }
 }
 
 void preselection_reshape(const struct preselection *preselection, struct ranker *ranker,
@@ -150,7 +173,8 @@ void preselection_reshape(const struct preselection *preselection, struct ranker
     size_t dim = cma->dim;
     double *directions = NEW(double, (dim + 1) * dim), *curvatures = directions + dim * dim;
     taylor_gp_hessian(&ranker->gp, ranker->values, ranker->axes, directions);
-    if (preselection->now.error < reshaping_error && matrix_eigen(dim, directions, curvatures) &&
+    add_kinks_at_bounds(ranker, cma, directions);
+    if (preselection_sees_shape(preselection) && matrix_eigen(dim, directions, curvatures) &&
         curvatures[dim / 2] > 0) {
         double middle = curvatures[dim / 2];
         double rate =
@@ -166,7 +190,9 @@ double preselection_predict(const struct preselection *preselection, struct rank
                             const double *point) {
     const struct history *history = &ranker->core->history;
     double *white = NEW(double, 2 * history->dim), centre = history->rewards[ranker->centre];
-    whiten(ranker, point, history_point(history, ranker->centre), white, white + history->dim);
+    vector_copy(history->dim, white, point);
+    domain_mirror(&ranker->core->problem, white);
+    whiten(ranker, white, history_point(history, ranker->centre), white, white + history->dim);
     double rise = taylor_gp_mean(&ranker->gp, white, ranker->axes, ranker->values);
     free(white);
     double reward = centre + warp_gain(&preselection->now.warp, -centre, -rise);

@@ -15,6 +15,7 @@ struct ranker {
     struct taylor_gp gp;
     size_t centre;         /* the row that the process is about */
     double *whiten, *axes; /* dim x dim; the second as in taylor_gp_hessian */
+    double *gradient;      /* of the cost, at the centre */
     double *values;
     size_t values_capacity;
 };
@@ -38,6 +39,8 @@ void preselection_add(struct preselection *preselection, const struct history *h
                       const struct batch *batch);
 /* False if there is no model for this generation. */
 bool preselection_fit(struct preselection *preselection, struct ranker *ranker, struct cma *cma);
+/* Whether its predictions explain any of the differences between draws. */
+bool preselection_sees_shape(const struct preselection *preselection);
 /* Straight after a fit, makes the policy narrower where the model is more curved:
  *
  *     C <- C^(1/2) |H|^(-rate) C^(1/2), with H the Hessian in the policy's metric
@@ -46,7 +49,7 @@ bool preselection_fit(struct preselection *preselection, struct ranker *ranker, 
  * more draws to learn that, and at a ridge the policy collapses meanwhile. */
 void preselection_reshape(const struct preselection *preselection, struct ranker *ranker,
                           struct cma *cma, size_t new_samples);
-/* The reward at a point, by the last fit. */
+/* The reward at a point or its mirror image in the cube, by the last fit. */
 double preselection_predict(const struct preselection *preselection, struct ranker *ranker,
                             const double *point);
 /* Takes the rewards predicted for a generation, best first, and the batch of its first draws. */
