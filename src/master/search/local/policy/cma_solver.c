@@ -13,8 +13,9 @@ static const double widest_spread = 0.5;
 static const double test_interval = 0.2, after_model_interval = 0.1;
 /* The logarithm of its size falls by at most this for each dimension's worth of simulations. Faster
  * collapses on a ridge. A thorough policy takes the second rate while its model sees the funnel
- * through the ripples, which a finer scale would hide. */
-static const double fastest_narrowing = 0.2, thorough_narrowing = 0.02;
+ * through the ripples, which a finer scale would hide, and until it is down to this share of its
+ * first size. */
+static const double fastest_narrowing = 0.2, thorough_narrowing = 0.02, thorough_share = 0.1;
 /* The departure from a parabola that still counts as smooth. */
 static const double smooth_departure = 0.05;
 /* The spreads at which a reward counts as 0, and which it may leave undone. */
@@ -171,7 +172,8 @@ static struct draw judge_draw(struct cma_state *state, const struct noise *noise
 static double least_sigma_share(const struct cma_state *state, const struct batch *batch,
                                 size_t drawn) {
     double samples_for_each = (double)batch->count / (double)batch->dim;
-    if (state->now.thorough && preselection_sees_shape(&state->preselection))
+    if (state->now.thorough && cma_spread(&state->cma) > thorough_share * state->now.first_spread &&
+        preselection_sees_shape(&state->preselection))
         return exp(-thorough_narrowing * samples_for_each);
     return batch->count < drawn ? exp(-fastest_narrowing * samples_for_each) : 0;
 }

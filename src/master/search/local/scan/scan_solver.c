@@ -7,12 +7,14 @@
 
 /* Gains below this share of the span are left to the model that follows. Less tells closer ripples
  * apart, and polishes more of them. */
-static const double least_gain_share = 1e-6;
+static const double least_gain_share = 1e-9;
 /* That model starts where the cost has risen by this many such gains, or at the second width. */
-static const double handed_rise = 10, widest = 0.01;
+static const double handed_rise = 1000, widest = 0.01;
 /* The terms have proved not to add up once the centre has this many times lost half of the gain
  * that the sections promised. */
 enum { MOST_SURPRISES = 3 };
+/* It gives up after this many knots of each section unless one has shown a second dip. */
+enum { TRIAL_ROUNDS = 10 };
 
 struct scan_state {
     struct search_core *core;
@@ -20,7 +22,7 @@ struct scan_state {
     double *centre, *widths; /* the second are those of the dips at the centre */
     struct {
         double cost, promised; /* at the last centre; the gain of the next */
-        uint64_t surprises, moved;
+        uint64_t rounds, surprises, moved;
     } now;
 };
 
@@ -57,6 +59,7 @@ static bool take_knots(struct scan_state *state, const struct batch *batch, doub
     double cost = cost_at(history, batch->rows[0]);
     state->now.surprises += cost - state->now.cost > least_gain - state->now.promised / 2;
     state->now.cost = cost;
+    state->now.rounds++;
     state->now.promised = 0;
     for (size_t k = 1, i = 0; k < batch->count && isfinite(cost); k++) {
         const double *point = batch->points + k * batch->dim;
@@ -69,6 +72,14 @@ static bool take_knots(struct scan_state *state, const struct batch *batch, doub
     }
     state->now.moved |= state->now.promised > least_gain;
     return isfinite(cost);
+}
+
+static bool is_one_basin(const struct scan_state *state, double least_gain) {
+    size_t dim = state->core->problem.dim;
+    for (size_t i = 0; i < dim; i++)
+        if (!section_has_one_dip(&state->sections[i], least_gain))
+            return false;
+    return state->now.rounds >= TRIAL_ROUNDS;
 }
 
 /* False if every section is done. */
@@ -97,7 +108,8 @@ static enum verdict advance(void *opaque, const struct solver_aim *aim, struct b
     struct scan_state *state = opaque;
     double least_gain = least_gain_share * core_reward_scale(state->core).span;
     bool goes_on = (!batch->count || take_knots(state, batch, least_gain)) &&
-                   state->now.surprises < MOST_SURPRISES && plan_knots(state, least_gain, batch);
+                   state->now.surprises < MOST_SURPRISES && !is_one_basin(state, least_gain) &&
+                   plan_knots(state, least_gain, batch);
     status->estimate.spread = vector_length(batch->dim, state->widths) / sqrt((double)batch->dim);
     return goes_on ? VERDICT_GO_ON : state->now.moved ? VERDICT_ARRIVED : VERDICT_STALLED;
 }

@@ -113,6 +113,15 @@ double section_next(const struct section *section, const struct axis *axis, doub
                                                     : hidden_curvature * sharpest_dip(section));
 }
 
+bool section_has_one_dip(const struct section *section, double least_depth) {
+    const struct knot *best = section_best(section);
+    for (const struct knot *knot = section->knots; knot + 1 < section->knots + section->count;
+         knot++)
+        if ((knot < best ? 1 : -1) * (knot[1].cost - knot[0].cost) > least_depth)
+            return false;
+    return true;
+}
+
 double section_width(const struct section *section, double rise) {
     const struct knot *best = section_best(section), *last = section->knots + section->count - 1;
     struct knot bottom;

@@ -24,5 +24,7 @@ const struct knot *section_best(const struct section *section);
 /* The next place to try, for a gain of at least `least_gain`. NaN if no gap is likely to hide one.
  */
 double section_next(const struct section *section, const struct axis *axis, double least_gain);
+/* Whether the cost falls from both ends to the best knot, but for rises that do not matter. */
+bool section_has_one_dip(const struct section *section, double least_depth);
 /* How far from the best knot the cost has risen by this much, or else the next knot is. */
 double section_width(const struct section *section, double rise);
