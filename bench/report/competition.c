@@ -25,7 +25,7 @@ static struct pool evolve(const struct function *function, uint64_t seed) {
     struct search_core core;
     core_init(&core, &(struct search_problem){function->dim, axes, .seed = seed,
                                               .options = search_options_default()});
-    struct exploration exploration;
+    struct explorer_run exploration;
     explorer_begin(&exploration, &core, &de_nrand_explorer, POPULATION, NULL);
     double unit[FUNCTION_MAX_DIM], point[FUNCTION_MAX_DIM];
     while (core.history.count < function->budget) {

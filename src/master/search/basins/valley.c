@@ -44,6 +44,7 @@ enum valley_result valley_test_advance(struct valley_test *test, const struct se
     const double *from = history_point(history, test->from), *to = history_point(history, test->to);
     double place = places[test->done++];
     batch_begin(batch, test->copies ? STAGE_REPEAT : STAGE_PROBE);
+    batch->is_test = true;
     batch->repeat = test->copies > 0;
     while (batch->count <= test->copies) {
         double *point = batch_add(batch);

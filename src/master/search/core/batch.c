@@ -7,7 +7,7 @@
 void batch_begin(struct batch *batch, enum stage stage) {
     batch->count = batch->issued = batch->answered = 0;
     batch->stage = stage;
-    batch->repeat = false;
+    batch->is_test = batch->repeat = false;
 }
 
 static void make_room(struct batch *batch, size_t count) {
@@ -15,6 +15,11 @@ static void make_room(struct batch *batch, size_t count) {
         return;
     RESERVE(batch->rows, batch->capacity, count);
     batch->points = memory_resize(batch->points, batch->capacity * batch->dim, sizeof(double));
+}
+
+void batch_begin_test(struct batch *batch) {
+batch_begin(batch, STAGE_PROBE);
+batch->is_test = true;
 }
 
 double *batch_add(struct batch *batch) {
@@ -49,6 +54,7 @@ void batch_transfer(struct batch *batch, const struct history *history, struct c
     size_t stage = batch->stage;
     codec_index(codec, &stage, STAGE_COUNT);
     batch->stage = (enum stage)stage;
+    codec_flag(codec, &batch->is_test);
     codec_flag(codec, &batch->repeat);
     codec_length(codec, &batch->count, batch->dim * sizeof(double));
     make_room(batch, batch->count);

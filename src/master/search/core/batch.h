@@ -6,12 +6,14 @@
 struct batch {
     size_t dim, count, issued, answered, capacity;
     enum stage stage;
+    bool is_test; /* of what a solver has reached, and no part of its way down */
     bool repeat; /* the points are simulated even if they have been */
     double *points;
     size_t *rows; /* NO_ROW until answered, or if the point was not simulated */
 };
 
 void batch_begin(struct batch *batch, enum stage stage);
+void batch_begin_test(struct batch *batch);
 /* Returns the room for one more point. */
 double *batch_add(struct batch *batch);
 /* Adds this many copies of a point, to be simulated afresh. */

@@ -76,7 +76,7 @@ static void swap_batches(struct descent *descent, enum phase phase) {
     descent->waiting = kept;
     descent->phase = phase;
     if (phase != PHASE_SOLVE)
-        batch_begin(&descent->batch, STAGE_PROBE);
+        batch_begin_test(&descent->batch);
 }
 
 /* The checks between two batches of a descent that could go on. */
@@ -156,7 +156,7 @@ static bool is_hurried(const struct descent *descent, const struct search_core *
 static void follow_solver(struct descent *descent, struct descents *descents) {
     struct registry *registry = descents->registry;
     struct solver_run *run = &descent->run;
-    bool was_test = descent->batch.stage == STAGE_PROBE || !descent->batch.count;
+    bool was_test = descent->batch.is_test || !descent->batch.count;
     note_results(descent, registry);
     floor_inherit(descent, registry);
     bool resumed = descent->plan.basin != NO_BASIN && descent->noise.reward == 0;
@@ -171,7 +171,7 @@ static void follow_solver(struct descent *descent, struct descents *descents) {
     run->status.estimate.arrived = verdict == VERDICT_CONVERGED;
     registry_update(registry, descent->basin, descent->best, run->status.estimate);
     descent->now.met_roughness |= verdict == VERDICT_ROUGH;
-    if (verdict == VERDICT_GO_ON && !was_test && descent->batch.stage != STAGE_PROBE)
+    if (verdict == VERDICT_GO_ON && !was_test && !descent->batch.is_test)
         review(descent, descents);
     else if (verdict == VERDICT_SMOOTH || verdict == VERDICT_ARRIVED)
         hand_over(descent, descents, verdict == VERDICT_ARRIVED);

@@ -37,7 +37,7 @@ bool effects_plan(struct descent *descent, const struct registry *registry) {
         least = fmin(least, basin->covariance[i * dim + i]);
     descent->now.n_origins = 1;
     descent->now.origins[0] = descent->best;
-    batch_begin(&descent->batch, STAGE_PROBE);
+    batch_begin_test(&descent->batch);
     for (size_t i = 0; i < dim; i++) {
         if (core->effects[i] == EFFECT_SOME ||
             (core->effects[i] == EFFECT_UNKNOWN && !tries_all &&
@@ -96,7 +96,7 @@ bool effects_take(struct descent *descent, struct registry *registry) {
             newly_idle[i] |= idle && core->effects[i] == EFFECT_UNKNOWN;
             core->effects[i] = idle ? EFFECT_NONE : EFFECT_SOME;
         }
-    batch_begin(batch, STAGE_PROBE);
+    batch_begin_test(batch);
     if (memchr(newly_idle, true, batch->dim)) {
         regions_forget(registry);
         plan_elsewhere(descent, registry, newly_idle);

@@ -114,7 +114,7 @@ bool shift_plan(struct descent *descent, const struct registry *registry) {
     struct row_match rival;
     if (descent->now.shifts++ == MOST_SHIFTS)
         return false;
-    batch_begin(&descent->batch, STAGE_PROBE);
+    batch_begin_test(&descent->batch);
     double *point = batch_add(&descent->batch), *move = NEW(double, 2 * dim);
     vector_copy(dim, point, history_point(&core->history, basin->row));
     if (stairs < dim) {

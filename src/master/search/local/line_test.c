@@ -22,7 +22,7 @@ void line_test_plan(struct search_core *core, const double *origin, double *cova
         double room = (first > 0 ? 0.5 : fmin(origin[i], 1 - origin[i])) / last;
         move[i] = clamp(move[i], -room, room);
     }
-    batch_begin(batch, STAGE_PROBE);
+    batch_begin_test(batch);
     for (int k = first; k < first + count; k++) {
         double *point = batch_add(batch);
         vector_copy(dim, point, origin);

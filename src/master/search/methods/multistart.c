@@ -39,7 +39,7 @@ static void add_start(struct multistart *search, const struct start *start) {
 }
 
 static bool is_held_back(const struct multistart *search, size_t start) {
-    return search->core->held_back && search->starts[start] != &track_start;
+    return search->core->held_back && !search->starts[start]->serves_map;
 }
 
 void *multistart_tracks(struct multistart *search) {
@@ -116,7 +116,7 @@ static size_t choose_descent(const struct multistart *search, const double *boun
             is_held_back(search, descent->owner) ||
             (search->context.ucb && ucb_decides_for(descent)))
             continue;
-        bool wrapping_up = descent->batch.stage == STAGE_PROBE || descent->batch.repeat ||
+        bool wrapping_up = descent->batch.is_test || descent->batch.repeat ||
                            descent->batch.issued || closing;
         double bound = bounds[descent->owner];
         if ((wrapping_up || bound == 0 || stickiness * bound >= best_bound) &&
@@ -202,21 +202,16 @@ static void tell_descent(struct multistart *search, size_t place, const struct o
         advance(search, place);
 }
 
-/* A round keeps its own samples, and also takes those that the search did not ask for. */
 void multistart_tell(struct multistart *search, const struct outcome *outcome) {
-    bool in_rounds = search->starts[0] == &round_start;
     size_t owner = outcome->tag >> PLACE_BITS;
-    if (outcome->tag == NO_TAG && in_rounds) {
-        round_start.take_sample(search->states[0], &search->context, outcome);
-    } else if (outcome->tag == NO_TAG) {
-        if (outcome->row != NO_ROW)
-            exploration_take_foreign(&search->context, outcome->row);
+    if (outcome->tag == NO_TAG) {
+        search->starts[0]->take_foreign(search->states[0], &search->context, outcome);
     } else if (owner >= MOST_STARTS) {
         tell_descent(search, owner - MOST_STARTS, outcome);
     } else if (owner < search->n_starts && search->starts[owner]->take_sample) {
         struct outcome own = *outcome;
         own.tag &= UINT32_MAX;
-        if (outcome->fresh && !in_rounds)
+        if (outcome->fresh && !search->starts[owner]->keeps_samples)
             registry_add_landmark(&search->registry, outcome->row);
         search->starts[owner]->take_sample(search->states[owner], &search->context, &own);
     }

@@ -84,7 +84,8 @@ static double emptiness(const struct registry *registry, const double *point) {
     return merit;
 }
 
-void exploration_draw(struct start_context *context, struct candidate *sample) {
+/* The emptiest of a few random points. */
+static void draw_sample(struct start_context *context, struct candidate *sample) {
     struct search_core *core = context->core;
     size_t dim = core->problem.dim;
     uint64_t index = context->seeds.now.drawn++;
@@ -114,10 +115,13 @@ static void add_seed(struct start_context *context, size_t row) {
                     (struct seed){.row = row, .basin = NO_BASIN});
 }
 
-void exploration_take_foreign(struct start_context *context, size_t row) {
+static void take_foreign(void *state, struct start_context *context, const struct outcome *outcome) {
+    (void)state;
     struct exploration_seeds *seeds = &context->seeds;
+    if (outcome->row == NO_ROW)
+        return;
     RESERVE(seeds->foreign, seeds->foreign_capacity, seeds->n_foreign + 1);
-    seeds->foreign[seeds->n_foreign++] = row;
+    seeds->foreign[seeds->n_foreign++] = outcome->row;
 }
 
 /* Of a long list it keeps the best of each stretch, so every part of an earlier run is there. */
@@ -153,7 +157,7 @@ static enum offer_kind offer_quick(void *state, struct start_context *context,
                registry_is_closing(context->registry) ||
                !seed_queue_pop(&context->seeds.queue, context->registry, weights_for(core),
                                &seed)) {
-        exploration_draw(context, offer->sample);
+        draw_sample(context, offer->sample);
         *debt = fmax(*debt - 1, -1);
         return OFFER_SAMPLE;
     }
@@ -191,6 +195,7 @@ const struct start quick_start = {.first_cost = 2,
                                   .typical = true,
                                   .prior = prior_of_quick,
                                   .offer = offer_quick,
+.take_foreign = take_foreign,
                                   .take_sample = take_sample,
                                   .take_descent = take_descent};
 

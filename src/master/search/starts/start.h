@@ -44,6 +44,8 @@ struct start {
     double first_cost; /* evaluations for each parameter that it is charged before its first try */
     bool typical;      /* its descents show what the landscape is like as a whole */
     bool finishes;     /* it goes back to known basins, so it still has a turn as a run settles */
+    bool serves_map;   /* it goes on while a map holds the others back */
+    bool keeps_samples; /* it learns from its lone samples by itself, so they are no landmarks */
     void (*init)(void *state, const struct start_context *context);
     /* The finds that the landscape's features promise: 0 if it has nothing to offer, and infinite
      * if it cannot wait. */
@@ -51,6 +53,8 @@ struct start {
     enum offer_kind (*offer)(void *state, struct start_context *context, struct offer *offer);
     /* The outcome of a lone sample that it offered, with the tag that it set. */
     void (*take_sample)(void *state, struct start_context *context, const struct outcome *outcome);
+    /* A method's first start gets the results that the search did not ask for. */
+    void (*take_foreign)(void *state, struct start_context *context, const struct outcome *outcome);
     /* Sees every descent that has ended. */
     void (*take_descent)(void *state, struct start_context *context, const struct descent *descent,
                          bool own);

@@ -166,7 +166,7 @@ enum verdict model_confirm(struct model_state *state, const struct solver_aim *a
                   !line_test_is_parabola(history, batch, kink_departure, state->now.precision);
     if (*task == TASK_NEIGHBOURS && state->now.rounds == 1)
         measure_grain(state, batch, estimate);
-    batch_begin(batch, STAGE_PROBE);
+    batch_begin_test(batch);
     if (*task == TASK_DESCEND) {
         state->now.descent_unit = near->fitted.unit;
         state->now.rounds = 0;

@@ -22,7 +22,7 @@ static const double niche_radius = 0.01;
 static const double gathering_reach = 2;
 
 struct rounds {
-    struct exploration exploration;
+    struct explorer_run exploration;
     struct mixture clusters; /* those that await their descent, the best last */
     struct {
         uint64_t start_samples;
@@ -64,7 +64,7 @@ static void release(void *state) {
 }
 
 static void form_clusters(struct rounds *rounds, const struct start_context *context) {
-    struct exploration *exploration = &rounds->exploration;
+    struct explorer_run *exploration = &rounds->exploration;
     struct pool samples = explorer_samples(exploration);
     rounds->now.explored = 0;
     if (samples.count) {
@@ -101,7 +101,7 @@ static bool is_time_to_cluster(const struct rounds *rounds, const struct start_c
 
 /* A method that ends by itself waits, rather than spend results that could teach it nothing. */
 static bool must_wait(const struct rounds *rounds, const struct start_context *context) {
-    const struct exploration *exploration = &rounds->exploration;
+    const struct explorer_run *exploration = &rounds->exploration;
     uint64_t open = rounds->now.open;
     return context->core->traits.ends_by_itself && open &&
            ((exploration->explorer->has_generations && open >= exploration->size) ||
@@ -212,6 +212,8 @@ const struct start round_start = {.size = sizeof(struct rounds),
                                   .prior = prior,
                                   .offer = offer_next,
                                   .take_sample = take_sample,
-                                  .guess_optima = guess_optima,
+                                  .keeps_samples = true,
+.take_foreign = take_sample,
+.guess_optima = guess_optima,
                                   .transfer = transfer,
                                   .release = release};

@@ -35,23 +35,23 @@ static void end_generation(struct dade *dade, const struct pool *population) {
     dade->radius = fmin(dade->radius, sum / (double)population->count);
 }
 
-static void ask(struct exploration *exploration, struct candidate *candidate) {
-    struct dade *dade = exploration->state;
-    struct rng *rng = &exploration->core->rng;
-    const struct search_options *options = &exploration->core->problem.options;
-    if (!exploration->drawn)
+static void ask(struct explorer_run *run, struct candidate *candidate) {
+    struct dade *dade = run->state;
+    struct rng *rng = &run->core->rng;
+    const struct search_options *options = &run->core->problem.options;
+    if (!run->drawn)
         *dade = (struct dade){options->mutation, options->crossover, .radius = INFINITY};
-    if (evolution_next(exploration, candidate))
+    if (evolution_next(run, candidate))
         return;
     if (candidate->tag == 0)
-        end_generation(dade, &exploration->population);
+        end_generation(dade, &run->population);
     double mutation = 0, normal;
     while (mutation <= 0)
         mutation = clamp(dade->mutation, 0, 1) + control_spread * tan(M_PI * rng_uniform(rng));
     rng_normals(rng, 1, &normal);
     double mutation_level = ceil(LEVELS * fmin(mutation, 1));
     double crossover_level = round(LEVELS * clamp(dade->crossover + control_spread * normal, 0, 1));
-    evolution_breed(exploration, true, mutation_level / LEVELS, crossover_level / LEVELS,
+    evolution_breed(run, true, mutation_level / LEVELS, crossover_level / LEVELS,
                     candidate);
     candidate->tag |= (uint64_t)mutation_level << MUTATION_SHIFT | (uint64_t)crossover_level
                                                                        << CROSSOVER_SHIFT;
@@ -68,15 +68,15 @@ static void note_success(struct dade *dade, uint64_t tag) {
 }
 
 /* Archives an individual that ties with the best. Returns whether its optimum was there. */
-static bool archive_individual(struct exploration *exploration, size_t index) {
-    const struct dade *dade = exploration->state;
-    struct pool *archive = &exploration->archive;
-    const double *point = pool_point(&exploration->population, index);
-    struct individual individual = exploration->population.individuals[index];
-    const struct history *history = &exploration->core->history;
-    double tolerance = exploration->core->problem.options.tolerance, distance;
+static bool archive_individual(struct explorer_run *run, size_t index) {
+    const struct dade *dade = run->state;
+    struct pool *archive = &run->archive;
+    const double *point = pool_point(&run->population, index);
+    struct individual individual = run->population.individuals[index];
+    const struct history *history = &run->core->history;
+    double tolerance = run->core->problem.options.tolerance, distance;
     if (tolerance == 0)
-        tolerance = tie_share * core_reward_scale(exploration->core).span;
+        tolerance = tie_share * core_reward_scale(run->core).span;
     if (individual.violation > 0 || individual.reward < history->rewards[history->best] - tolerance)
         return false;
     size_t nearest = pool_nearest(archive, point, NO_ROW, &distance);
@@ -87,20 +87,20 @@ static bool archive_individual(struct exploration *exploration, size_t index) {
         return false;
     }
     if (fabs(individual.reward - archive->individuals[nearest].reward) <= tolerance)
-        exploration->niche = individual.row;
+        run->niche = individual.row;
     if (individual_better(&individual, &archive->individuals[nearest]))
         pool_set(archive, nearest, point, individual);
     return true;
 }
 
-static void tell(struct exploration *exploration, const struct outcome *outcome) {
-    struct pool *population = &exploration->population;
-    size_t index = evolution_select(exploration, outcome);
+static void tell(struct explorer_run *run, const struct outcome *outcome) {
+    struct pool *population = &run->population;
+    size_t index = evolution_select(run, outcome);
     if (index == NO_ROW)
         return;
-    note_success(exploration->state, outcome->tag);
-    if (archive_individual(exploration, index)) {
-        rng_uniforms(&exploration->core->rng, population->dim, pool_point(population, index));
+    note_success(run->state, outcome->tag);
+    if (archive_individual(run, index)) {
+        rng_uniforms(&run->core->rng, population->dim, pool_point(population, index));
         population->individuals[index] = NO_INDIVIDUAL;
     }
 }

@@ -3,13 +3,13 @@
 #include "common/base/linalg.h"
 #include "master/search/core/domain.h"
 
-bool evolution_next(struct exploration *exploration, struct candidate *candidate) {
-    struct pool *population = &exploration->population;
-    if (population->count >= exploration->size) {
-        candidate->tag = exploration->drawn++ % population->count;
+bool evolution_next(struct explorer_run *run, struct candidate *candidate) {
+    struct pool *population = &run->population;
+    if (population->count >= run->size) {
+        candidate->tag = run->drawn++ % population->count;
         return false;
     }
-    rng_uniforms(&exploration->core->rng, population->dim, candidate->point);
+    rng_uniforms(&run->core->rng, population->dim, candidate->point);
     candidate->tag = population->count;
     pool_add(population, candidate->point, NO_INDIVIDUAL);
     return true;
@@ -23,11 +23,11 @@ static size_t draw_other(struct rng *rng, size_t count, size_t first, size_t sec
     }
 }
 
-void evolution_breed(struct exploration *exploration, bool niching, double mutation,
+void evolution_breed(struct explorer_run *run, bool niching, double mutation,
                      double crossover, struct candidate *candidate) {
     size_t target = candidate->tag & TARGET_MASK;
-    const struct pool *population = &exploration->population;
-    struct rng *rng = &exploration->core->rng;
+    const struct pool *population = &run->population;
+    struct rng *rng = &run->core->rng;
     const double *parent = pool_point(population, target);
     size_t count = population->count, plus = draw_other(rng, count, target, target, target);
     size_t minus = draw_other(rng, count, target, plus, plus);
@@ -36,7 +36,7 @@ void evolution_breed(struct exploration *exploration, bool niching, double mutat
         pool_point(population, niching ? pool_nearest(population, parent, target, &distance)
                                        : draw_other(rng, count, target, plus, minus));
     if (distance < EXPLORER_MEETING_DISTANCE && individual_scored(&population->individuals[target]))
-        exploration->niche = population->individuals[target].row;
+        run->niche = population->individuals[target].row;
     size_t forced = rng_below(rng, population->dim);
     for (size_t i = 0; i < population->dim; i++) {
         double mutant = base[i] + mutation * (pool_point(population, plus)[i] -
@@ -46,19 +46,19 @@ void evolution_breed(struct exploration *exploration, bool niching, double mutat
             mutant = (base[i] + clamp(mutant, 0, 1)) / 2;
         candidate->point[i] = i == forced || rng_uniform(rng) < crossover ? mutant : parent[i];
     }
-    domain_repair(&exploration->core->problem, candidate->point);
+    domain_repair(&run->core->problem, candidate->point);
     candidate->stage = STAGE_POPULATION;
 }
 
-size_t evolution_select(struct exploration *exploration, const struct outcome *outcome) {
-    const struct history *history = &exploration->core->history;
-    struct pool *population = &exploration->population;
+size_t evolution_select(struct explorer_run *run, const struct outcome *outcome) {
+    const struct history *history = &run->core->history;
+    struct pool *population = &run->population;
     if (!row_succeeded(history, outcome->row))
         return NO_ROW;
     struct individual individual = individual_at(history, outcome->row);
     const double *point = history_point(history, outcome->row);
     size_t target = outcome->tag & TARGET_MASK;
-    if (target >= population->count && population->count < exploration->size) {
+    if (target >= population->count && population->count < run->size) {
         pool_add(population, point, individual);
         return population->count - 1;
     }
@@ -78,25 +78,25 @@ static bool has_gathered(const struct pool *population) {
     return true;
 }
 
-static void ask_with(struct exploration *exploration, bool niching, struct candidate *candidate) {
-    const struct search_options *options = &exploration->core->problem.options;
-    if (evolution_next(exploration, candidate))
+static void ask_with(struct explorer_run *run, bool niching, struct candidate *candidate) {
+    const struct search_options *options = &run->core->problem.options;
+    if (evolution_next(run, candidate))
         return;
-    evolution_breed(exploration, niching, options->mutation, options->crossover, candidate);
+    evolution_breed(run, niching, options->mutation, options->crossover, candidate);
     if (candidate->tag == 0)
-        exploration->gathered = has_gathered(&exploration->population);
+        run->gathered = has_gathered(&run->population);
 }
 
-static void ask_classic(struct exploration *exploration, struct candidate *candidate) {
-    ask_with(exploration, false, candidate);
+static void ask_classic(struct explorer_run *run, struct candidate *candidate) {
+    ask_with(run, false, candidate);
 }
 
-static void ask_niching(struct exploration *exploration, struct candidate *candidate) {
-    ask_with(exploration, true, candidate);
+static void ask_niching(struct explorer_run *run, struct candidate *candidate) {
+    ask_with(run, true, candidate);
 }
 
-static void tell(struct exploration *exploration, const struct outcome *outcome) {
-    evolution_select(exploration, outcome);
+static void tell(struct explorer_run *run, const struct outcome *outcome) {
+    evolution_select(run, outcome);
 }
 
 const struct explorer de_explorer = {

@@ -10,11 +10,11 @@ _Static_assert((int)MOST_POPULATION < TARGET_MASK, "a tag must hold any target")
 
 /* Sets the tag to the next target. While the first population is not full, it also draws that
  * individual and returns true. */
-bool evolution_next(struct exploration *exploration, struct candidate *candidate);
+bool evolution_next(struct explorer_run *run, struct candidate *candidate);
 /* The mutant is base + F (a - b), for two random individuals a and b. Each coordinate comes from it
  * with the probability CR, and else from the target. The base is the target's nearest neighbour if
  * `niching`, and else a third random individual. */
-void evolution_breed(struct exploration *exploration, bool niching, double mutation,
+void evolution_breed(struct explorer_run *run, bool niching, double mutation,
                      double crossover, struct candidate *candidate);
 /* Returns the individual that the outcome replaced, or NO_ROW. */
-size_t evolution_select(struct exploration *exploration, const struct outcome *outcome);
+size_t evolution_select(struct explorer_run *run, const struct outcome *outcome);

@@ -12,7 +12,7 @@
 /* How many of its best samples an exploration keeps at least. */
 enum { EXPLORER_KEPT = 1000 };
 
-struct exploration {
+struct explorer_run {
     struct search_core *core;
     const struct explorer *explorer;
     const struct partition_plan *partition;
@@ -33,22 +33,22 @@ struct explorer {
     size_t state_size;
     /* Gets a candidate with STAGE_EXPLORE, which is right only for a draw over the whole cube, and
      * may set a tag below 2^32. It never has to wait. */
-    void (*ask)(struct exploration *exploration, struct candidate *candidate);
+    void (*ask)(struct explorer_run *run, struct candidate *candidate);
     /* The tag may be NO_TAG, or one from before a restart. */
-    void (*tell)(struct exploration *exploration, const struct outcome *outcome);
+    void (*tell)(struct explorer_run *run, const struct outcome *outcome);
 };
 
 extern const struct explorer uniform_explorer, halton_explorer, mixture_explorer, de_explorer,
     de_nrand_explorer, dade_explorer;
 
-void explorer_begin(struct exploration *exploration, struct search_core *core,
+void explorer_begin(struct explorer_run *run, struct search_core *core,
                     const struct explorer *explorer, size_t size,
                     const struct partition_plan *partition);
-void explorer_end(struct exploration *exploration);
+void explorer_end(struct explorer_run *run);
 /* Forgets all samples. */
-void explorer_restart(struct exploration *exploration);
+void explorer_restart(struct explorer_run *run);
 /* Those of the population and the archive that have a reward, best first. The caller frees them. */
-struct pool explorer_samples(const struct exploration *exploration);
-void explorer_transfer(struct exploration *exploration, struct codec *codec);
+struct pool explorer_samples(const struct explorer_run *run);
+void explorer_transfer(struct explorer_run *run, struct codec *codec);
 /* The `tell` of explorers whose draws do not depend on results. */
-void explorer_keep_best(struct exploration *exploration, const struct outcome *outcome);
+void explorer_keep_best(struct explorer_run *run, const struct outcome *outcome);

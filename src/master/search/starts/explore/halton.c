@@ -39,20 +39,20 @@ static struct halton_axis *make_axes(const struct search_problem *problem) {
     return axes;
 }
 
-static void ask(struct exploration *exploration, struct candidate *candidate) {
-    if (!exploration->tables)
-        exploration->tables = make_axes(&exploration->core->problem);
-    const struct halton_axis *axis = exploration->tables;
-    for (size_t i = 0; i < exploration->population.dim; i++, axis++) {
+static void ask(struct explorer_run *run, struct candidate *candidate) {
+    if (!run->tables)
+        run->tables = make_axes(&run->core->problem);
+    const struct halton_axis *axis = run->tables;
+    for (size_t i = 0; i < run->population.dim; i++, axis++) {
         uint64_t reversed = 0, scale = 1;
-        for (uint32_t rest = (uint32_t)exploration->drawn; rest > 0; rest /= axis->base) {
+        for (uint32_t rest = (uint32_t)run->drawn; rest > 0; rest /= axis->base) {
             reversed = reversed * axis->base + axis->digits[rest % axis->base];
             scale *= axis->base;
         }
         double value = (double)reversed / (double)scale + axis->shift;
         candidate->point[i] = value < 1 ? value : value - 1;
     }
-    exploration->drawn++;
+    run->drawn++;
 }
 
 const struct explorer halton_explorer = {.ask = ask, .tell = explorer_keep_best};

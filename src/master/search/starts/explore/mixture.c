@@ -26,13 +26,13 @@ static double log_density(const struct mixture *mixture, const double *point) {
     return sum;
 }
 
-static void ask(struct exploration *exploration, struct candidate *candidate) {
-    const struct mixture *mixture = &exploration->mixture;
-    struct rng *rng = &exploration->core->rng;
+static void ask(struct explorer_run *run, struct candidate *candidate) {
+    const struct mixture *mixture = &run->mixture;
+    struct rng *rng = &run->core->rng;
     double *point = candidate->point;
     candidate->tag = pack_density(0);
     if (!mixture->count) {
-        uniform_explorer.ask(exploration, candidate);
+        uniform_explorer.ask(run, candidate);
         return;
     }
     size_t chosen = 0;
@@ -41,33 +41,33 @@ static void ask(struct exploration *exploration, struct candidate *candidate) {
             break;
     gaussian_draw(&mixture->clusters[chosen].gaussian, rng, point);
     /* Mirrored at the bounds: with many parameters, a wide mixture hardly ever draws inside. */
-    domain_mirror(&exploration->core->problem, point);
+    domain_mirror(&run->core->problem, point);
     candidate->stage = STAGE_POPULATION;
     candidate->tag = pack_density(log_density(mixture, point));
 }
 
 /* The generation moves to the archive, where it stays until the next is complete. */
-static void refit(struct exploration *exploration) {
-    exploration->archive.count = exploration->archive.count > 0; /* the best lives on */
-    struct pool used = explorer_samples(exploration);
-    exploration->population.count = exploration->archive.count = 0;
-    pool_add_scored(&exploration->archive, &used);
-    partition_samples(&used, exploration->partition, &exploration->core->rng,
-                      &exploration->mixture);
-    exploration->gathered = true;
-    for (size_t k = 0; k < exploration->mixture.count; k++)
-        if (gaussian_spread(&exploration->mixture.clusters[k].gaussian) > EXPLORER_MEETING_DISTANCE)
-            exploration->gathered = false;
+static void refit(struct explorer_run *run) {
+    run->archive.count = run->archive.count > 0; /* the best lives on */
+    struct pool used = explorer_samples(run);
+    run->population.count = run->archive.count = 0;
+    pool_add_scored(&run->archive, &used);
+    partition_samples(&used, run->partition, &run->core->rng,
+                      &run->mixture);
+    run->gathered = true;
+    for (size_t k = 0; k < run->mixture.count; k++)
+        if (gaussian_spread(&run->mixture.clusters[k].gaussian) > EXPLORER_MEETING_DISTANCE)
+            run->gathered = false;
     pool_free(&used);
 }
 
-static void tell(struct exploration *exploration, const struct outcome *outcome) {
+static void tell(struct explorer_run *run, const struct outcome *outcome) {
     struct individual *added =
-        pool_add_row(&exploration->population, &exploration->core->history, outcome->row);
+        pool_add_row(&run->population, &run->core->history, outcome->row);
     if (added)
         added->log_density = unpack_density(outcome->tag);
-    if (exploration->population.count >= exploration->size)
-        refit(exploration);
+    if (run->population.count >= run->size)
+        refit(run);
 }
 
 const struct explorer mixture_explorer = {
