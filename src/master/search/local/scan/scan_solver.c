@@ -13,8 +13,6 @@ static const double handed_rise = 1000, widest = 0.01;
 /* The terms have proved not to add up once the centre has this many times lost half of the gain
  * that the sections promised. */
 enum { MOST_SURPRISES = 3 };
-/* It gives up after this many knots of each section unless one has shown a second dip. */
-enum { TRIAL_ROUNDS = 10 };
 
 struct scan_state {
     struct search_core *core;
@@ -79,7 +77,7 @@ static bool is_one_basin(const struct scan_state *state, double least_gain) {
     for (size_t i = 0; i < dim; i++)
         if (!section_has_one_dip(&state->sections[i], least_gain))
             return false;
-    return state->now.rounds >= TRIAL_ROUNDS;
+    return state->now.rounds >= LEAST_KNOTS;
 }
 
 /* False if every section is done. */

@@ -2,8 +2,7 @@
 
 #include "common/base/memory.h"
 
-/* Fewer knots than the first number may have stepped over every ripple. */
-enum { LEAST_KNOTS = 24, MOST_KNOTS = 400 };
+enum { MOST_KNOTS = 400 };
 /* A gap may hide this many times the curvature of the sharpest known dip. More misses
  * fewer narrow dips, and goes on for longer. */
 static const double hidden_curvature = 4;

@@ -9,6 +9,9 @@
 
 #include "master/search/core/core.h"
 
+/* Fewer may have stepped over every ripple. */
+enum { LEAST_KNOTS = 24 };
+
 struct knot {
     double place, cost; /* in the unit cube; infinite if the simulation failed */
 };
