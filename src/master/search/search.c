@@ -11,7 +11,7 @@
 
 enum {
     /* Raise it when any `transfer` changes. Older checkpoints then restart from their results. */
-    LAYOUT = 32,
+    LAYOUT = 33,
     /* Candidates in a row that may need no simulation before an untried point is forced in. */
     PATIENCE = 2000,
     PATIENCE_AFTER_STALL = 50,
@@ -144,6 +144,15 @@ static bool find_untried(struct search *search) {
     return false;
 }
 
+static const double *find_open_start(const struct search *search) {
+    if (search->core.start_row != NO_ROW || search->n_suggested != search->core.problem.dim)
+        return NULL;
+    for (size_t i = 0; i < search->open.count; i++)
+        if (search->open.items[i]->proposal.stage == STAGE_START)
+            return search->open.items[i]->coordinates;
+    return NULL;
+}
+
 /* Leaves the point in search->unit and search->point. */
 static bool choose(struct search *search, struct candidate *candidate) {
     const struct candidate blank = {search->unit, STAGE_EXPLORE, NO_CLUSTER, NO_TAG, false};
@@ -153,6 +162,7 @@ static bool choose(struct search *search, struct candidate *candidate) {
         candidate->stage = STAGE_START;
         return true;
     }
+    search->core.open_start = find_open_start(search);
     int patience = search->stalled && !search->exhausted ? PATIENCE_AFTER_STALL : PATIENCE;
     search->stalled = false;
     for (; patience > 0; patience--) {

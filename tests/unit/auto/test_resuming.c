@@ -58,6 +58,11 @@ static void expect_same_run(unsigned mix, uint64_t seed) {
     struct drive steady, resumed;
     drive_start(&steady, &landscape, search_options_default(), in_flight[seed % SEEDS], seed);
     drive_start(&resumed, &landscape, search_options_default(), in_flight[seed % SEEDS], seed);
+    if (seed == 1) {
+        static const double start[DIM] = {0.5, 0.7, 0.6};
+        search_suggest(steady.search, start);
+        search_suggest(resumed.search, start);
+    }
     for (size_t row = 0; drive_step(&steady); row++) {
         assert_true(drive_step(&resumed));
         const struct record *expected = &steady.told[row], *found = &resumed.told[row];

@@ -5,7 +5,7 @@
 #include <string.h>
 
 void batch_begin(struct batch *batch, enum stage stage) {
-    batch->count = batch->issued = batch->answered = 0;
+    batch->count = batch->issued = batch->answered = batch->optional = 0;
     batch->stage = stage;
     batch->is_test = batch->repeat = false;
 }
@@ -26,6 +26,11 @@ double *batch_add(struct batch *batch) {
     make_room(batch, batch->count + 1);
     batch->rows[batch->count] = NO_ROW;
     return batch->points + batch->count++ * batch->dim;
+}
+
+void batch_add_row(struct batch *batch, const struct history *history, size_t row) {
+    memcpy(batch_add(batch), history_point(history, row), batch->dim * sizeof(double));
+    batch->rows[batch->count - 1] = row;
 }
 
 void batch_add_repeats(struct batch *batch, const double *point, size_t count) {
@@ -60,6 +65,7 @@ void batch_transfer(struct batch *batch, const struct history *history, struct c
     make_room(batch, batch->count);
     codec_index(codec, &batch->issued, batch->count + 1);
     codec_index(codec, &batch->answered, batch->issued + 1);
+    codec_index(codec, &batch->optional, batch->count ? batch->count : 1);
     codec_doubles(codec, batch->points, batch->count * batch->dim);
     for (size_t i = 0; i < batch->count; i++)
         codec_optional_index(codec, &batch->rows[i], history->count);

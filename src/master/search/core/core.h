@@ -27,8 +27,9 @@ struct search_core {
     struct search_traits traits;
     struct history history;
     struct rng rng;
-    size_t spent;            /* results that count against the budget, and open proposals */
-    size_t start_row;        /* the user's first start point, or NO_ROW */
+    size_t spent;             /* results that count against the budget, and open proposals */
+    size_t start_row;         /* the user's first start point, or NO_ROW */
+    const double *open_start; /* during an ask: that point, while it is being simulated */
     size_t mode, mode_since; /* enum search_mode; the rows when it began */
     bool held_back;          /* a map lets only its tracks go on */
     bool vouched;            /* a map has looked enough for optima on its behalf */

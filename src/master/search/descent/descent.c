@@ -147,10 +147,10 @@ static void hand_back(struct descent *descent) {
     batch_begin(&descent->batch, STAGE_POLICY);
 }
 
-/* The user waits for the best one, and near the end all must finish. */
-static bool is_hurried(const struct descent *descent, const struct search_core *core) {
-    return descent->best == core->history.best ||
-           core_budget_left(core) < few_rounds * (double)core->problem.in_flight;
+/* Near the end all that are wanted must finish. */
+static bool is_hurried(const struct descent *descent, const struct search_core *core, bool wanted) {
+    return descent_urgency(descent, core) > !wanted ||
+           (wanted && core_budget_left(core) < few_rounds * (double)core->problem.in_flight);
 }
 
 static void follow_solver(struct descent *descent, struct descents *descents) {
@@ -166,7 +166,7 @@ static void follow_solver(struct descent *descent, struct descents *descents) {
                              refines   ? last_digits_share
                              : resumed ? resumed_share
                                        : first_share,
-                             wanted && !refines, wanted && is_hurried(descent, descents->core)};
+                             wanted && !refines, is_hurried(descent, descents->core, wanted)};
     enum verdict verdict = run->solver->advance(run->state, &aim, &descent->batch, &run->status);
     run->status.estimate.arrived = verdict == VERDICT_CONVERGED;
     registry_update(registry, descent->basin, descent->best, run->status.estimate);

@@ -32,6 +32,7 @@ static struct descent *create(size_t dim, const struct solver *solver, struct de
                                 .first = solver,
                                 .batch.dim = dim,
                                 .waiting.dim = dim,
+                                .late.dim = dim,
                                 .now = {.logged_reward = -INFINITY,
                                         .earlier_reward = -INFINITY,
                                         .tested_row = NO_ROW,
@@ -65,6 +66,7 @@ void descents_remove(struct descents *descents, size_t place) {
     noise_free(&descent->noise);
     batch_free(&descent->batch);
     batch_free(&descent->waiting);
+    batch_free(&descent->late);
     free(descent);
     descents->all[place] = NULL;
 }
@@ -112,7 +114,14 @@ bool descent_holds(const struct descent *descent, size_t row) {
     for (size_t i = 0; i < descent->batch.issued; i++)
         if (descent->batch.rows[i] == row)
             return true;
+    for (size_t i = 0; i < descent->late.count; i++)
+        if (descent->late.rows[i] == row)
+            return true;
     return descent->best == row;
+}
+
+int descent_urgency(const struct descent *descent, const struct search_core *core) {
+    return descent->plan.start == core->start_row ? 2 : descent->best == core->history.best;
 }
 
 double *descent_covariance(const struct descent *descent) {
@@ -193,6 +202,9 @@ static void transfer_descent(struct descent *descent, struct descents *descents,
     valley_test_transfer(&descent->valley, history, n_basins, codec);
     batch_transfer(&descent->batch, history, codec);
     batch_transfer(&descent->waiting, history, codec);
+    batch_transfer(&descent->late, history, codec);
+    for (size_t i = 0; i < descent->late.count; i++)
+        codec_require(codec, descent->late.rows[i] != NO_ROW);
     codec_require(codec, descent->plan.start < history->count && is_consistent(descent, n_basins));
 }
 

@@ -56,6 +56,7 @@ struct descent {
     struct noise noise;
     struct valley_test valley;
     struct batch batch, waiting; /* the second holds its solver's points during a test */
+    struct batch late;           /* optional points that have come back, for its model's next fit */
     struct {
         uint64_t evaluations, next_log, failures_in_a_row;
         uint64_t tested_row;                          /* where it last thought of a test */
@@ -107,6 +108,8 @@ void descent_start_solver(struct descent *descent, struct descents *descents,
 void solver_run_end(struct solver_run *run);
 /* Whether a row is its best, or has just come back in its batch. */
 bool descent_holds(const struct descent *descent, size_t row);
+/* How much the user waits for it: 2 if it is from their start, 1 if it is the best, or else 0. */
+int descent_urgency(const struct descent *descent, const struct search_core *core);
 /* A new dim x dim matrix, for the caller to free. */
 double *descent_covariance(const struct descent *descent);
 /* The squared Mahalanobis distance of a row from a point, under its solver's covariance. */

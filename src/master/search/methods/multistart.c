@@ -13,6 +13,8 @@
 
 /* A tag is an owner and a place in its batch. The owners are the starts, then the descents. */
 enum { PLACE_BITS = 32 };
+/* An optional point may outlive its batch and its descent, so its place is this plus its basin. */
+static const size_t optional_place = 1U << 31;
 
 /* A descent goes on until another start's bound is this many times its own start's. Less follows
  * the bounds more closely, and leaves more descents half done. */
@@ -99,12 +101,12 @@ static void advance(struct multistart *search, size_t place) {
 
 static bool goes_before(const struct search_core *core, const struct descent *descent,
                         const struct descent *other) {
-    bool leads = descent->best == core->history.best;
-    return leads != (other->best == core->history.best) ? leads : descent->basin < other->basin;
+    int lead = descent_urgency(descent, core) - descent_urgency(other, core);
+    return lead ? lead > 0 : descent->basin < other->basin;
 }
 
-/* The best descent, or else the oldest with a point to offer, as one finished optimum is worth more
- * than two half done. One whose start has fallen far behind the best waits. */
+/* The most urgent descent, or else the oldest with a point to offer, as one finished optimum is
+ * worth more than two half done. One whose start has fallen far behind the best waits. */
 static size_t choose_descent(const struct multistart *search, const double *bounds,
                              double best_bound) {
     struct descent *const *all = search->descents.all;
@@ -130,10 +132,13 @@ static void issue(struct multistart *search, size_t place, struct candidate *can
     struct descent *descent = search->descents.all[place];
     struct batch *batch = &descent->batch;
     vector_copy(batch->dim, candidate->point, batch->points + batch->issued * batch->dim);
-    *candidate = (struct candidate){
-        candidate->point, batch->stage,
-        descent->basin == NO_BASIN ? NO_CLUSTER : (int32_t)descent->basin,
-        (uint64_t)(MOST_STARTS + place) << PLACE_BITS | batch->issued++, batch->repeat};
+    size_t index = batch->issued < batch->count - batch->optional ? batch->issued
+                                                                  : optional_place + descent->basin;
+    batch->issued++;
+    *candidate =
+        (struct candidate){candidate->point, batch->stage,
+                           descent->basin == NO_BASIN ? NO_CLUSTER : (int32_t)descent->basin,
+                           (uint64_t)(MOST_STARTS + place) << PLACE_BITS | index, batch->repeat};
     allocation_charge(&search->allocation, descent->owner);
 }
 
@@ -190,16 +195,37 @@ bool multistart_ask(struct multistart *search, struct candidate *candidate) {
     }
 }
 
+/* A model's batch gives up its optional points for those that have come back since its last. */
+static void close_batch(struct descent *descent, const struct history *history) {
+    struct batch *batch = &descent->batch, *late = &descent->late;
+    if (batch->stage != STAGE_MODEL)
+        return;
+    batch->count -= batch->optional;
+    for (size_t i = 0; i < late->count; i++)
+        batch_add_row(batch, history, late->rows[i]);
+    late->count = 0;
+}
+
 static void tell_descent(struct multistart *search, size_t place, const struct outcome *outcome) {
+    const struct history *history = &search->core->history;
     struct descent *descent = place < search->descents.count ? search->descents.all[place] : NULL;
     size_t index = outcome->tag & UINT32_MAX;
-    if (!descent || index >= descent->batch.issued)
+    bool optional = index >= optional_place;
+    if (!descent ||
+        (optional ? index - optional_place != descent->basin : index >= descent->batch.issued))
         return;
     if (descent->basin != NO_BASIN && outcome->fresh)
         registry_count_evaluation(&search->registry, descent->basin);
+    if (optional) {
+        if (outcome->row != NO_ROW)
+            batch_add_row(&descent->late, history, outcome->row);
+        return;
+    }
     descent->batch.rows[index] = outcome->row;
-    if (++descent->batch.answered == descent->batch.count)
+    if (++descent->batch.answered == descent->batch.count - descent->batch.optional) {
+        close_batch(descent, history);
         advance(search, place);
+    }
 }
 
 void multistart_tell(struct multistart *search, const struct outcome *outcome) {

@@ -14,7 +14,7 @@ static const double remainder_prior = 0.4;                                    /*
 static const double height_prior = 0.002, most_height_noise = 100; /* c6, and its product's limit */
 /* D, for each parameter. Parameters differ in sensitivity more than they interact. Squaring makes
  * them interact in a cost where they do not in its residuals. */
-static const double cost_diagonal = 0.8, residual_diagonal = 8;
+static const double usual_diagonal = 0.8, separable_diagonal = 8;
 static const double rounding_share = 1e-13;
 
 /* A tight prior on the mean curvature leaves unexplored directions soft, so steps try them. Under
@@ -24,7 +24,7 @@ static double trace_prior(const struct taylor_gp *gp) {
 }
 
 static double diagonal_prior(const struct taylor_gp *gp) {
-    return (gp->of_residuals ? residual_diagonal : cost_diagonal) * (double)gp->dim;
+    return (gp->separable ? separable_diagonal : usual_diagonal) * (double)gp->dim;
 }
 
 /* The kernel without its slope and diagonal terms. */

@@ -20,7 +20,8 @@
 
 struct taylor_gp {
     size_t dim, count, capacity;
-    bool noisy, of_residuals; /* set by the caller */
+    /* Set by the caller. The last says that the parameters may well act separately. */
+    bool noisy, of_residuals, separable;
     double *offsets; /* from the centre, whitened; the caller fills them after taylor_gp_resize */
     double *heights; /* h; the caller fills them too, if it models residuals */
     double *squares; /* the squared offsets along the parameters' own axes, on the same scale */

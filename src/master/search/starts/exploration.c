@@ -8,6 +8,7 @@
 #include "master/search/core/domain.h"
 #include "master/search/descent/features.h"
 #include "master/search/local/policy/cma.h"
+#include "master/search/starts/start_probes.h"
 
 enum { MOST_FOREIGN = 2000 };
 
@@ -151,9 +152,13 @@ static enum offer_kind offer_quick(void *state, struct start_context *context,
     admit_foreign(context);
     /* One answer comes before any survey: from the user's start point, or else from the middle. */
     bool first = !context->seeds.now.descents;
-    if (first && row_succeeded(&core->history, core->start_row)) {
+    double first_radius = settings->first_stretch * start_radius(core, INFINITY);
+    if (first && start_probes_offer(context, first_radius, offer->sample))
+        return OFFER_SAMPLE;
+    bool waits = first && start_probes_are_awaited(context);
+    if (first && !waits && row_succeeded(&core->history, core->start_row)) {
         seed = (struct seed){.row = core->start_row, .isolation = INFINITY};
-    } else if ((*debt > 0 && (!first || core->problem.dim == 1)) ||
+    } else if (waits || (*debt > 0 && (!first || core->problem.dim == 1)) ||
                registry_is_closing(context->registry) ||
                !seed_queue_pop(&context->seeds.queue, context->registry, weights_for(core),
                                &seed)) {
@@ -171,7 +176,7 @@ static enum offer_kind offer_quick(void *state, struct start_context *context,
 
 static void take_sample(void *state, struct start_context *context, const struct outcome *outcome) {
     (void)state;
-    if (outcome->fresh)
+    if (!start_probes_take(context, outcome) && outcome->fresh)
         add_seed(context, outcome->row);
 }
 

@@ -13,7 +13,8 @@ struct exploration_seeds {
     size_t *foreign, n_foreign, foreign_capacity; /* rows told from outside, not yet looked at */
     struct {
         uint64_t drawn, descents;
-        double debt; /* samples owed before the next descent starts */
+        uint64_t start_probes, open_probes; /* see start_probes.h: sent, and not yet back */
+        double debt;                        /* samples owed before the next descent starts */
     } now;
 };
 

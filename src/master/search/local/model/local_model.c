@@ -41,6 +41,7 @@ void local_model_init(struct local_model *model, struct search_core *core) {
     model->groups = n_terms ? core->problem.groups : NULL;
     model->n_residuals = model->groups ? 0 : n_terms;
     model->gp.of_residuals = model->n_residuals > 0;
+    model->gp.separable = model->n_residuals >= dim;
     model->n_costs = n_terms ? n_terms : 1;
     model->n_outputs = model->n_costs + core->history.n_constraints;
     model->whiten = NEW(double, 6 * square + (model->n_outputs + 2) * dim);
@@ -206,7 +207,8 @@ static void weigh_leaders(const struct local_model *model, struct neighbourhood 
 }
 
 /* Where the targets leave a continuum of fits, plain Gauss-Newton steps reach its nearest member.
- * The residuals' curvature is then poorly known, and would lead along it. */
+ * The residuals' curvature is then poorly known, and it or caution would lead along the continuum.
+ */
 static double bend_share(const struct local_model *model) {
     return !local_model_is_underdetermined(model);
 }
@@ -386,7 +388,7 @@ bool local_model_fit(struct local_model *model, struct neighbourhood *near, doub
     taylor_gp_solve(gp, model->n_outputs, model->weights, model->gradients);
     combine_outputs(model, near, model->weights);
     taylor_gp_gradient_covariance(gp, model->covariance);
-    model->caution = caution_share * residual_variance(model);
+    model->caution = caution_share * bend_share(model) * residual_variance(model);
     derive_quadratic(model, near);
     double variance = signal_variance(model);
     near->fitted.signal = sqrt(variance) / unit2;

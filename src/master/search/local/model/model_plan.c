@@ -19,7 +19,7 @@ struct step_settings {
 static const struct step_settings for_cost = {2.3, 2.3, 0.9, 1, 0};
 static const struct step_settings for_limits = {4, 2.3, 0.3, 2, 0};
 static const struct step_settings for_residuals = {10, 100, 0.45, 1, 0};
-static const struct step_settings for_continuum = {15, 100, 0.4, 0.3, 0.15};
+static const struct step_settings for_continuum = {15, 100, 0.4, 0.3, 0.08};
 /* Each miss in a row multiplies the boldness by this. */
 static const double after_miss = 0.7;
 /* Probes in one batch, as a share of the dimension and of the idle workers. A probe is useful if
@@ -29,6 +29,10 @@ static const double batch_share = 0.1, idle_share = 0.5, useful_variance = 2.5;
  * steps. The last is their share of a probe's length. */
 static const double escort_shares[] = {0.4, 0.05}, escort_length = 0.3;
 static const double other_lengths[] = {0.4, 2};
+/* The workers that a batch frees get other points, so the next batch has to wait for them. A
+ * hurried step whose batch takes more than this share of them goes on without waiting for its
+ * probes. */
+static const double most_awaited = 0.5;
 /* A fit takes about dim^3 / 3e8 seconds, so a batch has at least (dim / this)^2 points. */
 static const double amortized_dimension = 80;
 /* A finer scale sees ripples that this one averages out, so it is entered slowly: by at most this
@@ -39,21 +43,23 @@ static const double least_noisy_gain = 0.2;
 /* A probe must rise by this many, and be no longer than the second number for each parameter. */
 static const double visible_rise = 15, longest_noisy_probe = 0.07, least_longest_probe = 0.25;
 
-static const struct step_settings *settings_for(const struct local_model *model) {
-    if (model->n_residuals)
-        return local_model_is_underdetermined(model) ? &for_continuum : &for_residuals;
-    return model->n_outputs > 1 ? &for_limits : &for_cost;
+static const struct step_settings *settings_for(const struct search_core *core) {
+    size_t n_terms = component_on(core, COMPONENT_RESIDUALS) ? core->problem.n_residuals : 0;
+    if (n_terms && !core->problem.groups)
+        return core_is_underdetermined(core) ? &for_continuum : &for_residuals;
+    return n_terms > 1 || core->history.n_constraints ? &for_limits : &for_cost;
 }
 
 static bool prefers_step(const struct iteration *iteration) {
     const struct trust *trust = iteration->trust;
     const struct local_model *model = iteration->model;
-    double gain = iteration->step->gain, factor = settings_for(model)->boldness,
+    double gain = iteration->step->gain, factor = settings_for(model->core)->boldness,
            dim = (double)model->dim;
     if (trust->probes_since_step > 2 * dim || (iteration->negligible && gain > 0))
         return true;
     if (trust->probes_since_step == 0)
-        factor *= trust->missed_steps && model->n_residuals ? 1 : settings_for(model)->after_step;
+        factor *=
+            trust->missed_steps && model->n_residuals ? 1 : settings_for(model->core)->after_step;
     if (trust->probes_since_step < dim / 2)
         factor *= pow(after_miss, trust->missed_steps);
     bool bold_enough =
@@ -119,18 +125,23 @@ static void plan_step(const struct iteration *iteration, double probe_length) {
         }
         domain_repair(&model->core->problem, point);
     }
+    if (iteration->spare > 0 &&
+        (double)iteration->batch->count > most_awaited * (iteration->spare + 1))
+        iteration->batch->optional = iteration->batch->count - 1;
 }
 
-static double probe_share(const struct local_model *model) {
-    return settings_for(model)->probe_share / sqrt((double)model->dim);
+static double probe_share(const struct search_core *core) {
+    return settings_for(core)->probe_share / sqrt((double)core->problem.dim);
 }
 
-double model_plan_first_probe(const struct local_model *model, double radius) {
-    return settings_for(model)->first_share * probe_share(model) * radius;
+void model_plan_first_probe(struct search_core *core, const double *centre, size_t axis,
+                            double radius, struct batch *batch) {
+    slope_probes_along(core, centre, axis,
+                       settings_for(core)->first_share * probe_share(core) * radius, batch);
 }
 
 double model_plan_sacrifice(const struct local_model *model) {
-    return settings_for(model)->sacrifice;
+    return settings_for(model->core)->sacrifice;
 }
 
 void model_plan(const struct iteration *iteration) {
@@ -147,7 +158,7 @@ void model_plan(const struct iteration *iteration) {
                  trust->radius);
     double least = fmin(unit * sqrt(2 * visible_rise * iteration->noise / curvature),
                         fmax(least_longest_probe, longest_noisy_probe * sqrt(dim)));
-    double length = fmax(probe_share(model) * reach, least) / unit;
+    double length = fmax(probe_share(model->core) * reach, least) / unit;
     trust->radius = fmax(trust->radius, fmin(least, 2 * trust->radius));
     if (prefers_step(iteration) || !plan_probes(iteration, length)) {
         if (step->gain > 0) {

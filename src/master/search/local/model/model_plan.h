@@ -21,7 +21,9 @@ struct iteration {
 
 /* Fills the batch, and sets the unit and the metric of the next fit. */
 void model_plan(const struct iteration *iteration);
-/* The length of the probes around a centre that has no model yet. */
-double model_plan_first_probe(const struct local_model *model, double radius);
+/* Adds a probe along one parameter for a descent of this radius that has no model yet, unless both
+ * sides are barred. */
+void model_plan_first_probe(struct search_core *core, const double *centre, size_t axis,
+                            double radius, struct batch *batch);
 /* As in struct subproblem. */
 double model_plan_sacrifice(const struct local_model *model);

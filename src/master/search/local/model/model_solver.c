@@ -9,8 +9,9 @@
 
 /* A fit with this many times the least cost is a poor one. */
 static const double poor_fit = 2;
-/* Known samples that it starts with: at most this many, within this share of its radius. */
-enum { MOST_BORROWED = 96, BORROWED_FOR_EACH = 3 };
+/* Known samples that it starts with: this many for each parameter, within this share of its radius.
+ */
+enum { BORROWED_FOR_EACH = 3 };
 static const double borrow_radius = 1.1;
 /* The weight of other basins' smoothness in its first guess. */
 static const double inherited_smoothness = 0.65;
@@ -83,8 +84,8 @@ static void *create(struct search_core *core, void *workspace, const struct solv
             pow(start->smoothness / near->fitted.smoothness, inherited_smoothness);
     forecast_note_milestone(&state->now.forecasts,
                             (struct forecast){-history->rewards[start->row], start->forecast});
-    struct row_match matches[MOST_BORROWED];
-    size_t most = (size_t)fmin(MOST_BORROWED, BORROWED_FOR_EACH * (double)history->dim + 1);
+    struct row_match matches[MODEL_MOST_BORROWED];
+    size_t most = (size_t)fmin(MODEL_MOST_BORROWED, BORROWED_FOR_EACH * (double)history->dim + 1);
     size_t count =
         !start->landmarks
             ? 0
@@ -317,9 +318,8 @@ static enum verdict descend(struct model_state *state, const struct solver_aim *
         if (model->gp.count || trust->probes_since_step++ > 2)
             return VERDICT_ROUGH;
         for (size_t i = 0; i < model->dim; i++)
-            slope_probes_along(
-                model->core, history_point(history, near->centre), i,
-                model_plan_first_probe(model, trust->radius) / trust->probes_since_step, batch);
+            model_plan_first_probe(model->core, history_point(history, near->centre), i,
+                                   trust->radius / trust->probes_since_step, batch);
         return VERDICT_GO_ON;
     }
     assess(&iteration, aim, estimate);

@@ -8,6 +8,9 @@
 #include "master/search/local/model/trust.h"
 #include "master/search/local/solver.h"
 
+/* The most known samples that a descent starts with. */
+enum { MODEL_MOST_BORROWED = 96 };
+
 /* What its batch is for. The checks follow one another in this order. */
 enum model_task { TASK_DESCEND, TASK_NEIGHBOURS, TASK_SOFT_PROBES, TASK_LINE_TEST };
 

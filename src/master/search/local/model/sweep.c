@@ -29,7 +29,7 @@ void model_sweep(struct model_state *state, const struct solver_aim *aim, struct
     if (state->now.swept_by_step)
         vector_copy(model->dim, batch_add(batch), state->work->step.trial.point);
     else
-        slope_probes_along(model->core, history_point(&model->core->history, state->near.centre),
-                           model->dim - state->now.unswept--,
-                           model_plan_first_probe(model, state->now.trust.radius), batch);
+        model_plan_first_probe(model->core,
+                               history_point(&model->core->history, state->near.centre),
+                               model->dim - state->now.unswept--, state->now.trust.radius, batch);
 }
