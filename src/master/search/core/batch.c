@@ -18,8 +18,8 @@ static void make_room(struct batch *batch, size_t count) {
 }
 
 void batch_begin_test(struct batch *batch) {
-batch_begin(batch, STAGE_PROBE);
-batch->is_test = true;
+    batch_begin(batch, STAGE_PROBE);
+    batch->is_test = true;
 }
 
 double *batch_add(struct batch *batch) {

@@ -10,7 +10,7 @@ struct batch {
                         back */
     enum stage stage;
     bool is_test; /* of what a solver has reached, and no part of its way down */
-    bool repeat; /* the points are simulated even if they have been */
+    bool repeat;  /* the points are simulated even if they have been */
     double *points;
     size_t *rows; /* NO_ROW until answered, or if the point was not simulated */
 };

@@ -30,10 +30,10 @@ struct search_core {
     size_t spent;             /* results that count against the budget, and open proposals */
     size_t start_row;         /* the user's first start point, or NO_ROW */
     const double *open_start; /* during an ask: that point, while it is being simulated */
-    size_t mode, mode_since; /* enum search_mode; the rows when it began */
-    bool held_back;          /* a map lets only its tracks go on */
-    bool vouched;            /* a map has looked enough for optima on its behalf */
-    double sure_best;        /* the best optimum's reward if that is clearly not 0; else 0 */
+    size_t mode, mode_since;  /* enum search_mode; the rows when it began */
+    bool held_back;           /* a map lets only its tracks go on */
+    bool vouched;             /* a map has looked enough for optima on its behalf */
+    double sure_best;         /* the best optimum's reward if that is clearly not 0; else 0 */
     struct ranking explored, explored_feasible;
     unsigned char *effects; /* enum effect, for each axis */
     struct cluster_event *events;

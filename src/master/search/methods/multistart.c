@@ -118,8 +118,8 @@ static size_t choose_descent(const struct multistart *search, const double *boun
             is_held_back(search, descent->owner) ||
             (search->context.ucb && ucb_decides_for(descent)))
             continue;
-        bool wrapping_up = descent->batch.is_test || descent->batch.repeat ||
-                           descent->batch.issued || closing;
+        bool wrapping_up =
+            descent->batch.is_test || descent->batch.repeat || descent->batch.issued || closing;
         double bound = bounds[descent->owner];
         if ((wrapping_up || bound == 0 || stickiness * bound >= best_bound) &&
             (chosen == count || goes_before(search->core, descent, all[chosen])))

@@ -116,7 +116,8 @@ static void add_seed(struct start_context *context, size_t row) {
                     (struct seed){.row = row, .basin = NO_BASIN});
 }
 
-static void take_foreign(void *state, struct start_context *context, const struct outcome *outcome) {
+static void take_foreign(void *state, struct start_context *context,
+                         const struct outcome *outcome) {
     (void)state;
     struct exploration_seeds *seeds = &context->seeds;
     if (outcome->row == NO_ROW)
@@ -200,7 +201,7 @@ const struct start quick_start = {.first_cost = 2,
                                   .typical = true,
                                   .prior = prior_of_quick,
                                   .offer = offer_quick,
-.take_foreign = take_foreign,
+                                  .take_foreign = take_foreign,
                                   .take_sample = take_sample,
                                   .take_descent = take_descent};
 

@@ -42,10 +42,10 @@ struct offer {
 /* Only `prior` and `offer` are needed. The state starts as `size` zeroed bytes. */
 struct start {
     size_t size;
-    double first_cost; /* evaluations for each parameter that it is charged before its first try */
-    bool typical;      /* its descents show what the landscape is like as a whole */
-    bool finishes;     /* it goes back to known basins, so it still has a turn as a run settles */
-    bool serves_map;   /* it goes on while a map holds the others back */
+    double first_cost;  /* evaluations for each parameter that it is charged before its first try */
+    bool typical;       /* its descents show what the landscape is like as a whole */
+    bool finishes;      /* it goes back to known basins, so it still has a turn as a run settles */
+    bool serves_map;    /* it goes on while a map holds the others back */
     bool keeps_samples; /* it learns from its lone samples by itself, so they are no landmarks */
     void (*init)(void *state, const struct start_context *context);
     /* The finds that the landscape's features promise: 0 if it has nothing to offer, and infinite
