@@ -61,6 +61,27 @@ def test_a_kink_on_paper_costs_few_simulations(programs, outputs, objective, exp
     assert solve(programs, X, outputs, objective, 25)[1] == pytest.approx(expected, abs=1e-4)
 
 
+# On the diagonal a = b = c = x^2 and d = 3 x - 1.75, so all four are 0.25 in size at x = 0.5.
+MISSES = "a = 'x1^2', b = 'x2^2', c = 'x3^2', d = 'x1 + x2 + x3 - 1.75'"
+WORST = "max(abs(a), abs(b), abs(c), abs(d))"
+
+
+@pytest.mark.parametrize("objective, expected, value", [
+    ("minimize = 'avg(abs(a - 0.16), abs(b - 0.16), abs(c - 0.16), 0.1 * abs(d))'", 0.4, 0.01375),
+    (f"minimize = '20 * log10({WORST})'", 0.5, 20 * np.log10(0.25)),
+    (f"minimize = '{WORST}^2'", 0.5, 0.0625),
+    (f"maximize = '1 / {WORST}'", 0.5, 4),
+    (f"targets = {{ '{WORST}' = 0 }}", 0.5, 0.0625),
+    ("minimize = '-d'\nconstraints = 'log10(max(a, b, c)) <= -1'", 0.1 ** 0.5, 1.75 - 0.9 ** 0.5),
+])
+def test_a_function_of_kinks_costs_few_simulations(programs, objective, expected, value):
+    parameters = "x = { min = 0, max = 1, count = 3, start = [0.9, 0.2, 0.7] }"
+    assert solve(programs, parameters, MISSES, objective)[1] == pytest.approx(expected, abs=1e-4)
+    with h5py.File(programs.folder / "run.h5") as file:
+        best = file["contexts/best_sample"][-1]
+        assert file["samples/objective"][best] == pytest.approx(value, rel=1e-3)
+
+
 def test_alternatives_choices_and_a_contexts_own_constraint(programs):
     _, best = solve(
         programs, "x = { min = 0, max = 1 }\nr = { series = 'E12', min = 1, max = 10 }\n"

@@ -132,6 +132,7 @@ static bool read_scenario_goals(const struct config_node *place, const struct co
                              "more targets over all contexts and cases than the limit of %d",
                              CONFIG_MAX_TARGETS);
     }
+    objective_split_target(objective);
     return true;
 }
 

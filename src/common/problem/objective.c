@@ -24,7 +24,7 @@ struct objective {
     bool maximize;
     const char *text;
     struct formula *formula; /* NULL with targets */
-    struct pieces pieces;    /* of the cost that the formula gives */
+    struct pieces pieces;    /* of the cost that the formula or a lone target gives */
     struct fit_formula
         *fit_formulas;   /* of each context; they take their place if they have terms */
     struct terms shared; /* each context starts with a copy, and borrows their measures */
@@ -112,6 +112,17 @@ struct target *objective_aim(struct objective *objective, size_t context, char *
     return &terms->items[terms->count++].target;
 }
 
+/* Contexts blend their residuals and cases stack them, and a sigma asks for a fit's uncertainty. */
+void objective_split_target(struct objective *objective) {
+    const struct terms *terms = &objective->contexts[0];
+    if (space_scenarios(objective->scope.space) > 1 || terms->count != 1)
+        return;
+    const struct target *target = &terms->items->target;
+    if (!isnan(target->value) && isnan(target->sigma))
+        objective->pieces =
+            pieces_of_miss(&objective->scope, terms->items->measure, target->value, target->weight);
+}
+
 bool objective_imply(struct objective *objective, const char *text, double slack,
                      struct error *error) {
     return constraints_imply(&objective->constraints, text, slack, &objective->scope, error);
@@ -187,7 +198,7 @@ struct objective_shape objective_shape(const struct objective *objective, size_t
                                     .groups = objective->pieces.groups,
                                     .n_constraints = shared->n_output_pieces + own->n_output_pieces,
                                     .n_screens = shared->n_screen_pieces + own->n_screen_pieces};
-    for (size_t i = 0; i < terms->count; i++) {
+    for (size_t i = 0; !shape.groups && i < terms->count; i++) {
         const struct target *target = &terms->items[i].target;
         size_t n_limits = target_count_limits(target);
         shape.n_one_sided += n_limits;
@@ -267,7 +278,7 @@ bool objective_score(struct objective *objective, size_t context, const double *
     score->reward = objective->maximize ? score->objective : -score->objective;
     const double *trace_terms =
         score->traces.count == objective->fits->n_terms ? score->traces.values : NULL;
-    if (score->residuals && terms->count)
+    if (score->residuals && terms->count && !objective->pieces.count)
         write_residuals(objective, terms, row, trace_terms, score->residuals);
     else if (score->residuals && objective->fit_formulas[context].n_fits)
         fit_formula_residuals(&objective->fit_formulas[context], row, trace_terms,

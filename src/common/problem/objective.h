@@ -82,6 +82,9 @@ void objective_inherit(struct objective *objective, size_t context);
  * fill in before the next call. NULL on error. */
 struct target *objective_aim(struct objective *objective, size_t context, char *name,
                              struct error *error);
+/* After the last target is filled in: lets a lone one such as "max(abs(a), abs(b))" = 0 be modelled
+ * by the pieces of its cost, and not as a residual with kinks. */
+void objective_split_target(struct objective *objective);
 /* See constraints_imply. It holds in every context. */
 bool objective_imply(struct objective *objective, const char *text, double slack,
                      struct error *error);

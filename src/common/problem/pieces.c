@@ -1,7 +1,7 @@
 #include "common/problem/pieces.h"
 
 #include "common/base/memory.h"
-#include "common/problem/spelling.h"
+#include "common/problem/signs.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -24,8 +24,7 @@ struct sum {
 };
 
 struct splitter {
-    const struct scope *scope;
-    const struct formula *formula;
+    struct signs signs;
     size_t characters;
 };
 
@@ -118,41 +117,32 @@ static struct sum split_terms(struct splitter *splitter, struct excerpt excerpt,
     return sum;
 }
 
-static bool has_kink(struct excerpt excerpt) {
-    static const char *const calls[] = {"abs(", "max(", "min("};
-    for (size_t i = 0; i < LENGTH(calls); i++)
-        if (memmem(excerpt.start, (size_t)excerpt_length(excerpt), calls[i], strlen(calls[i])))
-            return true;
-    return false;
-}
-
-/* 1 or -1 if the weight has that sign (or is 0) in every context, else 0. */
-static int constant_sign(const struct splitter *splitter, const char *text) {
-    const struct space *space = splitter->scope->space;
-    struct formula *weight = formula_respell(splitter->formula, text);
-    bool known = weight && !scope_needs_outputs(splitter->scope, weight);
-    bool positive = known, negative = known;
-    for (size_t c = 0; c < space_scenarios(space) && (positive || negative); c++) {
-        double value = formula_evaluate(weight, space->fixed + c * space->n_values);
-        positive &= value >= 0;
-        negative &= value <= 0;
-    }
-    formula_free(weight);
-    return positive ? 1 : -negative;
-}
-
-/* Empty unless the rest of the product is a constant. */
-static struct sum split_factor(struct splitter *splitter, struct excerpt product,
-                               struct excerpt factor, int sign) {
-    char *weight = memory_printf("%.*s1%.*s", (int)(factor.start - product.start), product.start,
-                                 (int)(product.end - factor.end), factor.end);
-    int weight_sign = constant_sign(splitter, weight);
-    struct sum sum = weight_sign ? split(splitter, factor, sign * weight_sign) : (struct sum){0};
+static struct sum weigh(struct sum sum, const char *weight) {
     for (size_t i = 0; i < sum.count; i++) {
         char *text = sum.items[i].text;
         sum.items[i].text = memory_printf("abs(%s)*(%s)", weight, text);
         free(text);
     }
+    return sum;
+}
+
+/* Empty unless the rest of the product is a constant. */
+static struct sum split_factor(struct splitter *splitter, struct excerpt product,
+                               struct excerpt factor, int sign) {
+    char *weight = excerpt_replace(product, factor, "1");
+    int weight_sign = signs_of_constant(&splitter->signs, excerpt_of(weight));
+    struct sum sum =
+        weight_sign ? weigh(split(splitter, factor, sign * weight_sign), weight) : (struct sum){0};
+    free(weight);
+    return sum;
+}
+
+static struct sum split_average(struct splitter *splitter, struct excerpt arguments, int sign) {
+    size_t count = 0;
+    for (struct excerpt rest = arguments; excerpt_length(rest); count++)
+        excerpt_take(&rest, ",");
+    char *weight = memory_printf("1/%zu", count);
+    struct sum sum = weigh(split_terms(splitter, arguments, ",", sign), weight);
     free(weight);
     return sum;
 }
@@ -161,7 +151,7 @@ static struct sum split_product(struct splitter *splitter, struct excerpt excerp
     for (struct excerpt rest = excerpt; rest.start < excerpt.end;) {
         struct excerpt factor = {rest.start, excerpt_find(rest, "*/")};
         bool divides = factor.start > excerpt.start && factor.start[-1] == '/';
-        struct sum sum = !divides && has_kink(factor)
+        struct sum sum = !divides && excerpt_has_kink(factor)
                              ? split_factor(splitter, excerpt, factor, sign)
                              : (struct sum){0};
         if (sum.count)
@@ -176,6 +166,8 @@ static struct sum split_call(struct splitter *splitter, struct excerpt excerpt, 
     struct sum rivals = {0};
     if (excerpt_is_call(excerpt, "sum", &inside))
         return split_terms(splitter, inside, ",", sign);
+    if (excerpt_is_call(excerpt, "avg", &inside))
+        return split_average(splitter, inside, sign);
     if (sign > 0 && excerpt_is_call(excerpt, "abs", &inside)) {
         add_rival(splitter, &rivals, inside, 1);
         add_rival(splitter, &rivals, inside, -1);
@@ -192,7 +184,7 @@ static struct sum split_call(struct splitter *splitter, struct excerpt excerpt, 
 static struct sum split(struct splitter *splitter, struct excerpt excerpt, int sign) {
     excerpt = excerpt_unwrap(excerpt);
     splitter->characters += (size_t)excerpt_length(excerpt);
-    if (splitter->characters > MOST_CHARACTERS || !has_kink(excerpt) ||
+    if (splitter->characters > MOST_CHARACTERS || !excerpt_has_kink(excerpt) ||
         excerpt_is_condition(excerpt))
         return whole(excerpt, sign);
     if (excerpt_find(excerpt, "+-") != excerpt.end)
@@ -211,11 +203,11 @@ static struct pieces compile(const struct splitter *splitter, struct sum *sum) {
     bool useful =
         sum->count > 1 && sum->count <= MOST_PIECES && splitter->characters <= MOST_CHARACTERS;
     if (useful)
-        pieces =
-            (struct pieces){sum->count, NEW(struct formula *, sum->count), NEW(size_t, sum->count)};
+        pieces = (struct pieces){sum->count, NEW(struct formula *, sum->count),
+                                 .groups = NEW(size_t, sum->count)};
     for (size_t i = 0; useful && i < sum->count; i++) {
         pieces.groups[i] = i ? pieces.groups[i - 1] + sum->items[i].opens_group : 0;
-        pieces.formulas[i] = formula_respell(splitter->formula, sum->items[i].text);
+        pieces.formulas[i] = formula_respell(splitter->signs.formula, sum->items[i].text);
         useful = pieces.formulas[i] != NULL;
     }
     if (!useful)
@@ -224,17 +216,50 @@ static struct pieces compile(const struct splitter *splitter, struct sum *sum) {
     return pieces;
 }
 
-struct pieces pieces_of_sum(const struct scope *scope, const struct formula *formula, bool negate) {
-    struct splitter splitter = {scope, formula, 0};
-    struct sum sum = split(&splitter, excerpt_of(formula_spelling(formula)), negate ? -1 : 1);
+static struct pieces pieces_of_part(struct signs signs, struct excerpt part, int sign,
+                                    bool one_group) {
+    struct splitter splitter = {signs, 0};
+    struct sum sum = {0};
+    if (one_group)
+        add_rival(&splitter, &sum, part, sign);
+    else
+        sum = split(&splitter, part, sign);
     return compile(&splitter, &sum);
 }
 
+static struct pieces pieces_of(struct signs signs, int sign, bool one_group) {
+    const char *spelling = formula_spelling(signs.formula);
+    struct outer_function outer = outer_function_find(signs.scope, signs.formula);
+    if (!outer.direction)
+        return pieces_of_part(signs, excerpt_of(spelling), sign, one_group);
+    struct pieces pieces = pieces_of_part(signs, outer.argument, sign * outer.direction, one_group);
+    char *total = memory_printf("%d*(%s)", sign, spelling);
+    pieces.outer = outer;
+    pieces.total = formula_respell(signs.formula, total);
+    free(total);
+    if (!pieces.count || !pieces.total)
+        pieces_free(&pieces);
+    return pieces;
+}
+
+struct pieces pieces_of_sum(const struct scope *scope, const struct formula *formula, bool negate) {
+    return pieces_of((struct signs){scope, formula}, negate ? -1 : 1, false);
+}
+
 struct pieces pieces_of_maximum(const struct scope *scope, const struct formula *formula) {
-    struct splitter splitter = {scope, formula, 0};
-    struct sum rivals = {0};
-    add_rival(&splitter, &rivals, excerpt_of(formula_spelling(formula)), 1);
-    return compile(&splitter, &rivals);
+    return pieces_of((struct signs){scope, formula}, 1, true);
+}
+
+struct pieces pieces_of_miss(const struct scope *scope, const struct formula *formula, double value,
+                             double weight) {
+    const char *spelling = formula_spelling(formula);
+    char *text = value == 0 ? memory_printf("%.17g*(%s)^2", weight, spelling)
+                            : memory_printf("%.17g*((%s)+%.17g)^2", weight, spelling, -value);
+    struct formula *cost = formula_respell(formula, text);
+    struct pieces pieces = cost ? pieces_of_sum(scope, cost, false) : (struct pieces){0};
+    formula_free(cost);
+    free(text);
+    return pieces;
 }
 
 void pieces_free(struct pieces *pieces) {
@@ -242,10 +267,25 @@ void pieces_free(struct pieces *pieces) {
         formula_free(pieces->formulas[i]);
     free(pieces->formulas);
     free(pieces->groups);
+    outer_function_free(&pieces->outer);
+    formula_free(pieces->total);
     *pieces = (struct pieces){0};
 }
 
+/* Where the tangent is vertical, as for sqrt(0), the pieces tie. */
+static void move_to_tangent(const struct pieces *pieces, const double *row, double sum,
+                            double *values) {
+    double n_groups = (double)pieces->groups[pieces->count - 1] + 1;
+    double share = formula_evaluate(pieces->total, row) / n_groups;
+    double slope = outer_function_slope(&pieces->outer, row);
+    for (size_t i = 0; i < pieces->count; i++) {
+        double value = share + slope * (values[i] - sum / n_groups);
+        values[i] = isfinite(value) ? value : share;
+    }
+}
+
 void pieces_evaluate(const struct pieces *pieces, const double *row, double *values) {
+    double sum = 0;
     for (size_t first = 0, end = 0; first < pieces->count; first = end) {
         double largest = NAN;
         for (; end < pieces->count && pieces->groups[end] == pieces->groups[first]; end++) {
@@ -254,7 +294,10 @@ void pieces_evaluate(const struct pieces *pieces, const double *row, double *val
         }
         for (size_t i = first; i < end; i++)
             values[i] = isfinite(values[i]) ? values[i] : largest;
+        sum += largest;
     }
+    if (pieces->total)
+        move_to_tangent(pieces, row, sum, values);
 }
 
 static void write_magnitudes(struct excerpt excerpt, FILE *stream) {

@@ -1,5 +1,7 @@
 #include "common/problem/spelling.h"
 
+#include "common/base/memory.h"
+
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
@@ -45,6 +47,25 @@ const char *excerpt_find(struct excerpt excerpt, const char *operators) {
         after_value = isalnum((unsigned char)*at) || *at == '.' || *at == '(';
     }
     return excerpt.end;
+}
+
+struct excerpt excerpt_take(struct excerpt *excerpt, const char *operators) {
+    struct excerpt first = {excerpt->start, excerpt_find(*excerpt, operators)};
+    excerpt->start = first.end + (first.end < excerpt->end);
+    return first;
+}
+
+char *excerpt_replace(struct excerpt excerpt, struct excerpt part, const char *text) {
+    return memory_printf("%.*s%s%.*s", (int)(part.start - excerpt.start), excerpt.start, text,
+                         (int)(excerpt.end - part.end), part.end);
+}
+
+bool excerpt_has_kink(struct excerpt excerpt) {
+    static const char *const calls[] = {"abs(", "max(", "min("};
+    for (size_t i = 0; i < LENGTH(calls); i++)
+        if (memmem(excerpt.start, (size_t)excerpt_length(excerpt), calls[i], strlen(calls[i])))
+            return true;
+    return false;
 }
 
 bool excerpt_is_call(struct excerpt excerpt, const char *function, struct excerpt *arguments) {

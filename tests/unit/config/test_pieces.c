@@ -52,6 +52,27 @@ static void groups_add_up_to_the_cost(void **state) {
         {"minimize", "max(log(0 * x), a)", 2},
         {"maximize", "min(a, b) - 0.5 * (abs(x) + a)", 5},
         {"maximize", "w * abs(a)", 2},
+        {"minimize", "avg(abs(a), x, abs(b), 2)", 5},
+        {"maximize", "-3 * avg(max(a, b), abs(x)) + b", 5},
+        {"minimize", "20 * log10(max(abs(a), abs(b))) - w", 4},
+        {"minimize", "max(abs(a), abs(b))^2 / 3", 4},
+        {"minimize", "pow(1 + avg(abs(a), abs(b)), 1.5)", 4},
+        {"minimize", "sqrt(abs(a) + abs(b) + x^2)", 5},
+        {"minimize", "(max(a, b) - min(a, b))^2", 4},
+        {"minimize", "sqrt(max(0 * a, 0 * b))", 2},
+        {"maximize", "1 / (1 + max(a^2, b))", 2},
+        {"maximize", "ln(3 + min(a, b))", 2},
+        {"maximize", "0.5^max(a, b)", 2},
+        {"maximize", "log(max(abs(a), abs(b)))", 0},
+        {"minimize", "max(a, b)^2", 0},
+        {"minimize", "1 / min(a, b)", 0},
+        {"minimize", "(max(abs(a), abs(b)) - 1)^2", 0},
+        {"minimize", "(max(a, b) - min(a, x))^2", 0},
+        {"minimize", "max(abs(a), abs(b))^(1 + x)", 0},
+        {"minimize", "x + exp(max(a, b))", 0},
+        {"minimize", "sin(max(a, b))", 0},
+        {"minimize", "abs(a)^2", 0},
+        {"minimize", "log(max(a, 1e-12))", 0},
         {"maximize", "abs(a)", 0},
         {"minimize", "a + b", 0},
         {"minimize", "min(a, b) - abs(x)", 0},
@@ -74,6 +95,74 @@ static void groups_add_up_to_the_cost(void **state) {
     }
 }
 
+/* At a = 3 and b = 1, the piece of b lies below that of a by twice the function's slope at 3. */
+static void pieces_follow_the_tangent_of_an_outer_function(void **state) {
+    (void)state;
+    const struct {
+        const char *text;
+        double value, slope;
+    } cases[] = {
+        {"20 * log10(max(a, b)) + 1", 20 * log10(3) + 1, 20 / (3 * log(10))},
+        {"log2(max(a, b)) / 4", log2(3) / 4, 1 / (12 * log(2))},
+        {"log(2 * max(a, b) + 1)", log(7), 2.0 / 7},
+        {"sqrt(1 + max(a, b))", 2, 0.25},
+        {"-exp(w * max(a, b))", -exp(-6), 2 * exp(-6)},
+        {"exp(max(a, b))^3", exp(9), 3 * exp(9)},
+        {"10^(max(a, b) / 3)", 10, 10 * log(10) / 3},
+        {"w / sqrt(max(a, b)) / 2", -1 / sqrt(3), 0.5 / pow(3, 1.5)},
+        {"-pow(max(a, b^2), -2)", -1.0 / 9, 2.0 / 27},
+    };
+    for (size_t k = 0; k < LENGTH(cases); k++) {
+        struct config *config = load_with("minimize", cases[k].text);
+        double terms[ROOM], tolerance = 1e-14 * (1 + cases[k].slope);
+        struct score score = {.residuals = terms};
+        assert_int_equal(objective_shape(config->objective, 0).n_residuals, 2);
+        assert_true(objective_score(config->objective, 0, (double[]){0.5, -2, 0, 1},
+                                    (double[]){3, 1}, &score));
+        assert_near(score.objective, cases[k].value, tolerance);
+        assert_near(terms[0], cases[k].value, tolerance);
+        assert_near(terms[1], cases[k].value - 2 * cases[k].slope, tolerance);
+        config_free(config);
+    }
+}
+
+static void a_lone_target_below_its_formula_is_split(void **state) {
+    (void)state;
+    static const struct {
+        const char *targets;
+        bool split;
+        size_t n_terms;
+        double cost; /* at a = 3, b = -5 */
+    } cases[] = {
+        {"{ 'max(abs(a), abs(b))' = 0 }", true, 4, 25},
+        {"{ 'avg(abs(a), abs(b))' = { value = -1, weight = 3 } }", true, 4, 75},
+        {"{ 'max(a, b) - min(a, b)' = 0 }", true, 4, 64},
+        {"{ 'max(abs(a), abs(b))' = 1 }", false, 1, 16},
+        {"{ 'max(a, b)' = 0 }", false, 1, 9},
+        {"{ 'abs(b)' = 0 }", false, 1, 25},
+        {"{ 'max(abs(a), abs(b))' = { value = 0, sigma = 0.5 } }", false, 1, 100},
+        {"{ 'max(abs(a), abs(b))' = { max = 1 } }", false, 1, 16},
+        {"{ 'max(abs(a), abs(b))' = 0, a = 1 }", false, 2, 29},
+        {"{ 'max(abs(a), abs(b))' = 0 }\n[[contexts]]\n[[contexts]]", false, 1, 25},
+    };
+    for (size_t k = 0; k < LENGTH(cases); k++) {
+        char *text = memory_printf(HEAD "targets = %s\n", cases[k].targets);
+        struct config *config = load(text, NULL);
+        struct objective_shape shape = objective_shape(config->objective, 0);
+        double terms[ROOM];
+        struct score score = {.residuals = terms};
+        assert_int_equal(shape.groups != NULL, cases[k].split);
+        assert_int_equal(shape.n_residuals, cases[k].n_terms);
+        assert_true(objective_score(config->objective, 0, (double[]){0.5, -2, 0, 1},
+                                    (double[]){3, -5}, &score));
+        assert_near(score.objective, cases[k].cost, 0);
+        if (shape.groups)
+            assert_near(sum_of_largest(&shape, terms), cases[k].cost, 1e-13);
+        config_free(config);
+        free(text);
+    }
+}
+
 static void pieces_of_constraints_are_smooth_and_leave_the_violation(void **state) {
     (void)state;
     static const struct {
@@ -85,6 +174,8 @@ static void pieces_of_constraints_are_smooth_and_leave_the_violation(void **stat
         {"max(a, b) <= 2", 2, {0.5, 1.5}, 1.5},
         {"min(a, b) >= 4", 2, {0.25, -0.25}, 0.25},
         {"abs(a) + abs(b) <= 4", 4, {1, -0.5, -1.5, -3}, 1},
+        {"avg(abs(a), abs(b)) <= 2", 4, {1, -0.5, -1.5, -3}, 1},
+        {"max(a, sqrt(5 * b))^2 <= 10", 2, {-0.5, 1.5}, 1.5},
         {"abs(a) >= 4", 1, {0.25}, 0.25},
         {"a == 2 +- 0.5", 2, {0.25, -0.75}, 0.25},
         {"a == 2", 2, {0.5 - 1e-5, -0.5 - 1e-5}, 0.5 - 1e-5},
@@ -161,6 +252,8 @@ static void mistakes_with_text_are_named(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(groups_add_up_to_the_cost),
+        cmocka_unit_test(pieces_follow_the_tangent_of_an_outer_function),
+        cmocka_unit_test(a_lone_target_below_its_formula_is_split),
         cmocka_unit_test(pieces_of_constraints_are_smooth_and_leave_the_violation),
         cmocka_unit_test(too_many_kinks_stay_whole),
         cmocka_unit_test(equalities_on_parameters_hold_to_rounding),
