@@ -76,7 +76,8 @@ WORST = "max(abs(a), abs(b), abs(c), abs(d))"
 ])
 def test_a_function_of_kinks_costs_few_simulations(programs, objective, expected, value):
     parameters = "x = { min = 0, max = 1, count = 3, start = [0.9, 0.2, 0.7] }"
-    assert solve(programs, parameters, MISSES, objective)[1] == pytest.approx(expected, abs=1e-4)
+    _, point = solve(programs, parameters, MISSES, objective, 40)
+    assert point == pytest.approx(expected, abs=1e-4)
     with h5py.File(programs.folder / "run.h5") as file:
         best = file["contexts/best_sample"][-1]
         assert file["samples/objective"][best] == pytest.approx(value, rel=1e-3)
