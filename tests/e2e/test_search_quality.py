@@ -338,13 +338,24 @@ def turned(dim):
 @slow
 @pytest.mark.parametrize("side, formula", [
     (5.12, rastrigin(f"{axis}-0.7" for axis in turned(6))),
+    (5.12, "log(1+" + rastrigin(f"x{i}-{i / 3}" for i in range(1, 7)) + ")"),
     (500, "+".join(f"418.9829-x{i}*sin(sqrt(abs(x{i})))" for i in range(1, 7))),
-], ids=["a trend of ripples", "separate parts"])
+], ids=["a trend of ripples", "separate parts in a logarithm", "separate parts"])
 def test_the_best_of_thousands_of_optima_is_found(programs, side, formula):
     bests = [solve(programs, f"x = {{ min = {-side}, max = {side}, count = 6 }}",
                    f'minimize = "{formula}"', 6000, seed=seed)[0].objective[0]
              for seed in range(1, 6)]
     assert np.median(bests) < 0.01, bests
+
+
+@pytest.mark.parametrize("root", range(4))
+def test_of_equal_optima_the_first_is_the_one_beside_the_start(programs, root):
+    x, y = HIMMELBLAU_MINIMA[root]
+    box = (f"x = {{ min = -6, max = 6, start = {x + 0.1} }}\n"
+           f"y = {{ min = -6, max = 6, start = {y - 0.1} }}")
+    optima, _ = solve(programs, box, 'targets = { "x^2 + y" = 11, "x + y^2" = 7 }', 1000)
+    assert len(optima.objective) == 4
+    assert optima.parameters[0] == pytest.approx([x, y], abs=1e-4)
 
 
 def test_an_offset_does_not_cost_the_best_optimum_its_digits(programs):

@@ -81,6 +81,19 @@ static double kinks_at_bounds(size_t dim, const double *x) {
     return -cost * (1 + x[6] * x[7]);
 }
 
+/* Its curvatures run from 10 to 1e5, along the waves of a cosine transform. */
+static double slanted_bowl(size_t dim, const double *x) {
+    double cost = 0, size = (double)dim;
+    for (size_t k = 0; k < dim; k++) {
+        double along = 0;
+        for (size_t i = 0; i < dim; i++)
+            along += (x[i] - 0.15 - 0.05 * (double)i) *
+                     cos(M_PI * ((double)i + 0.5) * ((double)k + 0.5) / size);
+        cost += 10 * pow(1e4, (double)k / (size - 1)) * along * along * 2 / size;
+    }
+    return -cost;
+}
+
 static double ring(size_t dim, const double *x) {
     (void)dim;
     return -pow(hypot(x[0] - 0.5, x[1] - 0.5) - 0.3, 2);
@@ -199,6 +212,13 @@ static void a_policy_converges_on_and_beside_the_bounds(void **state) {
     }
 }
 
+static void noise_hides_no_soft_direction(void **state) {
+    (void)state;
+    struct landscape landscape = {.dim = 14, .budget = 8000, .reward = slanted_bowl, .noise = 0.01};
+    for (uint64_t seed = 1; seed <= 2 * (uint64_t)SEEDS; seed++)
+        assert_near(find(&landscape, 1, seed).best, 0, 4 * landscape.noise);
+}
+
 static void an_integer_moves_with_its_valley(void **state) {
     (void)state;
     const struct axis axes[] = {{0, 20, 1, false}, {0, 1, 0, false}};
@@ -250,6 +270,7 @@ int main(void) {
         cmocka_unit_test(separate_parameters_are_solved_one_by_one),
         cmocka_unit_test(a_policy_follows_a_sharp_ridge_to_its_end),
         cmocka_unit_test(a_policy_converges_on_and_beside_the_bounds),
+        cmocka_unit_test(noise_hides_no_soft_direction),
         cmocka_unit_test(an_integer_moves_with_its_valley),
         cmocka_unit_test(resuming_in_any_phase_changes_nothing),
     };

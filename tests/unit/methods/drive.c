@@ -128,6 +128,21 @@ static void check_clusters(const struct drive *drive) {
     free(room);
 }
 
+/* Squared, in the unit cube. NaN without a start. */
+static double distance_from_start(const struct drive *drive, size_t row) {
+    for (const struct record *start = drive->told; start < drive->told + drive->n_told; start++) {
+        if (start->proposal.stage != STAGE_START)
+            continue;
+        double sum = 0;
+        for (size_t i = 0; i < drive->landscape->dim; i++)
+            sum += pow((drive->told[row].point[i] - start->point[i]) /
+                           (drive->axes[i].max - drive->axes[i].min),
+                       2);
+        return sum;
+    }
+    return NAN;
+}
+
 size_t drive_finish(struct drive *drive, struct optimum **optima) {
     while (drive_step(drive))
         continue;
@@ -144,9 +159,13 @@ size_t drive_finish(struct drive *drive, struct optimum **optima) {
         /* Under noise the first place goes to a much surer mean that is not clearly beaten. */
         bool surer = k == 1 && 3 * optimum[-1].standard_error < optimum->standard_error &&
                      optimum->reward - optimum[-1].reward < 2.5 * optimum->standard_error;
-        /* Of two that tie, it goes to the converged one. */
+        /* Of two that tie, it goes to the converged one, or the one nearer to the start. */
         surer |= k == 1 && optimum[-1].converged && !optimum->converged &&
                  optimum->reward - optimum[-1].reward <= optimum[-1].tolerance;
+        surer |=
+            k == 1 && optimum[-1].converged &&
+            optimum->reward - optimum[-1].reward <= optimum[-1].tolerance &&
+            distance_from_start(drive, optimum[-1].row) < distance_from_start(drive, optimum->row);
         if (k > 0)
             assert_true((optimum[-1].reward >= optimum->reward || surer) &&
                         optimum[-1].row != optimum->row);

@@ -24,8 +24,8 @@ double shortlist_noise_margin(const struct optimum *first, const struct optimum 
 
 bool shortlist_is_closer_tie(const struct search_core *core, const struct optimum *best,
                              const struct optimum *optimum, const struct optimum *rival) {
-    return core->start_row != NO_ROW && best->flat && optimum->flat && optimum->converged &&
-           best->reward - optimum->reward <= fmin(best->tolerance, optimum->tolerance) &&
+    return core->start_row != NO_ROW && optimum->converged &&
+           best->reward - optimum->reward <= optimum->tolerance &&
            core_distance(core, core->start_row, optimum->row) <
                core_distance(core, core->start_row, rival->row);
 }

@@ -7,7 +7,7 @@
 int shortlist_compare(const void *left, const void *right);
 /* Under noise two optima tie unless their means differ by more than this. */
 double shortlist_noise_margin(const struct optimum *first, const struct optimum *second);
-/* Whether a converged optimum ties with the best on a continuum, and is closer to the user's start
+/* Whether a converged optimum ties with the best, and is closer to the user's start
  * point than its rival. */
 bool shortlist_is_closer_tie(const struct search_core *core, const struct optimum *best,
                              const struct optimum *optimum, const struct optimum *rival);

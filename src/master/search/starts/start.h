@@ -68,7 +68,7 @@ struct start {
 };
 
 extern const struct start quick_start, patient_start, wide_start, blind_start, hop_start,
-    scan_start, digits_start, trend_start, funnel_start, resume_start, check_start,
+    scan_start, overview_start, digits_start, trend_start, funnel_start, resume_start, check_start,
     best_sample_start, finalist_start, track_start;
 
 /* Helpers for starts. */
