@@ -11,7 +11,7 @@
 /* Its tests cost little, and a scan that passes them is the quickest way on. */
 static const double due_prior = 450;
 /* After a failed test or an earlier scan, it can still pay where the terms nearly add up. */
-static const double later_prior = 3;
+static const double later_prior = 5;
 /* A test passes if its two sides differ by at most this share of what the swap changed. */
 static const double most_coupling = 0.1;
 enum { TESTS = 2, CANDIDATES = 100 };
@@ -39,8 +39,9 @@ static double prior(const void *state, const struct start_context *context) {
         return due_prior * (many + context->features->roughness + context->features->ripples);
     bool is_new = !scan->scans ||
                   registry->seen.best > scan->scanned + SLIGHT_GAIN * registry->seen.best_tolerance;
-    return is_new ? later_prior * (many + context->features->ripples) / (1 + (double)scan->losses)
-                  : 0;
+    return is_new
+               ? later_prior * (1 + many) * context->features->ripples / (1 + (double)scan->losses)
+               : 0;
 }
 
 /* The best point, and the farthest from it of some others. */
