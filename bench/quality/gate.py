@@ -27,7 +27,7 @@ CASES = [
     ("quality", 1, 30, "peaks-2 peaks-5 ridges-5 bounds-5 valleys-2 roots-3 fit-3 fit-8 noisy-5 "
                        "funnels-2 cec4 cec10"),
     ("quality", 1, 16, "peaks-10 misfit-12 spectrum-9 kinks-5 cec6 cec7 wells-30 fit-30 "
-                       "lattice-8 ripples-5 keel-10"),
+                       "lattice-8 ripples-5 keel-10 bounds-20"),
     ("quality", 31, 10, "peaks-5 fit-8"),
     ("suites", 1, 30, "mw4-2 mw10-3 mw14-4 mw15-8 mw19-8 g07 g09 g10 g24 hs43 sizing-8 bowl-4"),
     ("suites", 1, 5, "gearshift"),

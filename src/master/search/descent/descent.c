@@ -14,6 +14,8 @@
 /* A solver aims at this share of the tolerance, as its forecasts err. One that is resumed has
  * already erred, and aims at the second. */
 static const double first_share = 0.1, resumed_share = 0.02, last_digits_share = 1e-5;
+/* Under noise the tolerance is as wide as that, and smaller gains take long to show. */
+static const double noisy_share = 0.3;
 /* A model that takes over from a policy starts with this many times its radius. */
 static const double handover_radius = 2;
 /* A descent leaves a landmark each time it has moved this share of its first radius. */
@@ -153,19 +155,24 @@ static bool is_hurried(const struct descent *descent, const struct search_core *
            (wanted && core_budget_left(core) < few_rounds * (double)core->problem.in_flight);
 }
 
+static double tolerance_share(const struct descent *descent) {
+    if (descent->plan.check == CHECK_DIGITS)
+        return last_digits_share;
+    if (descent->noise.reward > 0)
+        return noisy_share;
+    return descent->plan.basin == NO_BASIN ? first_share : resumed_share;
+}
+
 static void follow_solver(struct descent *descent, struct descents *descents) {
     struct registry *registry = descents->registry;
     struct solver_run *run = &descent->run;
     bool was_test = descent->batch.is_test || !descent->batch.count;
     note_results(descent, registry);
     floor_inherit(descent, registry);
-    bool resumed = descent->plan.basin != NO_BASIN && descent->noise.reward == 0;
     bool wanted = registry_wants(registry, descent->basin);
     bool refines = descent->plan.check == CHECK_DIGITS;
     struct solver_aim aim = {&descent->noise,
-                             refines   ? last_digits_share
-                             : resumed ? resumed_share
-                                       : first_share,
+                             tolerance_share(descent),
                              wanted && !refines, is_hurried(descent, descents->core, wanted)};
     enum verdict verdict = run->solver->advance(run->state, &aim, &descent->batch, &run->status);
     run->status.estimate.arrived = verdict == VERDICT_CONVERGED;
