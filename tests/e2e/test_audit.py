@@ -25,3 +25,11 @@ def test_listed_optima_are_real_distinct_and_not_hidden(programs, in_flight):
     assert total["infeasible"] == total["hidden"] == 0, said
     assert total["false"] <= 3 and total["duplicate"] + total["flat"] <= 2, said
     assert total["right%"] >= 92, said
+
+
+def test_a_cautious_fit_does_not_converge_halfway_down_a_narrow_valley(programs):
+    audit = programs.build / "bench/audit/audit"
+    if not audit.exists():
+        pytest.skip("the audit needs NLopt")
+    programs.call([audit, "powell-badly-scaled:fit", "--variant", "plain", "--in-flight", "31",
+                   "--seeds", "1-12"])

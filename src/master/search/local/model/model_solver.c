@@ -323,6 +323,12 @@ static enum verdict descend(struct model_state *state, const struct solver_aim *
         return VERDICT_GO_ON;
     }
     assess(&iteration, aim, estimate);
+    if (iteration.negligible && model->caution > 0) {
+        near->fitted.settling = true;
+        if (!local_model_fit(model, near, iteration.noise))
+            return VERDICT_ROUGH;
+        assess(&iteration, aim, estimate);
+    }
     /* A sum of squares cannot gain more than it is, so that needs no margin for error. */
     if (model->n_residuals && history->violations[near->centre] == 0 &&
         cost < 4 * state->now.precision) {

@@ -24,6 +24,8 @@ struct neighbourhood {
         uint64_t fits;
         /* The residuals have stopped falling fast, so their own curvature matters. */
         uint64_t creeping;
+        /* It seems to have converged, which caution must not be the reason for. */
+        uint64_t settling;
     } fitted;
 };
 
