@@ -14,6 +14,9 @@ static const double pace_share = 0.15, seen_directions = 3, pace_span_share = 0.
 /* No one basin may use more of the budget at a time, so that a small one still yields several
  * candidates. The best basin so far gets more, as the others are measured against it. */
 static const double turn_share = 0.125, leader_share = 0.4, least_turn = 30;
+/* One that expects less than this many tolerances, or has handed over to a model, may finish, in a turn this many times as long. A
+ * pause would throw away what its solver has learnt, to save little. */
+static const double nearly_arrived = 1000, overtime = 1.5;
 
 /* After this many evaluations for each parameter, a fit creeps if it keeps this share of its
  * earlier cost. */
@@ -64,6 +67,9 @@ bool pause_is_due(const struct descent *descent, const struct descents *descents
         descent->best == core->history.best || descent->plan.thorough ? leader_share : turn_share;
     double turn =
         fmax(share * (double)core->problem.budget, least_turn * (double)core->problem.dim);
+    const struct basin_estimate *estimate = &descent->run.status.estimate;
+    if (estimate->remaining < nearly_arrived * estimate->tolerance || descent->suspended.solver)
+        turn *= overtime;
     return (double)descent->now.evaluations > turn ||
            descent->now.failures_in_a_row > MOST_FAILURES || is_hopeless(descent, descents) ||
            is_creeping(descent, core) || registry_is_closing(descents->registry);

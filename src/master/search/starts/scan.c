@@ -16,7 +16,6 @@ static const double later_prior = 5;
 static const double most_coupling = 0.1;
 enum { TESTS = 2, CANDIDATES = 100 };
 
-/* Plain data. */
 struct scan {
     uint64_t parents[2], children[2]; /* rows */
     uint64_t offered, answered;       /* children, over all tests */
@@ -108,9 +107,19 @@ static void take_descent(void *state, struct start_context *context, const struc
     scan->running = false;
 }
 
+static void transfer(void *state, const struct start_context *context, struct codec *codec) {
+    struct scan *scan = state;
+    size_t rows = context->core->history.count;
+    CODEC_VALUE(codec, *scan);
+    codec_require(codec, scan->tested || (!scan->offered && !scan->answered) ||
+                             (scan->parents[0] < rows && scan->parents[1] < rows &&
+                              scan->children[0] < rows && scan->children[1] < rows));
+}
+
 const struct start scan_start = {.size = sizeof(struct scan),
                                  .first_cost = 30,
                                  .prior = prior,
                                  .offer = offer_scan,
                                  .take_sample = take_sample,
-                                 .take_descent = take_descent};
+                                 .take_descent = take_descent,
+.transfer = transfer};

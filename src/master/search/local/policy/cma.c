@@ -6,8 +6,8 @@
 #include <cblas.h>
 #include <math.h>
 
-/* Table 1 of the tutorial, but for a faster sigma path: (mass + 2) / (dim + mass + 3), as in its
- * author's own code. The shape's update leaves out the small term for a stalled path. */
+/* Table 1 of the tutorial, but for a faster sigma path: (mass + 2) / (dim + mass + 3), as many
+ * implementations have it. The shape's update leaves out the small term for a stalled path. */
 struct rates {
     size_t parents;
     double mass; /* the variance-effective number of parents */

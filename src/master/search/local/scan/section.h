@@ -1,5 +1,5 @@
-/* A global search along one parameter: Brent-STEP (Baudiš and Pošík, "Global line search algorithm
- * hybridized with quadratic interpolation and its extension to separable functions", 2015).
+/* A global search along one parameter: STEP ("select the easiest point") with quadratic
+ * interpolation.
  *
  * Where three knots bracket a parabola that dips below the best cost, it tries that dip. Otherwise
  * it halves the gap of least difficulty, the curvature that a cost would need to dip so there:
