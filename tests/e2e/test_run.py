@@ -76,7 +76,9 @@ def test_the_archive_is_as_documented(programs):
         rows = optima["sample"][()]
         assert len(rows) and samples["feasible"][()][rows].all()
         assert np.array_equal(optima["parameters"], samples["parameters"][()][rows])
-        assert (np.diff(optima["objective"]) <= 0).all()
+        # Of the optima that tie, the one nearest to the start is first.
+        assert (np.diff(optima["objective"][1:]) <= 0).all()
+        assert optima["objective"][0] == pytest.approx(optima["objective"][:].max(), abs=1e-9)
         assert list(samples["parameters"][file["contexts/start_sample"][0]]) == [1, 0]
         assert file["clusters/covariance"].shape == (len(file["clusters/id"]), 2, 2)
     assert 'DATASET "objective"' in programs.call(["h5dump", "run.h5"]).stdout

@@ -252,9 +252,10 @@ def test_breadth_is_unknown_if_an_unknown_width_decides_it(programs):
 
 @pytest.mark.parametrize("cap", [250, 600])
 def test_a_run_that_reaches_its_cap_unsettled_has_measured_the_leeway_too(programs, cap):
-    # The ripples run across the axes, or scans of single parameters would have probed already.
+    # The slack constraint keeps scans of single parameters from having probed already.
     turned = 'minimize = "x^2 + y^2 + 10 * (2 - cos(5 * x + 3 * y) - cos(3 * x - 5 * y))"'
-    solve(programs, "run.stop_when=settled", f"run.max_evaluations={cap}", objective=turned)
+    solve(programs, "run.stop_when=settled", f"run.max_evaluations={cap}",
+          objective=turned + '\nconstraints = ["x + y <= 100"]')
     said, best = status(programs), records(programs, "optima", "run.h5", "--explain")[0]
     assert (said["evaluations"], said["settled"]) == (cap, False)
     moved = read(programs, "samples/parameters")[-60:] - list(best["parameters"].values())

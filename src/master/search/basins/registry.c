@@ -156,6 +156,7 @@ enum basin_state registry_merge(struct registry *registry, size_t index, enum ba
         open->estimate.tolerance = fmax(open->estimate.tolerance, known->estimate.tolerance);
         if (core_distance(registry->core, open->row, known->row) < same_place * known->is.proof.gap)
             open->is.proof = known->is.proof;
+        open->estimate.on_rim |= known->estimate.on_rim;
         open->is.proof.drifts = known->is.proof.drifts;
         if (open->region == NO_BASIN) {
             open->region = known->region;

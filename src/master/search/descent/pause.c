@@ -14,8 +14,9 @@ static const double pace_share = 0.15, seen_directions = 3, pace_span_share = 0.
 /* No one basin may use more of the budget at a time, so that a small one still yields several
  * candidates. The best basin so far gets more, as the others are measured against it. */
 static const double turn_share = 0.125, leader_share = 0.4, least_turn = 30;
-/* One that expects less than this many tolerances, or has handed over to a model, may finish, in a turn this many times as long. A
- * pause would throw away what its solver has learnt, to save little. */
+/* One that expects less than this many tolerances, or has handed over to a model, may finish, in a
+ * turn this many times as long. A pause would throw away what its solver has learnt, to save
+ * little. */
 static const double nearly_arrived = 1000, overtime = 1.5;
 
 /* After this many evaluations for each parameter, a fit creeps if it keeps this share of its

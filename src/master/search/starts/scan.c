@@ -122,4 +122,4 @@ const struct start scan_start = {.size = sizeof(struct scan),
                                  .offer = offer_scan,
                                  .take_sample = take_sample,
                                  .take_descent = take_descent,
-.transfer = transfer};
+                                 .transfer = transfer};

@@ -12,7 +12,7 @@ static const double poor_fit = 2;
 /* Known samples that it starts with: this many for each parameter, within this share of its radius.
  */
 enum { BORROWED_FOR_EACH = 3 };
-static const double borrow_radius = 0.9;
+static const double borrow_radius = 1.1;
 /* The weight of other basins' smoothness in its first guess. */
 static const double inherited_smoothness = 0.65;
 
