@@ -15,7 +15,7 @@
  * already erred, and aims at the second. */
 static const double first_share = 0.1, resumed_share = 0.02, last_digits_share = 1e-5;
 /* Under noise the tolerance is as wide as that, and smaller gains take long to show. */
-static const double noisy_share = 0.3;
+static const double noisy_share = 0.2;
 /* A model that takes over from a policy starts with this many times its radius. */
 static const double handover_radius = 2;
 /* A descent leaves a landmark each time it has moved this share of its first radius. */
@@ -171,9 +171,8 @@ static void follow_solver(struct descent *descent, struct descents *descents) {
     floor_inherit(descent, registry);
     bool wanted = registry_wants(registry, descent->basin);
     bool refines = descent->plan.check == CHECK_DIGITS;
-    struct solver_aim aim = {&descent->noise,
-                             tolerance_share(descent),
-                             wanted && !refines, is_hurried(descent, descents->core, wanted)};
+    struct solver_aim aim = {&descent->noise, tolerance_share(descent), wanted && !refines,
+                             is_hurried(descent, descents->core, wanted)};
     enum verdict verdict = run->solver->advance(run->state, &aim, &descent->batch, &run->status);
     run->status.estimate.arrived = verdict == VERDICT_CONVERGED;
     registry_update(registry, descent->basin, descent->best, run->status.estimate);
