@@ -59,7 +59,7 @@ static void take_descent(void *state, struct start_context *context, const struc
 
 const struct start digits_start = {.size = sizeof(uint64_t),
                                    .first_cost = 2,
-.finishes = true,
+                                   .finishes = true,
                                    .prior = prior,
                                    .offer = offer_digits,
                                    .take_descent = take_descent};

@@ -95,7 +95,7 @@ static void transfer(void *state, const struct start_context *context, struct co
 }
 
 const struct start track_start = {.size = sizeof(struct tracks),
-.serves_map = true,
+                                  .serves_map = true,
                                   .finishes = true,
                                   .init = init,
                                   .prior = prior,

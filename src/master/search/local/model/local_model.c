@@ -388,7 +388,8 @@ bool local_model_fit(struct local_model *model, struct neighbourhood *near, doub
     taylor_gp_solve(gp, model->n_outputs, model->weights, model->gradients);
     combine_outputs(model, near, model->weights);
     taylor_gp_gradient_covariance(gp, model->covariance);
-    model->caution = near->fitted.settling ? 0 : caution_share * bend_share(model) * residual_variance(model);
+    model->caution =
+        near->fitted.settling ? 0 : caution_share * bend_share(model) * residual_variance(model);
     derive_quadratic(model, near);
     double variance = signal_variance(model);
     near->fitted.signal = sqrt(variance) / unit2;

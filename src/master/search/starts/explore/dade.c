@@ -51,8 +51,7 @@ static void ask(struct explorer_run *run, struct candidate *candidate) {
     rng_normals(rng, 1, &normal);
     double mutation_level = ceil(LEVELS * fmin(mutation, 1));
     double crossover_level = round(LEVELS * clamp(dade->crossover + control_spread * normal, 0, 1));
-    evolution_breed(run, true, mutation_level / LEVELS, crossover_level / LEVELS,
-                    candidate);
+    evolution_breed(run, true, mutation_level / LEVELS, crossover_level / LEVELS, candidate);
     candidate->tag |= (uint64_t)mutation_level << MUTATION_SHIFT | (uint64_t)crossover_level
                                                                        << CROSSOVER_SHIFT;
 }

@@ -23,8 +23,8 @@ static size_t draw_other(struct rng *rng, size_t count, size_t first, size_t sec
     }
 }
 
-void evolution_breed(struct explorer_run *run, bool niching, double mutation,
-                     double crossover, struct candidate *candidate) {
+void evolution_breed(struct explorer_run *run, bool niching, double mutation, double crossover,
+                     struct candidate *candidate) {
     size_t target = candidate->tag & TARGET_MASK;
     const struct pool *population = &run->population;
     struct rng *rng = &run->core->rng;

@@ -14,7 +14,7 @@ bool evolution_next(struct explorer_run *run, struct candidate *candidate);
 /* The mutant is base + F (a - b), for two random individuals a and b. Each coordinate comes from it
  * with the probability CR, and else from the target. The base is the target's nearest neighbour if
  * `niching`, and else a third random individual. */
-void evolution_breed(struct explorer_run *run, bool niching, double mutation,
-                     double crossover, struct candidate *candidate);
+void evolution_breed(struct explorer_run *run, bool niching, double mutation, double crossover,
+                     struct candidate *candidate);
 /* Returns the individual that the outcome replaced, or NO_ROW. */
 size_t evolution_select(struct explorer_run *run, const struct outcome *outcome);

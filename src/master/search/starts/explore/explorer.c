@@ -6,13 +6,13 @@ void explorer_begin(struct explorer_run *run, struct search_core *core,
                     const struct explorer *explorer, size_t size,
                     const struct partition_plan *partition) {
     *run = (struct explorer_run){.core = core,
-                                        .explorer = explorer,
-                                        .partition = partition,
-                                        .size = size,
-                                        .population.dim = core->problem.dim,
-                                        .archive.dim = core->problem.dim,
-                                        .niche = NO_ROW,
-                                        .state = memory_new(1, explorer->state_size)};
+                                 .explorer = explorer,
+                                 .partition = partition,
+                                 .size = size,
+                                 .population.dim = core->problem.dim,
+                                 .archive.dim = core->problem.dim,
+                                 .niche = NO_ROW,
+                                 .state = memory_new(1, explorer->state_size)};
 }
 
 void explorer_end(struct explorer_run *run) {
@@ -25,8 +25,7 @@ void explorer_end(struct explorer_run *run) {
 
 void explorer_restart(struct explorer_run *run) {
     explorer_end(run);
-    explorer_begin(run, run->core, run->explorer, run->size,
-                   run->partition);
+    explorer_begin(run, run->core, run->explorer, run->size, run->partition);
 }
 
 struct pool explorer_samples(const struct explorer_run *run) {

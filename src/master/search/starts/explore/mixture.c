@@ -52,8 +52,7 @@ static void refit(struct explorer_run *run) {
     struct pool used = explorer_samples(run);
     run->population.count = run->archive.count = 0;
     pool_add_scored(&run->archive, &used);
-    partition_samples(&used, run->partition, &run->core->rng,
-                      &run->mixture);
+    partition_samples(&used, run->partition, &run->core->rng, &run->mixture);
     run->gathered = true;
     for (size_t k = 0; k < run->mixture.count; k++)
         if (gaussian_spread(&run->mixture.clusters[k].gaussian) > EXPLORER_MEETING_DISTANCE)
@@ -62,8 +61,7 @@ static void refit(struct explorer_run *run) {
 }
 
 static void tell(struct explorer_run *run, const struct outcome *outcome) {
-    struct individual *added =
-        pool_add_row(&run->population, &run->core->history, outcome->row);
+    struct individual *added = pool_add_row(&run->population, &run->core->history, outcome->row);
     if (added)
         added->log_density = unpack_density(outcome->tag);
     if (run->population.count >= run->size)
