@@ -18,6 +18,24 @@ static double prior_of_finalists(const void *state, const struct start_context *
     return due || finalists->queue.count ? INFINITY : 0;
 }
 
+/* A twin that the list has dropped would come back with its lucky mean, once the fresh one is
+ * worse. */
+static void merge_twins(struct registry *registry, size_t count, const struct optimum *optima) {
+    double reach = sameness_default_reach(registry->core);
+    for (size_t index = 0; index < registry->count; index++) {
+        const struct basin *basin = &registry->basins[index];
+        bool listed = false, near = false;
+        if (!basin->is.repeats || !registry_is_current(registry, index, basin->row))
+            continue;
+        for (const struct optimum *each = optima; each < optima + count; each++) {
+            listed |= each->cluster == (int32_t)index;
+            near |= each->converged && core_distance(registry->core, each->row, basin->row) < reach;
+        }
+        if (near && !listed)
+            registry_settle(registry, index, BASIN_MERGED);
+    }
+}
+
 static void choose_finalists(struct revisits *finalists, const struct start_context *context) {
     const struct search_core *core = context->core;
     struct optimum *optima = NULL;
@@ -29,6 +47,7 @@ static void choose_finalists(struct revisits *finalists, const struct start_cont
             seed_queue_insert(
                 &finalists->queue,
                 (struct seed){optima[i].row, (size_t)optima[i].cluster, .priority = -(double)i});
+    merge_twins(context->registry, count, optima);
     finalists->count = ending_of(core);
     free(optima);
 }
