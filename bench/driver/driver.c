@@ -6,8 +6,10 @@
 #include <cblas.h>
 #include <math.h>
 
-const char *const driver_stage_names[STAGE_COUNT] = {
-    "start", "imported", "explore", "policy", "model", "probe", "repeat", "hop", "population"};
+const char *const driver_stage_names[] = {"start",      "imported", "explore", "policy",
+                                          "model",      "probe",    "repeat",  "hop",
+                                          "population", "follow",   "check"};
+_Static_assert(LENGTH(driver_stage_names) == STAGE_COUNT, "a stage has no name");
 
 void driver_open(struct driver *driver, const struct search_problem *problem) {
     openblas_set_num_threads(1);

@@ -19,7 +19,7 @@ struct driver {
     double cpu_start, wall_start, handed_out, simulating; /* seconds */
 };
 
-extern const char *const driver_stage_names[STAGE_COUNT];
+extern const char *const driver_stage_names[];
 
 void driver_open(struct driver *driver, const struct search_problem *problem);
 void driver_close(struct driver *driver);

@@ -9,8 +9,9 @@ static const double luck = 4, benefit_of_the_doubt = 3, noise_tolerance = 2;
 static const double clear_difference = 3;
 /* Optima that tie and are this far apart, for each parameter, are not ripples of one funnel. */
 static const double far_apart = 0.1;
-/* A basin inherits the proof of one that lies within this share of the way to its rival. */
-static const double same_place = 0.15;
+/* A basin inherits the proof of one that lies within this share of the way to its rival, and
+ * its returns within the second distance. */
+static const double same_place = 0.15, very_point = 1e-4;
 /* In tolerances. */
 static const double clearly_not_zero = 1e4;
 /* Running descents get at most this share of a noisy run's budget to wrap up. */
@@ -154,7 +155,8 @@ enum basin_state registry_merge(struct registry *registry, size_t index, enum ba
     if (tie && known->is.state == BASIN_CONVERGED) {
         state = BASIN_CONVERGED;
         open->estimate.tolerance = fmax(open->estimate.tolerance, known->estimate.tolerance);
-        if (core_distance(registry->core, open->row, known->row) < same_place * known->is.proof.gap)
+        double gap = core_distance(registry->core, open->row, known->row);
+        if (gap < same_place * known->is.proof.gap)
             open->is.proof = known->is.proof;
         open->estimate.on_rim |= known->estimate.on_rim;
         open->is.proof.drifts = known->is.proof.drifts;
@@ -162,6 +164,7 @@ enum basin_state registry_merge(struct registry *registry, size_t index, enum ba
             open->region = known->region;
             open->is.flatness = known->is.flatness;
             open->is.returns = known->is.returns;
+            open->is.came_back = gap < very_point ? known->is.came_back : 0;
         }
     }
     registry_settle(registry, other, BASIN_MERGED);

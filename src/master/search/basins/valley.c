@@ -1,5 +1,6 @@
 #include "master/search/basins/valley.h"
 
+#include "common/base/linalg.h"
 #include "common/base/memory.h"
 #include "master/search/core/domain.h"
 
@@ -8,6 +9,8 @@
 static const double places[] = {0.43, 0.17, 0.71, 0.06};
 /* A test that starts within this share of the way from the last would show the same. */
 static const double same_line = 0.4;
+/* More saves probes in a fit, and takes more small basins for slopes. */
+static const double straight_bend = 0.2;
 enum { MOST_COPIES = 16 };
 
 static bool shows_valley(struct valley_test *test, const struct history *history,
@@ -34,12 +37,31 @@ static bool shows_valley(struct valley_test *test, const struct history *history
     return !(part <= fmin(0, test->rule.strictness * places[test->done - 1] * whole));
 }
 
+/* One probe's residuals say more than several probes' costs. Between two optima they cannot be
+ * straight, so a small bend there is what matters and this does not apply. */
+static bool shows_straight_way(const struct valley_test *test, const struct search_core *core,
+                               size_t row) {
+    const struct history *history = &core->history;
+    size_t count = history->n_residuals;
+    if (test->rule.strictness == 0 || count < history->dim || core->problem.groups ||
+        !row_succeeded(history, row))
+        return false;
+    const double *from = history->residuals + test->from * count,
+                 *to = history->residuals + test->to * count,
+                 *probe = history->residuals + row * count;
+    double bend2 = 0;
+    for (size_t k = 0; k < count; k++)
+        bend2 += pow(probe[k] - from[k] - places[test->done - 1] * (to[k] - from[k]), 2);
+    return bend2 < straight_bend * straight_bend * vector_distance2(count, from, to);
+}
+
 enum valley_result valley_test_advance(struct valley_test *test, const struct search_core *core,
                                        struct batch *batch) {
     const struct history *history = &core->history;
     if (test->done && shows_valley(test, history, batch))
         return VALLEY_FOUND;
-    if (test->done >= test->needed || test->done == LENGTH(places))
+    if (test->done >= test->needed || test->done == LENGTH(places) ||
+        (test->done && shows_straight_way(test, core, batch->rows[0])))
         return VALLEY_NONE;
     const double *from = history_point(history, test->from), *to = history_point(history, test->to);
     double place = places[test->done++];

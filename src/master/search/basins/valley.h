@@ -2,7 +2,11 @@
  * valley, so they are simulated one at a time (the hill-valley test of Ursem 1999). A probe at the
  * share t of the way is good if, with warped rewards,
  *
- *     probe + slack - from >= max(0, strictness t (to - from)) */
+ *     probe + slack - from >= max(0, strictness t (to - from))
+ *
+ * In a fit, a good probe on the way down ends the test if the residuals r are nearly straight:
+ *
+ *     |r(probe) - r(from) - t (r(to) - r(from))| < straight_bend |r(to) - r(from)| */
 #pragma once
 
 #include "master/search/core/batch.h"

@@ -6,7 +6,8 @@
 #include "master/search/core/domain.h"
 #include "master/search/starts/start.h"
 
-enum { MOST_KIN = 64, TRIES = 8, ENOUGH_KIN = 4 };
+/* Tries cost no simulation, and most differences lead to a known optimum once many are known. */
+enum { MOST_KIN = 64, TRIES = 40, ENOUGH_KIN = 4 };
 
 struct hop_settings {
     double cost_share; /* of a descent's evaluations that go to new hops; more picks better ones */
@@ -16,7 +17,9 @@ static const struct hop_settings for_objective = {0.4, 0.3}, for_fit = {0.2, 1};
 static const double least_prior = 0.07, prior_per_ripples = 1.2;
 static const struct seed_weights origin_weights = {1, 0.1, 1.1, 3},
                                  landing_weights = {1, 0.3, 1, 0};
-static const double random_share = 0.17;
+/* Random steps find optima that fit no pattern, but mostly fall back. They also stand in where no
+ * difference leads anywhere new. */
+static const double random_share = 0.05;
 /* Kin are this many nearest optima for each parameter. Half of the time they must also be about as
  * good as the origin: by this share of its gap. */
 static const double kin_for_each_parameter = 4.5, kin_gap_share = 0.1;

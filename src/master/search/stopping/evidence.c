@@ -2,6 +2,7 @@
 
 #include "common/base/memory.h"
 #include "master/search/basins/regions.h"
+#include "master/search/basins/sameness.h"
 #include "master/search/core/domain.h"
 
 /* With one optimum listed and one evaluation in flight, the odds that as many evaluations again
@@ -31,7 +32,7 @@ static const double fine_gain = 100, coarse_gain = 2;
 /* Nor is less than this share of the way from the best exploration sample, as near an objective of
  * 0 the tolerance shrinks with each digit. */
 static const double least_gain_share = 1e-8;
-/* Optima this close in the unit cube are one find. */
+/* Optima this close in the unit cube are one find. Noise leaves twins farther apart. */
 static const double same_distance = 1e-3;
 /* A continuum's first members are finds. */
 enum { SPREAD_MEMBERS = 8 };
@@ -103,8 +104,9 @@ static size_t find_earlier(const struct registry *registry, const struct descent
     query.accept = is_other;
     query.context = &descent->basin;
     struct row_match match;
+    double reach = descent->noise.random ? sameness_default_reach(registry->core) : same_distance;
     bool same = row_tree_nearest(&registry->optima, query, 1, &match) &&
-                (descent->now.refound || match.distance2 < same_distance * same_distance);
+                (descent->now.refound || match.distance2 < reach * reach);
     return same ? match.label : descent->basin;
 }
 
