@@ -13,9 +13,9 @@ enum check check_next(const struct registry *registry, size_t index) {
     const struct basin *basin = &registry->basins[index];
     if (proof_next_stairs(registry, index) < registry->core->problem.dim)
         return CHECK_STAIRS;
-    bool strayed = basin->is.returns && !basin->is.came_back;
+    bool strayed = basin->flat.returns && !basin->flat.came_back;
     bool flatness_will_do =
-        basin->is.flatness == FLAT_FAR || (ties_with_best(basin, registry->seen.best) &&
+        basin->flat.extent == FLAT_FAR || (ties_with_best(basin, registry->seen.best) &&
                                            regions_can_check(registry, index) && !strayed);
     return !flatness_will_do && proof_is_due(registry, index) ? CHECK_PROOF
                                                               : regions_next_check(registry, index);
@@ -23,11 +23,11 @@ enum check check_next(const struct registry *registry, size_t index) {
 
 bool check_confirms(const struct registry *registry, size_t index, double best) {
     const struct basin *basin = &registry->basins[index];
-    bool flatness_known = basin->is.came_back || domain_is_finite(&registry->core->problem) ||
-                          basin->is.flatness == FLAT_FAR ||
+    bool flatness_known = basin->flat.came_back || domain_is_finite(&registry->core->problem) ||
+                          basin->flat.extent == FLAT_FAR ||
                           regions_find(registry, index) != NO_BASIN;
     /* Its checks have ended at equal points nearby, and none at its own. */
-    bool wanders = basin->is.flatness == FLAT_NEARBY && !basin->is.came_back;
+    bool wanders = basin->flat.extent == FLAT_NEARBY && !basin->flat.came_back;
     return (ties_with_best(basin, best) && flatness_known) ||
            (proof_holds(registry, index) && !wanders);
 }

@@ -63,7 +63,7 @@ static double reach_of(const struct registry *registry, const struct basin *basi
                fmin(spreads_to_go * basin->estimate.spread * sqrt((double)core->problem.dim),
                     unknown);
     if (basin->estimate.tentative)
-        return basin->is.flatness == FLAT_NOWHERE ? TENTATIVE_REACH : unknown;
+        return basin->flat.extent == FLAT_NOWHERE ? TENTATIVE_REACH : unknown;
     return core_has_idle(core) ? idle_reach : least_reach;
 }
 

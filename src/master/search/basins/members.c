@@ -118,7 +118,7 @@ static bool has_enough_evidence(const struct registry *registry, size_t count,
                                 const struct claim *claims) {
     size_t rows[ENOUGH_EVIDENCE], found = 0;
     for (size_t i = 0; i < count && found < ENOUGH_EVIDENCE; i++) {
-        bool counts = registry->basins[claims[i].optimum.cluster].is.flatness == FLAT_FAR;
+        bool counts = registry->basins[claims[i].optimum.cluster].flat.extent == FLAT_FAR;
         for (size_t k = 0; k < found && counts; k++)
             counts = core_distance(registry->core, rows[k], claims[i].optimum.row) > LONG_SHIFT;
         if (counts)
@@ -160,12 +160,12 @@ size_t members_thin(const struct registry *registry, size_t count, struct claim 
     for (size_t i = 0; i < count; i++) {
         size_t index = (size_t)claims[i].optimum.cluster, region = regions_find(registry, index);
         const struct basin *basin = &registry->basins[index];
-        claims[i].optimum.flat = idle || region != NO_BASIN || basin->is.flatness == FLAT_FAR;
-        bool presumed = is_level_with_continuum(registry, index) && basin->is.came_back < RETURNS;
+        claims[i].optimum.flat = idle || region != NO_BASIN || basin->flat.extent == FLAT_FAR;
+        bool presumed = is_level_with_continuum(registry, index) && basin->flat.came_back < RETURNS;
         /* A continuum too short to offer a choice is one answer. */
         if (presumed)
             claims[i].reach = fmax(claims[i].reach, MEMBER_GAP);
-        if (basin->is.flatness != FLAT_FAR && evident && (presumed || region != NO_BASIN))
+        if (basin->flat.extent != FLAT_FAR && evident && (presumed || region != NO_BASIN))
             continue;
         /* On its way to a curved continuum, it would pass for an optimum of its own. */
         if (presumed && region == NO_BASIN && basin->is.state == BASIN_ACTIVE &&
@@ -173,7 +173,7 @@ size_t members_thin(const struct registry *registry, size_t count, struct claim 
             continue;
         if (region == NO_BASIN)
             claims[kept++] = claims[i];
-        else if (basin->is.flatness != FLAT_NOWHERE || !basin->is.returns)
+        else if (basin->flat.extent != FLAT_NOWHERE || !basin->flat.returns)
             members[n_members++] = (struct member){region, claims[i], 0, INFINITY};
     }
     kept += take_handful(registry, n_members, members, claims + kept);

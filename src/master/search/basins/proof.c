@@ -18,6 +18,8 @@ static const double sample_luck = 3;
 static const double near_tie = 2000;
 /* A descent that ends this near a refuted optimum has stopped at the same trap. */
 static const double same_trap = 1e-3;
+/* An optimum inherits the proof of one that lies within this share of the way to its rival. */
+static const double same_place = 0.15;
 /* A proof that ends elsewhere shows nothing, and is tried again. */
 enum { MOST_TRIES = 3, RIVALS_SEEN = 16 };
 
@@ -42,7 +44,7 @@ bool proof_find_rival(const struct registry *registry, size_t index, struct row_
 
 static bool is_refuted(const void *registry, size_t row, size_t label) {
     const struct basin *basin = &((const struct registry *)registry)->basins[label];
-    return basin->is.refuted && basin->row == row;
+    return basin->proof.refuted && basin->row == row;
 }
 
 void proof_review(struct registry *registry, size_t index) {
@@ -51,7 +53,7 @@ void proof_review(struct registry *registry, size_t index) {
     if (gap > registry_tie_margin(registry, index, index) &&
         gap < near_tie * basin->estimate.tolerance &&
         registry->core->problem.options.tolerance == 0 && !basin->estimate.population)
-        basin->estimate.tentative = true;
+        registry_note_tentative(registry, index);
     struct row_query query = row_query_at(&registry->core->history, basin->row);
     struct row_match trap;
     query.accept = is_refuted;
@@ -63,19 +65,26 @@ void proof_review(struct registry *registry, size_t index) {
         registry_settle(registry, index, BASIN_MERGED);
 }
 
+void proof_inherit(struct registry *registry, size_t index, size_t other) {
+    struct basin *heir = &registry->basins[index], *known = &registry->basins[other];
+    if (core_distance(registry->core, heir->row, known->row) < same_place * known->proof.gap)
+        heir->proof = known->proof;
+    heir->proof.drifts = known->proof.drifts;
+}
+
 /* Under noise one return can be luck. */
 bool proof_holds(const struct registry *registry, size_t index) {
     const struct basin *basin = &registry->basins[index];
     struct row_match rival;
     return !basin->estimate.tentative ||
-           (basin->is.proof.returns > basin->is.proof.drifts + basin->noise.random &&
+           (basin->proof.returns > basin->proof.drifts + basin->noise.random &&
             proof_find_rival(registry, index, &rival) &&
-            fabs(log(sqrt(rival.distance2) / basin->is.proof.gap)) < -log(same_rival));
+            fabs(log(sqrt(rival.distance2) / basin->proof.gap)) < -log(same_rival));
 }
 
 /* Without a rival it is tried once all the same, as a second descent often gets further. */
 bool proof_is_due(const struct registry *registry, size_t index) {
-    const struct proof *proof = &registry->basins[index].is.proof;
+    const struct proof *proof = &registry->basins[index].proof;
     struct row_match rival;
     return proof->tries - proof->returns < MOST_TRIES && !proof_holds(registry, index) &&
            (!proof->tries || proof_find_rival(registry, index, &rival));
@@ -94,7 +103,7 @@ double proof_shift(const struct registry *registry, size_t index, const struct r
 size_t proof_next_stairs(const struct registry *registry, size_t index) {
     const struct search_problem *problem = &registry->core->problem;
     const struct basin *basin = &registry->basins[index];
-    int32_t left = basin->is.proof.stairs / 2;
+    int32_t left = basin->proof.stairs / 2;
     for (size_t i = 0; i < problem->dim && basin->is.reward >= registry->seen.best; i++)
         if (sameness_has_stairs(problem, i) && registry->core->effects[i] != EFFECT_NONE &&
             left-- == 0)
@@ -106,7 +115,7 @@ bool proof_judge(struct registry *registry, const struct check_result *result) {
     const struct search_core *core = registry->core;
     struct basin *basin = &registry->basins[result->basin],
                  *landed = &registry->basins[result->landed];
-    struct proof *proof = &basin->is.proof;
+    struct proof *proof = &basin->proof;
     double shift = core_distance(core, basin->row, result->start);
     bool ties = registry_ties(registry, result->basin, result->landed);
     bool better = registry_clearly_better(registry, result->landed, result->basin);
@@ -118,9 +127,9 @@ bool proof_judge(struct registry *registry, const struct check_result *result) {
     bool beaten =
         is_long ? (better && back) || (adrift && (better || (ties && basin->noise.reward > 0)))
                 : better;
-    if (beaten && (better || basin->region == NO_BASIN) &&
+    if (beaten && (better || basin->flat.region == NO_BASIN) &&
         registry_is_current(registry, result->basin, basin->row)) {
-        basin->is.refuted = better;
+        basin->proof.refuted = better;
         registry_settle(registry, result->basin, BASIN_MERGED);
     }
     if (result->check == CHECK_STAIRS) {
@@ -130,7 +139,7 @@ bool proof_judge(struct registry *registry, const struct check_result *result) {
         proof->gap = result->rival_gap;
     } else if (result->converged && result->rival_gap > 0 &&
                core_distance(core, result->start, landed->row) < stray_share * shift) {
-        landed->is.proof.drifts = ++proof->drifts;
+        landed->proof.drifts = ++proof->drifts;
     }
     proof->tries += result->check == CHECK_PROOF;
     return !basin_stands(basin) ||

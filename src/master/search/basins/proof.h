@@ -12,6 +12,8 @@
 bool proof_find_rival(const struct registry *registry, size_t index, struct row_match *rival);
 /* Looks at an optimum that has just converged: it may be tentative, or be one that was dropped. */
 void proof_review(struct registry *registry, size_t index);
+/* Passes on what still holds to a basin that ties with another and takes its place. */
+void proof_inherit(struct registry *registry, size_t index, size_t other);
 /* Whether it needs no proof, or has withstood one against the rival that it has now. */
 bool proof_holds(const struct registry *registry, size_t index);
 bool proof_is_due(const struct registry *registry, size_t index);

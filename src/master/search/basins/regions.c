@@ -9,6 +9,8 @@ static const double least_noisy_gap = 0.25;
 /* In shifts from the optimum: a descent that ends beyond these has stayed where it was put, and one
  * beyond the last has found another optimum. */
 static const double short_stay = 0.15, long_stay = 0.4, far_landing = 3;
+/* Returns to a point this close count for the optimum that replaces it. */
+static const double very_point = 1e-4;
 
 bool regions_join(struct registry *registry, size_t basin, size_t other) {
     struct basin *newer = &registry->basins[basin], *older = &registry->basins[other];
@@ -18,15 +20,24 @@ bool regions_join(struct registry *registry, size_t basin, size_t other) {
     if (older->is.state != BASIN_CONVERGED || !registry_ties(registry, basin, other) ||
         core_distance(registry->core, newer->row, older->row) < gap)
         return false;
-    if (older->region == NO_BASIN)
-        older->region = newer->region == NO_BASIN ? other : newer->region;
-    if (newer->region == NO_BASIN)
-        registry->basins[older->region].is.members++;
-    newer->region = older->region;
-    newer->is.flatness = older->is.flatness = FLAT_FAR;
+    if (older->flat.region == NO_BASIN)
+        older->flat.region = newer->flat.region == NO_BASIN ? other : newer->flat.region;
+    if (newer->flat.region == NO_BASIN)
+        registry->basins[older->flat.region].flat.members++;
+    newer->flat.region = older->flat.region;
+    newer->flat.extent = older->flat.extent = FLAT_FAR;
     registry->seen.flat_reward = fmax(registry->seen.flat_reward, newer->is.reward);
     registry->seen.flats++;
     return true;
+}
+
+void regions_inherit(struct registry *registry, size_t index, size_t other) {
+    struct basin *heir = &registry->basins[index], *known = &registry->basins[other];
+    if (heir->flat.region != NO_BASIN)
+        return;
+    heir->flat = known->flat;
+    if (core_distance(registry->core, heir->row, known->row) >= very_point)
+        heir->flat.came_back = 0;
 }
 
 /* With fewer targets than free parameters, an exact fit lies on a continuum of them. */
@@ -46,15 +57,15 @@ void regions_review(struct registry *registry, size_t index) {
     struct basin *basin = &registry->basins[index];
     /* A flat optimum that no straight line joins to its neighbour lies on a curve. */
     if (!is_underdetermined(registry->core, basin) &&
-        (basin->is.flatness != FLAT_FAR || basin->region != NO_BASIN))
+        (basin->flat.extent != FLAT_FAR || basin->flat.region != NO_BASIN))
         return;
     size_t known = registry->curved_region;
     if (known == NO_BASIN ||
         (registry_better(registry, index, known) && !registry_ties(registry, index, known)))
         known = registry->curved_region = index;
-    basin->is.flatness = FLAT_FAR;
-    basin->is.returns = basin->is.came_back = 0;
-    basin->region = registry_ties(registry, index, known) ? known : index;
+    basin->flat.extent = FLAT_FAR;
+    basin->flat.returns = basin->flat.came_back = 0;
+    basin->flat.region = registry_ties(registry, index, known) ? known : index;
     registry->seen.flats++;
 }
 
@@ -69,11 +80,11 @@ bool regions_can_check(const struct registry *registry, size_t index) {
 
 enum check regions_next_check(const struct registry *registry, size_t index) {
     const struct basin *basin = &registry->basins[index];
-    bool suspect = registry->curved_region != NO_BASIN || basin->is.flatness == FLAT_NEARBY;
-    if (basin->is.flatness == FLAT_FAR || !regions_can_check(registry, index) ||
-        basin->is.returns >= (suspect ? RETURNS_AMONG_FLATS : RETURNS))
+    bool suspect = registry->curved_region != NO_BASIN || basin->flat.extent == FLAT_NEARBY;
+    if (basin->flat.extent == FLAT_FAR || !regions_can_check(registry, index) ||
+        basin->flat.returns >= (suspect ? RETURNS_AMONG_FLATS : RETURNS))
         return NO_CHECK;
-    return basin->is.flatness == FLAT_NEARBY ? CHECK_FAR : CHECK_NEARBY;
+    return basin->flat.extent == FLAT_NEARBY ? CHECK_FAR : CHECK_NEARBY;
 }
 
 bool regions_judge(struct registry *registry, const struct check_result *result) {
@@ -93,14 +104,14 @@ bool regions_judge(struct registry *registry, const struct check_result *result)
     bool stayed = result->converged && ties && slid && gap > (is_long ? long_stay : short_stay);
     if (stayed) {
         /* A runner-up on a short plateau may be a saddle. */
-        basin->estimate.tentative |=
-            basin->is.reward < registry->seen.best - registry_tie_margin(registry, index, index);
-        basin->is.flatness = is_long || basin->is.flatness == FLAT_FAR ? FLAT_FAR : FLAT_NEARBY;
+        if (basin->is.reward < registry->seen.best - registry_tie_margin(registry, index, index))
+            registry_note_tentative(registry, index);
+        basin->flat.extent = is_long || basin->flat.extent == FLAT_FAR ? FLAT_FAR : FLAT_NEARBY;
         registry->seen.flats++;
         registry->seen.flat_reward = fmax(registry->seen.flat_reward, basin->is.reward);
     } else {
-        basin->is.returns++;
-        basin->is.came_back += result->converged && gap < short_stay;
+        basin->flat.returns++;
+        basin->flat.came_back += result->converged && gap < short_stay;
     }
     return result->converged &&
            ((stayed && is_long) || gap > far_landing || registry_better(registry, landed, index));
@@ -111,8 +122,8 @@ void regions_forget(struct registry *registry) {
     registry->seen.flat_reward = -INFINITY;
     for (struct basin *basin = registry->basins; basin < registry->basins + registry->count;
          basin++) {
-        basin->region = NO_BASIN;
-        basin->is.flatness = FLAT_NOWHERE;
+        basin->flat.region = NO_BASIN;
+        basin->flat.extent = FLAT_NOWHERE;
     }
 }
 
@@ -121,15 +132,15 @@ size_t regions_find(const struct registry *registry, size_t index) {
     size_t curved = registry->curved_region;
     /* Long shifts leave a sharp curve and come back, so a short one that stayed counts for more. */
     bool alone =
-        basin->is.came_back >= RETURNS_AMONG_FLATS - 1 && basin->is.flatness == FLAT_NOWHERE;
+        basin->flat.came_back >= RETURNS_AMONG_FLATS - 1 && basin->flat.extent == FLAT_NOWHERE;
     if (curved != NO_BASIN && !alone && registry_ties(registry, index, curved))
         return curved;
-    return basin->region;
+    return basin->flat.region;
 }
 
 bool regions_want_more(const struct registry *registry, size_t basin) {
     size_t region = regions_find(registry, basin);
     return region != NO_BASIN && registry_wants(registry, basin) &&
            (region == registry->curved_region ||
-            registry->basins[region].is.members < ENOUGH_MEMBERS);
+            registry->basins[region].flat.members < ENOUGH_MEMBERS);
 }

@@ -17,6 +17,8 @@ enum { RETURNS = 2, RETURNS_AMONG_FLATS = 4 };
 /* For two converged basins with no valley between them. If they tie and lie well apart, it puts
  * them in one region and returns true; otherwise they are one optimum. */
 bool regions_join(struct registry *registry, size_t basin, size_t other);
+/* As proof_inherit. */
+void regions_inherit(struct registry *registry, size_t index, size_t other);
 /* If a converged basin lies on a curved continuum, every optimum that ties with it is taken to lie
  * there too, until checks show otherwise. */
 void regions_review(struct registry *registry, size_t index);

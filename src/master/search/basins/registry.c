@@ -1,6 +1,8 @@
 #include "master/search/basins/registry.h"
 
 #include "common/base/memory.h"
+#include "master/search/basins/proof.h"
+#include "master/search/basins/regions.h"
 
 /* In standard deviations of the noise: the luck of a descent's best single sample, how far below
  * the wanted reward an optimum may seem to be, and a difference that does not matter. */
@@ -9,9 +11,6 @@ static const double luck = 4, benefit_of_the_doubt = 3, noise_tolerance = 2;
 static const double clear_difference = 3;
 /* Optima that tie and are this far apart, for each parameter, are not ripples of one funnel. */
 static const double far_apart = 0.1;
-/* A basin inherits the proof of one that lies within this share of the way to its rival, and
- * its returns within the second distance. */
-static const double same_place = 0.15, very_point = 1e-4;
 /* In tolerances. */
 static const double clearly_not_zero = 1e4;
 /* Running descents get at most this share of a noisy run's budget to wrap up. */
@@ -47,7 +46,7 @@ size_t registry_open(struct registry *registry, size_t old, size_t row, double s
     }
     RESERVE(registry->basins, registry->capacity, registry->count + 1);
     registry->basins[registry->count] =
-        (struct basin){.region = NO_BASIN, .is.settled_row = NO_ROW};
+        (struct basin){.flat.region = NO_BASIN, .is.settled_row = NO_ROW};
     registry_update(registry, registry->count, row,
                     (struct basin_estimate){.spread = spread, .remaining = INFINITY});
     return registry->count++;
@@ -155,17 +154,9 @@ enum basin_state registry_merge(struct registry *registry, size_t index, enum ba
     if (tie && known->is.state == BASIN_CONVERGED) {
         state = BASIN_CONVERGED;
         open->estimate.tolerance = fmax(open->estimate.tolerance, known->estimate.tolerance);
-        double gap = core_distance(registry->core, open->row, known->row);
-        if (gap < same_place * known->is.proof.gap)
-            open->is.proof = known->is.proof;
         open->estimate.on_rim |= known->estimate.on_rim;
-        open->is.proof.drifts = known->is.proof.drifts;
-        if (open->region == NO_BASIN) {
-            open->region = known->region;
-            open->is.flatness = known->is.flatness;
-            open->is.returns = known->is.returns;
-            open->is.came_back = gap < very_point ? known->is.came_back : 0;
-        }
+        proof_inherit(registry, index, other);
+        regions_inherit(registry, index, other);
     }
     registry_settle(registry, other, BASIN_MERGED);
     return state;
@@ -338,7 +329,9 @@ void registry_transfer(struct registry *registry, struct codec *codec) {
     for (size_t i = 0; i < count && !codec->failed; i++) {
         struct basin *basin = &registry->basins[i];
         codec_index(codec, &basin->row, history->count);
-        codec_optional_index(codec, &basin->region, count);
+        CODEC_VALUE(codec, basin->flat);
+        codec_require(codec, basin->flat.region < count || basin->flat.region == NO_BASIN);
+        CODEC_VALUE(codec, basin->proof);
         CODEC_VALUE(codec, basin->estimate);
         CODEC_VALUE(codec, basin->is);
         codec_require(codec, (uint32_t)basin->is.state < BASIN_STATE_COUNT);

@@ -1,5 +1,5 @@
-/* Every basin that a search knows, poor ones too. Only the code in this folder changes them. The
- * archive calls a basin a cluster. */
+/* Every basin that a search knows, poor ones too. Only registry.c changes them, but for the
+ * evidence that regions.c and proof.c each keep. The archive calls a basin a cluster. */
 #pragma once
 
 #include "master/search/core/noise.h"
@@ -32,34 +32,39 @@ struct basin_estimate {
     uint32_t tentative; /* its evidence is weak: see proof.h */
 };
 
-/* The proofs of a tentative optimum so far. Plain data. */
+/* What regions.c knows of the continuum that an optimum may lie on. Plain data. */
+struct flat_evidence {
+    size_t region;     /* the first basin of its flat region, or NO_BASIN */
+    int32_t extent;    /* enum flatness */
+    int32_t members;   /* of the region, if it is the first */
+    int32_t returns;   /* descents that started beside it and came back */
+    int32_t came_back; /* those of them that ended at its very point */
+};
+
+/* The proofs of a tentative optimum so far, which proof.c keeps. Plain data. */
 struct proof {
     double gap; /* the distance to the last rival that it has withstood; 0 if none */
     int32_t tries, returns;
-    int32_t drifts; /* they ended elsewhere nearby, here or earlier in the same valley */
-    int32_t stairs; /* steps aside that the best optimum has tried */
+    int32_t drifts;   /* they ended elsewhere nearby, here or earlier in the same valley */
+    int32_t stairs;   /* steps aside that the best optimum has tried */
+    uint64_t refuted; /* one ended clearly better */
 };
 
 struct basin {
     size_t row;         /* its best sample; under noise, the one that was repeated */
-    size_t region;      /* the first basin of its flat region, or NO_BASIN */
     double *covariance; /* of its solver; NULL if that is spread^2 times the identity */
     struct noise noise;
     struct basin_estimate estimate;
+    struct flat_evidence flat;
+    struct proof proof;
     struct {
         double reward, standard_error;
         double policy_searches; /* how many policies have looked for better optima around it */
-        struct proof proof;
-        uint64_t settled_row; /* the row by which the trees know it */
+        uint64_t settled_row;   /* the row by which the trees know it */
         uint64_t evaluations, repeats;
-        int32_t state, flatness;
-        int32_t returns; /* descents that started beside it and came back */
-        int32_t members; /* of its flat region, if it is the first */
-        int32_t resumes;
-        int32_t refuted;   /* its proof ended clearly better */
-        int32_t came_back; /* those of the returns that ended at its very point */
-        int32_t exact;     /* a repeat of its optimum gave the same */
-        int32_t doubtful;  /* its repeats do not show that it meets the constraints in the mean */
+        int32_t state, resumes;
+        int32_t exact;    /* a repeat of its optimum gave the same */
+        int32_t doubtful; /* its repeats do not show that it meets the constraints in the mean */
     } is;
 };
 
@@ -128,7 +133,7 @@ void registry_count_policy_searches(struct registry *registry, size_t index, dou
 void registry_add_landmark(struct registry *registry, size_t row);
 /* Notes that the simulator has shown no noise in this basin. */
 void registry_note_exact(struct registry *registry, size_t index);
-/* Notes that only weak evidence parts the basin from a better one. */
+/* Notes that the evidence for its optimum is weak: see proof.h. */
 void registry_note_tentative(struct registry *registry, size_t index);
 void registry_log(const struct registry *registry, size_t index);
 

@@ -118,7 +118,7 @@ bool shift_plan(struct descent *descent, const struct registry *registry) {
     double *point = batch_add(&descent->batch), *move = NEW(double, 2 * dim);
     vector_copy(dim, point, history_point(&core->history, basin->row));
     if (stairs < dim) {
-        step_aside(descent, core->problem.axes, stairs, basin->is.proof.stairs % 2, point);
+        step_aside(descent, core->problem.axes, stairs, basin->proof.stairs % 2, point);
     } else if (descent->plan.check == CHECK_PROOF && proof_find_rival(registry, index, &rival)) {
         shift_towards(descent, registry, &rival, point, move);
     } else {

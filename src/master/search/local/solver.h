@@ -1,5 +1,5 @@
 /* A local solver: how a descent gets from its start to an optimum, a batch at a time. It knows
- * nothing of other basins. To add one, write its descriptor and list it in solvers.c. */
+ * nothing of other basins. To add one, write its descriptor and list it in SOLVERS. */
 #pragma once
 
 #include "master/search/basins/registry.h"
@@ -69,7 +69,11 @@ struct solver {
     void (*transfer)(void *state, struct codec *codec);
 };
 
-extern const struct solver model_solver, cma_solver, policy_solver, scan_solver;
+/* Every solver. Checkpoints store the place in this list, so add at the end. */
+#define SOLVERS(X) X(model_solver) X(cma_solver) X(policy_solver) X(scan_solver)
+
+#define DECLARE_SOLVER(name) extern const struct solver name;
+SOLVERS(DECLARE_SOLVER)
 
 /* Ends with NULL. */
 extern const struct solver *const solvers[];

@@ -2,10 +2,8 @@
 
 #include "common/base/memory.h"
 
-/* Checkpoints store the index, so add at the end. */
-const struct solver *const solvers[] = {
-    &model_solver, &cma_solver, &policy_solver, &scan_solver, NULL,
-};
+#define ADDRESS_OF(name) &(name),
+const struct solver *const solvers[] = {SOLVERS(ADDRESS_OF) NULL};
 
 size_t solver_index(const struct solver *solver) {
     size_t index = 0;

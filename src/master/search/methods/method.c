@@ -3,10 +3,8 @@
 #include "common/base/memory.h"
 #include "master/search/methods/ucb_allocation.h"
 
-static const struct start *const auto_starts[] = {
-    &quick_start, &patient_start, &hop_start,    &funnel_start,      &wide_start,
-    &blind_start, &resume_start,  &check_start,  &best_sample_start, &finalist_start,
-    &scan_start,  &trend_start,   &digits_start, &overview_start,    NULL};
+#define ADDRESS_OF(name) &(name),
+static const struct start *const auto_starts[] = {AUTO_STARTS(ADDRESS_OF) NULL};
 static const struct start *const cluster_starts[] = {
     &round_start, &resume_start, &check_start, &best_sample_start, &finalist_start, NULL};
 /* A population keeps finding better samples, and goes on from them by itself. */

@@ -52,6 +52,7 @@ struct multistart *multistart_create(struct search_core *core) {
     struct multistart *search = NEW(struct multistart, 1);
     search->core = core;
     search->method = method_for(&core->problem.options);
+    /* A method may fix the rule that its policies read from the options. */
     core->problem.options.policy = search->method.policy;
     registry_init(&search->registry, core);
     descents_init(&search->descents, &search->registry);

@@ -28,7 +28,7 @@ static void queue_check(struct revisits *checks, struct registry *registry, size
     double priority = 1 / (1 + fabs(scale.best - basin->is.reward) / scale.span);
     if (check == CHECK_FAR)
         priority = INFINITY;
-    else if (check == CHECK_NEARBY && basin->is.returns)
+    else if (check == CHECK_NEARBY && basin->flat.returns)
         priority = -INFINITY;
     else
         priority += basin->estimate.tentative;

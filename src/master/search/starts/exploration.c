@@ -16,7 +16,7 @@ enum { MOST_FOREIGN = 2000 };
 struct exploration_settings {
     double first_samples; /* for each parameter and one more */
     double cost_share;    /* of a descent's evaluations that go to new samples, in two dimensions */
-    double reach;         /* a first radius's share of its seed's isolation */
+    double radius_share;  /* a first radius's share of its seed's isolation */
     double stretch;       /* widens that radius, beyond the usual limit too */
     double quick_prior;   /* in two dimensions; testing a start is unreliable in many */
     double first_stretch; /* the same for the first descent */
@@ -171,7 +171,7 @@ static enum offer_kind offer_quick(void *state, struct start_context *context,
     context->seeds.now.descents++;
     offer_descent(offer, core, seed.row,
                   (first ? settings->first_stretch : settings->stretch) *
-                      start_radius(core, settings->reach * seed.isolation));
+                      start_radius(core, settings->radius_share * seed.isolation));
     return OFFER_DESCENT;
 }
 

@@ -9,7 +9,8 @@ static const double rough_searches = 0.2, policy_searches = 0.55, model_searches
                     leader_searches = 2;
 /* The radius is drawn from below this share of the isolation. A converged ripple's better
  * neighbours may be close by, so its radii reach lower. */
-static const double reach = 0.8, stretch = 1.1, least_rough_share = 0.2, least_ripple_share = 0.07;
+static const double radius_share = 0.8, stretch = 1.1, least_rough_share = 0.2,
+                    least_ripple_share = 0.07;
 /* The population grows with each search of one basin, and varies more as the run goes on. */
 static const double first_growth = 1.4, growth_per_search = 1.5, variety_power = 0.25;
 static const double most_eagerness = 0.9, least_eagerness = 0.3;
@@ -56,7 +57,7 @@ static enum offer_kind offer_funnel(void *state, struct start_context *context,
     double share =
         start_draw_share(core, basin_state == BASIN_ROUGH ? least_rough_share : least_ripple_share);
     offer_descent(offer, core, seed.row,
-                  stretch * start_radius(core, reach * seed.isolation) * share);
+                  stretch * start_radius(core, radius_share * seed.isolation) * share);
     offer_use_policy(offer, core,
                      first_growth * pow(growth_per_search, seed.tries) *
                          pow(start_draw_share(core, ++funnels->runs), variety_power));

@@ -30,7 +30,7 @@ static const double miss_share = 0.1;
 static const double shortest_step = 0.05, longest_useful = 0.7;
 /* A first radius's share of the distance to the nearest optimum. It shrinks with this power of the
  * gap, as a hop that is nearly as good as the best has landed close to an optimum. */
-static const double reach = 0.3, gap_power = 0.25, least_gap = 0.001;
+static const double radius_share = 0.3, gap_power = 0.25, least_gap = 0.001;
 /* Neighbouring basins tend to be of one kind, so this share of hops near a policy's optimum use
  * a narrow policy too, once the share of rough descents has reached the second number. */
 static const double policy_share = 0.8, rough_enough = 0.2, policy_radius = 0.5,
@@ -119,7 +119,8 @@ static bool offer_landing(struct hops *hops, struct start_context *context, stru
     struct reward_scale scale = registry_scale(registry);
     double gap = clamp((scale.best - core->history.rewards[seed.row]) / scale.span, least_gap, 1);
     offer_descent(offer, core, seed.row,
-                  start_radius(core, reach * sqrt(nearest.distance2) + 1e-9) * pow(gap, gap_power));
+                  start_radius(core, radius_share * sqrt(nearest.distance2) + 1e-9) *
+                      pow(gap, gap_power));
     if (registry->basins[nearest.label].estimate.population &&
         component_on(core, COMPONENT_POLICY) &&
         rng_uniform(&core->rng) <

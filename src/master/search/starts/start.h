@@ -1,5 +1,5 @@
 /* A kind of start: where descents begin, and with which solver. To add one, write its descriptor
- * and list it in a method. */
+ * and list it in AUTO_STARTS. */
 #pragma once
 
 #include "master/search/basins/sameness.h"
@@ -67,9 +67,29 @@ struct start {
     void (*release)(void *state);
 };
 
-extern const struct start quick_start, patient_start, wide_start, blind_start, hop_start,
-    scan_start, overview_start, digits_start, trend_start, funnel_start, resume_start, check_start,
-    best_sample_start, finalist_start, track_start;
+/* The starts of `auto`. The first gets the results that the search did not ask for. */
+// clang-format off
+#define AUTO_STARTS(X)   \
+    X(quick_start)       \
+    X(patient_start)     \
+    X(hop_start)         \
+    X(funnel_start)      \
+    X(wide_start)        \
+    X(blind_start)       \
+    X(resume_start)      \
+    X(check_start)       \
+    X(best_sample_start) \
+    X(finalist_start)    \
+    X(scan_start)        \
+    X(trend_start)       \
+    X(digits_start)      \
+    X(overview_start)
+// clang-format on
+
+#define DECLARE_START(name) extern const struct start name;
+AUTO_STARTS(DECLARE_START)
+/* Any method gets this one under a map. */
+extern const struct start track_start;
 
 /* Helpers for starts. */
 

@@ -13,7 +13,7 @@ static const double refit_growth = 1.15;
  * more, of the search for its bottom. */
 enum { TUNING_STEPS = 12, GENERATIONS = 10, MOST_OPTIMA = 200 };
 /* The descent's first radius, as a share of the distance to the nearest optimum. */
-static const double reach = 0.1;
+static const double radius_share = 0.1;
 
 struct trend {
     uint64_t fitted;  /* the number of optima at the last fit */
@@ -95,7 +95,7 @@ static enum offer_kind offer_trend(void *state, struct start_context *context,
         registry_nearest(context->registry, row_query_near(history_point(history, row)), 1,
                          &nearest)) {
         offer_descent(offer, context->core, row,
-                      start_radius(context->core, reach * sqrt(nearest.distance2) + 1e-9));
+                      start_radius(context->core, radius_share * sqrt(nearest.distance2) + 1e-9));
         return OFFER_DESCENT;
     }
     trend->fitted = context->registry->optima.count;

@@ -152,13 +152,13 @@ void model_plan(const struct iteration *iteration) {
     double unit = near->fitted.unit, curvature = local_model_curvature(model),
            dim = (double)model->dim;
     /* The distance to the optimum, with what the uncertain slope may add. */
-    double reach =
+    double to_go =
         hypot(step->length, unit * sqrt(2 * iteration->hidden / (curvature + step->trial.damping)));
-    reach = fmin(fmax(reach, unit * pow(fastest_narrowing, iteration->new_samples / dim)),
+    to_go = fmin(fmax(to_go, unit * pow(fastest_narrowing, iteration->new_samples / dim)),
                  trust->radius);
     double least = fmin(unit * sqrt(2 * visible_rise * iteration->noise / curvature),
                         fmax(least_longest_probe, longest_noisy_probe * sqrt(dim)));
-    double length = fmax(probe_share(model->core) * reach, least) / unit;
+    double length = fmax(probe_share(model->core) * to_go, least) / unit;
     trust->radius = fmax(trust->radius, fmin(least, 2 * trust->radius));
     if (prefers_step(iteration) || !plan_probes(iteration, length)) {
         if (step->gain > 0) {
@@ -169,5 +169,5 @@ void model_plan(const struct iteration *iteration) {
         }
     }
     local_model_learn_metric(model, near, iteration->new_samples);
-    near->fitted.unit = fmax(reach, least);
+    near->fitted.unit = fmax(to_go, least);
 }
