@@ -37,6 +37,8 @@ static const double large_gain = 1e3, unsolved_loss = 10;
 /* A rim is known only by bisection, so its tolerance is this many times as wide, and this many
  * steps in a row must expect nothing. */
 static const double rim_tolerance = 30;
+/* How far past a rim, in the cube, the model is asked for a gain. */
+static const double beyond_rim = 0.01;
 enum { RIM_IDLE_STEPS = 5, ROUGH_MARKS = 2 };
 /* A model coarser than this cannot tell a cost of 0 from the foot of a steep slope. */
 static const double coarse_unit = 1e-3;
@@ -364,6 +366,17 @@ static enum verdict descend(struct model_state *state, const struct solver_aim *
     return VERDICT_GO_ON;
 }
 
+/* Simulations that fail at random also draw a rim, but nothing lies beyond that one. */
+static bool gains_beyond_rim(struct model_state *state, const struct solver_aim *aim,
+                             double tolerance) {
+    struct model_workspace *work = state->work;
+    struct subproblem problem = model_subproblem(state, aim);
+    work->rim.active = false;
+    problem.radius = fmax(problem.radius, beyond_rim / state->near.fitted.unit);
+    model_step_find(&work->step, &problem, &state->near, &state->merit);
+    return work->step.gain > fmax(tolerance, no_gain * model_noise(state, aim));
+}
+
 static enum verdict advance(void *opaque, const struct solver_aim *aim, struct batch *batch,
                             struct solver_status *status) {
     struct model_state *state = opaque;
@@ -372,6 +385,8 @@ static enum verdict advance(void *opaque, const struct solver_aim *aim, struct b
     enum verdict verdict = state->now.task == TASK_DESCEND
                                ? descend(state, aim, batch, &status->estimate)
                                : VERDICT_CONVERGED;
+    if (verdict == VERDICT_CONVERGED && state->now.task == TASK_DESCEND && status->estimate.on_rim)
+        status->estimate.on_rim = gains_beyond_rim(state, aim, status->estimate.tolerance);
     if (verdict == VERDICT_CONVERGED)
         verdict = model_confirm(state, aim, batch, &status->estimate);
     status->estimate.spread = state->near.fitted.unit / sqrt((double)core->problem.dim);
