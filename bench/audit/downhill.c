@@ -151,7 +151,7 @@ struct spot walk_down(const struct posed *posed, struct spot from, double enough
 
 /* Drags one axis along in short moves, and lets the others follow. */
 static bool stays_level(const struct posed *posed, struct spot spot, size_t i, int way,
-                        double ceiling) {
+                        axis_set following, double ceiling) {
     const struct axis *axis = &posed->axes[i];
     const struct spot start = spot;
     double end = shifted(axis, start.x[i], way * CONTINUUM_LENGTH);
@@ -160,7 +160,7 @@ static bool stays_level(const struct posed *posed, struct spot spot, size_t i, i
         return false;
     for (int move = 1; move <= CONTINUUM_MOVES; move++) {
         spot.x[i] = shifted(axis, start.x[i], length * move / CONTINUUM_MOVES);
-        spot = slide_down(posed, posed_spot(posed, spot.x), all_axes(posed) & ~(1U << i));
+        spot = slide_down(posed, posed_spot(posed, spot.x), following & ~(1U << i));
         if (!spot.allowed || spot.objective > ceiling ||
             distance(posed->source->dim, posed->axes, start.x, spot.x) > 3 * CONTINUUM_LENGTH)
             return false;
@@ -168,10 +168,21 @@ static bool stays_level(const struct posed *posed, struct spot spot, size_t i, i
     return true;
 }
 
-bool is_on_continuum(const struct posed *posed, const struct spot *minimum, double ceiling) {
+static axis_set inner_axes(const struct posed *posed, const struct spot *spot) {
+    axis_set set = 0;
     for (size_t i = 0; i < posed->source->dim; i++)
-        if (stays_level(posed, *minimum, i, -1, ceiling) ||
-            stays_level(posed, *minimum, i, 1, ceiling))
-            return true;
+        set |= (axis_set)(spot->x[i] > posed->axes[i].min && spot->x[i] < posed->axes[i].max) << i;
+    return set;
+}
+
+/* Limits can pin a parameter to its bound and leave no inside for the solver to aim at. So it also
+ * tries with such parameters held. */
+bool is_on_continuum(const struct posed *posed, const struct spot *minimum, double ceiling) {
+    axis_set all = all_axes(posed), inner = inner_axes(posed, minimum);
+    for (size_t i = 0; i < posed->source->dim; i++)
+        for (int way = -1; way <= 1; way += 2)
+            if (stays_level(posed, *minimum, i, way, all, ceiling) ||
+                (inner != all && stays_level(posed, *minimum, i, way, inner, ceiling)))
+                return true;
     return false;
 }

@@ -4,7 +4,7 @@ import subprocess
 
 import pytest
 
-# All but g18, whose continua the checker cannot follow, and the slowest.
+# All but the slowest.
 PROBLEMS = ["[a-fh-z]*", "g[a-z]*", "g0[4689]*", "g24*"]
 
 
@@ -33,3 +33,13 @@ def test_a_cautious_fit_does_not_converge_halfway_down_a_narrow_valley(programs)
         pytest.skip("the audit needs NLopt")
     programs.call([audit, "powell-badly-scaled:fit", "--variant", "plain", "--in-flight", "31",
                    "--seeds", "1-12"])
+
+
+def test_the_checker_follows_a_continuum_where_limits_pin_a_parameter(programs):
+    audit = programs.build / "bench/audit/audit"
+    if not audit.exists():
+        pytest.skip("the audit needs NLopt")
+    dump = programs.folder / "dump.tsv"
+    said = subprocess.run([audit, "g18", "--variant", "plain", "--in-flight", "1", "--dump", dump],
+                          capture_output=True, text=True).stdout
+    assert "converged,flat" in dump.read_text() and "is a single point" not in said
