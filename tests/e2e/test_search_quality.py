@@ -313,13 +313,14 @@ def test_a_needle_on_a_few_data_points_is_no_converged_fit(programs, seed):
     assert np.all(rest > plateau) and len(optima.objective) <= 12
 
 
-def test_a_sharply_curved_continuum_of_fits_is_flat_throughout(programs):
+@pytest.mark.parametrize("seed", [1, 4])
+def test_a_sharply_curved_continuum_of_fits_is_flat_throughout(programs, seed):
     times = np.linspace(50, 3000, 20).round()
     data = 0.3 * (1 - np.exp(-times / 150)) + np.random.default_rng(6).normal(0, 0.002, 20)
     simulator, objective = fit([f"p/(p + q)*(1 - exp(-{t}*(p + q)/(p*q*c)))" for t in times], data)
     box = ("p = { min = 0.01, max = 1 }\nq = { min = 0.01, max = 1 }\n"
            "c = { min = 500, max = 10000 }")
-    optima, _ = solve(programs, box, objective, 3000, simulator=simulator)
+    optima, _ = solve(programs, box, objective, 3000, simulator=simulator, seed=seed)
     good = optima.objective < 1.01 * optima.objective[0]
     assert good.sum() >= 3 and np.all(optima.flat[good] == 1)
 

@@ -11,7 +11,7 @@
 
 enum {
     /* Raise it when any `transfer` changes. Older checkpoints then restart from their results. */
-    LAYOUT = 38,
+    LAYOUT = 39,
     /* Candidates in a row that may need no simulation before an untried point is forced in. */
     PATIENCE = 2000,
     PATIENCE_AFTER_STALL = 50,

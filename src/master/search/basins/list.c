@@ -47,12 +47,11 @@ static bool is_credible(const struct registry *registry, const struct basin *bas
 /* Weak evidence is enough for the first, as no better optimum draws it. */
 static bool is_proven(const struct registry *registry, size_t index, size_t first, double best) {
     const struct basin *basin = &registry->basins[index];
-    if (basin->is.state == BASIN_ACTIVE)
-        return basin->estimate.arrived && basin->is.reward >= best &&
-               (!basin->estimate.tentative ||
-                basin->is.reward > registry->seen.best + basin_tolerance(basin));
-    return basin->is.state == BASIN_CONVERGED &&
-           (index == first || check_confirms(registry, index, best));
+    if (basin_has_converged(basin))
+        return index == first || check_confirms(registry, index, best);
+    return basin->is.state == BASIN_ACTIVE && basin->estimate.arrived && basin->is.reward >= best &&
+           (!basin->estimate.tentative ||
+            basin->is.reward > registry->seen.best + basin_tolerance(basin));
 }
 
 static double reach_of(const struct registry *registry, const struct basin *basin, bool converged) {
@@ -126,7 +125,7 @@ static size_t find_first(const struct registry *registry, size_t count, const st
     for (size_t i = 0; i < count; i++) {
         const struct basin *basin = &registry->basins[claims[i].optimum.cluster];
         double margin = basin->noise.random ? 0 : basin_tolerance(basin);
-        if (basin->is.state == BASIN_CONVERGED && basin->is.reward >= best - margin &&
+        if (basin_has_converged(basin) && basin->is.reward >= best - margin &&
             basin->is.reward > most) {
             most = basin->is.reward;
             first = (size_t)claims[i].optimum.cluster;

@@ -101,6 +101,8 @@ bool regions_judge(struct registry *registry, const struct check_result *result)
     /* One that slides onto a continuum ends nearer to its start than the optimum is. */
     bool slid = core_distance(registry->core, result->start, registry->basins[landed].row) <
                 core_distance(registry->core, result->start, basin->row);
+    /* But a short way from where both models are level, it may drift in any direction. */
+    slid |= !is_long && basin->estimate.soft && registry->basins[landed].estimate.soft;
     bool stayed = result->converged && ties && slid && gap > (is_long ? long_stay : short_stay);
     if (stayed) {
         /* A runner-up on a short plateau may be a saddle. */

@@ -41,6 +41,7 @@ void registry_free(struct registry *registry) {
 size_t registry_open(struct registry *registry, size_t old, size_t row, double spread) {
     if (old != NO_BASIN) {
         registry->basins[old].is.state = BASIN_ACTIVE;
+        registry->basins[old].is.heir = false;
         registry->basins[old].is.resumes++;
         return old;
     }
@@ -153,6 +154,7 @@ enum basin_state registry_merge(struct registry *registry, size_t index, enum ba
     registry_count_policy_searches(registry, index, known->is.policy_searches);
     if (tie && known->is.state == BASIN_CONVERGED) {
         state = BASIN_CONVERGED;
+        open->is.heir = true;
         open->estimate.tolerance = fmax(open->estimate.tolerance, known->estimate.tolerance);
         open->estimate.on_rim |= known->estimate.on_rim;
         proof_inherit(registry, index, other);

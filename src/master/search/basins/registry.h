@@ -28,6 +28,7 @@ struct basin_estimate {
     double grain, violation_grain; /* what rounding to the parameters' steps can change there */
     uint64_t population;           /* of its policy; 0 if it has none */
     uint32_t on_rim;               /* the way on leads into failures */
+    uint32_t soft;      /* its model has a direction that is level, or far softer than the others */
     uint64_t arrived;   /* the solver has converged, though its descent may still be testing */
     uint32_t tentative; /* its evidence is weak: see proof.h */
 };
@@ -63,6 +64,8 @@ struct basin {
         uint64_t settled_row;   /* the row by which the trees know it */
         uint64_t evaluations, repeats;
         int32_t state, resumes;
+        int32_t
+            heir; /* it has replaced a converged basin, though its descent may still be testing */
         int32_t exact;    /* a repeat of its optimum gave the same */
         int32_t doubtful; /* its repeats do not show that it meets the constraints in the mean */
     } is;
@@ -172,6 +175,11 @@ double basins_tolerance(const struct basin *basin, const struct basin *other);
 
 static inline double basin_tolerance(const struct basin *basin) {
     return basins_tolerance(basin, basin);
+}
+
+static inline bool basin_has_converged(const struct basin *basin) {
+    return basin->is.state == BASIN_CONVERGED ||
+           (basin->is.state == BASIN_ACTIVE && basin->is.heir);
 }
 
 /* Its descent has got as far as it can, and has not just paused. */

@@ -66,6 +66,7 @@ static void plan_soft_probes(struct model_state *state, struct batch *batch,
     const struct search_core *core = model->core;
     size_t dim = model->dim;
     double *move = NEW(double, dim);
+    estimate->soft = false;
     double width =
         local_model_direction(model, dim - 1, move) / sqrt(fabs(model->curvatures[dim - 1]));
     for (size_t k = 0; k < dim && k < SOFT_DIRECTIONS; k++) {
@@ -73,7 +74,7 @@ static void plan_soft_probes(struct model_state *state, struct batch *batch,
             fmin(sqrt(2 * telling_rise * state->now.precision / fabs(model->curvatures[k])),
                  longest_probe / local_model_direction(model, k, move));
         /* On a plateau no straight probe can show that nothing lies beyond. */
-        estimate->tentative |=
+        estimate->soft |=
             length * vector_length(dim, move) > plateau_length ||
             vector_length(dim, move) > narrow_valley * width * sqrt(fabs(model->curvatures[k]));
         for (int side = -1; side <= 1 && length > unexplored_units; side += 2) {
@@ -83,6 +84,7 @@ static void plan_soft_probes(struct model_state *state, struct batch *batch,
             domain_repair(&core->problem, point);
         }
     }
+    estimate->tentative |= estimate->soft;
     free(move);
 }
 
