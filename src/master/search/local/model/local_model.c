@@ -13,6 +13,9 @@ static const double soaring_excess = 10, soaring_without_evidence = 1e9;
 static const double smoothness_factor = 2.2, smoothness_hysteresis = 0.25;
 /* With few samples the signal's variance is guessed as this share of what the slope suggests. */
 static const double signal_guess = 0.2;
+/* Noise that is taken too low passes for signal, which lowers its share in the next fit, until the
+ * model follows every sample. So it is taken at the upper 95% bound of twelve repeats. */
+static const double noise_margin = 1.5;
 /* The share of the residuals' expected error that a step is charged. It is small, as the next step
  * mends most of an error. */
 static const double caution_share = 0.01;
@@ -377,8 +380,9 @@ bool local_model_fit(struct local_model *model, struct neighbourhood *near, doub
     gp->noisy = noise > 0;
     place_samples(model, near);
     double unit2 = near->fitted.unit * near->fitted.unit;
-    noise =
-        noise > 0 && near->fitted.signal > 0 ? pow(noise / (near->fitted.signal * unit2), 2) : 0;
+    noise = noise > 0 && near->fitted.signal > 0
+                ? pow(noise_margin * noise / (near->fitted.signal * unit2), 2)
+                : 0;
     if (!gp->count ||
         !taylor_gp_factor(gp, unit2 / (near->fitted.smoothness * near->fitted.smoothness), noise))
         return false;
