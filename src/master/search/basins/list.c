@@ -20,7 +20,7 @@ static const double idle_reach = 1e-3;
 /* In standard deviations: the best of many single samples meets a constraint in the mean. */
 static const double sure_margin = 5;
 /* Optima this close are the same in any case. */
-static const double least_reach = 1e-5;
+static const double least_reach = 1e-4;
 
 static bool is_credible(const struct registry *registry, const struct basin *basin,
                         double novelty) {

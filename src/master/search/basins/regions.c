@@ -6,11 +6,21 @@
 enum { ENOUGH_MEMBERS = 40 };
 /* Under noise the top of any peak is flat for some way: this far for each parameter. */
 static const double least_noisy_gap = 0.25;
+/* A point with a coarse tolerance ties with a far better one. So members must also agree within
+ * this many of the finer one's margins. Signs of flatness at a far coarser one are not inherited.
+ */
+static const double finer_margins = 10, far_coarser = 100;
 /* In shifts from the optimum: a descent that ends beyond these has stayed where it was put, and one
  * beyond the last has found another optimum. */
 static const double short_stay = 0.15, long_stay = 0.4, far_landing = 3;
 /* Returns to a point this close count for the optimum that replaces it. */
 static const double very_point = 1e-4;
+
+static bool agree_finely(const struct registry *registry, size_t index, size_t other) {
+    return fabs(registry->basins[index].is.reward - registry->basins[other].is.reward) <=
+           finer_margins * fmin(registry_tie_margin(registry, index, index),
+                                registry_tie_margin(registry, other, other));
+}
 
 bool regions_join(struct registry *registry, size_t basin, size_t other) {
     struct basin *newer = &registry->basins[basin], *older = &registry->basins[other];
@@ -18,6 +28,7 @@ bool regions_join(struct registry *registry, size_t basin, size_t other) {
                      ? least_noisy_gap * sqrt((double)registry->core->problem.dim)
                      : 2 * MEMBER_GAP;
     if (older->is.state != BASIN_CONVERGED || !registry_ties(registry, basin, other) ||
+        !agree_finely(registry, basin, other) ||
         core_distance(registry->core, newer->row, older->row) < gap)
         return false;
     if (older->flat.region == NO_BASIN)
@@ -33,7 +44,8 @@ bool regions_join(struct registry *registry, size_t basin, size_t other) {
 
 void regions_inherit(struct registry *registry, size_t index, size_t other) {
     struct basin *heir = &registry->basins[index], *known = &registry->basins[other];
-    if (heir->flat.region != NO_BASIN)
+    if (heir->flat.region != NO_BASIN ||
+        basin_tolerance(known) > far_coarser * basin_tolerance(heir))
         return;
     heir->flat = known->flat;
     if (core_distance(registry->core, heir->row, known->row) >= very_point)

@@ -153,10 +153,18 @@ enum basin_state registry_merge(struct registry *registry, size_t index, enum ba
     }
     registry_count_policy_searches(registry, index, known->is.policy_searches);
     if (tie && known->is.state == BASIN_CONVERGED) {
+        /* One that has converged by itself keeps its own tolerance, which may be far finer. */
+        if (state != BASIN_CONVERGED)
+            open->estimate.tolerance = fmax(open->estimate.tolerance, known->estimate.tolerance);
         state = BASIN_CONVERGED;
         open->is.heir = true;
-        open->estimate.tolerance = fmax(open->estimate.tolerance, known->estimate.tolerance);
         open->estimate.on_rim |= known->estimate.on_rim;
+        /* A policy's luckier mean must not put later checks out of a model's far quicker hands. */
+        if (open->noise.random && open->estimate.population && !known->estimate.population) {
+            open->estimate.population = 0;
+            registry_set_covariance(registry, index, known->covariance);
+            known->covariance = NULL;
+        }
         proof_inherit(registry, index, other);
         regions_inherit(registry, index, other);
     }
