@@ -7,8 +7,7 @@ enum { ENOUGH_MEMBERS = 40 };
 /* Under noise the top of any peak is flat for some way: this far for each parameter. */
 static const double least_noisy_gap = 0.25;
 /* A point with a coarse tolerance ties with a far better one. So members must also agree within
- * this many of the finer one's margins. Signs of flatness at a far coarser one are not inherited.
- */
+ * this many of the finer one's margins. Flatness seen at a far coarser one is not inherited. */
 static const double finer_margins = 10, far_coarser = 100;
 /* In shifts from the optimum: a descent that ends beyond these has stayed where it was put, and one
  * beyond the last has found another optimum. */

@@ -64,8 +64,7 @@ struct basin {
         uint64_t settled_row;   /* the row by which the trees know it */
         uint64_t evaluations, repeats;
         int32_t state, resumes;
-        int32_t
-            heir; /* it has replaced a converged basin, though its descent may still be testing */
+        int32_t heir;     /* it has replaced a converged basin, and may still be under test */
         int32_t exact;    /* a repeat of its optimum gave the same */
         int32_t doubtful; /* its repeats do not show that it meets the constraints in the mean */
     } is;
