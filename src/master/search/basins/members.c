@@ -8,7 +8,9 @@
 enum { HANDFUL = 8, MOST_FAMILIES = 32 };
 /* Values of a parameter are separate if they lie this far apart, and all others together less. */
 static const double family_gap = 0.01, same_value = 1e-4;
-/* A member closer to another than this share of the region's width adds no real choice. */
+/* Beyond the first few, a member closer to another than this share of the region's width adds no
+ * real choice. */
+enum { LEAST_CHOICE = 3 };
 static const double width_share = 0.25;
 /* Members with evidence of their own, beside which presumed ones are not listed. */
 enum { ENOUGH_EVIDENCE = 3 };
@@ -92,7 +94,7 @@ static void find_families(const struct search_core *core, size_t count, struct m
 static size_t take_spread(const struct search_core *core, size_t count, struct member *members,
                           size_t most, struct claim *taken) {
     double separation = core->problem.options.separation;
-    double least = separation > 0 ? separation : MEMBER_GAP;
+    double least = separation > 0 ? separation : MEMBER_GAP, width = 0;
     size_t n_taken = 0;
     find_families(core, count, members);
     struct member *next = &members[first_member(core, count, members)];
@@ -104,9 +106,10 @@ static size_t take_spread(const struct search_core *core, size_t count, struct m
                 continue;
             double distance = distance_between(core, next, each);
             each->gap = fmin(each->gap, distance);
-            if (n_taken == 1 && separation == 0)
-                least = fmax(least, width_share * distance);
+            width = n_taken == 1 ? fmax(width, distance) : width;
         }
+        if (n_taken == LEAST_CHOICE && separation == 0)
+            least = fmax(least, width_share * width);
         for (struct member *each = members; each < members + count; each++)
             next = each->gap > next->gap ? each : next;
     }

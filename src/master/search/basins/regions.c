@@ -113,13 +113,16 @@ bool regions_judge(struct registry *registry, const struct check_result *result)
     bool slid = core_distance(registry->core, result->start, registry->basins[landed].row) <
                 core_distance(registry->core, result->start, basin->row);
     /* But a short way from where both models are level, it may drift in any direction. */
-    slid |= !is_long && basin->estimate.soft && registry->basins[landed].estimate.soft;
+    bool level = basin->estimate.soft && registry->basins[landed].estimate.soft;
+    slid |= level && !is_long;
     bool stayed = result->converged && ties && slid && gap > (is_long ? long_stay : short_stay);
     if (stayed) {
         /* A runner-up on a short plateau may be a saddle. */
         if (basin->is.reward < registry->seen.best - registry_tie_margin(registry, index, index))
             registry_note_tentative(registry, index);
-        basin->flat.extent = is_long || basin->flat.extent == FLAT_FAR ? FLAT_FAR : FLAT_NEARBY;
+        /* Such a drift can carry it as far as a long shift would have. */
+        bool far = is_long || (level && gap * SHORT_SHIFT > long_stay * LONG_SHIFT);
+        basin->flat.extent = far || basin->flat.extent == FLAT_FAR ? FLAT_FAR : FLAT_NEARBY;
         registry->seen.flats++;
         registry->seen.flat_reward = fmax(registry->seen.flat_reward, basin->is.reward);
     } else {
