@@ -50,3 +50,11 @@ def test_a_point_with_a_coarse_tolerance_does_not_make_an_optimum_flat(programs)
     said = audit(programs, "brown-badly-scaled:fit", "--variant", "noise", "--in-flight", "31",
                  "--seeds", "1-12")
     assert totals(said)["runs"] == 12 and totals(said)["flat"] == 0, said
+
+
+@pytest.mark.skipif("UBSAN_OPTIONS" in os.environ,
+                    reason="takes minutes under the sanitizers; the plain build runs it")
+def test_a_shallow_valley_does_not_part_one_optimum_in_two(programs):
+    said = audit(programs, "tension-spring:screens", "--variant", "wide", "--in-flight", "1",
+                 "--seeds", "1-40")
+    assert totals(said)["runs"] == 40 and totals(said)["duplicate"] == 0, said

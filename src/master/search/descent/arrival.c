@@ -58,6 +58,15 @@ static double slack_between(const struct descent *descent, const struct registry
     return !smooth && close ? fmax(slack, pit_depth * registry_scale(registry).span) : slack;
 }
 
+/* A shallow valley may be a ripple of rounded outputs, and one without depth a straight line that
+ * has left a curved feasible region. */
+static bool is_deep(const struct descent *descent, const struct registry *registry) {
+    const struct basin *other = &registry->basins[descent->valley.basin];
+    return descent->valley.depth >
+           SLIGHT_GAIN * fmax(descent_basin(descent, registry)->estimate.tolerance,
+                              other->estimate.tolerance);
+}
+
 /* It looks again after each test, as other descents may have stopped nearby meanwhile. */
 static bool choose_test(struct descent *descent, const struct registry *registry) {
     const struct history *history = &registry->core->history;
@@ -114,8 +123,7 @@ bool arrival_advance(struct descent *descent, struct descents *descents) {
         if (result == VALLEY_PROBING)
             return true;
         size_t other = descent->valley.basin;
-        /* A straight line can leave a curved feasible region, which shows no valley. */
-        if (result == VALLEY_FOUND && !(descent->valley.depth > 0))
+        if (result == VALLEY_FOUND && !is_deep(descent, registry))
             registry_note_tentative(registry, registry_better(registry, other, descent->basin)
                                                   ? descent->basin
                                                   : other);
@@ -134,6 +142,7 @@ bool arrival_begin(struct descent *descent, struct descents *descents) {
     const struct valley_test *last = &descent->valley;
     /* The last test of its heading may already have found the valley. */
     if (last->depth > depth_below_luck * descent->noise.reward &&
+        is_deep(descent, descents->registry) &&
         valley_test_covers(last, history, descent->best, last->to))
         note_distinct(descent, descents,
                       last->depth + history->rewards[descent->best] - last->rule.from_reward);
